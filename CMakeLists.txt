@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.20)
+project(durable-tidy VERSION 0.1.0 LANGUAGES C CXX)
+
+option(DURABLE_TESTS "Build the tests" OFF)
+option(DURABLE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/TreeSitter.cmake)
+include(cmake/Layers.cmake)
+
+add_subdirectory(parsers)
+add_subdirectory(checks)
+add_subdirectory(rules)
+add_subdirectory(tools)
+
+if(DURABLE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

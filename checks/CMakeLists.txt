@@ -1,0 +1,2 @@
+durable_layer(durable_checks)
+target_link_libraries(durable_checks PUBLIC durable_parsers)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "checks/project/project.h"
+
+/// What the rest of the repository does with a class. These read files that no class reaches, so they are
+/// asked only about a class that is about to be reported.
+namespace durable {
+
+/// Whether a Worker starts this entry point without waiting for it, and so is not held by it.
+bool isDetachedByCaller(const Project& project, const DurableClass& type, const EntryPoint& entry);
+
+} // namespace durable

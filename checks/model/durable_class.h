@@ -1,0 +1,118 @@
+#pragma once
+
+#include "checks/trace/search.h"
+
+#include <any>
+#include <map>
+#include <set>
+#include <typeindex>
+
+namespace durable {
+
+class Tracer;
+struct Hosting;
+
+enum class Role : uint8_t {
+  /// The constructor, field initialisers and a framework's per-wake hook.
+  StartUp,
+  Alarm,
+  /// A callback that a framework's scheduler calls by name.
+  Scheduled,
+  Request,
+  Rpc,
+  Socket,
+  /// Another hook of a framework.
+  Hook,
+  /// A closure left for other code to call.
+  Handler,
+};
+
+struct EntryPoint {
+  Role role;
+  std::string_view name;
+  const Activation* code;
+  Location at;
+  /// Other code of the class calls it too, so it may be a helper that merely is not private.
+  bool alsoCalledInside = false;
+
+  bool isWake() const { return role == Role::Alarm || role == Role::Scheduled; }
+  /// Someone outside the object asks for it.
+  bool servesCaller() const { return role >= Role::Request; }
+};
+
+/// A step, and one way that it is reached.
+struct Occurrence {
+  const EntryPoint* entry = nullptr;
+  Path path;
+
+  explicit operator bool() const { return entry != nullptr; }
+  const Step& step() const { return *path.back(); }
+};
+
+/// A class's lifecycle: its entry points, and everything that they can do.
+class DurableClass {
+public:
+  /// Traces the class.
+  DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& type, std::string name);
+  ~DurableClass();
+  DurableClass(const DurableClass&) = delete;
+  DurableClass& operator=(const DurableClass&) = delete;
+
+  const std::string& name() const { return name_; }
+  const ClassValue& type() const { return type_; }
+  Location location() const { return type_.location(); }
+  const std::set<const ir::Module*>& modules() const;
+  /// The limit that kept it from being traced, if one did. It then has no entry points.
+  std::string_view exceededLimit() const;
+  /// Where it is deployed. Empty if no config names it.
+  std::vector<const Hosting*> hostings;
+
+  /// Start-up comes first, and handlers last.
+  const std::vector<EntryPoint>& entries() const { return entries_; }
+  const EntryPoint& startUp() const { return entries_.front(); }
+  const EntryPoint* entry(std::string_view name) const;
+  /// The handlers that run when the arm fires.
+  std::vector<const EntryPoint*> wokenBy(const Step& arm) const;
+  bool hibernatesSockets() const { return hibernatesSockets_; }
+
+  /// The steps with this effect that some entry point reaches, now or later.
+  const std::vector<const Step*>& steps(Effect effect) const { return steps_[static_cast<size_t>(effect)]; }
+  /// For each entry point that reaches the step, its shortest path. `follow` is not asked about the step.
+  std::vector<Occurrence> occurrences(const Step& step, const StepFilter& follow = startsNow) const;
+  /// The shortest of those, following timers too.
+  Occurrence occurrence(const Step& step) const;
+
+  /// The origins, together with those of everything that is put in the fields among them.
+  Sources sourcesBehind(Origins origins) const;
+  std::vector<const Place*> placesBehind(Origins origins) const;
+  /// Whether a place outlives a restart: it is in storage, or is a field that is saved there.
+  bool isDurable(const Place& place) const;
+
+  /// Computes a fact about the class once. One thread at a time may use a class.
+  template <typename Fact, typename Compute>
+  const Fact& cached(const std::string& key, Compute compute) const {
+    std::any& slot = facts_[{typeid(Fact), key}];
+    if (!slot.has_value())
+      slot = Fact(compute());
+    return *std::any_cast<Fact>(&slot);
+  }
+
+private:
+  void traceEntries();
+  std::optional<Role> roleOf(const ir::Member& member) const;
+  void index();
+  void followFields(Origins origins, Sources& sources, std::vector<const Place*>& places) const;
+
+  std::unique_ptr<Tracer> tracer_;
+  const ClassValue& type_;
+  std::string name_;
+  std::vector<EntryPoint> entries_;
+  bool hibernatesSockets_ = false;
+  std::array<std::vector<const Step*>, static_cast<size_t>(Effect::Escape) + 1> steps_;
+  std::unordered_map<const Activation*, std::vector<const Step*>> callers_;
+  std::unordered_multimap<const Activation*, const EntryPoint*> entriesByCode_;
+  std::map<std::pair<const void*, std::string_view>, std::vector<const Step*>> assignments_;
+  mutable std::map<std::pair<std::type_index, std::string>, std::any> facts_;
+};
+
+} // namespace durable

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "parsers/config/wrangler.h"
+
+/// The compatibility dates and flags that change how Durable Objects behave.
+namespace durable::compatibility {
+
+/// Source: workerd 1.20261211.1. From this date, pending work keeps an object from being evicted.
+constexpr std::string_view keepAliveDate = "2026-10-01";
+constexpr std::string_view keepAliveFlag = "durable_object_io_tasks_prevent_eviction";
+constexpr std::string_view keepAliveOptOutFlag = "durable_object_io_tasks_do_not_prevent_eviction";
+
+/// `YYYY-MM-DD`. Such dates compare as text.
+bool isDate(std::string_view text);
+
+enum class KeepAlive : uint8_t {
+  On,
+  OptedOut,
+  /// The date is before the change, or there is none.
+  Off,
+  /// The date is malformed or a placeholder.
+  Unknown,
+};
+KeepAlive keepAliveIn(const config::Environment& environment);
+
+} // namespace durable::compatibility

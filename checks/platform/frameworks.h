@@ -1,0 +1,78 @@
+#pragma once
+
+#include "checks/platform/version.h"
+
+#include <optional>
+#include <vector>
+
+namespace durable {
+
+/// What a member that a framework provides does.
+enum class Provided : uint8_t {
+  /// Stored state, such as an Agent's `state`.
+  StoredValue,
+  Storage,
+  /// The attached sockets.
+  Sockets,
+  /// An object whose own members are looked up in the same table, such as an Actor's `alarms`.
+  Namespace,
+  SetState,
+  DurableWrite,
+  SqlTag,
+  /// `(when, "callback", payload, options)`, with `when` in seconds, a date or a cron expression.
+  Schedule,
+  ScheduleEvery,
+  /// `("callback", payload)`, to run as soon as possible.
+  Queue,
+  CancelSchedule,
+  ReadSchedules,
+  /// Work that the framework stores, and recovers after a restart.
+  Recovered,
+  /// Runs the callback that it is given, and settles with it.
+  RunsCallback,
+  Remote,
+  Wipe,
+};
+
+struct ProvidedMember {
+  std::string_view name;
+  Provided effect;
+  Version since{};
+};
+
+enum class Hibernation : uint8_t { OnlyIfAccepted, UnlessTurnedOff, IfTurnedOn };
+
+/// A base class that is described rather than read.
+struct Framework {
+  std::string_view name;
+  /// Its members, hooks and traits are inherited.
+  const Framework* base = nullptr;
+  /// The package whose version decides `since`.
+  std::string_view package;
+  std::vector<ProvidedMember> members;
+  /// Hooks that run on every wake, after the constructor.
+  std::vector<std::string_view> startUpHooks;
+  /// Hooks that the base's alarm handler calls.
+  std::vector<std::string_view> alarmHooks;
+  Hibernation hibernation = Hibernation::OnlyIfAccepted;
+  /// It sets the alarm for its own purposes and overwrites anyone else's.
+  bool ownsAlarm = false;
+  bool needsSql = false;
+  /// The versions from which such a schedule is not added twice.
+  std::optional<Version> deduplicatesCronSince;
+  std::optional<Version> deduplicatesIntervalSince;
+
+  /// Whether it is more than the platform's bare `DurableObject`.
+  bool isLibrary() const { return base != nullptr; }
+  std::optional<Provided> provides(std::string_view member, Version version) const;
+};
+
+/// The framework class that `specifier` exports as `name`.
+const Framework* findFramework(std::string_view specifier, std::string_view name);
+bool hasFrameworkModel(std::string_view specifier);
+/// The packages that export one, for finding the files worth parsing.
+std::vector<std::string_view> frameworkSpecifiers();
+/// `WorkerEntrypoint` and the like, which have a `ctx` but are not Durable Objects.
+bool isOtherPlatformClass(std::string_view specifier, std::string_view name);
+
+} // namespace durable

@@ -1,0 +1,76 @@
+#include "checks/platform/packages.h"
+
+#include "parsers/text.h"
+
+#include <array>
+
+// Source: each package's own documentation and published code.
+namespace durable {
+namespace {
+
+std::string_view scopeOf(std::string_view specifier) {
+  return specifier.substr(0, specifier.find('/'));
+}
+
+constexpr std::array timerOwners{
+    TimerOwner{"@supabase/supabase-js", "createClient", "a Supabase client, which refreshes its session on an interval",
+               "autoRefreshToken", "stopAutoRefresh", "", "pass `auth: { autoRefreshToken: false }`"},
+    TimerOwner{"y-protocols", "Awareness", "a Yjs `Awareness`, which checks for stale clients every 3 seconds", "",
+               "", "_checkInterval", "call `clearInterval(awareness._checkInterval)` once it is made"},
+};
+
+} // namespace
+
+std::string_view packageOf(std::string_view specifier) {
+  const size_t from = specifier.starts_with('@') ? specifier.find('/') + 1 : 0;
+  return specifier.substr(0, specifier.find('/', from));
+}
+
+bool callsModel(std::string_view specifier) {
+  return isOneOf(packageOf(specifier), {"ai", "openai", "groq-sdk", "cohere-ai", "ollama", "together-ai", "langchain",
+                                        "@google/genai", "@google/generative-ai", "@cloudflare/ai-utils",
+                                        "@tanstack/ai"}) ||
+         isOneOf(scopeOf(specifier), {"@anthropic-ai", "@openai", "@mistralai", "@langchain", "@openrouter"});
+}
+
+bool usesNetwork(std::string_view specifier, std::string_view name) {
+  // The AI SDK also exports many local helpers.
+  if (specifier == "ai")
+    return isOneOf(name, {"generateText", "streamText", "generateObject", "streamObject", "embed", "embedMany",
+                          "generateImage", "ToolLoopAgent"});
+  return callsModel(specifier) ||
+         isOneOf(packageOf(specifier), {"axios", "ky", "ofetch", "node-fetch", "aws4fetch", "cloudflare", "stripe",
+                                        "resend", "twilio", "replicate", "octokit", "pg", "postgres", "mysql2",
+                                        "mongodb", "graphql-request", "web-push", "@cloudflare/puppeteer",
+                                        "@cloudflare/playwright", "@prisma/client", "@slack/web-api"}) ||
+         isOneOf(scopeOf(specifier), {"@supabase", "@octokit", "@aws-sdk", "@upstash", "@neondatabase",
+                                      "@planetscale", "@libsql", "@sendgrid", "@pinecone-database"});
+}
+
+bool isQueryBuilder(std::string_view specifier) {
+  return isOneOf(packageOf(specifier), {"drizzle-orm", "kysely", "kysely-do", "kysely-d1", "workers-qb"});
+}
+
+bool makesStub(std::string_view specifier, std::string_view name) {
+  return !specifier.starts_with('.') &&
+         isOneOf(name, {"getAgentByName", "getServerByName", "getContainer", "getRandom", "getSandbox"});
+}
+
+bool makesRandomValue(std::string_view specifier, std::string_view name) {
+  return isOneOf(packageOf(specifier), {"nanoid", "ulid", "ulidx", "uuidv7", "@paralleldrive/cuid2"}) ||
+         (specifier == "uuid" && isOneOf(name, {"v1", "v4", "v6", "v7"})) ||
+         isOneOf(name, {"randomUUID", "randomBytes", "generateId"});
+}
+
+bool sleeps(std::string_view specifier, std::string_view name) {
+  return (specifier.ends_with("timers/promises") && isOneOf(name, {"setTimeout", "wait"})) || specifier == "delay";
+}
+
+const TimerOwner* findTimerOwner(std::string_view specifier, std::string_view name) {
+  for (const TimerOwner& owner : timerOwners)
+    if (owner.package == packageOf(specifier) && owner.name == name)
+      return &owner;
+  return nullptr;
+}
+
+} // namespace durable

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string_view>
+
+/// What is known about npm packages that object code commonly calls.
+namespace durable {
+
+/// `@scope/name/sub` gives `@scope/name`.
+std::string_view packageOf(std::string_view specifier);
+
+/// An awaited call into it uses the network.
+bool usesNetwork(std::string_view specifier, std::string_view name);
+/// It calls a language model, so `tools` among its options make it a loop.
+bool callsModel(std::string_view specifier);
+/// It wraps a database: remote if given a binding or an address, local if given the object's storage.
+bool isQueryBuilder(std::string_view specifier);
+/// It turns `(namespace, name)` into a stub.
+bool makesStub(std::string_view specifier, std::string_view name);
+/// It gives a different value each time.
+bool makesRandomValue(std::string_view specifier, std::string_view name);
+/// It sleeps for the milliseconds in its first argument.
+bool sleeps(std::string_view specifier, std::string_view name);
+
+/// A library object that starts an interval when it is made.
+struct TimerOwner {
+  std::string_view package;
+  std::string_view name;
+  std::string_view description;
+  /// An option that prevents the timer when it is false.
+  std::string_view option;
+  /// The method that stops the timer, and the property that holds its handle.
+  std::string_view stopMethod;
+  std::string_view handleProperty;
+  std::string_view remedy;
+};
+const TimerOwner* findTimerOwner(std::string_view specifier, std::string_view name);
+
+} // namespace durable

@@ -1,0 +1,91 @@
+#include "checks/platform/vocabulary.h"
+
+#include "parsers/text.h"
+
+namespace durable::vocabulary {
+namespace {
+
+using Words = std::initializer_list<std::string_view>;
+
+bool hasWord(std::string_view name, Words words) {
+  return std::ranges::any_of(wordsOf(name), [&](const std::string& word) { return isOneOf(word, words); });
+}
+
+/// The verb that a function's name starts with, after any `handle` or `do`.
+bool hasVerb(std::string_view name, Words verbs) {
+  for (const std::string& word : wordsOf(name))
+    if (!isOneOf(word, {"handle", "do", "on"}))
+      return isOneOf(word, verbs);
+  return false;
+}
+
+bool isLabel(std::string_view text) {
+  constexpr size_t longest = 40;
+  return text.size() <= longest && text.find(' ') == std::string_view::npos;
+}
+
+/// The whole text, ignoring case and separators.
+bool spells(std::string_view text, Words words) {
+  if (!isLabel(text))
+    return false;
+  std::string joined;
+  for (const std::string& word : wordsOf(text))
+    joined += word;
+  return isOneOf(joined, words);
+}
+
+} // namespace
+
+bool isBusyStatus(std::string_view text) {
+  return spells(text, {"running", "processing", "inprogress", "pending", "queued", "working", "busy", "started",
+                       "starting", "executing", "building", "generating", "sending", "syncing", "streaming",
+                       "importing", "exporting", "indexing", "deploying", "provisioning", "uploading",
+                       "downloading", "crawling", "rendering", "analyzing", "researching", "thinking"});
+}
+
+bool isAcknowledgement(std::string_view text) {
+  return spells(text, {"accepted", "queued", "enqueued", "submitted"});
+}
+
+bool isWakeEvent(std::string_view text) {
+  return isLabel(text) && hasWord(text, {"woken", "woke", "wake", "wakeup", "awake", "awoke", "awakened", "booted",
+                                         "revived", "rehydrated"});
+}
+
+bool namesHandOff(std::string_view name) {
+  return hasVerb(name, {"submit", "enqueue"});
+}
+
+bool namesStart(std::string_view name) {
+  return hasVerb(name, {"start", "begin", "launch", "trigger", "kick", "kickoff", "queue"});
+}
+
+bool namesRunner(std::string_view name) {
+  return hasVerb(name, {"run", "process", "execute"});
+}
+
+bool namesWork(std::string_view name) {
+  return hasWord(name, {"job", "jobs", "task", "tasks", "run", "runs", "queue", "todo", "work", "progress"});
+}
+
+bool namesBusyFlag(std::string_view name) {
+  return hasWord(name, {"running", "processing", "busy", "progress", "working", "building", "generating", "started"});
+}
+
+bool namesAttempts(std::string_view name) {
+  return hasWord(name, {"attempt", "attempts", "retry", "retries", "tries", "failures", "backoff"});
+}
+
+bool namesAppend(std::string_view name) {
+  return hasVerb(name, {"append", "emit"});
+}
+
+bool namesDeployVersion(std::string_view name) {
+  return hasWord(name, {"version", "release", "build", "commit", "sha", "deployment", "deploy"});
+}
+
+bool namesIdentity(std::string_view name) {
+  return hasWord(name, {"id", "key", "idempotency", "dedupe", "uuid", "nonce"});
+}
+
+} // namespace durable::vocabulary

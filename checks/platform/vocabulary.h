@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string_view>
+
+/// Names and strings that say what code is for. They add evidence to what the code does.
+namespace durable::vocabulary {
+
+/// "running", "in_progress": a stored status that means work is under way.
+bool isBusyStatus(std::string_view text);
+/// "accepted", "queued": an answer that promises work rather than reporting it.
+bool isAcknowledgement(std::string_view text);
+/// "stream/woken": an event about the wake itself.
+bool isWakeEvent(std::string_view text);
+
+/// `submit`, `enqueueJob`: takes on a job for its caller.
+bool namesHandOff(std::string_view name);
+/// `start`, `triggerBuild`: sets something going, which may or may not be waited for.
+bool namesStart(std::string_view name);
+/// `run`, `#processJob`: carries a job out.
+bool namesRunner(std::string_view name);
+/// `job`, `tasks`, `status`: a stored key or table that describes work.
+bool namesWork(std::string_view name);
+/// `isRunning`, `busy`: a flag that is set while work is under way.
+bool namesBusyFlag(std::string_view name);
+/// `attempt`, `retries`: counts tries.
+bool namesAttempts(std::string_view name);
+/// `append`, `emit`: adds to a log.
+bool namesAppend(std::string_view name);
+/// `CF_VERSION_METADATA`, `BUILD_ID`: changes with each deploy.
+bool namesDeployVersion(std::string_view name);
+/// `idempotencyKey`, `id`: identifies a record.
+bool namesIdentity(std::string_view name);
+
+} // namespace durable::vocabulary

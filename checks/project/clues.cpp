@@ -1,0 +1,88 @@
+#include "checks/project/clues.h"
+
+#include "checks/platform/frameworks.h"
+#include "parsers/text.h"
+
+namespace durable {
+namespace {
+
+constexpr size_t none = std::string_view::npos;
+
+std::string_view nameAt(std::string_view text, size_t at) {
+  size_t end = at;
+  while (end < text.size() && isNameCharacter(text[end]))
+    ++end;
+  return text.substr(std::min(at, text.size()), end - at);
+}
+
+/// The offsets of `class` where it starts a declaration or an expression, rather than prose or markup.
+std::vector<size_t> classKeywords(std::string_view text) {
+  std::vector<size_t> found;
+  for (size_t at = findName(text, "class"); at != none; at = findName(text, "class", at + 1)) {
+    const size_t name = text.find_first_not_of(" \t\r\n", at + 5);
+    const std::string_view word = name == none ? "" : nameAt(text, name);
+    const size_t next = name == none ? none : text.find_first_not_of(" \t\r\n", name + word.size());
+    if (next != none && (word == "extends" || text[next] == '{' || text[next] == '<' || text[next] == '/' ||
+                         isOneOf(nameAt(text, next), {"extends", "implements"})))
+      found.push_back(at);
+  }
+  return found;
+}
+
+void addExtendedNames(std::string_view text, size_t classAt, std::vector<std::string>& names) {
+  constexpr size_t longestHeading = 2000;
+  const std::string_view heading = text.substr(classAt, std::min(longestHeading, findText(text, "{\n", classAt) - classAt));
+  for (size_t at = findName(heading, "extends"); at != none; at = findName(heading, "extends", at + 1))
+    // Takes in `ns.Base` and `mixin(Base)`.
+    for (size_t from = heading.find_first_not_of(" \t\r\n", at + 7); from < heading.size();) {
+      const std::string_view name = nameAt(heading, from);
+      if (!name.empty())
+        names.emplace_back(name);
+      from += name.size();
+      if (from >= heading.size() || (heading[from] != '.' && heading[from] != '('))
+        break;
+      ++from;
+    }
+}
+
+void addImportedNames(std::string_view text, std::vector<std::string>& names) {
+  for (size_t i = 0, count = names.size(); i < count; ++i) {
+    const size_t end = findText(text, concat(" as ", names[i]));
+    size_t begin = end;
+    while (end != none && begin > 0 && isNameCharacter(text[begin - 1]))
+      --begin;
+    if (begin != end)
+      names.emplace_back(text.substr(begin, end - begin));
+  }
+}
+
+bool importsFramework(std::string_view text) {
+  static const std::vector<std::string_view> specifiers = frameworkSpecifiers();
+  return std::ranges::any_of(specifiers, [&](std::string_view specifier) {
+    return contains(text, concat("\"", specifier, "\"")) || contains(text, concat("'", specifier, "'"));
+  });
+}
+
+} // namespace
+
+Clues searchForClues(const Files& files, const std::string& path) {
+  const Files::Contents contents = files.peek(path);
+  const std::string_view text = contents.file->text();
+  Clues clues{path, contents.error};
+  clues.hasSuppressions = contains(text, "durable-tidy-disable") || contains(text, "(durable-");
+  for (size_t at = findName(text, "new"); at != none; at = findName(text, "new", at + 1))
+    if (const std::string_view name = nameAt(text, at + 4); !name.empty() && std::ranges::count(clues.instantiated, name) == 0)
+      clues.instantiated.emplace_back(name);
+  const std::vector<size_t> classes = classKeywords(text);
+  if (classes.empty())
+    return clues;
+  for (const size_t at : classes)
+    addExtendedNames(text, at, clues.extended);
+  addImportedNames(text, clues.extended);
+  const bool usesState = contains(text, "ctx.storage") || contains(text, "state.storage") || contains(text, "ctx.waitUntil") ||
+                         contains(text, "state.waitUntil") || containsName(text, "DurableObjectState");
+  clues.mayDefineObject = usesState || (!clues.extended.empty() && (containsName(text, "DurableObject") || importsFramework(text)));
+  return clues;
+}
+
+} // namespace durable

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "checks/project/files.h"
+
+namespace durable {
+
+/// What a byte search of one script shows. It decides which files are worth parsing.
+struct Clues {
+  std::string path;
+  std::string error;
+  /// It has a class, and mentions a known base class or the object's state.
+  bool mayDefineObject = false;
+  bool hasSuppressions = false;
+  /// The names in its `extends` clauses, and those that they are imported under.
+  std::vector<std::string> extended;
+  /// The names that follow `new`.
+  std::vector<std::string> instantiated;
+};
+
+Clues searchForClues(const Files& files, const std::string& path);
+
+} // namespace durable

@@ -1,0 +1,89 @@
+#include "checks/project/files.h"
+
+#include "parsers/limits.h"
+#include "parsers/text.h"
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace durable {
+
+bool Files::isFile(const std::string& path) {
+  return isFile_.get(path, [&] {
+    const auto status = fileSystem_.status(path);
+    return status && !status->isDirectory();
+  });
+}
+
+bool Files::isFolder(const std::string& path) const {
+  const auto status = fileSystem_.status(path);
+  return status && status->isDirectory();
+}
+
+bool Files::exists(const std::string& path) const {
+  return fileSystem_.exists(path);
+}
+
+std::vector<Files::Entry> Files::list(const std::string& folder, std::string& error) const {
+  using Type = llvm::sys::fs::file_type;
+  std::vector<Entry> entries;
+  std::error_code code;
+  for (auto entry = fileSystem_.dir_begin(folder, code); !code && entry != llvm::vfs::directory_iterator();
+       entry.increment(code)) {
+    std::string path = entry->path().str();
+    const bool leadsToFolder = entry->type() == Type::directory_file ||
+                               (entry->type() != Type::regular_file && isFolder(path));
+    if (!leadsToFolder || entry->type() != Type::symlink_file)
+      entries.push_back({std::move(path), leadsToFolder});
+  }
+  if (code)
+    error = concat("it cannot be read (", code.message(), ")");
+  std::ranges::sort(entries, {}, &Entry::path);
+  return entries;
+}
+
+Files::Contents Files::peek(const std::string& path) const {
+  const auto refuse = [&](const std::string& why) {
+    return Contents{std::make_shared<SourceFile>(path, ""), why};
+  };
+  const auto status = fileSystem_.status(path);
+  if (status && !status->isRegularFile())
+    return refuse("it is not a regular file");
+  if (status && status->getSize() > limits::fileBytes)
+    return refuse(concat("it is larger than the limit of ", std::to_string(limits::fileBytes >> 20), " MB"));
+  const auto buffer = fileSystem_.getBufferForFile(path, -1, false, true);
+  if (!buffer)
+    return refuse(concat("it cannot be read (", buffer.getError().message(), ")"));
+  const llvm::StringRef text = (*buffer)->getBuffer();
+  if (text.take_front(8).contains('\0'))
+    return refuse("it is not UTF-8 text (it may be binary or UTF-16)");
+  return {std::make_shared<SourceFile>(path, text.str()), ""};
+}
+
+const Files::Contents& Files::read(const std::string& path) {
+  return contents_.get(path, [&] { return peek(path); });
+}
+
+const ir::Module& Files::module(const std::string& path) {
+  return *modules_.get(path, [&] {
+    const Contents& contents = read(path);
+    if (contents.error.empty())
+      return ir::lower(contents.file);
+    auto refused = std::make_unique<ir::Module>();
+    refused->file = contents.file;
+    refused->problems.push_back({{}, contents.error});
+    return refused;
+  });
+}
+
+const config::Value& Files::json(const std::string& path) {
+  return json_.get(path, [&] { return isFile(path) ? config::readJson(*peek(path).file).root : config::Value(); });
+}
+
+std::vector<const ir::Module*> Files::modules() const {
+  std::vector<const ir::Module*> all;
+  modules_.forEach([&](const auto& module) { all.push_back(module.get()); });
+  std::ranges::sort(all, {}, [](const ir::Module* module) { return module->file->path(); });
+  return all;
+}
+
+} // namespace durable

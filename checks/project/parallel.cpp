@@ -1,0 +1,27 @@
+#include "checks/project/parallel.h"
+
+#include <atomic>
+#include <llvm/Support/Threading.h>
+#include <llvm/Support/thread.h>
+#include <vector>
+
+namespace durable {
+
+void inParallel(size_t count, unsigned threads, const std::function<void(size_t)>& work) {
+  // Only the pages that are touched take memory. LLVM's pool has no way to set this.
+  constexpr unsigned stackBytes = 128U * 1024 * 1024;
+  constexpr unsigned mostThreads = 8;
+  if (threads == 0)
+    threads = std::min(mostThreads, llvm::hardware_concurrency().compute_thread_count());
+  std::atomic<size_t> next = 0;
+  std::vector<llvm::thread> workers;
+  while (workers.size() < std::min<size_t>(threads, count))
+    workers.emplace_back(decltype(llvm::thread::DefaultStackSize)(stackBytes), [&] {
+      for (size_t index = next++; index < count; index = next++)
+        work(index);
+    });
+  for (llvm::thread& worker : workers)
+    worker.join();
+}
+
+} // namespace durable

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace durable {
+
+/// Calls `work` for each index below `count`, on `threads` threads (0 means one per core). Their stacks
+/// are large enough for the deepest code that the limits allow.
+void inParallel(size_t count, unsigned threads, const std::function<void(size_t)>& work);
+
+} // namespace durable

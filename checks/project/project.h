@@ -1,0 +1,110 @@
+#pragma once
+
+#include "checks/model/durable_class.h"
+#include "checks/project/inventory.h"
+#include "checks/project/resolver.h"
+#include "parsers/config/wrangler.h"
+
+#include <deque>
+
+namespace durable {
+
+struct BindingNames;
+struct Worker;
+
+/// One class, deployed by one environment of one Worker.
+struct Hosting {
+  enum class Status : uint8_t {
+    Analysed,
+    /// A framework's own class, exported as it is.
+    Framework,
+    /// The config has no `main`, or it is missing or built output.
+    NoSource,
+    NotExported,
+    /// It is exported, but made by code out of view.
+    Unresolved,
+  };
+
+  const Worker* worker;
+  const config::Environment* environment;
+  const config::HostedClass* declared;
+  Status status = Status::NoSource;
+  const DurableClass* type = nullptr;
+  const Framework* framework = nullptr;
+  /// The export that could not be resolved.
+  Location exportedAt;
+};
+
+struct Worker {
+  std::unique_ptr<config::WranglerConfig> config;
+  /// The environments that are judged.
+  std::vector<const config::Environment*> environments;
+  std::deque<Hosting> hostings;
+
+  const std::string& path() const { return config->file->path(); }
+  std::string_view folder() const;
+  std::vector<const Hosting*> hostedIn(const config::Environment& environment) const;
+};
+
+struct ProjectOptions {
+  /// The folders to search.
+  std::vector<std::string> roots;
+  /// What the user asked about.
+  std::vector<std::string> paths;
+  /// Read this Wrangler config and no other.
+  std::string config;
+  /// Judge this environment and no other.
+  std::string environment;
+  IgnoreRules excluded;
+  /// 0 means one per core.
+  unsigned threads = 0;
+};
+
+/// Everything that was discovered and traced. Nothing in it changes once it is built.
+class Project {
+public:
+  Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options);
+  ~Project();
+  Project(const Project&) = delete;
+  Project& operator=(const Project&) = delete;
+
+  const ProjectOptions& options() const { return options_; }
+  const std::deque<Worker>& workers() const { return workers_; }
+  /// By path and line.
+  const std::vector<std::unique_ptr<DurableClass>>& classes() const { return classes_; }
+  /// Files and folders that could not be read or searched.
+  const std::vector<Files::Contents>& unreadable() const { return inventory_.unreadable; }
+  /// The scripts that discovery and tracing parsed.
+  const std::vector<const ir::Module*>& parsedModules() const { return parsedModules_; }
+  const std::vector<std::string>& scripts() const { return inventory_.scripts; }
+  const std::vector<std::string>& scriptsWithSuppressions() const { return scriptsWithSuppressions_; }
+  /// The names of the environments in all configs, judged or not.
+  const std::set<std::string>& environmentNames() const { return environmentNames_; }
+
+  /// Whether the user named this very file.
+  bool isNamed(std::string_view path) const;
+  /// Whether it is, or lies below, something that the user named.
+  bool isAskedAbout(std::string_view path) const;
+  /// The root that holds the path.
+  std::string_view rootOf(std::string_view path) const;
+
+  Files& files() const { return *files_; }
+  Resolver& resolver() const { return *resolver_; }
+  const BindingNames& bindings() const { return *bindings_; }
+
+private:
+  void readConfigs();
+
+  ProjectOptions options_;
+  std::unique_ptr<Files> files_;
+  Inventory inventory_;
+  std::unique_ptr<Resolver> resolver_;
+  std::unique_ptr<BindingNames> bindings_;
+  std::deque<Worker> workers_;
+  std::set<std::string> environmentNames_;
+  std::vector<std::string> scriptsWithSuppressions_;
+  std::vector<const ir::Module*> parsedModules_;
+  std::vector<std::unique_ptr<DurableClass>> classes_;
+};
+
+} // namespace durable

@@ -1,0 +1,23 @@
+#include "checks/report/finding.h"
+
+#include <array>
+
+namespace durable {
+namespace {
+
+constexpr std::array<std::string_view, 3> severityNames{"note", "warning", "error"};
+
+} // namespace
+
+std::string_view nameOf(Severity severity) {
+  return severityNames[static_cast<size_t>(severity)];
+}
+
+std::optional<Severity> severityNamed(std::string_view name) {
+  for (size_t i = 0; i < severityNames.size(); ++i)
+    if (severityNames[i] == name)
+      return static_cast<Severity>(i);
+  return std::nullopt;
+}
+
+} // namespace durable

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "parsers/source_file.h"
+
+#include <optional>
+#include <stdexcept>
+
+namespace durable {
+
+enum class Severity : uint8_t { Note, Warning, Error };
+
+std::string_view nameOf(Severity severity);
+std::optional<Severity> severityNamed(std::string_view name);
+
+/// One step of the story that a finding tells.
+struct Evidence {
+  Location at;
+  std::string message;
+};
+
+struct Finding {
+  Location at;
+  /// What happens in production.
+  std::string message;
+  /// A few words to show under the code.
+  std::string label;
+  /// What to do about it.
+  std::string help;
+  std::vector<Evidence> evidence;
+  Severity severity = Severity::Warning;
+  std::vector<std::string> environments;
+
+  /// Another rule's finding that describes the same fault, and so stays silent.
+  struct Overruled {
+    std::string_view rule;
+    Location at;
+  };
+  std::vector<Overruled> overrules;
+
+  // The runner fills in the rest.
+  std::string_view rule;
+  std::string className;
+  std::string fingerprint;
+};
+
+/// The failure of a run as a whole, such as a mistyped option or a missing path.
+class UsageError : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+} // namespace durable

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "checks/project/project.h"
+#include "checks/report/story.h"
+
+namespace durable {
+
+/// A number that a rule judges by, and that `durable-tidy.toml` can set.
+struct Threshold {
+  std::string_view name;
+  double value;
+};
+
+class Context;
+
+/// A pure function from the model to findings. A rule sets whichever of the three checks it needs.
+struct Rule {
+  std::string_view name;
+  /// One line, for the list of rules.
+  std::string_view summary;
+  /// The gravest that its findings can be.
+  Severity severity = Severity::Warning;
+  /// It runs only when it is selected.
+  bool optIn = false;
+  std::vector<Threshold> thresholds;
+  /// Runs on many classes at once, so it must not look at any other class.
+  void (*checkClass)(const DurableClass&, Context&) = nullptr;
+  void (*checkWorker)(const Worker&, Context&) = nullptr;
+  void (*checkProject)(const Project&, Context&) = nullptr;
+};
+
+/// The thresholds of a rule that asks what a job is, followed by any of its own.
+std::vector<Threshold> jobThresholds(std::initializer_list<Threshold> own = {});
+
+/// What a running rule can ask for, and where its findings go.
+class Context {
+public:
+  Context(const Project& project, const Rule& rule, const std::vector<Threshold>& thresholds, std::vector<Finding>& findings)
+      : project_(project), rule_(rule), thresholds_(thresholds), findings_(findings) {}
+
+  const Project& project() const { return project_; }
+  double threshold(std::string_view name) const;
+  JobLimits jobLimits() const;
+  void report(Finding finding);
+
+private:
+  const Project& project_;
+  const Rule& rule_;
+  const std::vector<Threshold>& thresholds_;
+  std::vector<Finding>& findings_;
+};
+
+/// How findings name an environment.
+std::string environmentName(const config::Environment& environment);
+
+} // namespace durable

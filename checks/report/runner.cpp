@@ -1,0 +1,237 @@
+#include "checks/report/runner.h"
+
+#include "checks/project/parallel.h"
+#include "checks/project/paths.h"
+#include "checks/report/fingerprints.h"
+#include "checks/report/suppressions.h"
+#include "parsers/text.h"
+
+namespace durable {
+namespace {
+
+constexpr std::string_view unusedSuppression = "unused-suppression";
+
+std::vector<std::string> rootsOf(Files& files, const std::vector<std::string>& named, const std::string& workingFolder) {
+  std::set<std::string> candidates;
+  for (const std::string& path : named)
+    candidates.insert(projectRoot(files, path, workingFolder));
+  std::vector<std::string> roots;
+  for (const std::string& root : candidates)
+    if (std::ranges::none_of(roots, [&](const std::string& outer) { return paths::isWithin(root, outer); }))
+      roots.push_back(root);
+  return roots;
+}
+
+/// The deepest folder that holds all the paths, but no folder above `root`.
+std::string_view commonFolder(Files& files, const std::vector<std::string>& named, std::string_view root) {
+  std::string_view folder = files.isFolder(named[0]) ? named[0] : paths::parent(named[0]);
+  while (folder.size() > root.size() &&
+         !std::ranges::all_of(named, [&](const std::string& path) { return paths::isWithin(path, folder); }))
+    folder = paths::parent(folder);
+  return folder;
+}
+
+void sortByPlace(std::vector<Finding>& findings) {
+  std::ranges::stable_sort(findings, [](const Finding& a, const Finding& b) {
+    return a.at == b.at ? a.rule < b.rule : a.at < b.at;
+  });
+}
+
+/// One fault is one finding, however many classes or environments reach it. The gravest account is kept.
+void mergeDuplicates(std::vector<Finding>& findings) {
+  sortByPlace(findings);
+  std::vector<Finding> merged;
+  for (Finding& finding : findings) {
+    // Several things can be passed over, or be invalid, at one place.
+    const bool isDistinct = merged.empty() || merged.back().at != finding.at || merged.back().rule != finding.rule ||
+                            (finding.className.empty() && merged.back().message != finding.message);
+    if (isDistinct)
+      merged.push_back(std::move(finding));
+    else if (finding.severity > merged.back().severity)
+      merged.back() = std::move(finding);
+  }
+  findings = std::move(merged);
+}
+
+void dropOverruled(std::vector<Finding>& findings) {
+  std::set<std::pair<std::string_view, Location>> overruled;
+  for (const Finding& finding : findings)
+    for (const auto& [rule, at] : finding.overrules)
+      overruled.emplace(rule, at);
+  std::erase_if(findings, [&](const Finding& finding) { return overruled.contains({finding.rule, finding.at}); });
+}
+
+std::optional<Finding> unusedFinding(const Suppression& suppression, RuleList all, RuleList selected) {
+  Finding finding{.at = suppression.at, .rule = unusedSuppression};
+  if (!suppression.mistake.empty()) {
+    finding.message = suppression.mistake;
+    finding.help = "write `durable-tidy-disable-next-line RULE -- reason`";
+  } else if (std::ranges::find(all, suppression.rule, &Rule::name) == all.end()) {
+    finding.message = concat("this suppression names ", ticked(suppression.rule), ", which is not a rule",
+                             suggestion(suppression.rule, namesOf(all)));
+    finding.help = "correct the name, with `--` before any reason; `durable-tidy rules` lists the rules";
+  } else if (suppression.rule != unusedSuppression && std::ranges::find(selected, suppression.rule, &Rule::name) != selected.end()) {
+    finding.message = concat("this suppression of ", ticked(suppression.rule), " matches no finding");
+    finding.help = "remove it, or it will hide the next fault here";
+  } else {
+    return std::nullopt;
+  }
+  finding.label = "suppresses nothing";
+  return finding;
+}
+
+} // namespace
+
+Analysis::Analysis(llvm::vfs::FileSystem& fileSystem, Request request, RuleList rules)
+    : request_(std::move(request)), rules_(rules) {
+  Files files(fileSystem);
+  const auto existing = [&](const std::string& given) {
+    std::string path = paths::join(request_.workingFolder, given);
+    if (!files.exists(path))
+      throw UsageError(concat(ticked(given), " does not exist"));
+    return path;
+  };
+  ProjectOptions options{.environment = request_.environment, .threads = request_.threads};
+  for (const std::string& given : request_.paths.empty() ? std::vector<std::string>{"."} : request_.paths)
+    options.paths.push_back(existing(given));
+  if (!request_.config.empty()) {
+    options.config = existing(request_.config);
+    if (files.isFolder(options.config))
+      throw UsageError(concat("--config needs a Wrangler config file, but ", ticked(request_.config), " is a folder"));
+  }
+  options.roots = rootsOf(files, options.paths, request_.workingFolder);
+  const std::string root = projectRoot(files, options.paths[0], request_.workingFolder);
+  settings_ = readSettings(files, commonFolder(files, options.paths, root), root, rules);
+  selected_ = selectRules(rules, {&settings_.selection, &request_.selection});
+  options.excluded = settings_.excluded;
+  project_ = std::make_unique<Project>(fileSystem, std::move(options));
+
+  const std::set<std::string>& known = project_->environmentNames();
+  if (!request_.environment.empty() && !known.contains(request_.environment))
+    throw UsageError(concat("no Wrangler config has an environment named ", ticked(request_.environment),
+                            suggestion(request_.environment, {known.begin(), known.end()})));
+}
+
+std::string Analysis::display(std::string_view path) const {
+  return paths::relative(path, request_.workingFolder);
+}
+
+std::vector<const DurableClass*> Analysis::classes() const {
+  std::vector<const DurableClass*> related;
+  for (const auto& type : project_->classes())
+    if (std::ranges::any_of(type->modules(), [&](const ir::Module* it) { return project_->isAskedAbout(it->file->path()); }) ||
+        std::ranges::any_of(type->hostings, [&](const Hosting* it) { return project_->isAskedAbout(it->worker->path()); }))
+      related.push_back(type.get());
+  return related;
+}
+
+std::vector<const Worker*> Analysis::workers() const {
+  std::set<const Worker*> hosts;
+  for (const DurableClass* type : classes())
+    for (const Hosting* hosting : type->hostings)
+      hosts.insert(hosting->worker);
+  std::vector<const Worker*> related;
+  for (const Worker& worker : project_->workers())
+    if (hosts.contains(&worker) || project_->isAskedAbout(worker.path()))
+      related.push_back(&worker);
+  return related;
+}
+
+std::vector<Finding> Analysis::runRules(RuleList selected) const {
+  std::vector<RuleSettings> settings;
+  for (const Rule* rule : selected)
+    settings.push_back(settings_.of(*rule));
+  const auto eachRule = [&](std::vector<Finding>& findings, const std::function<void(const Rule&, Context&)>& run) {
+    for (size_t i = 0; i < selected.size(); ++i) {
+      Context context(*project_, *selected[i], settings[i].thresholds, findings);
+      run(*selected[i], context);
+    }
+  };
+
+  const auto& classes = project_->classes();
+  std::vector<std::vector<Finding>> byClass(classes.size());
+  inParallel(classes.size(), request_.threads, [&](size_t i) {
+    eachRule(byClass[i], [&](const Rule& rule, Context& context) {
+      if (rule.checkClass && classes[i]->exceededLimit().empty())
+        rule.checkClass(*classes[i], context);
+    });
+    for (Finding& finding : byClass[i])
+      finding.className = classes[i]->name();
+  });
+  std::vector<Finding> findings;
+  for (std::vector<Finding>& some : byClass)
+    std::ranges::move(some, std::back_inserter(findings));
+  // On a thread of its own for the sake of its stack.
+  inParallel(1, 1, [&](size_t) {
+    eachRule(findings, [&](const Rule& rule, Context& context) {
+      for (const Worker& worker : project_->workers())
+        if (rule.checkWorker)
+          rule.checkWorker(worker, context);
+      if (rule.checkProject)
+        rule.checkProject(*project_, context);
+    });
+  });
+  return findings;
+}
+
+/// Removes the suppressed findings, adds those about unused suppressions, and returns how many were removed.
+size_t Analysis::suppress(std::vector<Finding>& findings, RuleList selected) const {
+  std::set<std::string> scripts(project_->scriptsWithSuppressions().begin(), project_->scriptsWithSuppressions().end());
+  for (const Finding& finding : findings)
+    if (ir::isScriptPath(finding.at.file->path()))
+      scripts.insert(finding.at.file->path());
+  std::vector<Suppression> suppressions;
+  for (const std::string& path : scripts) {
+    const ir::Module& module = project_->files().module(path);
+    std::ranges::move(readSuppressions(*module.file, module.comments), std::back_inserter(suppressions));
+  }
+  for (const Worker& worker : project_->workers())
+    std::ranges::move(readSuppressions(*worker.config->file, worker.config->document.comments), std::back_inserter(suppressions));
+
+  // With part of the deployment left out, a suppression may be needed by the part that was not judged.
+  const bool isPartial = !request_.environment.empty() || !request_.config.empty();
+  std::vector<Finding> unused;
+  for (const Suppression& suppression : suppressions)
+    if (!suppression.isBroad && std::ranges::none_of(findings, [&](const Finding& it) { return suppression.covers(it); }))
+      if (std::optional<Finding> finding = unusedFinding(suppression, rules_, isPartial ? RuleList() : selected))
+        unused.push_back(std::move(*finding));
+  dropOverruled(findings);
+  if (std::ranges::find(selected, unusedSuppression, &Rule::name) != selected.end())
+    std::ranges::move(unused, std::back_inserter(findings));
+  size_t removed = 0;
+  std::erase_if(findings, [&](const Finding& finding) {
+    const bool isCovered = std::ranges::any_of(suppressions, [&](const Suppression& it) { return it.covers(finding); });
+    removed += isCovered && project_->isAskedAbout(finding.at.file->path()) ? 1 : 0;
+    return isCovered;
+  });
+  return removed;
+}
+
+Summary Analysis::summarize() const {
+  const std::vector<const DurableClass*> related = classes();
+  std::set<const ir::Module*> modules;
+  for (const DurableClass* type : related)
+    modules.insert(type->modules().begin(), type->modules().end());
+  const size_t configs = workers().size();
+  return {configs, related.size(), modules.size() + configs};
+}
+
+Report Analysis::check(RuleList selected) const {
+  Report report{runRules(selected), summarize()};
+  std::vector<Finding>& findings = report.findings;
+  mergeDuplicates(findings);
+  inParallel(1, 1, [&](size_t) { report.summary.suppressed = suppress(findings, selected); });
+  sortByPlace(findings);
+  assignFingerprints(*project_, findings);
+  std::erase_if(findings, [&](const Finding& finding) {
+    const auto isAskedAbout = [&](const auto& part) { return project_->isAskedAbout(part.at.file->path()); };
+    return settings_.excluded.ignoresFileOrParent(finding.at.file->path()) ||
+           (!isAskedAbout(finding) && std::ranges::none_of(finding.evidence, isAskedAbout));
+  });
+  for (Finding& finding : findings)
+    if (const auto own = settings_.rules.find(finding.rule); own != settings_.rules.end() && own->second.severity)
+      finding.severity = *own->second.severity;
+  return report;
+}
+
+} // namespace durable

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "checks/report/rule.h"
+
+namespace durable {
+
+using RuleList = std::span<const Rule* const>;
+
+/// Which rules to run. Each entry is a name, a glob or "all".
+struct Selection {
+  /// Replaces the rules chosen so far, if it is given.
+  std::optional<std::vector<std::string>> select;
+  std::vector<std::string> extendSelect;
+  std::vector<std::string> ignore;
+};
+
+/// The least severity that fails a run. Nothing means that no finding does.
+using FailOn = std::optional<Severity>;
+FailOn failOnNamed(std::string_view name);
+
+struct RuleSettings {
+  std::optional<Severity> severity;
+  std::vector<Threshold> thresholds;
+};
+
+/// The contents of `durable-tidy.toml`.
+struct Settings {
+  Selection selection;
+  FailOn failOn = Severity::Warning;
+  IgnoreRules excluded;
+  std::map<std::string_view, RuleSettings> rules;
+
+  RuleSettings of(const Rule& rule) const;
+};
+
+/// Reads the nearest settings file in or above `folder`, but not above `root`. Throws `UsageError`, with the
+/// place, if anything in it is wrong.
+Settings readSettings(Files& files, std::string_view folder, std::string_view root, RuleList rules);
+
+/// Applies the selections in order to the default rules. Throws `UsageError` for an entry that names no rule.
+std::vector<const Rule*> selectRules(RuleList rules, std::initializer_list<const Selection*> selections);
+/// Throws `UsageError`, with a suggestion, if there is none.
+const Rule& ruleNamed(RuleList rules, std::string_view name);
+std::vector<std::string_view> namesOf(RuleList rules);
+
+} // namespace durable

@@ -1,0 +1,97 @@
+#include "checks/report/story.h"
+
+#include "parsers/text.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace durable {
+namespace {
+
+std::string introduce(const EntryPoint& entry) {
+  const std::string name = ticked(entry.name);
+  switch (entry.role) {
+  case Role::Alarm: return concat("the alarm runs ", name);
+  case Role::Scheduled: return concat("the scheduler runs ", name);
+  case Role::Request: return concat("a request reaches ", name);
+  case Role::Socket: return concat("a socket event reaches ", name);
+  case Role::Hook: return concat("the framework calls ", name);
+  case Role::Handler: return "this callback runs on a later event";
+  default: return concat("a caller invokes ", name);
+  }
+}
+
+std::string describeCall(const Step& call) {
+  const std::string_view name = call.name.empty() ? call.callee->name() : call.name;
+  if (call.timing == Timing::Gate)
+    return "runs this before any event is delivered";
+  if (call.timing == Timing::Timer)
+    return "runs this on a timer";
+  if (call.is(Effect::Promise))
+    return "makes a promise";
+  const std::string_view verb = call.timing == Timing::Handler ? "hands on " : call.isDetached() ? "starts " : "calls ";
+  return concat(verb, name.empty() ? "a callback" : ticked(name));
+}
+
+} // namespace
+
+Story& Story::at(Location location, std::string message) {
+  // Two steps at one place are one step, and the later says more.
+  if (!steps_.empty() && steps_.back().at == location)
+    steps_.pop_back();
+  steps_.push_back({location, std::move(message)});
+  return *this;
+}
+
+Story& Story::reaching(const Occurrence& occurrence) {
+  if (occurrence.entry->role != Role::StartUp)
+    return at(occurrence.entry->at, introduce(*occurrence.entry)).through(occurrence.path);
+  const Step& first = *occurrence.path.front();
+  at(first, concat(first.name == "constructor" ? "the constructor" : first.name.empty() ? "this" : ticked(first.name), " runs on every wake"));
+  return through(Path(occurrence.path.begin() + 1, occurrence.path.end()));
+}
+
+Story& Story::through(const Path& path) {
+  for (size_t i = 0; i + 1 < path.size(); ++i)
+    at(*path[i], describeCall(*path[i]));
+  return *this;
+}
+
+Story& Story::showing(const HandOff& handOff) {
+  if (handOff.record)
+    at(*handOff.record, handOff.record->is(Effect::Write) ? "records the job here" : "marks the object busy here, in memory only");
+  else if (handOff.acknowledgement)
+    at(*handOff.acknowledgement, "tells the caller that the job is taken on");
+  return *this;
+}
+
+Story& Story::showing(const Job& job) {
+  for (const Step* step : job.path) {
+    if (step == job.repeated && job.loop)
+      at(job.loop->at, "the job loops here");
+    if (step == job.path.back())
+      at(*step, job.form == Job::Form::Steps ? concat("one of ", std::to_string(job.length), " remote calls in a row") : job.describe());
+    else if (step != job.path.front())
+      at(*step, describeCall(*step));
+  }
+  return *this;
+}
+
+std::string describe(const EntryPoint& entry) {
+  if (entry.role == Role::StartUp)
+    return "start-up";
+  return entry.role == Role::Handler ? "a callback" : ticked(entry.name);
+}
+
+std::string describeDuration(double milliseconds) {
+  constexpr std::array<std::pair<double, const char*>, 4> units{{{86'400'000, "d"}, {3'600'000, "h"}, {60'000, "min"}, {1000, "s"}}};
+  const auto format = [](double amount, const char* unit) {
+    const std::string digits = llvm::formatv("{0:F1}", amount);
+    return concat(digits.ends_with(".0") ? digits.substr(0, digits.size() - 2) : digits, " ", unit);
+  };
+  for (const auto& [size, unit] : units)
+    if (milliseconds >= size)
+      return format(milliseconds / size, unit);
+  return format(milliseconds, "ms");
+}
+
+} // namespace durable

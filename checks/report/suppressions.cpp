@@ -1,0 +1,95 @@
+#include "checks/report/suppressions.h"
+
+#include "parsers/text.h"
+
+#include <llvm/Support/GlobPattern.h>
+
+namespace durable {
+namespace {
+
+class CommentReader {
+public:
+  CommentReader(const SourceFile& file, std::span<const Span> comments) : file_(file), comments_(comments) {}
+
+  void read(size_t index) {
+    comment_ = index;
+    llvm::StringRef text = llvm::StringRef(file_.text(comments_[index])).ltrim("/*# \t\r\n");
+    text.consume_back("*/");
+    if (text.consume_front("durable-tidy-disable"))
+      readOwn(text);
+    else if (const size_t at = findText(text, "NOLINT"); at != std::string_view::npos)
+      readClangTidy(text.substr(at + std::string_view("NOLINT").size()));
+  }
+
+  std::vector<Suppression> found;
+
+private:
+  uint32_t ownLine() const { return file_.position(comments_[comment_].begin).line; }
+
+  /// The next line that is not just another comment, so that suppressions for several tools can stack.
+  uint32_t nextLine() const {
+    uint32_t line = file_.position(comments_[comment_].end - 1).line + 1;
+    for (const Span next : comments_.subspan(comment_ + 1)) {
+      if (trim(file_.text(file_.line(line))) != trim(file_.text(next)) || file_.position(next.begin).line != line)
+        break;
+      ++line;
+    }
+    return line;
+  }
+
+  Suppression& add(std::string_view rule, uint32_t line) {
+    return found.emplace_back(Suppression{{&file_, comments_[comment_]}, std::string(rule), line});
+  }
+
+  void readOwn(llvm::StringRef text) {
+    const llvm::StringRef scope = text.take_until([](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
+    if (!isOneOf(scope, {"-next-line", "-line", "-file"})) {
+      add("", 0).mistake = concat(ticked(concat("durable-tidy-disable", std::string_view(scope))),
+                                  " is not a directive; it must end in `-next-line`, `-line` or `-file`");
+      return;
+    }
+    const uint32_t line = scope == "-file" ? 0 : scope == "-line" ? ownLine() : nextLine();
+    const std::vector<std::string_view> rules = durable::split(text.drop_front(scope.size()).split("--").first, ',');
+    for (const std::string_view rule : rules)
+      add(rule, line);
+    if (rules.empty())
+      add("", line).mistake = "this suppression names no rule";
+  }
+
+  void readClangTidy(llvm::StringRef text) {
+    const uint32_t line = text.consume_front("NEXTLINE") ? nextLine() : ownLine();
+    if (!text.empty() && isNameCharacter(text.front()))
+      return;
+    if (!text.consume_front("(")) {
+      add("*", line).isBroad = true;
+      return;
+    }
+    for (llvm::StringRef check : durable::split(text.split(')').first, ','))
+      if (check == "*" || check.consume_front("durable-"))
+        add(check, line).isBroad = check.contains('*');
+  }
+
+  const SourceFile& file_;
+  std::span<const Span> comments_;
+  size_t comment_ = 0;
+};
+
+} // namespace
+
+bool Suppression::covers(const Finding& finding) const {
+  if (finding.at.file != at.file || (line != 0 && finding.at.begin().line != line))
+    return false;
+  if (!isBroad)
+    return rule == finding.rule;
+  auto glob = llvm::expectedToOptional(llvm::GlobPattern::create(rule));
+  return glob && glob->match(finding.rule);
+}
+
+std::vector<Suppression> readSuppressions(const SourceFile& file, std::span<const Span> comments) {
+  CommentReader reader(file, comments);
+  for (size_t i = 0; i < comments.size(); ++i)
+    reader.read(i);
+  return std::move(reader.found);
+}
+
+} // namespace durable

@@ -1,0 +1,300 @@
+#include "checks/platform/vocabulary.h"
+#include "checks/trace/tracer.h"
+#include "parsers/text.h"
+
+#include <llvm/ADT/ScopeExit.h>
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+using Node = ir::Kind;
+
+/// Whether evaluating it can do nothing, so that it needs no branch of its own.
+bool isPlain(const ir::Node& node) {
+  if (node.kind == Node::Member || node.kind == Node::Unary)
+    return isPlain(node[0]);
+  if (node.kind == Node::Binary || node.kind == Node::Logical)
+    return isPlain(node[1]) && isPlain(node[0]);
+  return node.operands.empty();
+}
+
+} // namespace
+
+Value Tracer::evaluate(const ir::Node& node) {
+  ++evaluated_;
+  ++depth_;
+  const auto leave = llvm::make_scope_exit([&] { --depth_; });
+  if (!withinLimits())
+    return Value::unknown();
+  switch (node.kind) {
+  case Node::Nothing: return Values::nothing();
+  case Node::Boolean: return Values::boolean(node.number != 0);
+  case Node::Number: return values_.numeric(Kind::Number, node.number);
+  case Node::String: return values_.string(node.text);
+  case Node::Template: {
+    std::vector<Value> pieces;
+    for (const ir::Node* piece : node.operands)
+      pieces.push_back(evaluate(*piece));
+    return pieces.size() == 1 ? pieces[0] : values_.concatenate(pieces);
+  }
+  case Node::Name: return lookUp(node);
+  case Node::This: return scope_.frame->self;
+  case Node::Member:
+    return node[0].kind == Node::Super ? superMember(node.text, here(node))
+                                       : member(evaluate(node[0]), node.text, here(node));
+  case Node::Index: {
+    const Value object = evaluate(node[0]);
+    return indexed(object, evaluate(node[1]), here(node));
+  }
+  case Node::Call:
+  case Node::New: return call(node);
+  case Node::TaggedTemplate: return taggedTemplate(node);
+  case Node::Import:
+    return node[0].kind == Node::String
+               ? values_.join(imported(module(), node[0].text, "*"), values_.ofStep(Kind::Pending, nullptr))
+               : Value::unknown(Source::Unresolved);
+  case Node::Await: return await(evaluate(node[0]), here(node));
+  case Node::Unary: return unary(node);
+  case Node::Binary: {
+    const Value left = evaluate(node[0]);
+    return values_.binary(node.text, left, evaluate(node[1]));
+  }
+  case Node::Logical: return logical(node, false);
+  case Node::Conditional: return conditional(node);
+  case Node::Assign: return assignment(node);
+  case Node::Sequence: {
+    Value last;
+    for (const ir::Node* operand : node.operands)
+      last = evaluate(*operand);
+    return last;
+  }
+  case Node::Array: return arrayLiteral(node);
+  case Node::Object: return objectLiteral(node);
+  case Node::Spread: return values_.elementOf(evaluate(node[0]));
+  case Node::Function: return closureOf(*node.function, *scope_.frame);
+  case Node::Class: return defineClass(*node.definition);
+  case Node::Error: flow().add(Effect::Escape, here(node)).traits.add(Trait::Unclear); return Value::unknown(Source::Unresolved);
+  default: {
+    Value result = Value::unknown();
+    for (const ir::Node* operand : node.operands) {
+      const Value value = evaluate(*operand);
+      consume(value, Timing::Handler, here(node));
+      result = values_.withOrigins(result, value.origins);
+    }
+    return result;
+  }
+  }
+}
+
+Value Tracer::condition(const ir::Node& node) {
+  return values_.asCondition(node.kind == Node::Logical && node.text != "??" ? logical(node, true) : evaluate(node));
+}
+
+/// `value ?? fallback`.
+Value Tracer::orDefault(const Value& value, const Value& fallback) {
+  return values_.join(values_.without(value, Kind::Nothing), fallback);
+}
+
+Value Tracer::logical(const ir::Node& node, bool asCondition) {
+  const bool isAnd = node.text == "&&";
+  const auto side = [&](const ir::Node& operand) { return asCondition || isAnd ? condition(operand) : evaluate(operand); };
+  const Value left = side(node[0]);
+  if (node.text == "??" && !left.open && !left.unstable && !left.has(Kind::Nothing))
+    return left;
+  const Value goesOn = isAnd                ? left
+                       : node.text == "??" ? values_.binary("==", left, Values::nothing())
+                                            : values_.negate(left);
+  if (goesOn.truth() == false)
+    return left;
+  Value right;
+  const auto evaluateRight = [&] { right = asCondition ? condition(node[1]) : evaluate(node[1]); };
+  if (isPlain(node[1]))
+    evaluateRight();
+  else
+    flow().guarded(goesOn, here(node[0]), evaluateRight);
+  if (goesOn.truth() == true || (asCondition && right.truth() == !isAnd))
+    return values_.withOrigins(right, left.origins.without(dataMarks));
+  // A value that takes part in a condition is kept as a test of itself, since only tests are looked at.
+  if (isAnd && !asCondition && !right.has(Kind::Test))
+    right = values_.join(right, values_.asCondition(right));
+  if (!isAnd && !asCondition && left.has(Kind::Test) != right.has(Kind::Test) && node.text == "||")
+    right = values_.join(right, values_.asCondition(left.has(Kind::Test) ? right : left));
+  return isAnd ? values_.join(left, right) : orDefault(left, right);
+}
+
+Value Tracer::conditional(const ir::Node& node) {
+  const Value test = condition(node[0]);
+  std::array<Value, 2> sides;
+  flow().fork(
+      test, here(node[0]), [&] { sides[0] = evaluate(node[1]); }, [&] { sides[1] = evaluate(node[2]); });
+
+  // `changed ? 0 : stored.count` resets the count, although what assigns it comes later.
+  for (size_t i = 0; i < sides.size(); ++i) {
+    const Atom* constant = sides[i].constant();
+    const Places kept = sides[1 - i].origins.places();
+    if (!constant || constant->kind != Kind::Number || constant->number != 0 || kept.size() != 1 ||
+        !test.origins.has(Source::Version))
+      continue;
+    flow().guarded(i == 0 ? test : values_.negate(test), here(node[0]), [&] {
+      Step& step = flow().add(Effect::Assign, here(node));
+      step.traits.add(Trait::Implied);
+      step.place = kept[0];
+      step.value = sides[i];
+    });
+  }
+  return values_.withOrigins(values_.join(sides[0], sides[1]), test.origins.without(dataMarks));
+}
+
+Value Tracer::unary(const ir::Node& node) {
+  if (node.text == "!")
+    return values_.negate(condition(node[0]));
+  if (node.text == "void") {
+    consume(evaluate(node[0]), Timing::Floating, here(node));
+    return Values::nothing();
+  }
+  if (node.text == "delete" && (node[0].kind == Node::Member || node[0].kind == Node::Index)) {
+    assignMember(evaluate(node[0][0]), node[0].text, Values::nothing(), here(node));
+    return Value::unknown();
+  }
+  const Value operand = evaluate(node[0]);
+  if (node.text == "-")
+    return values_.binary("*", operand, values_.numeric(Kind::Number, -1));
+  return node.text == "+" ? operand : Value::unknown(operand.origins.without(dataMarks));
+}
+
+Value Tracer::assignment(const ir::Node& node) {
+  const Location at = here(node);
+  if (node.text.empty()) {
+    const Value value = evaluate(node[1]);
+    bind(node[0], value, false, at);
+    return value;
+  }
+  const Value old = evaluate(node[0]);
+  if (isOneOf(node.text, {"??", "||", "&&"})) {
+    Value value;
+    Value subject = old;
+    subject.unstable = true;
+    flow().guarded(node.text == "&&" ? values_.asCondition(subject) : values_.negate(subject), here(node[0]), [&] {
+      value = evaluate(node[1]);
+      bind(node[0], value, false, at);
+    });
+    return orDefault(old, value);
+  }
+  Value value = values_.binary(node.text, old, evaluate(node[1]));
+  // It may be repeated any number of times, so the first result is only one of many.
+  value.open = true;
+  bind(node[0], value.has(Kind::String) ? value : Value::unknown(value.origins), false, at);
+  return value;
+}
+
+Value Tracer::arrayLiteral(const ir::Node& node) {
+  Object& list = newObject(Object::Shape::List);
+  list.length = node.operands.size();
+  for (const ir::Node* operand : node.operands) {
+    const Value element = evaluate(*operand);
+    values_.addElement(list, element);
+    if (operand->kind != Node::Spread)
+      continue;
+    list.length.reset();
+    if (node.operands.size() > 1)
+      list.contents.sources.add(Source::Extended);
+  }
+  return values_.of(list);
+}
+
+void Tracer::spreadInto(Value& target, const Value& source) {
+  Object& record = *target.first->object;
+  const bool isCertain = source.count == 1 && !source.open;
+  for (const Atom& atom : source.atoms())
+    if (atom.kind == Kind::Object)
+      for (const Slot& slot : atom.object->slots)
+        values_.setSlot(record, slot.name, memberOfRecord(*atom.object, slot.name, {}), isCertain);
+  const bool isPartlyUnknown = source.open || std::ranges::any_of(source.atoms(), [](const Atom& atom) {
+    return atom.kind == Kind::Object ? !atom.object->elements.isUnset() : !atom.isData();
+  });
+  if (!isPartlyUnknown)
+    return;
+  for (Slot& slot : record.slots)
+    slot.value.open = true;
+  Value rest = Value::unknown(source.origins);
+  for (const Atom& atom : source.atoms()) {
+    if (atom.kind == Kind::Object)
+      rest = values_.join(rest, atom.object->elements);
+    if (atom.kind == Kind::Env)
+      target = values_.join(target, source);
+  }
+  values_.addElement(record, rest);
+}
+
+Value Tracer::objectLiteral(const ir::Node& node) {
+  Object& record = newObject(Object::Shape::Record);
+  Value result = values_.of(record);
+  for (const ir::Node* property : node.operands) {
+    Value value = evaluate((*property)[0]);
+    if (property->kind == Node::Spread) {
+      spreadInto(result, value);
+      continue;
+    }
+    std::string_view name = property->text;
+    if (const ir::Node* computed = property->optional(1)) {
+      const Value key = evaluate(*computed);
+      name = key.count == 1 ? key.string() : "";
+      record.contents = values_.origins().join(record.contents, key.origins);
+    }
+    if ((*property)[0].kind == Node::Function && !(*property)[0].function->isArrow)
+      value.first->closure->self = result;
+    if (value.truth() != false && vocabulary::isAcknowledgement(name))
+      value.origins.sources.add(Source::AcknowledgingWord);
+    if (value.truth() == true && value.has(Kind::Boolean) && vocabulary::namesBusyFlag(name))
+      value.origins.sources.add(Source::BusyWord);
+    if (name.empty())
+      values_.addElement(record, value);
+    else
+      values_.setSlot(record, name, value, true);
+  }
+  return result;
+}
+
+Value Tracer::closureOf(const ir::Function& function, Frame& frame) {
+  Closure& closure = *arena_.make<Closure>(&function, &frame, function.isArrow ? frame.self : Value::unknown(), frame.home);
+  if (frame.function && !isAtModuleLevel())
+    made_.push_back({&closure, &flow().activation(), flow().guards()});
+  return values_.of(closure);
+}
+
+void Tracer::bind(const ir::Node& pattern, const Value& value, bool declares, Location at) {
+  switch (pattern.kind) {
+  case Node::Name: write(pattern, value, declares); break;
+  case Node::Member: assignMember(evaluate(pattern[0]), pattern.text, value, at); break;
+  case Node::Index: {
+    const Value object = evaluate(pattern[0]);
+    const Value key = evaluate(pattern[1]);
+    assignMember(object, key.constant() && key.first->isExactString() ? key.string() : "", value, at);
+    break;
+  }
+  case Node::Default: {
+    const bool mayBeAbsent = value.open || value.has(Kind::Nothing);
+    bind(pattern[0], mayBeAbsent ? orDefault(value, evaluate(pattern[1])) : value, declares, at);
+    break;
+  }
+  case Node::ObjectPattern:
+    for (const ir::Node* part : pattern.operands) {
+      const bool isRest = part->kind == Node::Spread;
+      bind((*part)[0], isRest ? value : part->optional(1) ? values_.elementOf(value) : member(value, part->text, here(*part)),
+           declares, at);
+    }
+    break;
+  case Node::ArrayPattern: {
+    // Positions are not tracked, so each name may be any element.
+    Value element = values_.elementOf(value);
+    element.open = true;
+    for (const ir::Node* part : pattern.operands)
+      bind(part->kind == Node::Spread ? (*part)[0] : *part, part->kind == Node::Spread ? value : element, declares, at);
+    break;
+  }
+  default: break;
+  }
+}
+
+} // namespace durable

@@ -1,0 +1,289 @@
+#include "checks/trace/models/models.h"
+#include "parsers/text.h"
+
+#include <utility>
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+
+bool holdsTimer(const Value& value) {
+  bool found = false;
+  forEachAtomWithin(value, [&](const Atom& atom) { found |= atom.kind == Kind::Timer; });
+  return found;
+}
+
+bool isInstance(const Atom& atom) {
+  return atom.kind == Kind::Object && atom.object->shape == Object::Shape::Instance;
+}
+
+/// Whether a call through the value would reach code or the platform.
+bool leadsToCode(const Value& value) {
+  bool found = false;
+  forEachAtomWithin(
+      value,
+      [&](const Atom& atom) {
+        found |= atom.isPlatform() || atom.kind == Kind::Closure || atom.kind == Kind::Timer || isInstance(atom);
+      },
+      1);
+  return found;
+}
+
+} // namespace
+
+Value Tracer::member(const Value& object, std::string_view name, Location at) {
+  Value result{nullptr, 0, object.open, object.unstable};
+  for (const Atom& atom : object.atoms())
+    result = values_.join(result, memberOfAtom(atom, name, at));
+  // A framework's request context, or options whose maker is out of view, still carry the bindings.
+  if (name == "env" && result.count == 0 && !object.has(Kind::Global))
+    return values_.of(Kind::Env);
+  result.open |= result.count == 0;
+  if (std::ranges::any_of(object.atoms(), isInstance))
+    return result;
+  return values_.withOrigins(result, values_.origins().narrow(object.origins, name));
+}
+
+Value Tracer::memberOfAtom(const Atom& atom, std::string_view name, Location at) {
+  switch (atom.kind) {
+  case Kind::Nothing: return Values::nothing();
+  case Kind::Pending:
+  case Kind::Test: return {};
+  case Kind::Object:
+    return isInstance(atom) ? memberOfInstance(*atom.object, name, at) : memberOfRecord(*atom.object, name, at);
+  case Kind::Class: return memberOfClass(*atom.type, name, at);
+  case Kind::Module: {
+    const Value value = exported(*atom.module, name);
+    return value.isUnset() ? Value::unknown(Source::Unresolved) : value;
+  }
+  case Kind::Global:
+    if (isOneOf(atom.text, {"globalThis", "self"}) && atom.member.empty())
+      return values_.of(Kind::Global, name);
+    return atom.member.empty() && !isOneOf(name, {"bind", "call", "apply"}) ? values_.of(Kind::Global, atom.text, name)
+                                                                            : Value::unknown();
+  case Kind::Package: return values_.of(Kind::Package, atom.text, name);
+  default: return atom.isPlatform() ? models::platformMember(*this, atom, name) : Value::unknown();
+  }
+}
+
+Value Tracer::memberOfRecord(Object& object, std::string_view name, Location at) {
+  const bool isAssigned = object.escaped || object.module->assignedProperties.contains(name) ||
+                          module().assignedProperties.contains(name);
+  const Value* slot = object.slot(name);
+  if (!slot && object.shape != Object::Shape::Record)
+    return Value::unknown(object.contents.without(dataMarks));
+  Value value = slot ? *slot : Values::nothing();
+  if (!object.elements.isUnset() && (!slot || slot->open))
+    value = values_.join(slot ? value : Value(), Value::unknown(values_.origins().narrow(object.elements.origins, name)));
+  if (const Atom* getter = value.find(Kind::Closure); getter && getter->closure->function->isGetter && at)
+    return callBack(value, {}, at);
+  value.unstable |= isAssigned;
+  value.open |= isAssigned && !slot;
+  return value;
+}
+
+Value Tracer::method(const ClassValue::Found& found, const Value& self, Location at) {
+  const Value closure = values_.of(*arena_.make<Closure>(found.member->function, found.home->scope, self, found.home));
+  return found.member->isField || found.member->function->isGetter ? callBack(closure, {}, at) : closure;
+}
+
+Value Tracer::memberOfClass(const ClassValue& type, std::string_view name, Location at) {
+  Object*& statics = statics_[&type];
+  if (!statics)
+    statics = &values_.newObject(Object::Shape::Record, &module());
+  Object& assigned = *statics;
+  const ClassValue::Found found = type.find(name, true);
+  if (found.member && !found.member->isField)
+    return method(found, values_.of(type), at);
+  if (found.member && !assigned.slot(name)) {
+    values_.setSlot(assigned, name, Value::unknown(), true);
+    values_.setSlot(assigned, name, inScratchFlow(*found.home->scope, [&] { return method(found, values_.of(type), at); }), true);
+  }
+  Value value = assigned.slot(name) ? *assigned.slot(name) : Value::unknown();
+  if (type.definition && (type.scope->module->assignedProperties.contains(name) || !fieldRecord(type, name).settled))
+    value.open = value.unstable = true;
+  return value;
+}
+
+Tracer::FieldRecord& Tracer::fieldRecord(const ClassValue& type, std::string_view name) {
+  const auto [entry, isNew] = fields_.try_emplace({&type, name});
+  FieldRecord& record = entry->second;
+  for (const ClassValue* level = &type; isNew && level && level->definition; level = level->base) {
+    for (const ir::Member& member : level->definition->members)
+      if (member.name == name && member.isField) {
+        record.declared = true;
+        record.persisted |= member.isDecorated;
+      }
+    record.settled &= !level->scope->module->assignedProperties.contains(name);
+    for (const ir::FieldWrite& write : level->definition->fieldWrites) {
+      if (write.field != name)
+        continue;
+      record.declared = true;
+      record.mutated |= !write.replaces;
+      record.settled &= write.inConstructor || !write.replaces;
+      if (write.mayBeObject && write.method != level->definition->constructor &&
+          (record.fillers.empty() || record.fillers.back().first != write.method))
+        record.fillers.emplace_back(write.method, level);
+    }
+  }
+  return record;
+}
+
+const Place& Tracer::placeOf(const Object& object, std::string_view field) {
+  return values_.origins().place(Source::Field, object.type->definition, field);
+}
+
+Value Tracer::memberOfInstance(Object& object, std::string_view name, Location at) {
+  const ClassValue& type = *object.type;
+  if (!object.slot(name)) {
+    if (const ClassValue::Found found = type.find(name); found.member && !found.member->isField)
+      return method(found, values_.of(object), at);
+    if (const auto provided = models::frameworkMember(*this, type, name))
+      return *provided;
+    if (name == "constructor")
+      return values_.of(type);
+  }
+  FieldRecord& record = fieldRecord(type, name);
+  if (!record.declared && !object.slot(name))
+    return Value::unknown(Source::Unresolved);
+  return field(object, name, record, at);
+}
+
+Value Tracer::field(Object& object, std::string_view name, FieldRecord& record, Location at) {
+  // Entry points run in any order, so the method that fills the field may not have been traced yet.
+  constexpr size_t deepestFill = 3;
+  if (!record.fillers.empty() && !startingUp_ && fillDepth_ < deepestFill &&
+      !(object.slot(name) && leadsToCode(*object.slot(name)))) {
+    ++fillDepth_;
+    for (const auto& [function, home] : std::exchange(record.fillers, {})) {
+      const Value filler = values_.of(*arena_.make<Closure>(function, home->scope, values_.of(object), home));
+      const std::vector<Value> arguments(function->parameters.size(), Value::unknown(Source::Input));
+      bool widened = false;
+      if (!functions_.contains(function))
+        inScratchFlow(*home->scope, [&] { return activate(*filler.first->closure, arguments, widened), Value(); });
+    }
+    --fillDepth_;
+  }
+
+  const Value* slot = object.slot(name);
+  Value value = slot ? *slot : Value::unknown();
+  const bool changes = !record.settled || (slot && slot->unstable) || module().assignedProperties.contains(name);
+  const bool holdsData = std::ranges::any_of(value.atoms(), [](const Atom& atom) {
+    return atom.kind == Kind::Object && !isInstance(atom);
+  });
+  OriginTable& origins = values_.origins();
+  if (record.persisted && object.type->framework)
+    return Value::unknown(origins.of(origins.stored(name)));
+  if (!changes && !holdsData && (value.count > 0 || value.origins.has(Source::Config)))
+    return value;
+  value.open |= changes;
+  value.unstable |= changes;
+  const Place& place = placeOf(object, name);
+  value = values_.withOrigins(value, origins.of(place));
+  if ((changes || record.mutated) && !value.has(Kind::Context) && !value.has(Kind::Env)) {
+    Step& step = flow().add(Effect::Recall, at);
+    step.place = &place;
+    step.value = value;
+  }
+  return value;
+}
+
+Value Tracer::indexed(const Value& object, const Value& key, Location at) {
+  if (const Atom* name = key.constant(); name && name->isExactString())
+    return member(object, name->text, at);
+  if (object.has(Kind::Env))
+    return member(object, "", at);
+  Value element = values_.elementOf(object);
+  element.open = true;
+  return values_.withOrigins(element, key.origins.without(dataMarks));
+}
+
+void Tracer::assignField(Object& object, std::string_view name, const Value& value, Location at) {
+  if (const ClassValue::Found setter = object.type->find(name, false, true); setter.member) {
+    callBack(method(setter, values_.of(object), at), {value}, at);
+    return;
+  }
+  const FieldRecord& record = fieldRecord(*object.type, name);
+  const bool isPersisted = record.persisted && object.type->framework;
+  Step& step = flow().add(isPersisted && !startingUp_ ? Effect::Write : Effect::Assign, at);
+  step.place = step.is(Effect::Write) ? &values_.origins().stored(name) : &placeOf(object, name);
+  step.name = name;
+  step.value = values_.withOrigins(value, values_.deepOrigins(value));
+
+  if (!object.longLived)
+    step.traits.add(Trait::OnShortLived);
+  if (holdsTimer(value))
+    timerHolders_.emplace_back(&object, step.owner);
+
+  // What a later event puts there is found through its steps, so that the order of tracing does not matter.
+  Value kept = value;
+  const bool isFirst = record.settled && record.declared;
+  if (!startingUp_ && !isFirst && object.longLived)
+    kept.origins = {};
+  kept.unstable = !record.declared && !kept.has(Kind::Context) && !kept.has(Kind::Env);
+  values_.setSlot(object, name, kept, isFirst && !flow().guards());
+}
+
+/// An empty name is one that is not known.
+void Tracer::assignMember(const Value& object, std::string_view name, const Value& value, Location at) {
+  bool isField = false;
+  for (const Atom& atom : object.atoms()) {
+    Value changed = value;
+    changed.unstable = true;
+    if (isInstance(atom) && !name.empty()) {
+      assignField(*atom.object, name, value, at);
+      isField = true;
+    } else if (atom.kind == Kind::Class) {
+      memberOfClass(*atom.type, name, at);
+      values_.setSlot(*statics_[atom.type], name, changed, false);
+    } else if (atom.kind == Kind::Object && name.empty()) {
+      values_.addElement(*atom.object, changed);
+    } else if (atom.kind == Kind::Object) {
+      values_.setSlot(*atom.object, name, changed, false);
+    }
+  }
+  if (!isField)
+    noteMutation(object, name, value, at);
+}
+
+void Tracer::noteMutation(const Value& holder, std::string_view property, const Value& value, Location at) {
+  constexpr size_t mostPlaces = 3;
+  const auto record = [&](const Place* place) {
+    Step& step = flow().add(Effect::Assign, at);
+    step.traits.add(Trait::Mutates);
+    step.place = place;
+    step.name = property;
+    step.value = values_.withOrigins(value, values_.deepOrigins(value));
+  };
+  const Places places = holder.origins.places();
+  for (const Place* place : places.last(std::min(places.size(), mostPlaces)))
+    record(property.empty() ? place : &values_.origins().memberOf(*place, property));
+  if (!holdsTimer(value))
+    return;
+  if (places.empty())
+    record(nullptr);
+  forEachAtomWithin(value, [&](const Atom& atom) {
+    if (atom.kind == Kind::Timer)
+      atom.step->traits.add(places.empty() && property.empty() && !holder.has(Kind::Object)
+                                ? Trait::HandleEscapes
+                                : Trait::HandleInCollection);
+  });
+}
+
+void Tracer::markExtended(const ir::Node& target) {
+  Frame* frame = nullptr;
+  Value* holder = nullptr;
+  if (target.kind == ir::Kind::Name && target.variable) {
+    holder = slotOf(*target.variable, &frame);
+  } else if (target.kind == ir::Kind::Member && target[0].kind == ir::Kind::This) {
+    if (const Atom* self = scope_.frame->self.find(Kind::Object); self && startingUp_)
+      holder = self->object->slot(target.text);
+  } else if (target.kind == ir::Kind::Member) {
+    markExtended(target[0]);
+  }
+  if (holder)
+    holder->origins.sources.add(Source::Extended);
+}
+
+} // namespace durable

@@ -1,0 +1,157 @@
+#include "checks/project/resolver.h"
+#include "checks/trace/tracer.h"
+#include "parsers/text.h"
+
+namespace durable {
+
+using Kind = Atom::Kind;
+
+Frame& Tracer::frameOf(const ir::Module& module) {
+  Frame*& frame = moduleFrames_[&module];
+  if (!frame) {
+    frame = arena_.make<Frame>(&module, nullptr, nullptr, arena_.array<Value>(module.slots), Value::unknown());
+    modulesUsed_.insert(&module);
+  }
+  return *frame;
+}
+
+Value Tracer::valueOf(const ir::Module& module, const ir::Variable& variable) {
+  return read(variable, frameOf(module));
+}
+
+Value Tracer::valueOf(const ir::Module& module, const ir::Node& expression) {
+  return inScratchFlow(frameOf(module), [&] { return evaluate(expression); });
+}
+
+/// Null for a variable of a function that is not being traced.
+Value* Tracer::slotOf(const ir::Variable& variable, Frame** owner) {
+  Frame* frame = scope_.frame;
+  while (frame && frame->function != variable.owner)
+    frame = frame->outer;
+  *owner = frame;
+  return frame ? &frame->slots[variable.slot] : nullptr;
+}
+
+Value Tracer::lookUp(const ir::Node& name) {
+  if (!name.variable)
+    return values_.of(Kind::Global, name.text);
+  Frame* frame = nullptr;
+  if (slotOf(*name.variable, &frame))
+    return read(*name.variable, *frame);
+  // Only `valueOf` gets here. A constant's value does not depend on the call.
+  const ir::Node* definition = name.variable->definition;
+  if (definition && !name.variable->reassigned && (*definition)[0].kind == ir::Kind::Name && definition->optional(1))
+    return evaluate((*definition)[1]);
+  return Value::unknown(Source::Input);
+}
+
+Value Tracer::read(const ir::Variable& variable, Frame& frame) {
+  Value& slot = frame.slots[variable.slot];
+  const ir::Node* definition = variable.definition;
+  if (slot.isUnset() && !variable.importedFrom.empty()) {
+    slot = Value::unknown(Source::Unresolved);
+    if (const Value found = imported(*frame.module, variable.importedFrom, variable.importedName); !found.isUnset())
+      slot = found;
+  } else if (slot.isUnset() && definition && definition->text == "function") {
+    slot = closureOf(*(*definition)[1].function, frame);
+  } else if (slot.isUnset() && definition && !variable.owner) {
+    // A module's variables are evaluated on first use. Until that ends, a cycle reads an unknown value.
+    slot = Value::unknown();
+    inScratchFlow(frame, [&] {
+      execute(definition);
+      return Value();
+    });
+  }
+  Value value = slot.isUnset() ? Value::unknown() : slot;
+  if (!variable.reassigned)
+    return value;
+  value.unstable = true;
+  if (variable.owner)
+    return value;
+  value.open = true;
+  OriginTable& origins = values_.origins();
+  return values_.withOrigins(value, origins.of(origins.place(Source::Field, frame.module, variable.name)));
+}
+
+void Tracer::write(const ir::Node& name, const Value& value, bool declares) {
+  Frame* frame = nullptr;
+  Value* slot = name.variable ? slotOf(*name.variable, &frame) : nullptr;
+  if (!slot) {
+    escape(value, here(name));
+    return;
+  }
+  if (declares) {
+    *slot = value;
+    return;
+  }
+  if (!name.variable->owner) {
+    read(*name.variable, *frame);
+    Step& step = flow().add(Effect::Assign, here(name));
+    step.place = &values_.origins().place(Source::Field, frame->module, name.text);
+    step.name = name.text;
+    step.value = value;
+  }
+  *slot = values_.withOrigins(values_.join(*slot, value), flow().controlOrigins());
+}
+
+Value Tracer::imported(const ir::Module& importer, std::string_view specifier, std::string_view name) {
+  const ir::Module* module = resolver_.resolve(importer, specifier);
+  if (specifier == "cloudflare:workers" && (name == "env" || name == "exports"))
+    return values_.of(Kind::Env);
+  if (!module)
+    return values_.of(Kind::Package, specifier, name == "*" ? "" : name);
+  if (name == "*")
+    return values_.of(Atom{.kind = Kind::Module, .module = module});
+  return exported(*module, name);
+}
+
+Value Tracer::exported(const ir::Module& module, std::string_view name) {
+  std::set<const ir::Module*> seen;
+  ++depth_;
+  const Value value = withinLimits() ? findExport(module, name, seen) : Value::unknown();
+  --depth_;
+  return value;
+}
+
+Value Tracer::findExport(const ir::Module& module, std::string_view name, std::set<const ir::Module*>& seen) {
+  if (!seen.insert(&module).second)
+    return {};
+  modulesUsed_.insert(&module);
+  if (const auto found = module.exports.find(name); found != module.exports.end()) {
+    const ir::Export& entry = found->second;
+    if (entry.value)
+      return valueOf(module, *entry.value);
+    const ir::Module* source = resolver_.resolve(module, entry.from);
+    return source && entry.importedName == name ? findExport(*source, name, seen)
+           : source == &module                  ? Value()
+                                                : imported(module, entry.from, entry.importedName);
+  }
+  Value outOfView = module.problems.empty() ? Value() : Value::unknown(Source::Unresolved);
+  for (const std::string_view specifier : module.starExports) {
+    const std::string& path = resolver_.locate(module.file->path(), specifier);
+    if (path.empty()) {
+      if (!outOfView.has(Kind::Package) || findFramework(specifier, name))
+        outOfView = values_.of(Kind::Package, specifier, name);
+      continue;
+    }
+    // Most files behind a barrel can be ruled out without parsing them.
+    const std::string_view text = resolver_.files().read(path).file->text();
+    if (!text.empty() && !containsName(text, name) && !contains(text, "export *") && !contains(text, "export*"))
+      continue;
+    const Value value = findExport(resolver_.files().module(path), name, seen);
+    if (value.count > 0 && !value.has(Kind::Package))
+      return value;
+    outOfView = value.isUnset() ? outOfView : value;
+  }
+  return outOfView;
+}
+
+Value Tracer::forced(const Value& value) {
+  const Atom* atom = value.find(Kind::Import);
+  if (!atom)
+    return value;
+  const Value found = imported(*atom->module, atom->text, atom->member);
+  return found.isUnset() ? Value::unknown(Source::Unresolved) : found;
+}
+
+} // namespace durable

@@ -1,0 +1,317 @@
+#include "checks/trace/flow.h"
+
+#include <utility>
+
+namespace durable {
+namespace {
+
+constexpr uint32_t noExit = ~0U;
+
+/// The guards from `last` back to `base`, outermost first.
+std::vector<const Guard*> guardsSince(const Guard* base, const Guard* last) {
+  std::vector<const Guard*> guards;
+  for (; last && last != base; last = last->outer)
+    guards.push_back(last);
+  std::reverse(guards.begin(), guards.end());
+  return guards;
+}
+
+} // namespace
+
+Flow::Flow(Arena& arena, OriginTable& origins, Activation& activation, Location start)
+    : arena_(arena), origins_(origins), activation_(activation) {
+  add(Effect::Join, start);
+}
+
+void Flow::link(Step& from, const Step& to, Arena& arena) {
+  from.successors = arena.make<Step::Edge>(&to, from.successors);
+}
+
+void Flow::merge(Frontier& into, const Frontier& more) {
+  for (Step* step : more)
+    if (into.empty() || into.back() != step)
+      into.push_back(step);
+}
+
+Step& Flow::add(Effect effect, Location at) {
+  Step& step = *arena_.make<Step>(effect);
+  step.index = static_cast<uint32_t>(activation_.steps.size());
+  step.at = step.consumer = at;
+  step.owner = &activation_;
+  step.guards = guards_;
+  step.loop = loop_;
+  activation_.steps.push_back(&step);
+  activation_.effects.add(effect);
+  for (Step* previous : frontier_)
+    link(*previous, step, arena_);
+  frontier_.assign(1, &step);
+  return step;
+}
+
+void Flow::push(Guard guard) {
+  guard.outer = guards_;
+  guard.all = origins_.join(controlOrigins(), guard.condition.origins.without(dataMarks));
+  guards_ = arena_.make<Guard>(guard);
+}
+
+/// The number of targets up to and including the jump's own, or 0 if it leaves the function.
+size_t Flow::targetOf(Jump kind, std::string_view label) const {
+  for (size_t depth = targets_.size(); depth > 0; --depth) {
+    const Target& target = targets_[depth - 1];
+    const bool isLoop = target.kind == Target::Kind::Loop;
+    const bool named = label.empty() ? isLoop || target.kind == Target::Kind::Switch : target.label == label;
+    if ((kind == Jump::Throw && target.kind == Target::Kind::Catch) || (kind == Jump::Break && named) ||
+        (kind == Jump::Continue && named && isLoop))
+      return depth;
+  }
+  return 0;
+}
+
+void Flow::jump(Jump kind, std::string_view label) {
+  const size_t depth = targetOf(kind, label);
+  exitDepth_ = std::min(exitDepth_, static_cast<uint32_t>(depth));
+  const Frontier from = std::exchange(frontier_, {});
+  bool leavesTry = false;
+  for (size_t crossed = targets_.size(); crossed >= std::max<size_t>(depth, 1); --crossed) {
+    Target& target = targets_[crossed - 1];
+    leavesTry |= target.kind == Target::Kind::Catch;
+    if (target.loop && (kind == Jump::Return || kind == Jump::Break)) {
+      target.loop->leavesEarly = true;
+      target.loop->triesAgain |= leavesTry && guards_ && guards_->form == Guard::Form::Enclosing &&
+                                 guards_->branch->is(Effect::Loop);
+    }
+    if (target.kind == Target::Kind::Finally) {
+      merge(target.arrivals, from);
+      if (std::ranges::find(target.held, std::pair(kind, label)) == target.held.end())
+        target.held.emplace_back(kind, label);
+      return;
+    }
+  }
+  if (depth > 0) {
+    merge(kind == Jump::Continue ? targets_[depth - 1].continues : targets_[depth - 1].arrivals, from);
+    return;
+  }
+  for (Step* step : from)
+    (kind == Jump::Throw ? step->throwsAfter : step->returnsAfter) = true;
+  activation_.mayReject |= kind == Jump::Throw && !from.empty();
+}
+
+Step& Flow::mayReject(Location at) {
+  const Frontier before = frontier_;
+  const uint32_t exitDepth = exitDepth_;
+  Step& step = add(Effect::Reject, at);
+  jump(Jump::Throw);
+  frontier_ = before;
+  exitDepth_ = exitDepth;
+  return step;
+}
+
+Flow::Side Flow::runSide(Frontier from, Guard guard, const Body& body) {
+  const Guard* base = guards_;
+  const uint32_t outerExit = std::exchange(exitDepth_, noExit);
+  frontier_ = std::move(from);
+  push(guard);
+  Side side{{}, guards_};
+  if (body)
+    body();
+  side.frontier = std::exchange(frontier_, {});
+  side.last = std::exchange(guards_, base);
+  side.exitDepth = exitDepth_ <= targets_.size() ? exitDepth_ : noExit;
+  exitDepth_ = std::min(outerExit, side.exitDepth);
+  return side;
+}
+
+/// What follows a side that can leave depends on its condition, and on the exits inside it.
+void Flow::keepExitGuards(const Side& side, bool isOnlyWayOn) {
+  if (side.exitDepth == noExit)
+    return;
+  Guard passed = *side.own;
+  passed.holds = !passed.holds;
+  passed.form = side.frontier.empty() ? Guard::Form::EarlyExit : Guard::Form::PossibleExit;
+  passed.exitDepth = side.exitDepth;
+  if (!isOnlyWayOn)
+    push(passed);
+  if (side.frontier.empty())
+    return;
+  for (const Guard* inner : guardsSince(side.own, side.last)) {
+    Guard kept = *inner;
+    kept.form = isOnlyWayOn ? kept.form : Guard::Form::PossibleExit;
+    push(kept);
+  }
+}
+
+void Flow::fork(const Value& condition, Location at, const Body& whenTrue, const Body& whenFalse) {
+  if (const std::optional<bool> truth = condition.truth()) {
+    if (const Body& taken = *truth ? whenTrue : whenFalse)
+      taken();
+    return;
+  }
+  Step& branch = add(Effect::Branch, at);
+  const Side yes = runSide({&branch}, {condition, true, Guard::Form::Enclosing, at, &branch}, whenTrue);
+  const Side no = runSide({&branch}, {condition, false, Guard::Form::Enclosing, at, &branch}, whenFalse);
+  keepExitGuards(yes, no.frontier.empty());
+  keepExitGuards(no, yes.frontier.empty());
+  frontier_ = yes.frontier;
+  merge(frontier_, no.frontier);
+}
+
+void Flow::either(size_t count, const std::function<void(size_t)>& body) {
+  const Frontier before = frontier_;
+  Frontier after;
+  for (size_t i = 0; i < count; ++i) {
+    frontier_ = before;
+    body(i);
+    merge(after, frontier_);
+  }
+  frontier_ = count > 0 ? after : before;
+}
+
+void Flow::guarded(const Value& condition, Location at, const Body& body) {
+  fork(condition, at, body, nullptr);
+}
+
+/// Ends the innermost target, and with it the guards of exits that led no further.
+Flow::Target Flow::close(const Guard* base) {
+  Target target = std::move(targets_.back());
+  targets_.pop_back();
+  const std::vector<const Guard*> added = guardsSince(base, std::exchange(guards_, base));
+  for (const Guard* guard : added)
+    if (guard->exitDepth <= targets_.size())
+      push(*guard);
+  return target;
+}
+
+void Flow::repeat(Loop& loop, bool bodyFirst, const std::function<Value()>& test, const Body& body,
+                  const Body& update) {
+  const Guard* base = guards_;
+  loop.outer = std::exchange(loop_, &loop);
+  Step& head = add(Effect::Loop, loop.at);
+  targets_.push_back({Target::Kind::Loop, std::exchange(nextLoopLabel_, {}), &loop});
+  Frontier done;
+  const auto check = [&] {
+    const Value condition = test();
+    if (condition.truth() != true)
+      done = frontier_;
+    return condition;
+  };
+  const Value condition = bodyFirst ? Value() : check();
+  const Side round = runSide(frontier_, {condition, true, Guard::Form::Enclosing, loop.at, &head}, body);
+  frontier_ = round.frontier;
+  merge(frontier_, targets_.back().continues);
+  if (update && isReachable())
+    update();
+  if (bodyFirst && isReachable())
+    check();
+  for (Step* last : frontier_)
+    link(*last, head, arena_);
+  if (!bodyFirst)
+    keepExitGuards({{&head}, round.own, round.last, round.exitDepth}, false);
+  loop_ = loop.outer;
+  frontier_ = done;
+  merge(frontier_, close(base).arrivals);
+}
+
+void Flow::select(Location at, size_t count, const std::function<Value(size_t)>& test,
+                  const std::function<void(size_t)>& body) {
+  const Guard* base = guards_;
+  Step& branch = add(Effect::Branch, at);
+  targets_.push_back({Target::Kind::Switch});
+  std::vector<Value> conditions;
+  Origins subject;
+  for (size_t i = 0; i < count; ++i)
+    subject = origins_.join(subject, conditions.emplace_back(test(i)).origins);
+  const bool isDecided = std::ranges::any_of(conditions, [](const Value& value) { return value.truth() == true; });
+  const bool hasDefault = std::ranges::any_of(conditions, &Value::isUnset);
+  std::vector<Side> sides;
+  Frontier fallingThrough;
+  for (size_t i = 0; i < count; ++i) {
+    const bool isDefault = conditions[i].isUnset();
+    if (isDecided ? conditions[i].truth() == true : conditions[i].truth() != false)
+      fallingThrough.push_back(&branch);
+    if (fallingThrough.empty())
+      continue;
+    const Value condition = isDefault ? Value::unknown(subject) : conditions[i];
+    sides.push_back(runSide(fallingThrough, {condition, true, Guard::Form::Enclosing, at, &branch}, [&] { body(i); }));
+    fallingThrough = sides.back().frontier;
+  }
+  for (const Side& side : sides)
+    keepExitGuards(side, false);
+  frontier_ = fallingThrough;
+  if (!hasDefault && !isDecided)
+    frontier_.push_back(&branch);
+  merge(frontier_, close(base).arrivals);
+}
+
+void Flow::tryCatch(Location at, const Body& body, const Body& handler) {
+  const Guard* base = guards_;
+  Step& start = add(Effect::Join, at);
+  targets_.push_back({Target::Kind::Catch});
+  body();
+  const Frontier succeeded = frontier_;
+  const Guard* afterBody = guards_;
+  Frontier caught = close(base).arrivals;
+  const Guard* kept = std::exchange(guards_, base);
+  if (caught.empty()) {
+    frontier_.assign(1, &start);
+    add(Effect::Reject, at).traits.add(Trait::Speculative);
+    caught = frontier_;
+  }
+  const Guard failed{Value::unknown(Source::Failure), true, Guard::Form::Enclosing, at, &start};
+  const Side side = runSide(caught, failed, handler);
+  if (succeeded.empty()) {
+    // Only a failure gets past a `try` that always leaves.
+    Guard onlyOnFailure = failed;
+    onlyOnFailure.form = Guard::Form::EarlyExit;
+    onlyOnFailure.exitDepth = std::min<uint32_t>(exitDepth_, targets_.size());
+    push(onlyOnFailure);
+  } else if (afterBody != base) {
+    guards_ = kept;
+  }
+  keepExitGuards(side, succeeded.empty());
+  frontier_ = succeeded;
+  merge(frontier_, side.frontier);
+}
+
+void Flow::attempt(Location at, const Body& body, const Body& handler, const Body& finalizer) {
+  const Guard* base = guards_;
+  if (finalizer)
+    targets_.push_back({Target::Kind::Finally});
+  if (handler)
+    tryCatch(at, body, handler);
+  else
+    body();
+  if (!finalizer)
+    return;
+
+  // The finalizer is traced once, and leads on to wherever any way into it was going.
+  const Target target = close(base);
+  const bool completes = isReachable();
+  const Guard* afterBody = std::exchange(guards_, base);
+  merge(frontier_, target.arrivals);
+  finalizer();
+  if (!isReachable())
+    return;
+  Step& end = add(Effect::Join, at);
+  const uint32_t exitDepth = exitDepth_;
+  for (const auto& [kind, label] : target.held) {
+    frontier_.assign(1, &end);
+    jump(kind, label);
+  }
+  exitDepth_ = exitDepth;
+  guards_ = afterBody;
+  frontier_.assign(completes ? 1 : 0, &end);
+}
+
+void Flow::labeled(std::string_view label, bool isLoop, const Body& body) {
+  if (isLoop) {
+    nextLoopLabel_ = label;
+    body();
+    return;
+  }
+  const Guard* base = guards_;
+  targets_.push_back({Target::Kind::Label, label});
+  body();
+  merge(frontier_, close(base).arrivals);
+}
+
+} // namespace durable

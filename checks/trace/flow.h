@@ -1,0 +1,88 @@
+#pragma once
+
+#include "checks/trace/step.h"
+
+#include <functional>
+
+namespace durable {
+
+/// Builds one activation's control-flow graph while its body is evaluated, and knows which conditions
+/// the current point depends on.
+class Flow {
+public:
+  using Body = std::function<void()>;
+  enum class Jump : uint8_t { Return, Throw, Break, Continue };
+
+  Flow(Arena& arena, OriginTable& origins, Activation& activation, Location start);
+
+  Activation& activation() const { return activation_; }
+  bool isReachable() const { return !frontier_.empty(); }
+  const Loop* loop() const { return loop_; }
+  const Guard* guards() const { return guards_; }
+  /// What decides whether the current point is reached.
+  Origins controlOrigins() const { return guards_ ? guards_->all : Origins(); }
+
+  Step& add(Effect effect, Location at);
+  void jump(Jump kind, std::string_view label = {});
+  /// Adds the path on which the `await` here rejects.
+  Step& mayReject(Location at);
+
+  /// Runs each side that the condition allows. Either may be empty.
+  void fork(const Value& condition, Location at, const Body& whenTrue, const Body& whenFalse);
+  /// Runs `body(i)` for each of `count` alternatives, none of which has a condition.
+  void either(size_t count, const std::function<void(size_t)>& body);
+  void guarded(const Value& condition, Location at, const Body& body);
+  /// `test` gives the condition for another round. `update` runs between rounds.
+  void repeat(Loop& loop, bool bodyFirst, const std::function<Value()>& test, const Body& body, const Body& update);
+  /// `test(i)` is the condition of case `i`, or unset for `default`. Cases fall through.
+  void select(Location at, size_t count, const std::function<Value(size_t)>& test,
+              const std::function<void(size_t)>& body);
+  void attempt(Location at, const Body& body, const Body& handler, const Body& finalizer);
+  void labeled(std::string_view label, bool isLoop, const Body& body);
+
+private:
+  using Frontier = std::vector<Step*>;
+
+  /// A construct that a jump may lead to or through.
+  struct Target {
+    enum class Kind : uint8_t { Loop, Switch, Label, Catch, Finally };
+    Kind kind;
+    std::string_view label;
+    Loop* loop = nullptr;
+    Frontier arrivals;
+    Frontier continues;
+    /// The jumps that a `finally` holds up.
+    std::vector<std::pair<Jump, std::string_view>> held;
+  };
+
+  /// The outcome of one side of a branch.
+  struct Side {
+    Frontier frontier;
+    const Guard* own;
+    const Guard* last;
+    uint32_t exitDepth;
+  };
+
+  static void link(Step& from, const Step& to, Arena& arena);
+  static void merge(Frontier& into, const Frontier& more);
+  void push(Guard guard);
+  Side runSide(Frontier from, Guard guard, const Body& body);
+  void keepExitGuards(const Side& side, bool isOnlyWayOn);
+  Target close(const Guard* base);
+  size_t targetOf(Jump kind, std::string_view label) const;
+  void tryCatch(Location at, const Body& body, const Body& handler);
+
+  Arena& arena_;
+  OriginTable& origins_;
+  Activation& activation_;
+  /// The steps that the next one follows. Empty where code cannot be reached.
+  Frontier frontier_;
+  const Guard* guards_ = nullptr;
+  const Loop* loop_ = nullptr;
+  std::vector<Target> targets_;
+  std::string_view nextLoopLabel_;
+  /// The outermost place that a jump has led to within the current side: 0 is out of the function.
+  uint32_t exitDepth_ = ~0U;
+};
+
+} // namespace durable

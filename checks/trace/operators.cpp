@@ -1,0 +1,141 @@
+#include "checks/trace/values.h"
+#include "parsers/text.h"
+
+#include <cmath>
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+
+std::optional<double> calculate(std::string_view operation, double a, double b) {
+  if (operation == "+")
+    return a + b;
+  if (operation == "-")
+    return a - b;
+  if (operation == "*")
+    return a * b;
+  if (operation == "/" && b != 0)
+    return a / b;
+  if (operation == "**")
+    return std::pow(a, b);
+  return std::nullopt;
+}
+
+/// Arithmetic on one pair of alternatives, which follows times through `+`, `-` and the change to seconds.
+std::optional<Atom> combine(std::string_view operation, const Atom& a, const Atom& b) {
+  constexpr double millisecondsPerSecond = 1000;
+  const auto make = [](Kind kind, std::optional<double> number) {
+    return number ? std::optional(Atom{.kind = kind, .number = *number}) : std::nullopt;
+  };
+  const bool shifts = operation == "+" || operation == "-";
+  if (a.kind == Kind::Number && b.kind != Kind::Number && (operation == "+" || operation == "*"))
+    return combine(operation, b, a);
+  if (a.kind == Kind::Time && b.kind == Kind::Time && operation == "-")
+    return std::nullopt;
+  if (b.kind != Kind::Number)
+    return std::nullopt;
+  if (a.kind == Kind::Number || (shifts && (a.kind == Kind::Time || a.kind == Kind::EpochSeconds)))
+    return make(a.kind, calculate(operation, a.number, b.number));
+  if (a.kind == Kind::Time && operation == "/" && b.number == millisecondsPerSecond)
+    return make(Kind::EpochSeconds, a.number / millisecondsPerSecond);
+  if (a.kind == Kind::EpochSeconds && operation == "*" && b.number == millisecondsPerSecond)
+    return make(Kind::Time, a.number * millisecondsPerSecond);
+  return std::nullopt;
+}
+
+bool isLiteral(const Atom* atom) {
+  return atom && (atom->kind <= Kind::Number || atom->isExactString());
+}
+
+} // namespace
+
+Value Values::binary(std::string_view operation, const Value& left, const Value& right) {
+  if (isOneOf(operation, {"==", "===", "!=", "!==", "<", "<=", ">", ">="}))
+    return compare(operation, left, right);
+  if (operation == "instanceof" || operation == "in")
+    return test(Value::unknown(origins_.join(left.origins, right.origins)), "", {}, false);
+  if (operation == "+" && (left.has(Kind::String) || right.has(Kind::String)))
+    return concatenate(std::array{left, right});
+  return arithmetic(operation, left, right);
+}
+
+Value Values::compare(std::string_view operation, const Value& left, const Value& right) {
+  if (operation[0] == '>')
+    return compare(operation == ">" ? "<" : "<=", right, left);
+  const bool negated = operation[0] == '!';
+  const Atom* a = left.constant();
+  const Atom* b = right.constant();
+  Value result;
+  if (operation[0] == '<') {
+    if (!a || !b || a->kind != Kind::Number || b->kind != Kind::Number)
+      return test(left, operation, right, false);
+    result = boolean(operation == "<" ? a->number < b->number : a->number <= b->number);
+  } else {
+    // `null` and `undefined` are one atom, so only a loose comparison of two of them is certain.
+    const bool bothNothing = left.has(Kind::Nothing) && right.has(Kind::Nothing);
+    if (!isLiteral(a) || !isLiteral(b) || (bothNothing && operation.size() == 3))
+      return isLiteral(a) ? test(right, "==", left, negated) : test(left, "==", right, negated);
+    result = boolean((*a == *b) != negated);
+  }
+  return withOrigins(result, origins_.join(left.origins, right.origins).without(dataMarks));
+}
+
+Value Values::arithmetic(std::string_view operation, const Value& left, const Value& right) {
+  Value result{nullptr, 0, left.open || right.open, left.unstable || right.unstable,
+               origins_.join(left.origins, right.origins).without({Source::AcknowledgingWord})};
+  for (const Atom& a : left.atoms())
+    for (const Atom& b : right.atoms()) {
+      if (const std::optional<Atom> atom = combine(operation, a, b))
+        result = join(result, of(*atom));
+      else if (a.kind != Kind::Nothing && b.kind != Kind::Nothing)
+        result.open = true;
+    }
+  if (result.count == 0 && operation == "+" && left.has(Kind::Time) != right.has(Kind::Time))
+    result = join(result, numeric(Kind::Time, NAN));
+  result.open |= result.count == 0;
+  if (operation == "+" && (left.least() == 1.0 || right.least() == 1.0) && (left.open || left.unstable || right.open))
+    result.origins.sources.add(Source::Incremented);
+  return result;
+}
+
+Value Values::asCondition(const Value& value) {
+  const Origins origins = value.origins.without(dataMarks);
+  if (const std::optional<bool> truth = value.truth())
+    return withOrigins(boolean(*truth), origins);
+  if (!value.has(Kind::Test))
+    return test(value, "", {}, false);
+  Value tests = filter(value, [](const Atom& atom) { return atom.kind == Kind::Test; });
+  tests.origins = origins;
+  return tests;
+}
+
+Value Values::negate(const Value& value) {
+  Value condition = asCondition(value);
+  if (const std::optional<bool> truth = condition.truth())
+    return withOrigins(boolean(!*truth), condition.origins);
+  std::vector<Atom> tests(condition.atoms().begin(), condition.atoms().end());
+  for (Atom& atom : tests)
+    atom.flag = !atom.flag;
+  return withAtoms(condition, tests);
+}
+
+Value Values::concatenate(std::span<const Value> pieces) {
+  constexpr size_t longest = 8000;
+  std::string text;
+  Origins all;
+  for (const Value& piece : pieces) {
+    all = origins_.join(all, piece.origins);
+    const Atom* only = piece.count == 1 && !piece.open ? piece.first : nullptr;
+    if (only && only->kind == Kind::String && text.size() + only->text.size() <= longest)
+      text += only->text;
+    else if (!text.ends_with(wildcard))
+      text += wildcard;
+  }
+  const auto known = strings_.find(text);
+  Value result = withOrigins(known != strings_.end() ? known->second : string(arena_.keep(text)), all);
+  result.unstable = std::ranges::any_of(pieces, &Value::unstable);
+  return result;
+}
+
+} // namespace durable

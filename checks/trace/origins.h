@@ -1,0 +1,113 @@
+#pragma once
+
+#include "checks/trace/enum_set.h"
+#include "parsers/arena.h"
+
+#include <unordered_map>
+#include <vector>
+
+namespace durable {
+
+/// What a value was computed from. These survive code that is not understood.
+enum class Source : uint8_t {
+  Stored,
+  /// A field of the object or a helper, or a module's variable.
+  Field,
+  Config,
+  /// Config that changes with each deploy.
+  Version,
+  Clock,
+  Random,
+  /// An argument of the entry point.
+  Input,
+  Remote,
+  Sockets,
+  PendingAlarm,
+  /// The platform's count of retries, which `alarm` is given.
+  RetryCount,
+  /// A caught error.
+  Failure,
+  Unresolved,
+  // The rest are marks on the data itself, which a condition does not pass on.
+  Stream,
+  Incremented,
+  /// A list with something added.
+  Extended,
+  BusyWord,
+  AcknowledgingWord,
+  WakeWord,
+};
+using Sources = EnumSet<Source>;
+
+constexpr Sources dataMarks{Source::Stream,   Source::Incremented,       Source::Extended,
+                            Source::BusyWord, Source::AcknowledgingWord, Source::WakeWord};
+
+/// Stands for the part of a string that is not known.
+constexpr char wildcard = '\x01';
+
+/// Somewhere a value is kept: a storage key, a table or a field, or one property of what is there.
+/// Places are interned, so equal ones have one address.
+struct Place {
+  /// Stored or Field.
+  Source source;
+  /// The class or module that a field belongs to.
+  const void* owner;
+  /// Empty if it is not known. May hold wildcards.
+  std::string_view key;
+  std::string_view member;
+  uint32_t id;
+
+  bool isStored() const { return source == Source::Stored; }
+  /// Whether they may be the same key, table or field, whatever the member.
+  bool sharesKeyWith(const Place& other) const;
+  /// The same, and one is the whole or both are the same member.
+  bool overlaps(const Place& other) const;
+  /// The member if there is one, else the key.
+  std::string_view name() const { return member.empty() ? key : member; }
+  std::string describe() const;
+};
+using Places = std::span<const Place* const>;
+
+struct Origins {
+  Sources sources;
+  /// Interned. Null if there are none.
+  const Places* list = nullptr;
+
+  bool has(Source source) const { return sources.has(source); }
+  bool hasAny(Sources wanted) const { return sources.hasAny(wanted); }
+  Places places() const { return list ? *list : Places(); }
+  bool mentions(const Place& place) const;
+  Origins with(Source source) const { return {sources | Sources{source}, list}; }
+  Origins without(Sources unwanted) const { return {sources - unwanted, list}; }
+};
+
+/// Makes places, and sets of them, for one class.
+class OriginTable {
+public:
+  explicit OriginTable(Arena& arena) : arena_(arena) {}
+
+  const Place& place(Source source, const void* owner, std::string_view key, std::string_view member = {});
+  const Place& stored(std::string_view key) { return place(Source::Stored, nullptr, key); }
+  const Place& memberOf(const Place& whole, std::string_view member);
+  Origins of(const Place& place);
+  Origins join(Origins a, Origins b);
+  /// The origins of a property of a value that has these origins.
+  Origins narrow(Origins origins, std::string_view member);
+
+private:
+  const Places* intern(std::vector<const Place*>& places);
+
+  struct PairHash {
+    size_t operator()(const std::pair<const void*, const void*>& pair) const {
+      return std::hash<const void*>()(pair.first) * 31 + std::hash<const void*>()(pair.second);
+    }
+  };
+
+  Arena& arena_;
+  std::unordered_map<size_t, const Place*> places_;
+  std::vector<const Places*> singletons_;
+  std::unordered_map<size_t, const Places*> lists_;
+  std::unordered_map<std::pair<const void*, const void*>, const Places*, PairHash> joins_;
+};
+
+} // namespace durable

@@ -1,0 +1,142 @@
+#include "checks/trace/search.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace durable {
+namespace {
+
+std::vector<Path> breadthFirst(std::span<const Step* const> from, const Search& search, bool stopAtFirst) {
+  struct Visit {
+    const Step* step;
+    size_t caller;
+  };
+  constexpr size_t none = ~size_t{0};
+  std::vector<Visit> queue;
+  const auto enqueue = [&](std::span<const Step* const> steps, size_t caller) {
+    for (const Step* step : steps)
+      if (step->reach().hasAny(search.effects) && search.follow(*step))
+        queue.push_back({step, caller});
+  };
+  enqueue(from, none);
+  std::vector<Path> found;
+  llvm::DenseSet<const Activation*> seen;
+  for (size_t i = 0; i < queue.size(); ++i) {
+    const Step& step = *queue[i].step;
+    if (search.effects.has(step.effect) && search.accept(step)) {
+      Path& path = found.emplace_back();
+      for (size_t at = i; at != none; at = queue[at].caller)
+        path.push_back(queue[at].step);
+      std::reverse(path.begin(), path.end());
+      if (stopAtFirst)
+        break;
+    }
+    if (step.callee && seen.insert(step.callee).second)
+      enqueue(step.callee->steps, i);
+  }
+  return found;
+}
+
+template <typename Neighbours>
+std::vector<const Step*> alongPath(const Path& path, Neighbours neighbours) {
+  std::vector<const Step*> all;
+  for (const Step* step : path)
+    std::ranges::copy(neighbours(*step), std::back_inserter(all));
+  return all;
+}
+
+} // namespace
+
+std::vector<Path> findAll(std::span<const Step* const> from, const Search& search) {
+  return breadthFirst(from, search, false);
+}
+
+Path findFirst(std::span<const Step* const> from, const Search& search) {
+  std::vector<Path> found = breadthFirst(from, search, true);
+  return found.empty() ? Path() : std::move(found[0]);
+}
+
+bool reaches(const Step& from, const Search& search) {
+  return from.reach().hasAny(search.effects) && !findFirst(std::array{&from}, search).empty();
+}
+
+std::vector<const Step*> stepsBefore(const Step& step) {
+  std::vector<bool> leadsThere(step.owner->steps.size());
+  leadsThere[step.index] = true;
+  std::vector<const Step*> before;
+  for (uint32_t index = step.index; index-- > 0;) {
+    const Step* earlier = step.owner->steps[index];
+    for (const Step::Edge* edge = earlier->successors; edge && !leadsThere[index]; edge = edge->next)
+      leadsThere[index] = leadsThere[edge->to->index];
+    if (leadsThere[index])
+      before.push_back(earlier);
+  }
+  std::reverse(before.begin(), before.end());
+  return before;
+}
+
+std::vector<const Step*> stepsAfter(const Step& step) {
+  std::vector<bool> seen(step.owner->steps.size());
+  seen[step.index] = true;
+  std::vector<const Step*> after{&step};
+  for (size_t i = 0; i < after.size(); ++i)
+    for (const Step::Edge* edge = after[i]->successors; edge; edge = edge->next)
+      if (!seen[edge->to->index]) {
+        seen[edge->to->index] = true;
+        after.push_back(edge->to);
+      }
+  after.erase(after.begin());
+  std::ranges::sort(after, {}, &Step::index);
+  return after;
+}
+
+std::vector<const Step*> stepsBefore(const Path& path) {
+  return alongPath(path, [](const Step& step) { return stepsBefore(step); });
+}
+
+std::vector<const Step*> stepsAfter(const Path& path) {
+  return alongPath(path, [](const Step& step) { return stepsAfter(step); });
+}
+
+bool comesBefore(const Path& first, const Path& second) {
+  const auto [a, b] = std::ranges::mismatch(first, second);
+  return a != first.end() && b != second.end() && (*a)->index < (*b)->index;
+}
+
+const Step* exitAvoiding(const Step& from, const StepFilter& isBarrier) {
+  // Each step is queued with the last jump on the way to it, which is what a `finally` then resumes.
+  std::vector<std::pair<const Step*, const Step*>> queue{{&from, nullptr}};
+  std::vector<bool> seen(from.owner->steps.size());
+  for (size_t i = 0; i < queue.size(); ++i) {
+    auto [step, jump] = queue[i];
+    if (i > 0 && isBarrier(*step))
+      continue;
+    if (Effects{Effect::Return, Effect::Throw, Effect::Reject}.has(step->effect) && !(jump && step->has(Trait::Implied)))
+      jump = step;
+    if (step->returnsAfter || step->throwsAfter)
+      return jump ? jump : step;
+    for (const Step::Edge* edge = step->successors; edge; edge = edge->next)
+      if (!seen[edge->to->index]) {
+        seen[edge->to->index] = true;
+        queue.emplace_back(edge->to, jump);
+      }
+  }
+  return nullptr;
+}
+
+const Guard* findGuard(const Path& path, const std::function<bool(const Guard&)>& wanted) {
+  for (const Step* step : path)
+    if (const Guard* guard = step->findGuard(wanted))
+      return guard;
+  return nullptr;
+}
+
+bool passesThrough(const Path& path, const ir::Function& function) {
+  return std::ranges::any_of(path, [&](const Step* step) { return step->owner->function == &function; });
+}
+
+Path joined(Path first, const Path& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+} // namespace durable

@@ -1,0 +1,244 @@
+#pragma once
+
+#include "checks/trace/value.h"
+
+namespace durable {
+
+enum class Effect : uint8_t {
+  // The shape of the flow.
+  Join,
+  Branch,
+  Loop,
+  Return, // value
+  Throw,
+  /// An `await` that may reject. The paths from here are the ones on which it does.
+  Reject,
+  Call, // callee, arguments
+  // The object's storage.
+  Read,   // place
+  Write,  // place, value
+  Delete, // place
+  Wipe,
+  Arm,    // value: the time; name: a framework's callback; arguments: its payload
+  Disarm, //
+  // Waiting.
+  Remote,    // name: the method; target: the binding or package
+  Sleep,     // value: milliseconds
+  Promise,   // callee: the executor
+  WaitUntil, // value
+  /// Work that a framework stores and recovers.
+  Recovered,
+  // Timers.
+  Interval,     // value: milliseconds; callee
+  Timeout,      // the same
+  ClearTimer,   // value: the handle; name: the property it was read from
+  LibraryTimer, // target, name: the library object that owns it
+  // Memory.
+  Assign, // place, value: a field, or a property of something read from storage
+  Recall, // place, value: a field that can change
+  // Sockets and stubs.
+  AcceptSocket,
+  AcceptHibernatable,
+  MakeStub, // target
+  Dispose,  // value
+  /// `super.name()` reaches a framework or a base out of view.
+  Inherit,
+  /// The storage or the object itself goes to code out of view, or code did not parse.
+  Escape,
+};
+using Effects = EnumSet<Effect>;
+
+constexpr Effects flowEffects{Effect::Join,   Effect::Branch, Effect::Loop,
+                              Effect::Return, Effect::Throw,  Effect::Reject};
+constexpr Effects durableWrites{Effect::Write, Effect::Delete, Effect::Wipe};
+constexpr Effects waits{Effect::Remote, Effect::Sleep};
+
+/// When a step runs, relative to the function that it is in.
+enum class Timing : uint8_t {
+  Inline,
+  Awaited,
+  Returned,
+  /// A `blockConcurrencyWhile` callback.
+  Gate,
+  // Detached.
+  Floating,
+  WaitUntil,
+  /// A timer's callback.
+  Timer,
+  /// A closure left for other code to call: a listener, a route, a tool.
+  Handler,
+};
+
+enum class Trait : uint8_t {
+  /// Its promise is awaited together with others.
+  Concurrent,
+  Raced,
+  /// The value that it settles with is thrown away.
+  ResultUnused,
+  Recursive,
+  /// A call into a network package that counts only once something waits for it.
+  Tentative,
+  // Reject.
+  /// What is awaited is out of view.
+  OfUnresolved,
+  /// Stands for any throw, so that a `catch` with no other way in is still reached.
+  Speculative,
+  // Storage.
+  UsesSql,
+  /// It adds a record rather than replacing one.
+  Appends,
+  /// The statement's text is not known, or the code did not parse, so it may do anything.
+  Unclear,
+  // Arm.
+  Scheduled,
+  Recurring,
+  Deduplicated,
+  // Remote.
+  ToObject,
+  ModelWithTools,
+  ContainerMonitor,
+  // Timers and promises.
+  /// Code out of view may hold the handle.
+  HandleEscapes,
+  HandleDropped,
+  /// The handle is kept with others in a collection, so a new one displaces none.
+  HandleInCollection,
+  /// `AbortSignal.timeout`, which nothing can clear.
+  Unclearable,
+  NeverSettles,
+  // Assign.
+  /// It changes what a field holds, rather than which value it holds.
+  Mutates,
+  /// The object whose field it sets was made by this event.
+  OnShortLived,
+  /// Not written out: a reset by a conditional expression, or the return at a function's end.
+  Implied,
+};
+
+/// A condition that a step depends on. Guards form a list, innermost first.
+struct Guard {
+  enum class Form : uint8_t {
+    /// The step is inside the branch.
+    Enclosing,
+    /// The step comes after a branch that leaves.
+    EarlyExit,
+    /// The same, but the branch leaves only sometimes, or was itself conditional.
+    PossibleExit,
+  };
+
+  /// Its atoms are the tests that it is made of.
+  Value condition;
+  bool holds;
+  Form form;
+  Location at;
+  const Step* branch;
+  const Guard* outer;
+  /// The origins of this condition and all outer ones.
+  Origins all;
+  /// How many constructs enclose the place that the exit leads to.
+  uint32_t exitDepth = 0;
+
+  /// Calls `visit(comparison, holds)` for each test. With `&&` and `||` not all of them need hold.
+  template <typename Visit>
+  void forEachTest(Visit visit) const {
+    for (const Atom& atom : condition.atoms())
+      if (atom.kind == Atom::Kind::Test)
+        visit(*atom.comparison, holds != atom.flag);
+  }
+  template <typename Predicate>
+  bool anyTest(Predicate predicate) const {
+    bool found = false;
+    forEachTest([&](const Comparison& test, bool testHolds) { found = found || predicate(test, testHolds); });
+    return found;
+  }
+  /// The step runs only after something threw.
+  bool isCatch() const { return holds && condition.count == 0 && condition.origins.has(Source::Failure); }
+};
+
+struct Loop {
+  enum class Form : uint8_t { While, Each, Stream };
+
+  Form form;
+  Location at;
+  const Loop* outer;
+  /// The test, or the collection.
+  Value subject;
+  /// The most rounds that it is known to make.
+  std::optional<double> bound;
+  /// It counts attempts, or leaves as soon as a `try` in it succeeds.
+  bool triesAgain = false;
+  bool leavesEarly = false;
+};
+
+/// One thing that a function does. The steps of a call form its control-flow graph.
+struct Step {
+  Effect effect;
+  Timing timing = Timing::Inline;
+  /// The function returns, or throws, straight after this step.
+  bool returnsAfter = false;
+  bool throwsAfter = false;
+  EnumSet<Trait> traits;
+  /// Its position among its function's steps, which are in the order of execution.
+  uint32_t index = 0;
+  Location at;
+  /// The `await`, `return`, `waitUntil` or statement that takes its promise.
+  Location consumer;
+  Activation* owner = nullptr;
+  Activation* callee = nullptr;
+  const Guard* guards = nullptr;
+  const Loop* loop = nullptr;
+  /// The loop that waits for it in each round. Not `loop` if its promise is collected and awaited later.
+  const Loop* waitingLoop = nullptr;
+  const Place* place = nullptr;
+  std::string_view name;
+  std::string_view target;
+  Value value;
+  std::span<const Value> arguments;
+
+  struct Edge {
+    const Step* to;
+    const Edge* next;
+  };
+  const Edge* successors = nullptr;
+
+  bool is(Effect wanted) const { return effect == wanted; }
+  bool has(Trait trait) const { return traits.has(trait); }
+  bool isDetached() const { return timing >= Timing::Floating && timing != Timing::Handler; }
+  /// Its function does not finish before it has.
+  bool isWaitedFor() const { return timing <= Timing::Gate; }
+  /// It starts as part of the same event, waited for or not.
+  bool startsNow() const { return timing < Timing::Timer; }
+  bool isIn(const Loop& wanted) const;
+  bool isInCatch() const;
+  /// Its own effect and whatever its callee may do.
+  Effects reach() const;
+  Value argument(size_t position) const { return position < arguments.size() ? arguments[position] : Value(); }
+
+  template <typename Predicate>
+  const Guard* findGuard(Predicate predicate) const {
+    for (const Guard* guard = guards; guard; guard = guard->outer)
+      if (predicate(*guard))
+        return guard;
+    return nullptr;
+  }
+};
+
+/// One function, traced with particular arguments. Calls with like arguments share one.
+struct Activation {
+  const ir::Function* function;
+  const ir::Module* module;
+  std::pmr::vector<Step*> steps;
+  Value result;
+  /// Everything that it or its callees may do, now or later.
+  Effects effects;
+  bool returnsPromise = false;
+  bool mayReject = false;
+  bool inProgress = false;
+  /// It makes closures that are traced later, so `effects` is complete only once the class is.
+  bool leavesClosures = false;
+
+  std::string_view name() const { return function ? function->name : std::string_view(); }
+  Location location() const { return module->at(function->nameSpan); }
+};
+
+} // namespace durable

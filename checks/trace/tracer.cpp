@@ -1,0 +1,242 @@
+#include "checks/trace/tracer.h"
+
+#include <utility>
+
+namespace durable {
+
+using Kind = Atom::Kind;
+
+Step* promisedStep(const Atom& atom) {
+  return atom.kind == Kind::Pending || atom.kind == Kind::Client ? atom.step : nullptr;
+}
+
+bool isPromise(const Atom& atom) {
+  return atom.kind == Kind::Pending || promisedStep(atom);
+}
+
+Tracer::Tracer(Resolver& resolver, const BindingNames& bindings) : resolver_(resolver), bindings_(bindings) {}
+
+bool Tracer::withinLimits() {
+  constexpr size_t mostExpressions = 4'000'000;
+  constexpr size_t deepestEvaluation = 20'000;
+  if (evaluated_ > mostExpressions)
+    exceededLimit_ = "4,000,000 evaluated expressions";
+  else if (depth_ > deepestEvaluation)
+    exceededLimit_ = "20,000 nested calls and expressions";
+  return exceededLimit_.empty();
+}
+
+/// Runs code whose steps belong to no entry point.
+Value Tracer::inScratchFlow(Frame& frame, const std::function<Value()>& work) {
+  Activation& scratch = *arena_.make<Activation>(nullptr, frame.module, std::pmr::vector<Step*>(arena_.resource()));
+  Flow flow(arena_, values_.origins(), scratch, frame.module->at({}));
+  const Scope outer = std::exchange(scope_, {&frame, &flow});
+  std::vector<Running> callers = std::exchange(stack_, {});
+  const Value value = work();
+  stack_ = std::move(callers);
+  scope_ = outer;
+  return value;
+}
+
+Object& Tracer::newObject(Object::Shape shape) {
+  Object& object = values_.newObject(shape, &module());
+  object.longLived = startingUp_ || isAtModuleLevel();
+  return object;
+}
+
+Activation& Tracer::startUp(const ClassValue& type, const std::vector<std::string_view>& hooks) {
+  const Location at = type.location();
+  Activation& root = activations_.emplace_back(Activation{nullptr, type.scope->module});
+  root.function = arena_.make<ir::Function>("start-up", at.span, at.span);
+  root.inProgress = startingUp_ = true;
+  Flow flow(arena_, values_.origins(), root, at);
+  scope_ = {type.scope, &flow};
+  self_ = &newObject(Object::Shape::Instance);
+  self_->type = &type;
+  const Value self = values_.of(*self_);
+  const Value context = values_.of(Kind::Context);
+  const Value env = values_.of(Kind::Env);
+  construct(&type, self, {at, "constructor", {}, arena_.copy(std::array{context, env})});
+  for (const std::string_view hook : hooks)
+    if (const ClassValue::Found found = type.find(hook); found.member) {
+      const Location declared = found.home->scope->module->at(found.member->nameSpan);
+      consume(callBack(member(self, hook, declared), {Value::unknown()}, declared), Timing::Awaited, declared);
+    }
+  returnValue(Values::nothing(), at);
+  root.inProgress = startingUp_ = false;
+  scope_ = {};
+  return root;
+}
+
+Activation* Tracer::enter(std::string_view name) {
+  const ClassValue& type = *self_->type;
+  Activation* entered = nullptr;
+  inScratchFlow(*type.scope, [&] {
+    const Value callee = member(values_.of(*self_), name, type.location());
+    if (const Atom* atom = callee.find(Kind::Closure)) {
+      const std::vector<Value> arguments(atom->closure->function->parameters.size(),
+                                         Value::unknown(name == "alarm" ? Source::RetryCount : Source::Input));
+      bool widened = false;
+      // An entry point is always traced with its arguments marked as input.
+      functions_[atom->closure->function].cost = 0;
+      entered = activate(*atom->closure, arguments, widened);
+      if (entered)
+        escape(values_.without(entered->result, Kind::Timer), type.location());
+    }
+    return Value();
+  });
+  return entered;
+}
+
+Value Tracer::staticField(const ClassValue& type, std::string_view name) {
+  return inScratchFlow(*type.scope, [&] { return memberOfClass(type, name, type.location()); });
+}
+
+void Tracer::callLater(Step& step, const Value& callback) {
+  if (const Atom* atom = callback.find(Kind::Closure); atom && !isAtModuleLevel()) {
+    atom->closure->invoked = true;
+    later_.push_back({&step, atom->closure});
+  }
+}
+
+/// A closure that nothing in view calls was left for the platform or a library to call.
+void Tracer::traceLeftClosures() {
+  while ((!later_.empty() || !made_.empty()) && withinLimits()) {
+    if (later_.empty()) {
+      const auto [closure, creator, guards] = made_.front();
+      made_.pop_front();
+      if (closure->invoked)
+        continue;
+      Step& step = *arena_.make<Step>(Effect::Call, Timing::Handler);
+      step.index = static_cast<uint32_t>(creator->steps.size());
+      step.at = step.consumer = creator->module->at(closure->function->nameSpan);
+      step.owner = creator;
+      step.guards = guards;
+      creator->steps.push_back(&step);
+      later_.push_back({&step, closure});
+    }
+    const Later next = later_.front();
+    later_.pop_front();
+    inScratchFlow(*next.closure->scope, [&] {
+      const std::vector<Value> arguments(next.closure->function->parameters.size(), Value::unknown(Source::Input));
+      bool widened = false;
+      next.step->callee = activate(*next.closure, arguments, widened);
+      return Value();
+    });
+  }
+}
+
+/// The method that stops a timer may be called by code out of view, or on a value that was lost track of.
+void Tracer::leaveTimerMethods() {
+  for (const auto& [object, creator] : std::exchange(timerHolders_, {}))
+    for (const ClassValue* level = object->type; level && level->definition; level = level->base)
+      for (const ir::Member& member : level->definition->members) {
+        const bool isCallable = unresolvedNames_.contains(member.name) ||
+                                (object->escaped && member.visibility != ir::Visibility::Private);
+        if (!isCallable || !member.function || member.isField || member.isStatic)
+          continue;
+        made_.push_back({arena_.make<Closure>(member.function, level->scope, values_.of(*object), level), creator, nullptr});
+      }
+}
+
+void Tracer::summarize() {
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (auto activation = activations_.rbegin(); activation != activations_.rend(); ++activation) {
+      const Effects before = activation->effects;
+      for (const Step* step : activation->steps)
+        activation->effects |= step->reach();
+      changed |= activation->effects != before;
+    }
+  }
+}
+
+void Tracer::finish() {
+  traceLeftClosures();
+  leaveTimerMethods();
+  traceLeftClosures();
+  summarize();
+}
+
+Value Tracer::startPromise(Step& step, const Value& result) {
+  step.timing = Timing::Floating;
+  return values_.join(result, values_.ofStep(Kind::Pending, &step));
+}
+
+namespace {
+
+/// Something waits for the step, so the network calls that it only hands back are real.
+void confirm(Step& step) {
+  if (step.has(Trait::Tentative)) {
+    step.traits = step.traits - EnumSet{Trait::Tentative};
+    step.effect = Effect::Remote;
+    step.owner->effects.add(Effect::Remote);
+    step.owner->mayReject |= step.timing == Timing::Returned;
+  } else if (step.callee && !step.callee->function->isAsync && !step.has(Trait::Recursive)) {
+    for (Step* inner : step.callee->steps)
+      if (inner->timing == Timing::Returned && !step.callee->effects.has(Effect::Remote))
+        confirm(*inner);
+    step.owner->effects |= step.callee->effects;
+  }
+}
+
+bool mayReject(const Atom& atom) {
+  const Step* step = promisedStep(atom);
+  if (!step || (atom.kind == Kind::Pending && atom.flag) || step->is(Effect::Sleep))
+    return false;
+  return step->callee ? step->callee->mayReject : true;
+}
+
+} // namespace
+
+void Tracer::consume(const Value& promise, Timing timing, Location at) {
+  Activation& current = flow().activation();
+  for (const Atom& atom : promise.atoms()) {
+    Step* step = promisedStep(atom);
+    if (timing == Timing::Returned)
+      current.mayReject |= mayReject(atom) && !step->has(Trait::Tentative);
+    if (!step || !step->owner->inProgress)
+      continue;
+    const bool waits = timing <= Timing::Gate;
+    if (waits && step->owner != &current) {
+      // Whether anyone waits for it now depends on whether anyone waits for this call.
+      scope_.adopted = values_.join(scope_.adopted, values_.ofStep(Kind::Pending, step, atom.flag));
+      continue;
+    }
+    if (step->isWaitedFor() || (step->timing == Timing::WaitUntil && !waits))
+      continue;
+    step->timing = timing;
+    if (timing == Timing::Awaited)
+      step->waitingLoop = flow().loop();
+    // A helper that wraps `waitUntil` serves other callers too, so the place to show is the call.
+    step->consumer = step->owner == &current ? at : step->at;
+    if (timing != Timing::Handler && (timing != Timing::Returned || current.function->isAsync))
+      confirm(*step);
+  }
+}
+
+Value Tracer::await(const Value& promise, Location at) {
+  consume(promise, Timing::Awaited, at);
+  const bool isKnown = std::ranges::any_of(promise.atoms(), isPromise);
+  if (std::ranges::any_of(promise.atoms(), mayReject))
+    flow().mayReject(at);
+  else if (!isKnown && promise.open)
+    flow().mayReject(at).traits.add(Trait::OfUnresolved);
+  return values_.filter(promise, std::not_fn(isPromise));
+}
+
+void Tracer::escape(const Value& value, Location at) {
+  bool losesStorage = false;
+  forEachAtomWithin(value, [&](const Atom& atom) {
+    if (atom.kind == Kind::Timer)
+      atom.step->traits.add(Trait::HandleEscapes);
+    if (atom.kind == Kind::Object)
+      atom.object->escaped = true;
+    const bool isStorage = atom.kind == Kind::Context || atom.kind == Kind::Storage || atom.kind == Kind::Sql;
+    losesStorage |= (isStorage && atom.member.empty()) || (atom.kind == Kind::Object && atom.object == self_);
+  });
+  if (losesStorage)
+    flow().add(Effect::Escape, at);
+}
+
+} // namespace durable

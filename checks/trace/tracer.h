@@ -1,0 +1,236 @@
+#pragma once
+
+#include "checks/trace/flow.h"
+#include "checks/trace/values.h"
+
+#include <deque>
+#include <map>
+#include <set>
+
+namespace durable {
+
+class Resolver;
+
+/// What the Wrangler configs say about `env`.
+struct BindingNames {
+  std::set<std::string, std::less<>> objects;
+  std::set<std::string, std::less<>> versions;
+};
+
+/// A call whose arguments have been evaluated.
+struct CallSite {
+  Location at;
+  /// The method's or the function's name, as written.
+  std::string_view name;
+  Value receiver;
+  std::span<const Value> arguments;
+  /// Null for a call that the source does not spell out.
+  const ir::Node* node = nullptr;
+
+  Value argument(size_t position) const {
+    return position < arguments.size() ? arguments[position] : Values::nothing();
+  }
+  bool isNew() const { return node && node->kind == ir::Kind::New; }
+};
+
+/// Evaluates one class's code on abstract values, and records what each call does as an `Activation`.
+/// A variable or field that is assigned more than once holds everything it has been given, so branches
+/// need no copies of the state.
+class Tracer {
+public:
+  Tracer(Resolver& resolver, const BindingNames& bindings);
+
+  // Finding a class.
+  /// Unset if the module certainly has no such export.
+  Value exported(const ir::Module& module, std::string_view name);
+  Value valueOf(const ir::Module& module, const ir::Variable& variable);
+  /// Evaluates an expression outside any call: what its function's variables hold is not known.
+  Value valueOf(const ir::Module& module, const ir::Node& expression);
+  /// The class that the value is, or that a framework's export stands for.
+  const ClassValue* classOf(const Value& value, const ir::Module& user);
+
+  // Tracing it.
+  /// Makes the object and runs its constructor, then each of the hooks.
+  Activation& startUp(const ClassValue& type, const std::vector<std::string_view>& hooks);
+  /// Null if the class has no such method.
+  Activation* enter(std::string_view method);
+  /// A static field, such as a framework's `options`.
+  Value staticField(const ClassValue& type, std::string_view name);
+  /// Traces the closures left for later and completes the summaries. Call after `enter`.
+  void finish();
+  /// The callbacks that were given to a scheduler by name.
+  const std::set<std::string_view>& scheduledNames() const { return scheduledNames_; }
+  const std::deque<Activation>& activations() const { return activations_; }
+  /// The limit that cut the trace short, if one did.
+  std::string_view exceededLimit() const { return exceededLimit_; }
+  const std::set<const ir::Module*>& modulesUsed() const { return modulesUsed_; }
+
+  // For the models of the language, the platform and the frameworks.
+  Values& values() { return values_; }
+  Arena& arena() { return arena_; }
+  Flow& flow() const { return *scope_.flow; }
+  const ir::Module& module() const { return *scope_.frame->module; }
+  bool isAtModuleLevel() const { return scope_.flow->activation().function == nullptr; }
+  const BindingNames& bindings() const { return bindings_; }
+  Object& newObject(Object::Shape shape);
+  void noteScheduled(std::string_view method) { scheduledNames_.insert(method); }
+
+  Value member(const Value& object, std::string_view name, Location at);
+  Value invoke(const Value& callee, const CallSite& site);
+  /// Calls a callback as the platform would. With `asPromise` the call is a promise even if the callback
+  /// is not async.
+  Value callBack(const Value& callback, std::initializer_list<Value> arguments, Location at, bool asPromise = false);
+  /// Traces the callback once the current entry point is done, when the variables it reads are all set.
+  void callLater(Step& step, const Value& callback);
+  Value callUnresolved(const CallSite& site);
+  Value required(std::string_view specifier) { return imported(module(), specifier, "*"); }
+  /// Adds a step that is a promise, floating until something takes it.
+  Value startPromise(Step& step, const Value& result);
+  /// Hands the promises in the value to an `await`, a `return` or a `waitUntil`.
+  void consume(const Value& promise, Timing timing, Location at);
+  Value await(const Value& promise, Location at);
+  /// Records a change to what `holder` refers to, if that is a field or came from storage.
+  void noteMutation(const Value& holder, std::string_view property, const Value& value, Location at);
+  /// Marks the list that `target` names as having grown.
+  void markExtended(const ir::Node& target);
+  void escape(const Value& value, Location at);
+
+private:
+  struct Scope {
+    Frame* frame = nullptr;
+    Flow* flow = nullptr;
+    /// Its callers' promises that this call waits for.
+    Value adopted;
+  };
+  struct Later {
+    Step* step;
+    Closure* closure;
+  };
+  struct Made {
+    Closure* closure;
+    Activation* creator;
+    const Guard* guards;
+  };
+  struct Running {
+    Activation* activation;
+    size_t shape;
+  };
+  struct FunctionRecord {
+    /// The expressions evaluated for it so far, its callees' included.
+    size_t cost = 0;
+    Effects effects;
+  };
+  struct FieldRecord {
+    /// Only the constructor or an initialiser sets it.
+    bool settled = true;
+    bool mutated = false;
+    bool declared = false;
+    bool persisted = false;
+    /// The methods that may put an object in it.
+    std::vector<std::pair<const ir::Function*, const ClassValue*>> fillers;
+  };
+
+  // tracer.cpp
+  Value inScratchFlow(Frame& frame, const std::function<Value()>& work);
+  bool withinLimits();
+  void traceLeftClosures();
+  void leaveTimerMethods();
+  void summarize();
+
+  // evaluation/names.cpp
+  Frame& frameOf(const ir::Module& module);
+  Value* slotOf(const ir::Variable& variable, Frame** owner);
+  Value lookUp(const ir::Node& name);
+  Value read(const ir::Variable& variable, Frame& frame);
+  void write(const ir::Node& name, const Value& value, bool declares);
+  Value imported(const ir::Module& importer, std::string_view specifier, std::string_view name);
+  Value findExport(const ir::Module& module, std::string_view name, std::set<const ir::Module*>& seen);
+  Value forced(const Value& value);
+
+  // evaluation/expressions.cpp
+  Value evaluate(const ir::Node& node);
+  Value condition(const ir::Node& node);
+  Value logical(const ir::Node& node, bool asCondition);
+  Value conditional(const ir::Node& node);
+  Value unary(const ir::Node& node);
+  Value assignment(const ir::Node& node);
+  Value arrayLiteral(const ir::Node& node);
+  Value objectLiteral(const ir::Node& node);
+  void spreadInto(Value& target, const Value& source);
+  Value closureOf(const ir::Function& function, Frame& frame);
+  void bind(const ir::Node& pattern, const Value& value, bool declares, Location at);
+  Value orDefault(const Value& value, const Value& fallback);
+  Location here(const ir::Node& node) const { return module().at(node.span); }
+
+  // evaluation/statements.cpp
+  void execute(const ir::Node* node);
+  void discard(const ir::Node& expression);
+  void returnValue(Value value, Location at);
+  void whileLoop(const ir::Node& node);
+  void forEachLoop(const ir::Node& node);
+  void switchStatement(const ir::Node& node);
+  void tryStatement(const ir::Node& node);
+
+  // evaluation/members.cpp
+  Value memberOfAtom(const Atom& atom, std::string_view name, Location at);
+  Value memberOfRecord(Object& object, std::string_view name, Location at);
+  Value memberOfInstance(Object& object, std::string_view name, Location at);
+  Value memberOfClass(const ClassValue& type, std::string_view name, Location at);
+  Value method(const ClassValue::Found& found, const Value& self, Location at);
+  Value field(Object& object, std::string_view name, FieldRecord& record, Location at);
+  Value indexed(const Value& object, const Value& key, Location at);
+  FieldRecord& fieldRecord(const ClassValue& type, std::string_view name);
+  void assignMember(const Value& object, std::string_view name, const Value& value, Location at);
+  void assignField(Object& object, std::string_view name, const Value& value, Location at);
+  const Place& placeOf(const Object& object, std::string_view field);
+
+  // evaluation/classes.cpp
+  Value defineClass(const ir::Class& definition);
+  Value instantiate(const ClassValue& type, const CallSite& site);
+  void construct(const ClassValue* type, const Value& self, const CallSite& site);
+  void initializeFields(const ClassValue& type, const Value& self, Location at);
+  Value superMember(std::string_view name, Location at);
+
+  // evaluation/calls.cpp
+  Value call(const ir::Node& node);
+  Value taggedTemplate(const ir::Node& node);
+  std::span<Value> argumentsOf(const ir::Node& call, bool lazily);
+  Value invokeAtom(const Atom& callee, const CallSite& site);
+  Value invokeClosure(Closure& closure, const CallSite& site, bool asPromise);
+  Activation* activate(Closure& closure, std::span<const Value> arguments, bool& widened);
+  Activation& run(const Closure& closure, std::span<const Value> arguments, size_t key, size_t shape);
+
+  Resolver& resolver_;
+  const BindingNames& bindings_;
+  Arena arena_;
+  Values values_{arena_};
+  Scope scope_;
+  Object* self_ = nullptr;
+  bool startingUp_ = false;
+
+  std::deque<Activation> activations_;
+  std::vector<Running> stack_;
+  std::unordered_map<size_t, Activation*> memo_;
+  std::unordered_map<const ir::Function*, FunctionRecord> functions_;
+  std::unordered_map<const ir::Module*, Frame*> moduleFrames_;
+  std::map<std::pair<const ClassValue*, std::string_view>, FieldRecord> fields_;
+  std::unordered_map<const ClassValue*, Object*> statics_;
+  std::deque<Later> later_;
+  std::deque<Made> made_;
+  /// Objects with a timer in a field, and the call that put it there.
+  std::vector<std::pair<Object*, Activation*>> timerHolders_;
+  std::set<std::string_view> unresolvedNames_;
+  std::set<std::string_view> scheduledNames_;
+  std::set<const ir::Module*> modulesUsed_;
+
+  size_t evaluated_ = 0;
+  size_t depth_ = 0;
+  size_t fillDepth_ = 0;
+  std::string_view exceededLimit_;
+};
+
+/// The step that a promise, or a chain of calls on a network client, stands for.
+Step* promisedStep(const Atom& atom);
+bool isPromise(const Atom& atom);
+
+} // namespace durable

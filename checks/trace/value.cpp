@@ -1,0 +1,85 @@
+#include "checks/trace/value.h"
+
+#include <cmath>
+
+namespace durable {
+
+using Kind = Atom::Kind;
+
+const Atom* Value::find(Kind kind) const {
+  for (const Atom& atom : atoms())
+    if (atom.kind == kind)
+      return &atom;
+  return nullptr;
+}
+
+bool Value::isNothing() const {
+  return !open && std::ranges::all_of(atoms(), [](const Atom& atom) {
+    return atom.kind == Kind::Nothing || atom.kind == Kind::Pending;
+  });
+}
+
+std::optional<bool> Value::truth() const {
+  const auto truthOf = [](const Atom& atom) -> std::optional<bool> {
+    switch (atom.kind) {
+    case Kind::Nothing: return false;
+    case Kind::Boolean:
+    case Kind::Number: return atom.number != 0;
+    case Kind::String: return atom.isExactString() ? std::optional(!atom.text.empty()) : std::nullopt;
+    case Kind::Object:
+    case Kind::Closure:
+    case Kind::Class: return true;
+    default: return std::nullopt;
+    }
+  };
+  if (open || unstable || count == 0)
+    return std::nullopt;
+  const std::optional<bool> answer = truthOf(*first);
+  const bool agree = std::ranges::all_of(atoms(), [&](const Atom& atom) { return truthOf(atom) == answer; });
+  return agree ? answer : std::nullopt;
+}
+
+std::optional<double> Value::least(Kind kind) const {
+  std::optional<double> best;
+  for (const Atom& atom : atoms())
+    if (atom.kind == kind && !std::isnan(atom.number))
+      best = std::min(best.value_or(atom.number), atom.number);
+  return best;
+}
+
+std::optional<double> Value::greatest(Kind kind) const {
+  std::optional<double> best;
+  for (const Atom& atom : atoms())
+    if (atom.kind == kind && !std::isnan(atom.number))
+      best = std::max(best.value_or(atom.number), atom.number);
+  return best;
+}
+
+std::string_view Value::string() const {
+  const Atom* atom = find(Kind::String);
+  return atom ? atom->text : std::string_view();
+}
+
+const Value* Value::option(std::string_view name) const {
+  for (const Atom& atom : atoms())
+    if (atom.kind == Kind::Object)
+      if (const Value* value = atom.object->slot(name); value && !value->isNothing())
+        return value;
+  return nullptr;
+}
+
+Value* Object::slot(std::string_view name) {
+  const auto found = std::ranges::find(slots, name, &Slot::name);
+  return found == slots.end() ? nullptr : &found->value;
+}
+
+ClassValue::Found ClassValue::find(std::string_view name, bool isStatic, bool setter) const {
+  for (const ClassValue* type = this; type && type->definition; type = type->base)
+    for (const ir::Member& member : type->definition->members)
+      if (member.name == name && member.isStatic == isStatic && member.function &&
+          member.function->isSetter == setter)
+        return {&member, type};
+  return {};
+}
+
+} // namespace durable

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "checks/trace/value.h"
+
+namespace durable {
+
+/// Makes and combines the values of one class's trace.
+class Values {
+public:
+  explicit Values(Arena& arena) : arena_(arena), origins_(arena) {}
+
+  OriginTable& origins() { return origins_; }
+
+  Value of(const Atom& atom, Origins origins = {});
+  Value of(Atom::Kind kind, std::string_view text = {}, std::string_view member = {});
+  Value of(Object& object);
+  Value of(Closure& closure);
+  Value of(const ClassValue& type);
+  Value ofStep(Atom::Kind kind, Step* step, bool flag = false);
+  Value numeric(Atom::Kind kind, double number);
+  static Value nothing();
+  static Value boolean(bool truth);
+  /// The text must outlive the trace.
+  Value string(std::string_view text);
+  Value test(const Value& left, std::string_view operation, const Value& right, bool negated);
+
+  Value join(const Value& a, const Value& b);
+  Value withOrigins(Value value, Origins more);
+  template <typename Keep>
+  Value filter(Value value, Keep keep) {
+    if (std::ranges::all_of(value.atoms(), keep))
+      return value;
+    std::vector<Atom> kept;
+    std::ranges::copy_if(value.atoms(), std::back_inserter(kept), keep);
+    return withAtoms(value, kept);
+  }
+  Value without(const Value& value, Atom::Kind kind) {
+    return filter(value, [kind](const Atom& atom) { return atom.kind != kind; });
+  }
+  Value withAtoms(Value value, std::span<const Atom> atoms);
+
+  /// The origins of the value and of the data inside it.
+  Origins deepOrigins(const Value& value);
+  Origins deepOrigins(std::span<const Value> values);
+  /// What is left of a value that has passed through code that is not modelled.
+  Value derivedFrom(std::span<const Value> values) { return Value::unknown(deepOrigins(values)); }
+
+  Object& newObject(Object::Shape shape, const ir::Module* module);
+  void setSlot(Object& object, std::string_view name, const Value& value, bool replace);
+  void addElement(Object& object, const Value& value);
+  /// What iterating over the value, or indexing it, gives.
+  Value elementOf(const Value& collection);
+  Value listOf(const Value& element, const ir::Module* module);
+
+  // operators.cpp
+  Value binary(std::string_view operation, const Value& left, const Value& right);
+  Value negate(const Value& value);
+  /// The value as a condition: a constant, or the tests that it is made of.
+  Value asCondition(const Value& value);
+  /// The pieces as one string, with wildcards for what is not known.
+  Value concatenate(std::span<const Value> pieces);
+
+private:
+  Value compare(std::string_view operation, const Value& left, const Value& right);
+  Value arithmetic(std::string_view operation, const Value& left, const Value& right);
+
+  Arena& arena_;
+  OriginTable origins_;
+  std::unordered_map<std::string_view, Value> strings_;
+};
+
+} // namespace durable

@@ -1,0 +1,30 @@
+find_package(Threads REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+
+# toml++ reads TOML 1.1 only when it is compiled here; Debian's shared library ignores the switch.
+find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
+add_library(toml_headers INTERFACE)
+target_include_directories(toml_headers SYSTEM INTERFACE ${TOMLPLUSPLUS_INCLUDE_DIR})
+target_compile_definitions(toml_headers INTERFACE TOML_ENABLE_UNRELEASED_FEATURES=1 TOML_EXCEPTIONS=0
+                                                  TOML_ENABLE_FORMATTERS=0)
+
+find_program(LLVM_CONFIG REQUIRED NAMES llvm-config llvm-config-14 llvm-config-15 llvm-config-16
+                                        llvm-config-17 llvm-config-18 llvm-config-19)
+function(durable_ask_llvm variable)
+  execute_process(COMMAND ${LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE
+                  COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(answer UNIX_COMMAND "${answer}")
+  set(${variable} ${answer} PARENT_SCOPE)
+endfunction()
+durable_ask_llvm(LLVM_INCLUDE_DIR --includedir)
+durable_ask_llvm(LLVM_SUPPORT_LIBRARIES --link-static --libfiles support)
+find_library(TERMINFO_LIBRARY NAMES libtinfo.a tinfo curses REQUIRED)
+
+add_library(llvm_headers INTERFACE)
+target_include_directories(llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIR})
+
+# Static: the shared library adds 36 ms to every start.
+add_library(llvm_support INTERFACE)
+target_link_libraries(llvm_support INTERFACE llvm_headers ${LLVM_SUPPORT_LIBRARIES} ${TERMINFO_LIBRARY}
+                                             Threads::Threads ${CMAKE_DL_LIBS})

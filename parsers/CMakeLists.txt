@@ -1,0 +1,2 @@
+durable_layer(durable_parsers)
+target_link_libraries(durable_parsers PRIVATE tree_sitter toml_headers)

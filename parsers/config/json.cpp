@@ -1,0 +1,138 @@
+#include "parsers/config/document.h"
+#include "parsers/limits.h"
+#include "parsers/syntax_tree.h"
+#include "parsers/text.h"
+
+#include <llvm/Support/JSON.h>
+
+namespace durable::config {
+namespace {
+
+using syntax::Node;
+
+/// The grammar has comments but no trailing commas. Returns whether there were any.
+bool blankTrailingCommas(const syntax::Tree& tree, std::string& text) {
+  bool blanked = false;
+  char previous = '[';
+  char* comma = nullptr;
+  for (const Node& node : tree.nodes) {
+    if (node.extent > 1 || node.missing || node.span.begin == node.span.end)
+      continue;
+    const char first = text[node.span.begin];
+    if (comma && (first == '}' || first == ']')) {
+      *comma = ' ';
+      blanked = true;
+    }
+    comma = nullptr;
+    if (first == ',' && previous != ',' && previous != '[' && previous != '{')
+      comma = &text[node.span.begin];
+    previous = first;
+  }
+  return blanked;
+}
+
+class Reader {
+public:
+  Reader(const SourceFile& file, Document& document) : file_(file), document_(document) {}
+
+  void readRoot(const syntax::Tree& tree) {
+    if (tree.hasErrors) {
+      explainError(tree);
+      return;
+    }
+    for (const Node& node : tree.root()) {
+      if (document_.root)
+        fail(node.span, "unexpected text after the end of the JSON value");
+      document_.root = read(node);
+    }
+    if (!document_.root)
+      fail({}, "the file is empty");
+  }
+
+private:
+  void fail(Span span, std::string message) {
+    if (!document_.error)
+      document_.error = Problem{span, std::move(message)};
+  }
+
+  /// Error recovery says only roughly where the fault is; a strict parser stops on it and names it.
+  void explainError(const syntax::Tree& tree) {
+    std::string strict(file_.text());
+    blankTrailingCommas(tree, strict);
+    for (const Span comment : tree.comments)
+      std::replace_if(&strict[comment.begin], &strict[comment.end], [](char c) { return c != '\n'; }, ' ');
+    auto parsed = llvm::json::parse(strict);
+    // The message reads "[line:column, byte=offset]: cause".
+    const std::string message = parsed ? "" : llvm::toString(parsed.takeError());
+    const auto [offsetText, cause] = llvm::StringRef(message).split("byte=").second.split("]: ");
+    uint32_t offset = 0;
+    offsetText.getAsInteger(10, offset);
+    offset = std::min<uint32_t>(offset, strict.size());
+    const uint32_t begin = offset > 0 && strict[offset - 1] > ' ' ? offset - 1 : offset;
+    fail({begin, offset}, cause.empty() ? "invalid JSON" : cause.take_front().lower() + cause.drop_front().str());
+  }
+
+  Value read(const Node& node) {
+    Value value;
+    value.span = node.span;
+    if (node.type == syntax::Type::array || node.type == syntax::Type::object) {
+      value.type = node.type == syntax::Type::array ? Value::Type::Array : Value::Type::Object;
+      for (const Node& item : node)
+        if (item.isCode())
+          value.items.push_back(item.type == syntax::Type::pair ? readPair(item) : read(item));
+      return value;
+    }
+    auto scalar = llvm::json::parse(file_.text(node.span));
+    if (!scalar) {
+      llvm::consumeError(scalar.takeError());
+      fail(node.span, node.type == syntax::Type::string ? "invalid escape or character in a string" : "invalid number");
+    } else if (const auto text = scalar->getAsString()) {
+      value.type = Value::Type::String;
+      value.text = text->str();
+    } else if (const auto number = scalar->getAsNumber()) {
+      value.type = Value::Type::Number;
+      value.number = *number;
+    } else {
+      value.type = node.type == syntax::Type::null ? Value::Type::Null : Value::Type::Boolean;
+      value.boolean = node.type == syntax::Type::true_;
+    }
+    return value;
+  }
+
+  Value readPair(const Node& pair) {
+    const Value key = read(*pair.child(syntax::Field::key));
+    Value value = read(*pair.child(syntax::Field::value));
+    value.key = key.text;
+    value.keySpan = key.span;
+    return value;
+  }
+
+  const SourceFile& file_;
+  Document& document_;
+};
+
+} // namespace
+
+Document readJson(const SourceFile& file) {
+  // An object is two levels of syntax: itself and the pair.
+  constexpr size_t maxDepth = 2 * limits::configNesting;
+  Document document;
+  std::string text(file.text());
+  auto tree = syntax::parse(text, syntax::Grammar::Json, maxDepth);
+  if (tree && tree->hasErrors && blankTrailingCommas(*tree, text))
+    if (auto repaired = syntax::parse(text, syntax::Grammar::Json, maxDepth); repaired && !repaired->hasErrors)
+      tree = std::move(repaired);
+  // Unclosed brackets do not nest in the tree, but they would in the parser that explains the error.
+  const auto unclosed = std::ranges::count_if(text, [](char c) { return c == '[' || c == '{'; }) -
+                        std::ranges::count_if(text, [](char c) { return c == ']' || c == '}'; });
+  if (!tree || (tree->hasErrors && unclosed > static_cast<long>(maxDepth))) {
+    document.error =
+        Problem{{}, concat("it nests deeper than the limit of ", std::to_string(limits::configNesting), " levels")};
+    return document;
+  }
+  document.comments = tree->comments;
+  Reader(file, document).readRoot(*tree);
+  return document;
+}
+
+} // namespace durable::config

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+
+/// What the readers refuse, set well above real code. docs/limits.md lists these.
+namespace durable::limits {
+
+constexpr size_t fileBytes = size_t{4} * 1024 * 1024;
+constexpr size_t scriptNesting = 1000;
+constexpr size_t configNesting = 128;
+
+} // namespace durable::limits

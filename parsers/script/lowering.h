@@ -1,0 +1,85 @@
+#pragma once
+
+#include "parsers/script/scopes.h"
+#include "parsers/syntax_tree.h"
+
+#include <functional>
+
+namespace durable::ir {
+
+/// Turns a syntax tree into a module. Any child may be absent, since the tree may hold errors.
+class Lowering {
+public:
+  explicit Lowering(Module& module) : module_(module), scopes_(module) {}
+  void lowerModule(const syntax::Tree& tree);
+
+private:
+  using Syntax = syntax::Node;
+  using Type = syntax::Type;
+  using Field = syntax::Field;
+  using Nodes = std::vector<const Node*>;
+  /// What a name in a pattern does.
+  enum class Binding : uint8_t { Assign, Block, WholeFunction };
+
+  // lower_module.cpp
+  Node* make(Kind kind, Span span, std::initializer_list<const Node*> operands = {},
+             std::string_view text = {});
+  Node* make(Kind kind, Span span, const Nodes& operands);
+  std::string_view textOf(const Syntax* syntax) const;
+  bool hasToken(const Syntax& syntax, std::string_view token) const;
+  void importStatement(const Syntax& syntax);
+  const Node* exportStatement(const Syntax& syntax);
+  void exportDeclared(const Node& declaration);
+  void exportCommonJs(const Node& assignment);
+
+  // lower_expressions.cpp
+  const Node* expression(const Syntax* syntax);
+  const Node* opaque(const Syntax& syntax);
+  Node* reference(const Syntax& syntax);
+  const Node* number(const Syntax& syntax);
+  std::string_view unescaped(Span span);
+  std::string_view keyOf(const Syntax* key);
+  const Node* templateString(const Syntax& syntax);
+  const Node* call(const Syntax& syntax);
+  const Node* callOf(const Node* callee, const Syntax& syntax);
+  const Node* outsidePrefix(const Node* operand, Span whole, const std::function<const Node*(const Node*)>& wrap);
+  const Node* binary(const Syntax& syntax);
+  const Node* assignment(Span span, const Syntax* target, std::string_view operation, const Node* value);
+  const Node* property(const Syntax& syntax, const Syntax* key, const Node* value);
+  const Node* object(const Syntax& syntax);
+  const Node* pattern(const Syntax* syntax, Binding binding);
+
+  // lower_statements.cpp
+  const Node* statement(const Syntax* syntax);
+  const Node* statements(const Syntax& parent);
+  const Node* variables(const Syntax& syntax);
+  const Node* declared(const Syntax* name, const Node* value, Span span);
+  const Node* enumeration(const Syntax& syntax);
+  const Node* forLoop(const Syntax& syntax);
+  const Node* forEachLoop(const Syntax& syntax);
+  const Node* switchStatement(const Syntax& syntax);
+  const Node* tryStatement(const Syntax& syntax);
+
+  // lower_classes.cpp
+  Function* newFunction(const Syntax& syntax, const Syntax* name);
+  void defineFunction(Function& function, const Syntax& syntax);
+  const Node* functionValue(const Syntax& syntax);
+  const Node* classValue(const Syntax& syntax);
+  void classMember(const Syntax& syntax, bool isDecorated);
+  void addConstructorPrologue(const Syntax& parameters, Function& constructor);
+  void noteFieldWrite(const Node& target, const Node& value, bool replaces);
+  static void nameIfAnonymous(const Node* value, std::string_view name, Span span);
+
+  struct OpenClass {
+    Class* definition;
+    std::vector<Member> members;
+    std::vector<FieldWrite> fieldWrites;
+    const Function* method = nullptr;
+  };
+
+  Module& module_;
+  Scopes scopes_;
+  OpenClass* class_ = nullptr;
+};
+
+} // namespace durable::ir

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// Just enough SQLite to say what a statement does to which table.
+namespace durable::sql {
+
+enum class Verb : uint8_t { Unknown, Select, Insert, Update, Delete, Schema };
+
+/// A column and the expression that an INSERT or UPDATE gives it.
+struct Assignment {
+  std::string column;
+  /// In lower case, without spaces.
+  std::string expression;
+  /// Which bound parameter the expression is, or -1.
+  int parameter = -1;
+};
+
+struct Statement {
+  Verb verb = Verb::Unknown;
+  /// In lower case. Empty if it is not spelled out, or is one of SQLite's own.
+  std::string table;
+  std::vector<Assignment> assignments;
+  /// The contents of its string literals.
+  std::vector<std::string> strings;
+  /// `OR IGNORE`, `OR REPLACE`, `REPLACE INTO` or `ON CONFLICT`.
+  bool handlesConflict = false;
+  /// `INSERT ... SELECT`: what it adds depends on what is stored.
+  bool copiesRows = false;
+};
+
+std::vector<Statement> parse(std::string_view text);
+
+} // namespace durable::sql

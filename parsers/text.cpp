@@ -1,0 +1,87 @@
+#include "parsers/text.h"
+
+#include <cstring>
+#include <llvm/ADT/StringExtras.h>
+
+namespace durable {
+
+size_t findText(std::string_view text, std::string_view part, size_t from) {
+  if (from >= text.size())
+    return std::string_view::npos;
+  const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
+  return found ? static_cast<const char*>(found) - text.data() : std::string_view::npos;
+}
+
+size_t findName(std::string_view text, std::string_view name, size_t from) {
+  for (size_t at = findText(text, name, from); at != std::string_view::npos;
+       at = findText(text, name, at + 1)) {
+    const size_t end = at + name.size();
+    if ((at == 0 || !isNameCharacter(text[at - 1])) && (end == text.size() || !isNameCharacter(text[end])))
+      return at;
+  }
+  return std::string_view::npos;
+}
+
+std::string_view trim(std::string_view text) {
+  return llvm::StringRef(text).trim();
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (const llvm::StringRef piece : llvm::split(text, separator))
+    if (!piece.trim().empty())
+      pieces.push_back(piece.trim());
+  return pieces;
+}
+
+std::vector<std::string> wordsOf(std::string_view name) {
+  std::vector<std::string> words;
+  char previous = ' ';
+  for (const char c : name) {
+    const bool startsHump = c >= 'A' && c <= 'Z' && previous >= 'a' && previous <= 'z';
+    if (llvm::isAlpha(c)) {
+      if (!llvm::isAlpha(previous) || startsHump)
+        words.emplace_back();
+      words.back() += llvm::toLower(c);
+    }
+    previous = c;
+  }
+  return words;
+}
+
+std::string listed(const std::vector<std::string>& items) {
+  std::string text;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (i > 0)
+      text += i + 1 == items.size() ? " and " : ", ";
+    text += items[i];
+  }
+  return text;
+}
+
+std::string counted(size_t count, std::string_view singular, std::string_view plural) {
+  return concat(std::to_string(count), " ", count == 1 ? singular : plural);
+}
+
+std::string_view closestSpelling(std::string_view typed, const std::vector<std::string_view>& candidates) {
+  std::string_view best;
+  size_t bestDistance = std::max<size_t>(2, typed.size() / 3) + 1;
+  const std::string lowered = llvm::StringRef(typed).lower();
+  for (const std::string_view candidate : candidates) {
+    const std::string known = llvm::StringRef(candidate).lower();
+    const bool abbreviates = lowered.size() >= 4 && contains(known, lowered);
+    const size_t distance = std::min(abbreviates ? 2 : ~0U, llvm::StringRef(lowered).edit_distance(known));
+    if (distance < bestDistance) {
+      best = candidate;
+      bestDistance = distance;
+    }
+  }
+  return best;
+}
+
+std::string suggestion(std::string_view typed, const std::vector<std::string_view>& candidates) {
+  const std::string_view best = closestSpelling(typed, candidates);
+  return best.empty() ? "" : concat("; did you mean ", ticked(best), "?");
+}
+
+} // namespace durable

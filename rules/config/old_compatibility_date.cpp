@@ -1,0 +1,71 @@
+#include "checks/platform/compatibility.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+/// The environments that share one date, and what they host.
+struct DateGroup {
+  std::vector<std::string> environments;
+  std::vector<const Hosting*> hostings;
+};
+
+void report(const Worker& worker, const config::Value& date, const DateGroup& group, Context& context) {
+  const std::string cause = date ? concat("compatibility date ", date.text, " is before ", compatibility::keepAliveDate) : "there is no compatibility date";
+  Finding finding{
+      .at = worker.config->at(date ? date.entrySpan() : group.hostings[0]->declared->span),
+      .message = concat(cause, ", so work that a Durable Object leaves pending does not keep it from being evicted"),
+      .label = "keep-alive is off",
+      .help = concat("add ", ticked(compatibility::keepAliveFlag), " to `compatibility_flags`, or move the date to ", compatibility::keepAliveDate, " or later"),
+      .severity = Severity::Note,
+      .environments = group.environments,
+  };
+  Story story;
+  std::vector<std::string> exposed;
+  for (const Hosting* hosting : group.hostings) {
+    if (!hosting->type || std::ranges::count(exposed, ticked(hosting->type->name())) > 0)
+      continue;
+    const std::vector<Detachment>& jobs = detachedJobs(*hosting->type, context.jobLimits());
+    if (jobs.empty())
+      continue;
+    const auto handedOff = std::ranges::find_if(jobs, [](const Detachment& it) { return static_cast<bool>(it.handOff); });
+    const Detachment& job = handedOff == jobs.end() ? jobs.front() : *handedOff;
+    exposed.push_back(ticked(hosting->type->name()));
+    story.at(job.at, concat(exposed.back(), " detaches a job that ", job.job.describe()));
+    if (finding.className.empty())
+      finding.className = hosting->type->name();
+  }
+  if (!exposed.empty())
+    finding.message = concat(cause, ", so ", listed(exposed), " can be evicted in the middle of a background job after 70 to 140 idle seconds");
+  const bool isCodeMissing = std::ranges::all_of(group.hostings, [](const Hosting* it) { return it->status == Hosting::Status::NoSource; });
+  if (!exposed.empty() || (isCodeMissing && context.project().isNamed(worker.path())))
+    finding.severity = Severity::Warning;
+  finding.evidence = story;
+  context.report(std::move(finding));
+}
+
+void check(const Worker& worker, Context& context) {
+  std::map<const config::Value*, DateGroup> groups;
+  for (const config::Environment* environment : worker.environments) {
+    const std::vector<const Hosting*> hosted = worker.hostedIn(*environment);
+    if (hosted.empty() || compatibility::keepAliveIn(*environment) != compatibility::KeepAlive::Off)
+      continue;
+    DateGroup& group = groups[environment->date];
+    group.environments.push_back(environmentName(*environment));
+    group.hostings.insert(group.hostings.end(), hosted.begin(), hosted.end());
+  }
+  for (const auto& [date, group] : groups)
+    report(worker, *date, group, context);
+}
+
+} // namespace
+
+Rule oldCompatibilityDate() {
+  return {.name = "old-compatibility-date",
+          .summary = "Under this date, pending work does not keep an object alive.",
+          .thresholds = jobThresholds(),
+          .checkWorker = check};
+}
+
+} // namespace durable::rules

@@ -1,0 +1,35 @@
+#include "checks/model/callers.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+void check(const DurableClass& type, Context& context) {
+  for (const auto& [wait, job, handOff, statusReport] : awaitedJobs(type, context.jobLimits())) {
+    if (isDetachedByCaller(context.project(), type, *wait.entry))
+      continue;
+    Story story;
+    story.reaching(wait).showing(job).showing(handOff);
+    if (statusReport)
+      story.at(statusReport->at, "callers can read the job's status here, so they need not wait for it");
+    context.report({
+        .at = wait.step().consumer,
+        .message = concat(describe(*wait.entry), " holds its caller until the whole job is done, and then does not use the result"),
+        .label = "the caller waits here",
+        .help = "store the job, set an alarm to watch it, hand it to `ctx.waitUntil` and answer at once; or run it in `alarm()`",
+        .evidence = story,
+    });
+  }
+}
+
+} // namespace
+
+Rule awaitedJob() {
+  return {.name = "awaited-job",
+          .summary = "A hand-off waits for its job before it answers.",
+          .thresholds = jobThresholds(),
+          .checkClass = check};
+}
+
+} // namespace durable::rules

@@ -1,0 +1,41 @@
+#include "rules/rules.h"
+
+namespace durable::rules {
+
+// clang-format off
+#define DURABLE_RULES(X)       \
+  X(awaitedJob)                \
+  X(singleWaitUntil)           \
+  X(missingWatchdog)           \
+  X(unclearedInterval)         \
+  X(oldCompatibilityDate)      \
+  X(unconditionalWakeAppend)   \
+  X(invalidConfig)             \
+  X(notAnalyzed)               \
+  X(unusedSuppression)
+// clang-format on
+
+#define DURABLE_DECLARE(name) Rule name();
+DURABLE_RULES(DURABLE_DECLARE)
+
+RuleList all() {
+#define DURABLE_MAKE(name) name(),
+  static const std::vector<Rule> rules{DURABLE_RULES(DURABLE_MAKE)};
+  static const std::vector<const Rule*> list = [] {
+    std::vector<const Rule*> pointers;
+    pointers.reserve(rules.size());
+    for (const Rule& rule : rules)
+      pointers.push_back(&rule);
+    return pointers;
+  }();
+  return list;
+}
+
+std::string_view pageOf(const Rule& rule) {
+  static const std::map<std::string_view, std::string_view> pages{
+#include "pages.inc"
+  };
+  return pages.at(rule.name);
+}
+
+} // namespace durable::rules

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "checks/report/settings.h"
+
+namespace durable::rules {
+
+/// Every rule, in the order of the manual.
+RuleList all();
+/// The rule's page of the manual, in Markdown.
+std::string_view pageOf(const Rule& rule);
+
+} // namespace durable::rules

@@ -1,0 +1,2 @@
+add_subdirectory(output)
+add_subdirectory(cli)

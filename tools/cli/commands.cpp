@@ -1,0 +1,36 @@
+#include "tools/cli/commands.h"
+
+#include "parsers/text.h"
+#include "rules/rules.h"
+
+#include <llvm/Support/BuryPointer.h>
+
+namespace durable::cli {
+
+std::shared_ptr<const Analysis> analyse(Request request, Host& host) {
+  request.workingFolder = host.workingFolder;
+  auto analysis = std::make_shared<const Analysis>(host.fileSystem, std::move(request), rules::all());
+  if (host.exitsAfterwards)
+    llvm::BuryPointer(std::make_unique<std::shared_ptr<const Analysis>>(analysis));
+  return analysis;
+}
+
+std::vector<const DurableClass*> classesNamed(const Analysis& analysis, const std::string& name) {
+  std::vector<const DurableClass*> found;
+  std::vector<std::string_view> names;
+  for (const DurableClass* type : analysis.classes()) {
+    names.push_back(type->name());
+    if (type->name() == name || type->type().definition->name == name)
+      found.push_back(type);
+  }
+  if (found.empty())
+    throw UsageError(concat("no Durable Object class named ", ticked(name), " was found", suggestion(name, names)));
+  return found;
+}
+
+void requireChoice(std::string_view option, std::string_view value, const std::vector<std::string_view>& choices) {
+  if (std::ranges::find(choices, value) == choices.end())
+    throw UsageError(concat(option, " has no choice ", ticked(value), " (it has ", listed({choices.begin(), choices.end()}), ")", suggestion(value, choices)));
+}
+
+} // namespace durable::cli

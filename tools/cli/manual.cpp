@@ -1,0 +1,25 @@
+#include "rules/rules.h"
+#include "tools/cli/commands.h"
+
+#include <iomanip>
+#include <ostream>
+
+namespace durable::cli {
+
+ExitStatus listRules(Host& host) {
+  size_t nameWidth = 0;
+  for (const Rule* rule : rules::all())
+    nameWidth = std::max(nameWidth, rule->name.size());
+  constexpr int levelWidth = 9;
+  for (const Rule* rule : rules::all())
+    host.out << std::left << std::setw(static_cast<int>(nameWidth) + 2) << rule->name << std::setw(levelWidth)
+             << (rule->optIn ? "opt-in" : nameOf(rule->severity)) << rule->summary << "\n";
+  return Clean;
+}
+
+ExitStatus explain(const std::string& rule, Host& host) {
+  host.out << rules::pageOf(ruleNamed(rules::all(), rule));
+  return Clean;
+}
+
+} // namespace durable::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "checks/report/runner.h"
+#include "tools/output/terminal.h"
+
+/// Each format renders the same sorted list.
+namespace durable::output {
+
+struct TextOptions {
+  Painter paint;
+  /// Otherwise only the first few notes are listed.
+  bool allNotes = false;
+};
+
+std::string text(const Analysis& analysis, const Report& report, TextOptions options);
+/// One line a finding.
+std::string concise(const Analysis& analysis, const Report& report, Painter paint);
+std::string json(const Analysis& analysis, const Report& report);
+/// What the analysis believes about a class.
+std::string dump(const Analysis& analysis, const DurableClass& type);
+
+/// "src/room.ts:12:5".
+std::string placeOf(const Analysis& analysis, Location at);
+/// What was found and what was analysed, as one line.
+std::string summaryOf(const Report& report);
+
+} // namespace durable::output

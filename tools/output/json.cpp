@@ -1,0 +1,48 @@
+#include "tools/output/formats.h"
+
+#include <nlohmann/json.hpp>
+
+namespace durable::output {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void addPlace(Json& object, const Analysis& analysis, Location at) {
+  object["path"] = analysis.display(at.file->path());
+  object["line"] = at.begin().line;
+  object["column"] = at.begin().column;
+  object["endLine"] = at.end().line;
+  object["endColumn"] = at.end().column;
+}
+
+Json toJson(const Analysis& analysis, const Finding& finding) {
+  Json object{{"rule", finding.rule}, {"severity", nameOf(finding.severity)}, {"message", finding.message}, {"help", finding.help}};
+  addPlace(object, analysis, finding.at);
+  object["class"] = finding.className.empty() ? Json() : Json(finding.className);
+  object["environments"] = finding.environments;
+  object["fingerprint"] = finding.fingerprint;
+  object["fixes"] = Json::array();
+  object["evidence"] = Json::array();
+  for (const Evidence& step : finding.evidence) {
+    Json& entry = object["evidence"].emplace_back();
+    addPlace(entry, analysis, step.at);
+    entry["message"] = step.message;
+  }
+  return object;
+}
+
+} // namespace
+
+std::string json(const Analysis& analysis, const Report& report) {
+  Json findings = Json::array();
+  for (const Finding& finding : report.findings)
+    findings.push_back(toJson(analysis, finding));
+  const Summary& summary = report.summary;
+  const Json document{
+      {"version", 1},
+      {"findings", findings},
+      {"summary", {{"workers", summary.workers}, {"classes", summary.classes}, {"files", summary.files}, {"suppressed", summary.suppressed}}}};
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+} // namespace durable::output
