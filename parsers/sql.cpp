@@ -21,7 +21,9 @@ std::vector<Token> tokenize(std::string_view text) {
   std::vector<Token> tokens;
   int depth = 0;
   int parameters = 0;
-  const auto until = [&](std::string_view end, size_t from) { return std::min(text.find(end, from), text.size()); };
+  const auto until = [&](std::string_view end, size_t from) {
+    return std::min(text.find(end, from), text.size());
+  };
   for (size_t at = 0, end = 0; at < text.size(); at = end) {
     const char c = text[at];
     end = at + 1;
@@ -37,7 +39,8 @@ std::vector<Token> tokenize(std::string_view text) {
       while ((isNameCharacter(c) || c == '?') && end < text.size() && isNameCharacter(text[end]))
         ++end;
       depth -= c == ')' ? 1 : 0;
-      tokens.push_back({llvm::StringRef(text.substr(at, end - at)).lower(), false, depth, c == '?' ? parameters++ : -1});
+      tokens.push_back(
+          {llvm::StringRef(text.substr(at, end - at)).lower(), false, depth, c == '?' ? parameters++ : -1});
       depth += c == '(' ? 1 : 0;
     }
   }
@@ -106,8 +109,8 @@ Statement statementOf(Tokens tokens) {
   for (const Token& token : tokens)
     if (token.isString)
       statement.strings.push_back(token.text);
-  const Tokens rest = after(tokens, {"select", "insert", "replace", "update", "delete", "create", "alter",
-                                     "drop", "pragma"});
+  const Tokens rest =
+      after(tokens, {"select", "insert", "replace", "update", "delete", "create", "alter", "drop", "pragma"});
   if (rest.empty())
     return statement;
   const std::string& verb = (rest.data() - 1)->text;
@@ -137,7 +140,8 @@ std::vector<Statement> parse(std::string_view text) {
   size_t begin = 0;
   bool inTrigger = false;
   for (size_t i = 0; i <= tokens.size(); ++i) {
-    const std::string_view word = i < tokens.size() && !tokens[i].isString ? std::string_view(tokens[i].text) : "";
+    const std::string_view word =
+        i < tokens.size() && !tokens[i].isString ? std::string_view(tokens[i].text) : "";
     if (word == "trigger" && tokens[begin].text == "create")
       inTrigger = true;
     if (word == "end" && i > 0 && tokens[i - 1].text == ";")

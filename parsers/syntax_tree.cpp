@@ -8,14 +8,12 @@
 #include <memory>
 #include <tree_sitter/api.h>
 
-// NOLINTBEGIN(readability-identifier-naming): the grammars' own entry points.
 extern "C" {
 const TSLanguage* tree_sitter_javascript();
 const TSLanguage* tree_sitter_typescript();
 const TSLanguage* tree_sitter_tsx();
 const TSLanguage* tree_sitter_json();
 }
-// NOLINTEND(readability-identifier-naming)
 
 namespace durable::syntax {
 namespace {
@@ -90,8 +88,9 @@ std::optional<Tree> copyTree(TSNode root, const Vocabulary& vocabulary, size_t m
       node.missing = tree.hasErrors && ts_node_is_missing(current);
       tree.nodes.push_back(node);
       // A type is skipped unless an error in it may have swallowed code.
-      const bool opaque = node.type == Type::token || ((node.type == Type::erased || node.type == Type::string) &&
-                                                       !ts_node_has_error(current));
+      const bool opaque =
+          node.type == Type::token ||
+          ((node.type == Type::erased || node.type == Type::string) && !ts_node_has_error(current));
       if (!opaque && ts_tree_cursor_goto_first_child(&cursor)) {
         ancestors.push_back(tree.nodes.size() - 1);
         if (ancestors.size() > maxDepth)

@@ -20,7 +20,8 @@ Reach reachOf(const Project& project, const DurableClass& type) {
       for (const config::Environment* environment : worker.environments)
         for (const config::ObjectBinding& binding : environment->bindings)
           if (binding.className == hosting->declared->name &&
-              (binding.scriptName.empty() ? &worker == hosting->worker : binding.scriptName == hosting->environment->workerName)) {
+              (binding.scriptName.empty() ? &worker == hosting->worker
+                                          : binding.scriptName == hosting->environment->workerName)) {
             reach.bindings.insert(binding.name);
             reach.folders.insert(worker.folder());
           }
@@ -34,7 +35,8 @@ std::vector<const ir::Module*> modulesWhere(const Project& project, const Reach&
                                             const std::function<bool(std::string_view)>& mayMatter) {
   std::vector<const ir::Module*> modules;
   for (const std::string& path : project.scripts())
-    if (std::ranges::any_of(reach.folders, [&](std::string_view folder) { return paths::isWithin(path, folder); }) &&
+    if (std::ranges::any_of(reach.folders,
+                            [&](std::string_view folder) { return paths::isWithin(path, folder); }) &&
         mayMatter(project.files().peek(path).file->text()))
       modules.push_back(&project.files().module(path));
   return modules;
@@ -50,13 +52,15 @@ const ir::Node* detachedBy(const ir::Node& node) {
 
 /// Whether it is `stub.method(...)`, perhaps with `.then` or `.catch` after it.
 bool callsMethod(const ir::Node& node, std::string_view method) {
-  if (node.kind == ir::Kind::Name && node.variable && node.variable->definition && node.variable->definition->optional(1) &&
-      (*node.variable->definition)[1].kind == ir::Kind::Call && (*node.variable->definition)[1].span.end <= node.span.begin)
+  if (node.kind == ir::Kind::Name && node.variable && node.variable->definition &&
+      node.variable->definition->optional(1) && (*node.variable->definition)[1].kind == ir::Kind::Call &&
+      (*node.variable->definition)[1].span.end <= node.span.begin)
     return callsMethod((*node.variable->definition)[1], method);
   if (node.kind != ir::Kind::Call || node[0].kind != ir::Kind::Member)
     return false;
-  return node[0].text == method ? node[0][0].kind != ir::Kind::This
-                                : isOneOf(node[0].text, {"then", "catch", "finally"}) && callsMethod(node[0][0], method);
+  return node[0].text == method
+             ? node[0][0].kind != ir::Kind::This
+             : isOneOf(node[0].text, {"then", "catch", "finally"}) && callsMethod(node[0][0], method);
 }
 
 } // namespace
@@ -67,7 +71,8 @@ bool isDetachedByCaller(const Project& project, const DurableClass& type, const 
   const std::string_view method = isRpc ? entry.name : "fetch";
   const auto mayCall = [&](std::string_view text) {
     return containsName(text, method) &&
-           (isRpc || std::ranges::any_of(reach.bindings, [&](std::string_view name) { return containsName(text, name); }));
+           (isRpc || std::ranges::any_of(reach.bindings,
+                                         [&](std::string_view name) { return containsName(text, name); }));
   };
   bool found = false;
   for (const ir::Module* module : modulesWhere(project, reach, mayCall))

@@ -69,12 +69,14 @@ std::optional<Role> DurableClass::roleOf(const ir::Member& member) const {
 }
 
 void DurableClass::traceEntries() {
-  const Activation& startUp = tracer_->startUp(type_, type_.framework ? type_.framework->startUpHooks : std::vector<std::string_view>());
+  const Activation& startUp = tracer_->startUp(type_, type_.framework ? type_.framework->startUpHooks
+                                                                      : std::vector<std::string_view>());
   entries_.push_back({Role::StartUp, "start-up", &startUp, location()});
   const auto add = [&](Role role, std::string_view name) {
     const ClassValue::Found found = type_.find(name);
     if (const Activation* code = found.member ? tracer_->enter(name) : nullptr)
-      entries_.push_back({role, found.member->name, code, found.home->scope->module->at(found.member->nameSpan)});
+      entries_.push_back(
+          {role, found.member->name, code, found.home->scope->module->at(found.member->nameSpan)});
   };
   for (const ClassValue* level = &type_; level && level->definition; level = level->base)
     for (const ir::Member& member : level->definition->members)
@@ -115,7 +117,8 @@ void DurableClass::index() {
       if (!step->has(Trait::Recursive))
         called.insert(step->callee->function);
       if (step->timing == Timing::Handler)
-        entries_.push_back({Role::Handler, step->name.empty() ? step->callee->name() : step->name, step->callee, step->at});
+        entries_.push_back(
+            {Role::Handler, step->name.empty() ? step->callee->name() : step->name, step->callee, step->at});
       if (seen.insert(step->callee).second)
         queue.push_back(step->callee);
     }
@@ -134,7 +137,8 @@ const EntryPoint* DurableClass::entry(std::string_view name) const {
 std::vector<const EntryPoint*> DurableClass::wokenBy(const Step& arm) const {
   std::vector<const EntryPoint*> woken;
   for (const EntryPoint& entry : entries_)
-    if (arm.has(Trait::Scheduled) ? entry.role != Role::Handler && entry.name == arm.name : entry.role == Role::Alarm)
+    if (arm.has(Trait::Scheduled) ? entry.role != Role::Handler && entry.name == arm.name
+                                  : entry.role == Role::Alarm)
       woken.push_back(&entry);
   return woken;
 }
@@ -211,10 +215,13 @@ bool DurableClass::isDurable(const Place& place) const {
   if (place.isStored())
     return true;
   const auto assigned = assignments_.find({place.owner, place.key});
-  const bool isLoaded = assigned != assignments_.end() && std::ranges::any_of(assigned->second, [](const Step* step) {
-    return step->value.origins.has(Source::Stored) && !step->value.origins.has(Source::Incremented);
-  });
-  return isLoaded || std::ranges::any_of(steps(Effect::Write), [&](const Step* write) { return write->value.origins.mentions(place); });
+  const bool isLoaded =
+      assigned != assignments_.end() && std::ranges::any_of(assigned->second, [](const Step* step) {
+        return step->value.origins.has(Source::Stored) && !step->value.origins.has(Source::Incremented);
+      });
+  return isLoaded || std::ranges::any_of(steps(Effect::Write), [&](const Step* write) {
+           return write->value.origins.mentions(place);
+         });
 }
 
 } // namespace durable

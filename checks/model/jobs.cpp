@@ -8,6 +8,8 @@ namespace {
 
 using Form = Job::Form;
 
+constexpr int plenty = 99;
+
 /// A timer that only bounds another wait is not itself waited out.
 bool isPartOfWork(const Step& step) {
   const bool isDeadline = step.has(Trait::Raced) && !step.reach().has(Effect::Remote);
@@ -21,14 +23,22 @@ bool comparesWithAtMost(const Guard& guard, double limit) {
   });
 }
 
-bool mentionsAttempts(const Guard& guard) {
-  return vocabulary::namesAttempts(guard.at.text());
+/// A function that calls itself to try again, a few times at most.
+bool isRetryCall(const Step& call, double limit) {
+  bool countsAttempts = false;
+  for (const ir::Node* parameter : call.callee->function->parameters)
+    ir::walk(parameter,
+             [&](const ir::Node& part) { countsAttempts |= vocabulary::namesAttempts(part.text); });
+  return countsAttempts || call.isInCatch() || call.findGuard([&](const Guard& guard) {
+    return vocabulary::namesAttempts(guard.at.text()) || comparesWithAtMost(guard, limit);
+  });
 }
 
 } // namespace
 
 std::string JobLimits::key() const {
-  return concat(std::to_string(retryAttempts), " ", std::to_string(stepsInARow), " ", std::to_string(sleepSeconds));
+  return concat(std::to_string(retryAttempts), " ", std::to_string(stepsInARow), " ",
+                std::to_string(sleepSeconds));
 }
 
 std::string describeOperation(const Step& step) {
@@ -37,7 +47,8 @@ std::string describeOperation(const Step& step) {
   if (step.name == "read" && step.target.empty())
     return "a remote stream";
   const bool isBinding = !step.target.empty() && !step.has(Trait::ModelWithTools);
-  return ticked(concat(isBinding ? step.target : "", isBinding ? "." : "", step.name.empty() ? "fetch" : step.name));
+  return ticked(
+      concat(isBinding ? step.target : "", isBinding ? "." : "", step.name.empty() ? "fetch" : step.name));
 }
 
 std::string Job::describe() const {
@@ -61,7 +72,8 @@ const Jobs& Jobs::of(const DurableClass& type, JobLimits limits) {
 bool Jobs::isRetry(const Loop& loop) const {
   if (!loop.bound)
     return loop.triesAgain && loop.form == Loop::Form::While;
-  return *loop.bound < limits_.stepsInARow || (*loop.bound <= limits_.retryAttempts && (loop.leavesEarly || loop.triesAgain));
+  return *loop.bound < limits_.stepsInARow ||
+         (*loop.bound <= limits_.retryAttempts && (loop.leavesEarly || loop.triesAgain));
 }
 
 /// What one step amounts to, the loops around it left aside.
@@ -69,7 +81,7 @@ Jobs::Work Jobs::workOf(const Step& step) const {
   constexpr double millisecondsPerSecond = 1000;
   Work work;
   if (step.is(Effect::Remote)) {
-    work.length = 1;
+    work.length = work.certainLength = 1;
     if (step.has(Trait::ModelWithTools))
       work.form = Form::ModelWithTools;
     if (step.has(Trait::ContainerMonitor))
@@ -89,7 +101,6 @@ Jobs::Work Jobs::workOf(const Step& step) const {
 
 /// The most remote operations on one path that meets no failure. Those started together count once.
 int Jobs::longestRun(const Activation& code) const {
-  constexpr int plenty = 99;
   std::vector<int> before(code.steps.size(), -1);
   before[0] = 0;
   int longest = 0;
@@ -124,8 +135,8 @@ const Jobs::Work& Jobs::workOf(const Activation& code) const {
   for (const Step* step : code.steps) {
     if (!isPartOfWork(*step))
       continue;
-    if (step->has(Trait::Recursive) && step->callee->function == code.function && !step->isInCatch() &&
-        !step->findGuard([&](const Guard& guard) { return mentionsAttempts(guard) || comparesWithAtMost(guard, limits_.retryAttempts); }))
+    if (step->has(Trait::Recursive) && step->callee->function == code.function &&
+        !isRetryCall(*step, limits_.retryAttempts))
       recursion = step;
     Work own = workOf(*step);
     if (!own.waits)
@@ -147,6 +158,9 @@ const Jobs::Work& Jobs::workOf(const Activation& code) const {
       longestStep = own.length;
       work.longest = step;
     }
+    if (!step->has(Trait::Concurrent) &&
+        !step->findGuard([](const Guard& guard) { return guard.form == Guard::Form::Enclosing; }))
+      work.certainLength = std::min(work.certainLength + own.certainLength, plenty);
     work.waits = true;
   }
   work.length = work.waits ? longestRun(code) : 0;
@@ -180,7 +194,8 @@ Job Jobs::startedBy(std::span<const Step* const> steps) const {
   for (const Step* step : steps) {
     const Work work = step->isInCatch() && step != steps[0] ? Work() : workOf(*step);
     length = step->has(Trait::Concurrent) ? std::max(length, work.length) : length + work.length;
-    if (work.waits && (!best || std::pair(work.form, work.length) > std::pair(bestWork.form, bestWork.length))) {
+    if (work.waits &&
+        (!best || std::pair(work.form, work.length) > std::pair(bestWork.form, bestWork.length))) {
       best = step;
       bestWork = work;
     }
@@ -189,6 +204,7 @@ Job Jobs::startedBy(std::span<const Step* const> steps) const {
     return {};
   Job job = explain(*best, std::max(bestWork.form, Form::Steps));
   job.length = length;
+  job.certainLength = bestWork.certainLength;
   return job;
 }
 

@@ -16,7 +16,17 @@ struct JobLimits {
 /// Long work, and the step that shows it to be long.
 struct Job {
   /// In rising order of how well each explains the length.
-  enum class Form : uint8_t { None, Named, Steps, Sleep, Monitor, Recursion, EachLoop, ModelWithTools, OpenLoop };
+  enum class Form : uint8_t {
+    None,
+    Named,
+    Steps,
+    Sleep,
+    Monitor,
+    Recursion,
+    EachLoop,
+    ModelWithTools,
+    OpenLoop
+  };
 
   Form form = Form::None;
   /// From the step that starts the job to the operation.
@@ -26,6 +36,8 @@ struct Job {
   const Loop* loop = nullptr;
   /// For `Steps`: how many remote operations come in a row.
   int length = 0;
+  /// How many of them are in no branch.
+  int certainLength = 0;
 
   explicit operator bool() const { return form != Form::None; }
   /// "awaits `upload` in a loop".
@@ -41,6 +53,7 @@ public:
   Job startedBy(std::span<const Step* const> steps) const;
   /// The job that a function does in its own body: a loop there, rather than a job that it calls.
   Job loopIn(const Activation& code) const;
+  const JobLimits& limits() const { return limits_; }
   bool isRetry(const Loop& loop) const;
 
 private:
@@ -52,6 +65,7 @@ private:
     /// The step with the longest run of remote operations, and the run of the whole.
     const Step* longest = nullptr;
     int length = 0;
+    int certainLength = 0;
     bool waits = false;
   };
 

@@ -21,10 +21,16 @@ std::vector<Path> writesBetweenWaits(const Detachment& detachment, const Path& l
   const std::vector<Path> allWaits = findAll(detachment.steps, {waits, anyStep, isNormal});
   std::vector<Path> writes = findAll(detachment.steps, {durableWrites, anyStep, isNormal});
   std::erase_if(writes, [&](const Path& write) {
-    const auto waitsAmong = [](const std::vector<const Step*>& steps) { return !findFirst(steps, {waits, anyStep, isNormal}).empty(); };
+    const auto waitsAmong = [](const std::vector<const Step*>& steps) {
+      return !findFirst(steps, {waits, anyStep, isNormal}).empty();
+    };
     const Path inside(write.begin() + 1, write.end());
-    const bool waitsBefore = waitsAmong(stepsBefore(inside)) || std::ranges::any_of(allWaits, [&](const Path& wait) { return wait[0]->index < write[0]->index; });
-    const bool waitsAfter = waitsAmong(stepsAfter(inside)) || std::ranges::any_of(allWaits, [&](const Path& wait) { return wait[0]->index > write[0]->index; });
+    const bool waitsBefore =
+        waitsAmong(stepsBefore(inside)) ||
+        std::ranges::any_of(allWaits, [&](const Path& wait) { return wait[0]->index < write[0]->index; });
+    const bool waitsAfter =
+        waitsAmong(stepsAfter(inside)) ||
+        std::ranges::any_of(allWaits, [&](const Path& wait) { return wait[0]->index > write[0]->index; });
     return !waitsBefore || !waitsAfter || (!limit.empty() && !comesBefore(write, limit));
   });
   return writes;
@@ -32,7 +38,9 @@ std::vector<Path> writesBetweenWaits(const Detachment& detachment, const Path& l
 
 /// A named job's loop that saves as it reads, but starts nothing.
 bool onlyReadsStream(const Activation& body) {
-  const auto readsChunk = [](const Step& step) { return step.loop && step.has(Trait::OfUnresolved) && step.at.text().ends_with(".read()"); };
+  const auto readsChunk = [](const Step& step) {
+    return step.loop && step.has(Trait::OfUnresolved) && step.at.text().ends_with(".read()");
+  };
   return !findFirst(stepsOf(body), {{Effect::Reject}, readsChunk}).empty() &&
          findFirst(stepsOf(body), {waits, [](const Step& step) { return step.loop != nullptr; }}).empty();
 }
@@ -57,7 +65,8 @@ std::vector<const ir::Function*> functionsOf(const Job& job) {
 class WatchdogFinder {
 public:
   WatchdogFinder(const DurableClass& type, const Detachment& detachment)
-      : type_(type), detachment_(detachment), state_(stateOf(detachment)), functions_(functionsOf(detachment.job)) {}
+      : type_(type), detachment_(detachment), state_(stateOf(detachment)),
+        functions_(functionsOf(detachment.job)) {}
 
   Watchdog find() const {
     using Verdict = Watchdog::Verdict;
@@ -89,12 +98,17 @@ private:
   }
 
   bool consultsState(const Guard& guard) const {
-    return std::ranges::any_of(type_.placesBehind(guard.condition.origins), [&](const Place* place) { return isState(*place); });
+    return std::ranges::any_of(type_.placesBehind(guard.condition.origins),
+                               [&](const Place* place) { return isState(*place); });
   }
 
   Occurrence restartFrom(const EntryPoint& entry) const {
-    const auto runsJob = [&](const Step& step) { return step.callee && std::ranges::count(functions_, step.callee->function) > 0; };
-    Path path = findFirst(stepsOf(*entry.code), {{Effect::Call}, runsJob, [](const Step& step) { return step.timing != Timing::Handler; }});
+    const auto runsJob = [&](const Step& step) {
+      return step.callee && std::ranges::count(functions_, step.callee->function) > 0;
+    };
+    Path path =
+        findFirst(stepsOf(*entry.code),
+                  {{Effect::Call}, runsJob, [](const Step& step) { return step.timing != Timing::Handler; }});
     return {path.empty() ? nullptr : &entry, std::move(path)};
   }
 
@@ -105,7 +119,8 @@ private:
     const auto touchesState = [&](const Step& step) {
       return step.is(Effect::Arm) || (step.place && isState(*step.place) && !step.has(Trait::Unclear));
     };
-    for (const Path& path : findAll(stepsOf(*startUp.code), {durableWrites | Effects{Effect::Arm}, touchesState})) {
+    for (const Path& path :
+         findAll(stepsOf(*startUp.code), {durableWrites | Effects{Effect::Arm}, touchesState})) {
       const Step& step = *path.back();
       const bool namesStatus = step.has(Trait::UsesSql) && step.value.origins.has(Source::BusyWord);
       if (namesStatus || findGuard(path, [&](const Guard& guard) { return consultsState(guard); }))
@@ -117,7 +132,8 @@ private:
   /// The storage goes to a library that may arm, and the class has a handler for it to use.
   bool isOutOfView() const {
     const bool hasHandler = type_.type().opaque || std::ranges::any_of(type_.entries(), &EntryPoint::isWake);
-    const bool isDamaged = std::ranges::any_of(type_.steps(Effect::Escape), [](const Step* step) { return step->has(Trait::Unclear); });
+    const bool isDamaged = std::ranges::any_of(type_.steps(Effect::Escape),
+                                               [](const Step* step) { return step->has(Trait::Unclear); });
     return isDamaged || (hasHandler && !type_.steps(Effect::Escape).empty()) ||
            (type_.type().opaque && !type_.type().framework) ||
            !findFirst(detachment_.steps, {{Effect::Recovered}}).empty();
@@ -146,12 +162,20 @@ private:
     for (size_t i = before.size(); i-- > 0;) {
       if (reaches(*before[i], {{Effect::Arm}}))
         return nullptr;
-      const Path deletion = findFirst(std::array{before[i]}, {{Effect::Disarm}, [](const Step& step) { return !step.has(Trait::Scheduled); }});
+      const Path deletion =
+          findFirst(std::array{before[i]},
+                    {{Effect::Disarm}, [](const Step& step) { return !step.has(Trait::Scheduled); }});
       if (deletion.empty())
         continue;
-      const bool armsAgain = !armsInJob().empty() || !findFirst(stepsAfter(detachment_.start.path), {{Effect::Arm}, anyStep, [&](const Step& step) {
-        return step.startsNow() && std::ranges::count(detachment_.steps, &step) == 0;
-      }}).empty();
+      const bool armsAgain =
+          !armsInJob().empty() ||
+          !findFirst(stepsAfter(detachment_.start.path),
+                     {{Effect::Arm},
+                      anyStep,
+                      [&](const Step& step) {
+                        return step.startsNow() && std::ranges::count(detachment_.steps, &step) == 0;
+                      }})
+               .empty();
       return armsAgain ? nullptr : deletion.back();
     }
     return nullptr;
@@ -166,12 +190,15 @@ private:
       return step.startsNow() && !(step.callee && std::ranges::count(functions_, step.callee->function) > 0);
     };
     for (const Step* arm : type_.steps(Effect::Arm)) {
-      const bool repeats = arm->has(Trait::Recurring) || std::ranges::any_of(type_.wokenBy(*arm), [&](const EntryPoint* handler) {
-        return !findFirst(stepsOf(*handler->code), {{Effect::Arm}, anyStep, outsideJob}).empty();
-      });
+      const bool repeats =
+          arm->has(Trait::Recurring) ||
+          std::ranges::any_of(type_.wokenBy(*arm), [&](const EntryPoint* handler) {
+            return !findFirst(stepsOf(*handler->code), {{Effect::Arm}, anyStep, outsideJob}).empty();
+          });
       if (std::ranges::any_of(type_.occurrences(*arm, outsideJob), [&](const Occurrence& it) {
             const bool isJobItself = std::ranges::count(functions_, it.entry->code->function) > 0;
-            return it.entry->role == Role::StartUp || (repeats && !it.entry->isWake() && !isJobItself && !it.entry->alsoCalledInside);
+            return it.entry->role == Role::StartUp ||
+                   (repeats && !it.entry->isWake() && !isJobItself && !it.entry->alsoCalledInside);
           }))
         found.push_back(arm);
     }
@@ -186,10 +213,16 @@ private:
       const bool renews = arm.has(Trait::Recurring) || handler.code->effects.has(Effect::Arm);
       return {isDetached && !renews ? Verdict::NotRenewed : Verdict::Watched, &arm, &handler, restart};
     }
-    const Search touchesState{durableWrites | Effects{Effect::Read}, [&](const Step& step) { return isState(*step.place); }};
-    const bool readsField = !findFirst(stepsOf(*handler.code), {{Effect::Recall}, [&](const Step& step) {
-      return std::ranges::any_of(type_.placesBehind(step.value.origins), [&](const Place* place) { return isState(*place); });
-    }}).empty();
+    const Search touchesState{durableWrites | Effects{Effect::Read},
+                              [&](const Step& step) { return isState(*step.place); }};
+    const bool readsField =
+        !findFirst(stepsOf(*handler.code),
+                   {{Effect::Recall},
+                    [&](const Step& step) {
+                      return std::ranges::any_of(type_.placesBehind(step.value.origins),
+                                                 [&](const Place* place) { return isState(*place); });
+                    }})
+             .empty();
     const bool attends = readsField || !findFirst(stepsOf(*handler.code), touchesState).empty();
     return {attends ? Verdict::Watched : Verdict::HandlerIgnoresJob, &arm, &handler};
   }
@@ -213,12 +246,14 @@ Progress progressOf(const Detachment& detachment) {
   if (job.repeated) {
     checkpoint = findFirst(roundOf(job), {durableWrites, anyStep, anyButFailure});
     // A job in phases that saves between them has progress, even if one phase is a loop.
-    if (const std::vector<Path> earlier = writesBetweenWaits(detachment, job.path); checkpoint.empty() && earlier.size() > 1)
+    if (const std::vector<Path> earlier = writesBetweenWaits(detachment, job.path);
+        checkpoint.empty() && earlier.size() > 1)
       checkpoint = earlier[0];
   } else if (const std::vector<Path> between = writesBetweenWaits(detachment, {}); !between.empty()) {
     checkpoint = between[0];
   } else if (job.form == Job::Form::Named) {
-    checkpoint = findFirst(detachment.steps, {durableWrites, [](const Step& step) { return step.loop != nullptr; }});
+    checkpoint =
+        findFirst(detachment.steps, {durableWrites, [](const Step& step) { return step.loop != nullptr; }});
     if (!checkpoint.empty() && onlyReadsStream(*job.path.back()->callee))
       return {Verdict::NoFreshOperation, checkpoint};
   }

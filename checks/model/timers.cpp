@@ -42,7 +42,8 @@ public:
 private:
   bool isIn(const Value& value) const {
     bool found = false;
-    forEachAtomWithin(value, [&](const Atom& atom) { found |= atom.kind == Kind::Timer && atom.step == &timer_; });
+    forEachAtomWithin(value,
+                      [&](const Atom& atom) { found |= atom.kind == Kind::Timer && atom.step == &timer_; });
     return found;
   }
 
@@ -57,41 +58,51 @@ private:
 
   bool mayBeHandle(const Value& value) const {
     return isIn(value) || std::ranges::any_of(value.origins.places(), [&](const Place* place) {
-      return !place->isStored() && names_.contains(place->name());
-    });
+             return !place->isStored() && names_.contains(place->name());
+           });
   }
 
-  bool isClearedBy(const Step& clear) const { return mayBeHandle(clear.value) || names_.contains(clear.name); }
+  bool isClearedBy(const Step& clear) const {
+    return mayBeHandle(clear.value) || names_.contains(clear.name);
+  }
 
   bool isOutOfView(const Occurrence& start) const {
     // A clear of a handle that was lost track of may be this one's.
     const bool hasStrayClear = std::ranges::any_of(type_.steps(Effect::ClearTimer), [](const Step* clear) {
-      return clear->value.open && !clear->value.has(Kind::Timer) && clear->name.empty() && !clear->value.origins.has(Source::Field);
+      return clear->value.open && !clear->value.has(Kind::Timer) && clear->name.empty() &&
+             !clear->value.origins.has(Source::Field);
     });
-    const bool isDamaged = std::ranges::any_of(type_.steps(Effect::Escape), [](const Step* step) { return step->has(Trait::Unclear); });
+    const bool isDamaged = std::ranges::any_of(type_.steps(Effect::Escape),
+                                               [](const Step* step) { return step->has(Trait::Unclear); });
     return timer_.has(Trait::HandleEscapes) || isIn(start.entry->code->result) || isDamaged ||
-           (type_.type().definition->damaged) || (clears_.empty() && hasStrayClear && timer_.has(Trait::HandleInCollection));
+           (type_.type().definition->damaged) ||
+           (clears_.empty() && hasStrayClear && timer_.has(Trait::HandleInCollection));
   }
 
   bool reachesClear(const Step& step, const StepFilter& follow) const {
-    return reaches(step, {{Effect::ClearTimer}, [&](const Step& clear) { return std::ranges::count(clears_, &clear) > 0; }, follow});
+    return reaches(step, {{Effect::ClearTimer},
+                          [&](const Step& clear) { return std::ranges::count(clears_, &clear) > 0; },
+                          follow});
   }
 
   bool reachesStart(const Step& step) const {
     const auto restarts = [&](const Step& other) {
       return other.at == timer_.at || (other.effect == timer_.effect && !holders_.empty() &&
                                        std::ranges::any_of(stepsAfter(other), [&](const Step* next) {
-                                         return next->is(Effect::Assign) && next->place == holders_[0]->place &&
+                                         return next->is(Effect::Assign) &&
+                                                next->place == holders_[0]->place &&
                                                 next->at.span.contains(other.at.span);
                                        }));
     };
-    return reaches(step, {{timer_.effect}, restarts, [](const Step& it) { return it.timing != Timing::Handler; }});
+    return reaches(step,
+                   {{timer_.effect}, restarts, [](const Step& it) { return it.timing != Timing::Handler; }});
   }
 
   bool leadsOnlyToRestart(const Step& step) const {
     return step.owner->effects.has(timer_.effect) && !exitAvoiding(step, [&](const Step& next) {
-      return next.is(Effect::Reject) || next.is(Effect::Throw) || (next.timing != Timing::Handler && reachesStart(next));
-    });
+             return next.is(Effect::Reject) || next.is(Effect::Throw) ||
+                    (next.timing != Timing::Handler && reachesStart(next));
+           });
   }
 
   /// `if (handle) clearInterval(handle)` clears it whenever it is live.
@@ -100,7 +111,8 @@ private:
       return reachesClear(step, anyStep);
     return std::ranges::any_of(step.owner->steps, [&](const Step* inner) {
       const Guard* guard = inner->findGuard([&](const Guard& it) { return it.branch == &step; });
-      return guard && guard->anyTest([&](const Comparison& test, bool) { return mayBeHandle(test.left); }) && reachesClear(*inner, anyStep);
+      return guard && guard->anyTest([&](const Comparison& test, bool) { return mayBeHandle(test.left); }) &&
+             reachesClear(*inner, anyStep);
     });
   }
 
@@ -109,33 +121,41 @@ private:
     for (size_t depth = start.path.size(); depth-- > 0;) {
       const Step& from = *start.path[depth];
       const std::vector<const Step*> after = stepsAfter(from);
-      const bool clearsHere = std::ranges::any_of(after, [&](const Step* step) { return reachesClear(*step, startsNow); });
+      const bool clearsHere =
+          std::ranges::any_of(after, [&](const Step* step) { return reachesClear(*step, startsNow); });
       if (!clearsHere)
         continue;
       const bool clearsElsewhere = std::ranges::any_of(stops, [&](const Occurrence& stop) {
-        return !passesThrough(stop.path, *from.owner->function) || !std::ranges::all_of(stop.path, &Step::startsNow) ||
-               std::ranges::any_of(stop.path, [](const Step* step) { return step->owner->function->outer && step->is(Effect::Promise); });
+        return !passesThrough(stop.path, *from.owner->function) ||
+               !std::ranges::all_of(stop.path, &Step::startsNow) ||
+               std::ranges::any_of(stop.path, [](const Step* step) {
+                 return step->owner->function->outer && step->is(Effect::Promise);
+               });
       });
       if (clearsElsewhere || isIn(from.owner->result))
         return nullptr;
-      return exitAvoiding(from, [&](const Step& step) { return step.has(Trait::Speculative) || isBarrier(step); });
+      return exitAvoiding(from,
+                          [&](const Step& step) { return step.has(Trait::Speculative) || isBarrier(step); });
     }
     return nullptr;
   }
 
   /// A way to start the timer again that neither looks at any state nor clears it first.
   Occurrence overwritingStart() const {
-    const bool isInOneField = holders_.size() == 1 && holders_[0]->place && !holders_[0]->has(Trait::Mutates) && !holders_[0]->has(Trait::OnShortLived);
+    const bool isInOneField = holders_.size() == 1 && holders_[0]->place &&
+                              !holders_[0]->has(Trait::Mutates) && !holders_[0]->has(Trait::OnShortLived);
     if (!isInOneField)
       return {};
     const auto isBlind = [&](const Step& step) {
       const Sources consulted = step.guards ? step.guards->all.sources : Sources();
       return !consulted.hasAny({Source::Field, Source::Stored, Source::Sockets, Source::Unresolved}) &&
-             std::ranges::none_of(stepsBefore(step), [&](const Step* earlier) { return reachesClear(*earlier, startsNow); });
+             std::ranges::none_of(stepsBefore(step),
+                                  [&](const Step* earlier) { return reachesClear(*earlier, startsNow); });
     };
     if (!isBlind(timer_) || !isBlind(*holders_[0]))
       return {};
-    for (Occurrence& start : type_.occurrences(timer_, [&](const Step& step) { return step.startsNow() && isBlind(step); })) {
+    for (Occurrence& start :
+         type_.occurrences(timer_, [&](const Step& step) { return step.startsNow() && isBlind(step); })) {
       const EntryPoint& entry = *start.entry;
       if (entry.role != Role::StartUp && entry.role != Role::Handler && !entry.alsoCalledInside)
         return start;
@@ -148,7 +168,8 @@ private:
     std::vector<Occurrence> stops;
     for (const Step* clear : clears_)
       if (!leadsOnlyToRestart(*clear))
-        for (Occurrence& stop : type_.occurrences(*clear, [&](const Step& step) { return !step.startsNow() || !leadsOnlyToRestart(step); }))
+        for (Occurrence& stop : type_.occurrences(
+                 *clear, [&](const Step& step) { return !step.startsNow() || !leadsOnlyToRestart(step); }))
           stops.push_back(std::move(stop));
     if (stops.empty()) {
       fate.verdict = Verdict::OnlyRestarted;
@@ -160,7 +181,8 @@ private:
       fate.verdict = Verdict::ClearSkipped;
       return;
     }
-    const bool endsWithCall = std::ranges::any_of(stepsAfter(fate.start.path), [&](const Step* step) { return reachesClear(*step, startsNow); });
+    const bool endsWithCall = std::ranges::any_of(
+        stepsAfter(fate.start.path), [&](const Step* step) { return reachesClear(*step, startsNow); });
     if (Occurrence start = endsWithCall ? Occurrence() : overwritingStart()) {
       fate.verdict = Verdict::Overwritten;
       fate.start = std::move(start);

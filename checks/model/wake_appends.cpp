@@ -23,7 +23,8 @@ bool namesRecord(const Step& call, const Step& write) {
   bool found = false;
   for (const Value& argument : call.arguments) {
     forEachAtomWithin(argument, [&](const Atom& atom) {
-      found |= (atom.kind == Kind::String || atom.kind == Kind::Object) && std::ranges::count(parts, atom) > 0;
+      found |=
+          (atom.kind == Kind::String || atom.kind == Kind::Object) && std::ranges::count(parts, atom) > 0;
     });
     found |= write.value.origins.has(Source::WakeWord) && !wakeEventIn(argument).empty();
   }
@@ -36,7 +37,8 @@ bool hasStableIdentity(const Step& site) {
     forEachAtomWithin(argument, [&](const Atom& atom) {
       if (atom.kind == Kind::Object)
         for (const Slot& slot : atom.object->slots)
-          found |= vocabulary::namesIdentity(slot.name) && !slot.value.origins.hasAny({Source::Random, Source::Clock});
+          found |= vocabulary::namesIdentity(slot.name) &&
+                   !slot.value.origins.hasAny({Source::Random, Source::Clock});
     });
   return found;
 }
@@ -53,7 +55,8 @@ public:
 
   std::optional<WakeAppend> judge(const EntryPoint& entry, const Path& path) const {
     const Step& write = *path.back();
-    const auto site = std::find_if(path.begin(), path.end() - 1, [&](const Step* call) { return namesRecord(*call, write); });
+    const auto site = std::find_if(path.begin(), path.end() - 1,
+                                   [&](const Step* call) { return namesRecord(*call, write); });
     WakeAppend append{{&entry, path}, *site, wakeEventIn(write.value)};
     for (const Value& argument : append.site->arguments)
       append.event = append.event.empty() ? wakeEventIn(argument) : append.event;
@@ -64,7 +67,9 @@ public:
     // The helper looks the record up before it adds it.
     const auto looksUp = [&](const Guard& guard) {
       return guard.condition.origins.mentions(*write.place) &&
-             (hasStableIdentity(**site) || guard.anyTest([&](const Comparison& test, bool) { return !append.event.empty() && test.right.string() == append.event; }));
+             (hasStableIdentity(**site) || guard.anyTest([&](const Comparison& test, bool) {
+               return !append.event.empty() && test.right.string() == append.event;
+             }));
     };
     if (findGuard(Path(site + 1, path.end()), looksUp) || followsOneTimeSchemaChange(write))
       return std::nullopt;
@@ -77,30 +82,41 @@ private:
   bool breaksChain(const Guard& guard) const {
     const Origins origins = guard.condition.origins;
     const Sources sources = type_.sourcesBehind(origins);
-    if (guard.isCatch() || sources.hasAny({Source::Unresolved, Source::Sockets, Source::Remote, Source::PendingAlarm}))
+    if (guard.isCatch() ||
+        sources.hasAny({Source::Unresolved, Source::Sockets, Source::Remote, Source::PendingAlarm}))
       return true;
     return std::ranges::any_of(type_.placesBehind(origins), [&](const Place* consulted) {
       return consulted->isStored() && (consulted->key.empty() || consulted->key == "sqlite_schema" ||
-                                       std::ranges::any_of(changedOnWake_, [&](const Place* changed) { return changed->sharesKeyWith(*consulted); }));
+                                       std::ranges::any_of(changedOnWake_, [&](const Place* changed) {
+                                         return changed->sharesKeyWith(*consulted);
+                                       }));
     });
   }
 
   /// `try { ALTER TABLE ...; INSERT ... } catch {}` gets past its first statement only once.
   static bool followsOneTimeSchemaChange(const Step& write) {
     const auto& steps = write.owner->steps;
-    const bool isInTry = std::ranges::any_of(steps, [&](const Step* step) { return step->has(Trait::Speculative) && step->index > write.index; });
-    return isInTry && std::ranges::any_of(stepsBefore(write), [](const Step* step) { return step->place && step->place->key == "sqlite_schema"; });
+    const bool isInTry = std::ranges::any_of(
+        steps, [&](const Step* step) { return step->has(Trait::Speculative) && step->index > write.index; });
+    return isInTry && std::ranges::any_of(stepsBefore(write), [](const Step* step) {
+             return step->place && step->place->key == "sqlite_schema";
+           });
   }
 
   void findArm(WakeAppend& append, size_t siteDepth) const {
     const Path& path = append.write.path;
     const Place& log = *path.back()->place;
-    const std::vector<const Step*> after = stepsAfter(Path(path.begin() + static_cast<long>(siteDepth) + (siteDepth + 1 < path.size() ? 1 : 0), path.end()));
+    const std::vector<const Step*> after = stepsAfter(Path(
+        path.begin() + static_cast<long>(siteDepth) + (siteDepth + 1 < path.size() ? 1 : 0), path.end()));
     // What the append itself makes true, such as "the log has unsent entries", stands in nobody's way.
     const auto isOpen = [&](const Step& step) {
       return step.startsNow() && !step.findGuard([&](const Guard& guard) {
-        return std::ranges::any_of(type_.placesBehind(guard.condition.origins), [&](const Place* place) { return place->isStored() && !place->sharesKeyWith(log); }) &&
-               !std::ranges::any_of(path, [&](const Step* own) { return own->findGuard([&](const Guard& shared) { return shared.at == guard.at; }); });
+        return std::ranges::any_of(
+                   type_.placesBehind(guard.condition.origins),
+                   [&](const Place* place) { return place->isStored() && !place->sharesKeyWith(log); }) &&
+               !std::ranges::any_of(path, [&](const Step* own) {
+                 return own->findGuard([&](const Guard& shared) { return shared.at == guard.at; });
+               });
       });
     };
     append.arm = findFirst(after, {{Effect::Arm}, anyStep, isOpen});

@@ -5,8 +5,9 @@
 namespace durable::compatibility {
 
 bool isDate(std::string_view text) {
-  return std::ranges::equal(text, std::string_view("0000-00-00"),
-                            [](char c, char shape) { return shape == '-' ? c == '-' : c >= '0' && c <= '9'; });
+  return std::ranges::equal(text, std::string_view("0000-00-00"), [](char c, char shape) {
+    return shape == '-' ? c == '-' : c >= '0' && c <= '9';
+  });
 }
 
 KeepAlive keepAliveIn(const config::Environment& environment) {

@@ -43,7 +43,8 @@ struct Table {
     provide(it, SqlTag, {"sql"});
   });
 
-  Framework yServer = extending(server, "YServer", [](Framework& it) { it.startUpHooks.emplace_back("onLoad"); });
+  Framework yServer =
+      extending(server, "YServer", [](Framework& it) { it.startUpHooks.emplace_back("onLoad"); });
 
   Framework agent = extending(server, "Agent", [](Framework& it) {
     it.package = "agents";
@@ -77,7 +78,8 @@ struct Table {
     provide(it, Recovered, {"chat", "runTurn", "submitMessages"});
   });
 
-  Framework mcpAgent = extending(agent, "McpAgent", [](Framework& it) { it.startUpHooks.emplace_back("init"); });
+  Framework mcpAgent =
+      extending(agent, "McpAgent", [](Framework& it) { it.startUpHooks.emplace_back("init"); });
 
   // Its `onStart` means that the container has started, not that the object woke.
   Framework container = extending(durableObject, "Container", [](Framework& it) {
@@ -87,12 +89,14 @@ struct Table {
     provide(it, Schedule, {"schedule"});
     provide(it, CancelSchedule, {"deleteSchedules"});
     provide(it, ReadSchedules, {"getSchedule", "listSchedules", "getState"});
-    provide(it, Remote, {"containerFetch", "start", "startAndWaitForPorts", "waitForPort", "stop", "destroy"});
+    provide(it, Remote,
+            {"containerFetch", "start", "startAndWaitForPorts", "waitForPort", "stop", "destroy"});
   });
 
   Framework sandbox = extending(container, "Sandbox", [](Framework& it) {
     it.package = "@cloudflare/sandbox";
-    provide(it, Remote, {"exec", "execStream", "startProcess", "gitCheckout", "readFile", "writeFile", "runCode"});
+    provide(it, Remote,
+            {"exec", "execStream", "startProcess", "gitCheckout", "readFile", "writeFile", "runCode"});
   });
 
   Framework actor = extending(durableObject, "Actor", [](Framework& it) {

@@ -13,10 +13,12 @@ std::string_view scopeOf(std::string_view specifier) {
 }
 
 constexpr std::array timerOwners{
-    TimerOwner{"@supabase/supabase-js", "createClient", "a Supabase client, which refreshes its session on an interval",
-               "autoRefreshToken", "stopAutoRefresh", "", "pass `auth: { autoRefreshToken: false }`"},
-    TimerOwner{"y-protocols", "Awareness", "a Yjs `Awareness`, which checks for stale clients every 3 seconds", "",
-               "", "_checkInterval", "call `clearInterval(awareness._checkInterval)` once it is made"},
+    TimerOwner{"@supabase/supabase-js", "createClient",
+               "a Supabase client, which refreshes its session on an interval", "autoRefreshToken",
+               "stopAutoRefresh", "", "pass `auth: { autoRefreshToken: false }`"},
+    TimerOwner{"y-protocols", "Awareness",
+               "a Yjs `Awareness`, which checks for stale clients every 3 seconds", "", "", "_checkInterval",
+               "call `clearInterval(awareness._checkInterval)` once it is made"},
 };
 
 } // namespace
@@ -27,22 +29,39 @@ std::string_view packageOf(std::string_view specifier) {
 }
 
 bool callsModel(std::string_view specifier) {
-  return isOneOf(packageOf(specifier), {"ai", "openai", "groq-sdk", "cohere-ai", "ollama", "together-ai", "langchain",
-                                        "@google/genai", "@google/generative-ai", "@cloudflare/ai-utils",
-                                        "@tanstack/ai"}) ||
+  return isOneOf(packageOf(specifier),
+                 {"ai", "openai", "groq-sdk", "cohere-ai", "ollama", "together-ai", "langchain",
+                  "@google/genai", "@google/generative-ai", "@cloudflare/ai-utils", "@tanstack/ai"}) ||
          isOneOf(scopeOf(specifier), {"@anthropic-ai", "@openai", "@mistralai", "@langchain", "@openrouter"});
 }
 
 bool usesNetwork(std::string_view specifier, std::string_view name) {
   // The AI SDK also exports many local helpers.
   if (specifier == "ai")
-    return isOneOf(name, {"generateText", "streamText", "generateObject", "streamObject", "embed", "embedMany",
-                          "generateImage", "ToolLoopAgent"});
+    return isOneOf(name, {"generateText", "streamText", "generateObject", "streamObject", "embed",
+                          "embedMany", "generateImage", "ToolLoopAgent"});
   return callsModel(specifier) ||
-         isOneOf(packageOf(specifier), {"axios", "ky", "ofetch", "node-fetch", "aws4fetch", "cloudflare", "stripe",
-                                        "resend", "twilio", "replicate", "octokit", "pg", "postgres", "mysql2",
-                                        "mongodb", "graphql-request", "web-push", "@cloudflare/puppeteer",
-                                        "@cloudflare/playwright", "@prisma/client", "@slack/web-api"}) ||
+         isOneOf(packageOf(specifier), {"axios",
+                                        "ky",
+                                        "ofetch",
+                                        "node-fetch",
+                                        "aws4fetch",
+                                        "cloudflare",
+                                        "stripe",
+                                        "resend",
+                                        "twilio",
+                                        "replicate",
+                                        "octokit",
+                                        "pg",
+                                        "postgres",
+                                        "mysql2",
+                                        "mongodb",
+                                        "graphql-request",
+                                        "web-push",
+                                        "@cloudflare/puppeteer",
+                                        "@cloudflare/playwright",
+                                        "@prisma/client",
+                                        "@slack/web-api"}) ||
          isOneOf(scopeOf(specifier), {"@supabase", "@octokit", "@aws-sdk", "@upstash", "@neondatabase",
                                       "@planetscale", "@libsql", "@sendgrid", "@pinecone-database"});
 }
@@ -63,7 +82,8 @@ bool makesRandomValue(std::string_view specifier, std::string_view name) {
 }
 
 bool sleeps(std::string_view specifier, std::string_view name) {
-  return (specifier.ends_with("timers/promises") && isOneOf(name, {"setTimeout", "wait"})) || specifier == "delay";
+  return (specifier.ends_with("timers/promises") && isOneOf(name, {"setTimeout", "wait"})) ||
+         specifier == "delay";
 }
 
 const TimerOwner* findTimerOwner(std::string_view specifier, std::string_view name) {

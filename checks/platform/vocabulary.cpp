@@ -37,10 +37,11 @@ bool spells(std::string_view text, Words words) {
 } // namespace
 
 bool isBusyStatus(std::string_view text) {
-  return spells(text, {"running", "processing", "inprogress", "pending", "queued", "working", "busy", "started",
-                       "starting", "executing", "building", "generating", "sending", "syncing", "streaming",
-                       "importing", "exporting", "indexing", "deploying", "provisioning", "uploading",
-                       "downloading", "crawling", "rendering", "analyzing", "researching", "thinking"});
+  return spells(text, {"running",   "processing",   "inprogress", "pending",     "queued",    "working",
+                       "busy",      "started",      "starting",   "executing",   "building",  "generating",
+                       "sending",   "syncing",      "streaming",  "importing",   "exporting", "indexing",
+                       "deploying", "provisioning", "uploading",  "downloading", "crawling",  "rendering",
+                       "analyzing", "researching",  "thinking"});
 }
 
 bool isAcknowledgement(std::string_view text) {
@@ -48,8 +49,8 @@ bool isAcknowledgement(std::string_view text) {
 }
 
 bool isWakeEvent(std::string_view text) {
-  return isLabel(text) && hasWord(text, {"woken", "woke", "wake", "wakeup", "awake", "awoke", "awakened", "booted",
-                                         "revived", "rehydrated"});
+  return isLabel(text) && hasWord(text, {"woken", "woke", "wake", "wakeup", "awake", "awoke", "awakened",
+                                         "booted", "revived", "rehydrated"});
 }
 
 bool namesHandOff(std::string_view name) {
@@ -69,11 +70,17 @@ bool namesWork(std::string_view name) {
 }
 
 bool namesBusyFlag(std::string_view name) {
-  return hasWord(name, {"running", "processing", "busy", "progress", "working", "building", "generating", "started"});
+  return hasWord(
+      name, {"running", "processing", "busy", "progress", "working", "building", "generating", "started"});
 }
 
 bool namesAttempts(std::string_view name) {
   return hasWord(name, {"attempt", "attempts", "retry", "retries", "tries", "failures", "backoff"});
+}
+
+bool namesNotification(std::string_view name) {
+  return hasWord(name, {"notify", "notification", "notifications", "broadcast", "announce", "track", "log",
+                        "analytics", "metrics", "telemetry", "warm", "prefetch"});
 }
 
 bool namesAppend(std::string_view name) {

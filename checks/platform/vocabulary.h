@@ -24,6 +24,8 @@ bool namesWork(std::string_view name);
 bool namesBusyFlag(std::string_view name);
 /// `attempt`, `retries`: counts tries.
 bool namesAttempts(std::string_view name);
+/// `notifyAll`, `trackEvent`: tells someone something, on a best-effort basis.
+bool namesNotification(std::string_view name);
 /// `append`, `emit`: adds to a log.
 bool namesAppend(std::string_view name);
 /// `CF_VERSION_METADATA`, `BUILD_ID`: changes with each deploy.

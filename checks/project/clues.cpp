@@ -31,7 +31,8 @@ std::vector<size_t> classKeywords(std::string_view text) {
 
 void addExtendedNames(std::string_view text, size_t classAt, std::vector<std::string>& names) {
   constexpr size_t longestHeading = 2000;
-  const std::string_view heading = text.substr(classAt, std::min(longestHeading, findText(text, "{\n", classAt) - classAt));
+  const std::string_view heading =
+      text.substr(classAt, std::min(longestHeading, findText(text, "{\n", classAt) - classAt));
   for (size_t at = findName(heading, "extends"); at != none; at = findName(heading, "extends", at + 1))
     // Takes in `ns.Base` and `mixin(Base)`.
     for (size_t from = heading.find_first_not_of(" \t\r\n", at + 7); from < heading.size();) {
@@ -71,7 +72,8 @@ Clues searchForClues(const Files& files, const std::string& path) {
   Clues clues{path, contents.error};
   clues.hasSuppressions = contains(text, "durable-tidy-disable") || contains(text, "(durable-");
   for (size_t at = findName(text, "new"); at != none; at = findName(text, "new", at + 1))
-    if (const std::string_view name = nameAt(text, at + 4); !name.empty() && std::ranges::count(clues.instantiated, name) == 0)
+    if (const std::string_view name = nameAt(text, at + 4);
+        !name.empty() && std::ranges::count(clues.instantiated, name) == 0)
       clues.instantiated.emplace_back(name);
   const std::vector<size_t> classes = classKeywords(text);
   if (classes.empty())
@@ -79,9 +81,11 @@ Clues searchForClues(const Files& files, const std::string& path) {
   for (const size_t at : classes)
     addExtendedNames(text, at, clues.extended);
   addImportedNames(text, clues.extended);
-  const bool usesState = contains(text, "ctx.storage") || contains(text, "state.storage") || contains(text, "ctx.waitUntil") ||
-                         contains(text, "state.waitUntil") || containsName(text, "DurableObjectState");
-  clues.mayDefineObject = usesState || (!clues.extended.empty() && (containsName(text, "DurableObject") || importsFramework(text)));
+  const bool usesState = contains(text, "ctx.storage") || contains(text, "state.storage") ||
+                         contains(text, "ctx.waitUntil") || contains(text, "state.waitUntil") ||
+                         containsName(text, "DurableObjectState");
+  clues.mayDefineObject = usesState || (!clues.extended.empty() &&
+                                        (containsName(text, "DurableObject") || importsFramework(text)));
   return clues;
 }
 

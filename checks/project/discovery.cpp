@@ -29,18 +29,22 @@ bool isBuilt(std::string_view path, std::string_view folder) {
 bool looksLikePlainObject(const ClassValue& type, const std::unordered_set<std::string_view>& instantiated) {
   const ir::Class& definition = *type.definition;
   const std::string_view text = type.scope->module->file->text(definition.span);
-  if (instantiated.contains(definition.name) || (!containsName(text, "storage") && !containsName(text, "waitUntil")))
+  if (instantiated.contains(definition.name) ||
+      (!containsName(text, "storage") && !containsName(text, "waitUntil")))
     return false;
   if (!definition.constructor || definition.base)
     return contains(text, "this.ctx.storage") || contains(text, "this.state.storage") ||
-           (!definition.base && (contains(text, "this.ctx.waitUntil") || contains(text, "this.state.waitUntil")));
+           (!definition.base &&
+            (contains(text, "this.ctx.waitUntil") || contains(text, "this.state.waitUntil")));
   const auto parameters = definition.constructor->parameters;
   const auto isCalled = [&](size_t position, std::initializer_list<std::string_view> names) {
-    const std::vector<std::string> words = position < parameters.size() ? wordsOf(parameters[position]->text) : std::vector<std::string>();
+    const std::vector<std::string> words =
+        position < parameters.size() ? wordsOf(parameters[position]->text) : std::vector<std::string>();
     return !words.empty() && isOneOf(words.back(), names);
   };
   const bool hasHandler = type.find("fetch").member || type.find("webSocketMessage").member;
-  return parameters.size() <= 2 && (hasHandler || (isCalled(0, {"state", "ctx", "context"}) && (isCalled(1, {"env"}) || type.find("alarm").member)));
+  return parameters.size() <= 2 && (hasHandler || (isCalled(0, {"state", "ctx", "context"}) &&
+                                                   (isCalled(1, {"env"}) || type.find("alarm").member)));
 }
 
 class Discovery {
@@ -89,13 +93,18 @@ public:
     for (const Candidate& candidate : candidates_)
       for (const ClassValue* base = candidate.type->base; base; base = base->base)
         bases.insert(base->definition);
-    std::erase_if(candidates_, [&](const Candidate& it) { return it.hostings.empty() && bases.contains(it.definition()); });
-    std::ranges::stable_sort(candidates_, std::greater(), [](const Candidate& it) { return it.definition()->span.end - it.definition()->span.begin; });
+    std::erase_if(candidates_, [&](const Candidate& it) {
+      return it.hostings.empty() && bases.contains(it.definition());
+    });
+    std::ranges::stable_sort(candidates_, std::greater(), [](const Candidate& it) {
+      return it.definition()->span.end - it.definition()->span.begin;
+    });
 
     std::vector<std::unique_ptr<DurableClass>> classes(candidates_.size());
     inParallel(classes.size(), project_.options().threads, [&](size_t i) {
       Candidate& candidate = candidates_[i];
-      classes[i] = std::make_unique<DurableClass>(std::move(candidate.tracer), *candidate.type, candidate.name);
+      classes[i] =
+          std::make_unique<DurableClass>(std::move(candidate.tracer), *candidate.type, candidate.name);
       for (Hosting* hosting : candidate.hostings) {
         hosting->status = Hosting::Status::Analysed;
         hosting->type = classes[i].get();
@@ -103,8 +112,11 @@ public:
         classes[i]->hostings.push_back(hosting);
       }
     });
-    std::erase_if(classes, [](const auto& type) { return type->hostings.empty() && !type->type().framework && !usesObjectState(*type); });
-    std::ranges::stable_sort(classes, [](const auto& a, const auto& b) { return a->location() < b->location(); });
+    std::erase_if(classes, [](const auto& type) {
+      return type->hostings.empty() && !type->type().framework && !usesObjectState(*type);
+    });
+    std::ranges::stable_sort(classes,
+                             [](const auto& a, const auto& b) { return a->location() < b->location(); });
     return classes;
   }
 
@@ -114,11 +126,14 @@ private:
                                [&](Effect effect) { return !type.steps(effect).empty(); });
   }
 
-  std::unique_ptr<Tracer> newTracer() const { return std::make_unique<Tracer>(project_.resolver(), project_.bindings()); }
+  std::unique_ptr<Tracer> newTracer() const {
+    return std::make_unique<Tracer>(project_.resolver(), project_.bindings());
+  }
 
   std::string mainOf(const Hosting& hosting) const {
     const std::string& main = hosting.environment->main->text;
-    const std::string path = main.empty() ? "" : project_.resolver().scriptAt(paths::join(hosting.worker->folder(), main));
+    const std::string path =
+        main.empty() ? "" : project_.resolver().scriptAt(paths::join(hosting.worker->folder(), main));
     return path.empty() || isBuilt(path, hosting.worker->folder()) ? "" : path;
   }
 
@@ -140,7 +155,9 @@ private:
     const auto entry = module.exports.find(candidate.name);
     for (Hosting* hosting : hostings) {
       hosting->framework = candidate.type ? candidate.type->framework : nullptr;
-      hosting->status = hosting->framework ? Hosting::Status::Framework : value.isUnset() ? Hosting::Status::NotExported : Hosting::Status::Unresolved;
+      hosting->status = hosting->framework ? Hosting::Status::Framework
+                        : value.isUnset()  ? Hosting::Status::NotExported
+                                           : Hosting::Status::Unresolved;
       hosting->exportedAt = module.at(entry == module.exports.end() ? Span() : entry->second.span);
     }
     return found;
@@ -152,7 +169,8 @@ private:
     for (const ir::Class* definition : module.classes) {
       ir::Node node{ir::Kind::Class, definition->span};
       node.definition = definition;
-      Candidate candidate{newTracer(), nullptr, std::string(definition->name.empty() ? "(anonymous)" : definition->name)};
+      Candidate candidate{newTracer(), nullptr,
+                          std::string(definition->name.empty() ? "(anonymous)" : definition->name)};
       candidate.type = candidate.tracer->classOf(candidate.tracer->valueOf(module, node), module);
       if (candidate.type && candidate.type->otherPlatformBase.empty() &&
           (candidate.type->framework || looksLikePlainObject(*candidate.type, instantiated_)))
@@ -177,7 +195,8 @@ private:
   void matchByName(Hosting& hosting) {
     Candidate* match = nullptr;
     for (Candidate& candidate : candidates_)
-      if (candidate.name == hosting.declared->name && paths::isWithin(candidate.type->location().file->path(), hosting.worker->folder())) {
+      if (candidate.name == hosting.declared->name &&
+          paths::isWithin(candidate.type->location().file->path(), hosting.worker->folder())) {
         if (match)
           return;
         match = &candidate;
@@ -197,8 +216,8 @@ private:
 
 } // namespace
 
-std::vector<std::unique_ptr<DurableClass>> discoverClasses(const Project& project, std::deque<Worker>& workers,
-                                                           const std::vector<Clues>& clues) {
+std::vector<std::unique_ptr<DurableClass>>
+discoverClasses(const Project& project, std::deque<Worker>& workers, const std::vector<Clues>& clues) {
   Discovery discovery(project, clues);
   discovery.find(workers);
   return discovery.trace();

@@ -7,7 +7,7 @@ namespace durable {
 
 /// Finds the classes that the Workers host and those that only the source shows, traces each once, and
 /// fills in the hostings.
-std::vector<std::unique_ptr<DurableClass>> discoverClasses(const Project& project, std::deque<Worker>& workers,
-                                                           const std::vector<Clues>& clues);
+std::vector<std::unique_ptr<DurableClass>>
+discoverClasses(const Project& project, std::deque<Worker>& workers, const std::vector<Clues>& clues);
 
 } // namespace durable

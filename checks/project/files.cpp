@@ -30,8 +30,8 @@ std::vector<Files::Entry> Files::list(const std::string& folder, std::string& er
   for (auto entry = fileSystem_.dir_begin(folder, code); !code && entry != llvm::vfs::directory_iterator();
        entry.increment(code)) {
     std::string path = entry->path().str();
-    const bool leadsToFolder = entry->type() == Type::directory_file ||
-                               (entry->type() != Type::regular_file && isFolder(path));
+    const bool leadsToFolder =
+        entry->type() == Type::directory_file || (entry->type() != Type::regular_file && isFolder(path));
     if (!leadsToFolder || entry->type() != Type::symlink_file)
       entries.push_back({std::move(path), leadsToFolder});
   }
@@ -76,7 +76,8 @@ const ir::Module& Files::module(const std::string& path) {
 }
 
 const config::Value& Files::json(const std::string& path) {
-  return json_.get(path, [&] { return isFile(path) ? config::readJson(*peek(path).file).root : config::Value(); });
+  return json_.get(path,
+                   [&] { return isFile(path) ? config::readJson(*peek(path).file).root : config::Value(); });
 }
 
 std::vector<const ir::Module*> Files::modules() const {

@@ -9,7 +9,8 @@ namespace {
 
 bool isTestFolder(std::string_view name) {
   return isOneOf(name, {"test", "tests", "e2e", "testdata", "test-fixtures"}) ||
-         (name.starts_with("__") && name.ends_with("__")) || name.ends_with("-tests") || name.starts_with("tests-");
+         (name.starts_with("__") && name.ends_with("__")) || name.ends_with("-tests") ||
+         name.starts_with("tests-");
 }
 
 /// `room.test.ts` and `wrangler.e2e.jsonc`; also declarations and minified bundles, which hold no source.
@@ -103,7 +104,8 @@ bool isBuildOutputFolder(std::string_view name) {
 
 std::string projectRoot(Files& files, const std::string& path, const std::string& workingFolder) {
   const std::string_view start = files.isFolder(path) ? path : paths::parent(path);
-  std::string_view outermost = paths::isWithin(start, workingFolder) && workingFolder != "/" ? workingFolder : start;
+  std::string_view outermost =
+      paths::isWithin(start, workingFolder) && workingFolder != "/" ? workingFolder : start;
   for (std::string_view folder = start; !folder.empty(); folder = paths::parent(folder)) {
     if (files.exists(paths::join(folder, ".git")))
       return std::string(folder);

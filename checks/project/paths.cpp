@@ -22,7 +22,8 @@ std::string_view name(std::string_view path) {
 }
 
 bool isWithin(std::string_view path, std::string_view folder) {
-  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/' || folder == "/");
+  return path.starts_with(folder) &&
+         (path.size() == folder.size() || path[folder.size()] == '/' || folder == "/");
 }
 
 std::string relative(std::string_view path, std::string_view folder) {

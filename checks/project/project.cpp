@@ -26,7 +26,8 @@ Project::Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options)
       bindings_(std::make_unique<BindingNames>()) {
   readConfigs();
   std::vector<Clues> clues(inventory_.scripts.size());
-  inParallel(clues.size(), options_.threads, [&](size_t i) { clues[i] = searchForClues(*files_, inventory_.scripts[i]); });
+  inParallel(clues.size(), options_.threads,
+             [&](size_t i) { clues[i] = searchForClues(*files_, inventory_.scripts[i]); });
   for (const Clues& file : clues) {
     if (!file.error.empty())
       inventory_.unreadable.push_back(files_->read(file.path));
@@ -40,7 +41,8 @@ Project::Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options)
 Project::~Project() = default;
 
 void Project::readConfigs() {
-  const std::vector<std::string> paths = options_.config.empty() ? inventory_.wranglerConfigs : std::vector{options_.config};
+  const std::vector<std::string> paths =
+      options_.config.empty() ? inventory_.wranglerConfigs : std::vector{options_.config};
   std::vector<std::unique_ptr<config::WranglerConfig>> configs(paths.size());
   inParallel(paths.size(), options_.threads, [&](size_t i) {
     if (const Files::Contents& contents = files_->read(paths[i]); contents.error.empty())
@@ -77,8 +79,9 @@ bool Project::isNamed(std::string_view path) const {
 }
 
 bool Project::isAskedAbout(std::string_view path) const {
-  return path == options_.config ||
-         std::ranges::any_of(options_.paths, [&](const std::string& named) { return paths::isWithin(path, named); });
+  return path == options_.config || std::ranges::any_of(options_.paths, [&](const std::string& named) {
+           return paths::isWithin(path, named);
+         });
 }
 
 std::string_view Project::rootOf(std::string_view path) const {

@@ -11,6 +11,7 @@ namespace durable {
 
 struct BindingNames;
 struct Worker;
+class ProjectCache;
 
 /// One class, deployed by one environment of one Worker.
 struct Hosting {
@@ -58,6 +59,7 @@ struct ProjectOptions {
   IgnoreRules excluded;
   /// 0 means one per core.
   unsigned threads = 0;
+  ProjectCache* cache = nullptr;
 };
 
 /// Everything that was discovered and traced. Nothing in it changes once it is built.

@@ -17,7 +17,8 @@ std::optional<std::string_view> matchStar(std::string_view pattern, std::string_
   if (star == std::string_view::npos)
     return pattern == text ? std::optional<std::string_view>("") : std::nullopt;
   const std::string_view suffix = pattern.substr(star + 1);
-  if (text.size() + 1 < pattern.size() || !text.starts_with(pattern.substr(0, star)) || !text.ends_with(suffix))
+  if (text.size() + 1 < pattern.size() || !text.starts_with(pattern.substr(0, star)) ||
+      !text.ends_with(suffix))
     return std::nullopt;
   return text.substr(star, text.size() - star - suffix.size());
 }
@@ -195,7 +196,8 @@ std::string Resolver::inWorkspace(std::string_view importerFolder, std::string_v
 }
 
 Version Resolver::versionOf(std::string_view package, const std::string& importer) {
-  const std::string installed = nearest(paths::parent(importer), {concat("node_modules/", package, "/package.json")});
+  const std::string installed =
+      nearest(paths::parent(importer), {concat("node_modules/", package, "/package.json")});
   if (!installed.empty())
     return Version::lowestIn(files_.json(installed)["version"].text);
   for (auto folder = paths::parent(importer); !folder.empty(); folder = paths::parent(folder))

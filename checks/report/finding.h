@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checks/platform/prices.h"
 #include "parsers/source_file.h"
 
 #include <optional>
@@ -18,6 +19,20 @@ struct Evidence {
   std::string message;
 };
 
+/// Text to put in place of a range. An empty range inserts.
+struct Edit {
+  Location at;
+  std::string text;
+};
+
+struct Fix {
+  /// In the imperative: "Add the keep-alive flag".
+  std::string title;
+  /// It needs no judgement from whoever applies it.
+  bool isSafe = false;
+  std::vector<Edit> edits;
+};
+
 struct Finding {
   Location at;
   /// What happens in production.
@@ -29,6 +44,8 @@ struct Finding {
   std::vector<Evidence> evidence;
   Severity severity = Severity::Warning;
   std::vector<std::string> environments;
+  std::optional<Cost> cost;
+  std::vector<Fix> fixes;
 
   /// Another rule's finding that describes the same fault, and so stays silent.
   struct Overruled {

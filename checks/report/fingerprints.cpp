@@ -52,7 +52,8 @@ void assignFingerprints(const Project& project, std::vector<Finding>& findings) 
       identity += wordsIn(finding.at, {});
     }
     const size_t copy = copies[identity]++;
-    const std::string digits = llvm::utohexstr(llvm::xxHash64(concat(identity, "\n", std::to_string(copy))), true);
+    const std::string digits =
+        llvm::utohexstr(llvm::xxHash64(concat(identity, "\n", std::to_string(copy))), true);
     finding.fingerprint = std::string(2 * sizeof(uint64_t) - digits.size(), '0') + digits;
   }
 }

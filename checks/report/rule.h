@@ -35,7 +35,8 @@ std::vector<Threshold> jobThresholds(std::initializer_list<Threshold> own = {});
 /// What a running rule can ask for, and where its findings go.
 class Context {
 public:
-  Context(const Project& project, const Rule& rule, const std::vector<Threshold>& thresholds, std::vector<Finding>& findings)
+  Context(const Project& project, const Rule& rule, const std::vector<Threshold>& thresholds,
+          std::vector<Finding>& findings)
       : project_(project), rule_(rule), thresholds_(thresholds), findings_(findings) {}
 
   const Project& project() const { return project_; }

@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::string_view unusedSuppression = "unused-suppression";
 
-std::vector<std::string> rootsOf(Files& files, const std::vector<std::string>& named, const std::string& workingFolder) {
+std::vector<std::string> rootsOf(Files& files, const std::vector<std::string>& named,
+                                 const std::string& workingFolder) {
   std::set<std::string> candidates;
   for (const std::string& path : named)
     candidates.insert(projectRoot(files, path, workingFolder));
@@ -43,7 +44,8 @@ void mergeDuplicates(std::vector<Finding>& findings) {
   std::vector<Finding> merged;
   for (Finding& finding : findings) {
     // Several things can be passed over, or be invalid, at one place.
-    const bool isDistinct = merged.empty() || merged.back().at != finding.at || merged.back().rule != finding.rule ||
+    const bool isDistinct = merged.empty() || merged.back().at != finding.at ||
+                            merged.back().rule != finding.rule ||
                             (finding.className.empty() && merged.back().message != finding.message);
     if (isDistinct)
       merged.push_back(std::move(finding));
@@ -58,7 +60,9 @@ void dropOverruled(std::vector<Finding>& findings) {
   for (const Finding& finding : findings)
     for (const auto& [rule, at] : finding.overrules)
       overruled.emplace(rule, at);
-  std::erase_if(findings, [&](const Finding& finding) { return overruled.contains({finding.rule, finding.at}); });
+  std::erase_if(findings, [&](const Finding& finding) {
+    return overruled.contains({finding.rule, finding.at});
+  });
 }
 
 std::optional<Finding> unusedFinding(const Suppression& suppression, RuleList all, RuleList selected) {
@@ -70,7 +74,8 @@ std::optional<Finding> unusedFinding(const Suppression& suppression, RuleList al
     finding.message = concat("this suppression names ", ticked(suppression.rule), ", which is not a rule",
                              suggestion(suppression.rule, namesOf(all)));
     finding.help = "correct the name, with `--` before any reason; `durable-tidy rules` lists the rules";
-  } else if (suppression.rule != unusedSuppression && std::ranges::find(selected, suppression.rule, &Rule::name) != selected.end()) {
+  } else if (suppression.rule != unusedSuppression &&
+             std::ranges::find(selected, suppression.rule, &Rule::name) != selected.end()) {
     finding.message = concat("this suppression of ", ticked(suppression.rule), " matches no finding");
     finding.help = "remove it, or it will hide the next fault here";
   } else {
@@ -91,13 +96,15 @@ Analysis::Analysis(llvm::vfs::FileSystem& fileSystem, Request request, RuleList 
       throw UsageError(concat(ticked(given), " does not exist"));
     return path;
   };
-  ProjectOptions options{.environment = request_.environment, .threads = request_.threads};
+  ProjectOptions options{
+      .environment = request_.environment, .threads = request_.threads, .cache = request_.cache};
   for (const std::string& given : request_.paths.empty() ? std::vector<std::string>{"."} : request_.paths)
     options.paths.push_back(existing(given));
   if (!request_.config.empty()) {
     options.config = existing(request_.config);
     if (files.isFolder(options.config))
-      throw UsageError(concat("--config needs a Wrangler config file, but ", ticked(request_.config), " is a folder"));
+      throw UsageError(
+          concat("--config needs a Wrangler config file, but ", ticked(request_.config), " is a folder"));
   }
   options.roots = rootsOf(files, options.paths, request_.workingFolder);
   const std::string root = projectRoot(files, options.paths[0], request_.workingFolder);
@@ -119,8 +126,10 @@ std::string Analysis::display(std::string_view path) const {
 std::vector<const DurableClass*> Analysis::classes() const {
   std::vector<const DurableClass*> related;
   for (const auto& type : project_->classes())
-    if (std::ranges::any_of(type->modules(), [&](const ir::Module* it) { return project_->isAskedAbout(it->file->path()); }) ||
-        std::ranges::any_of(type->hostings, [&](const Hosting* it) { return project_->isAskedAbout(it->worker->path()); }))
+    if (std::ranges::any_of(type->modules(),
+                            [&](const ir::Module* it) { return project_->isAskedAbout(it->file->path()); }) ||
+        std::ranges::any_of(type->hostings,
+                            [&](const Hosting* it) { return project_->isAskedAbout(it->worker->path()); }))
       related.push_back(type.get());
   return related;
 }
@@ -141,7 +150,8 @@ std::vector<Finding> Analysis::runRules(RuleList selected) const {
   std::vector<RuleSettings> settings;
   for (const Rule* rule : selected)
     settings.push_back(settings_.of(*rule));
-  const auto eachRule = [&](std::vector<Finding>& findings, const std::function<void(const Rule&, Context&)>& run) {
+  const auto eachRule = [&](std::vector<Finding>& findings,
+                            const std::function<void(const Rule&, Context&)>& run) {
     for (size_t i = 0; i < selected.size(); ++i) {
       Context context(*project_, *selected[i], settings[i].thresholds, findings);
       run(*selected[i], context);
@@ -176,7 +186,8 @@ std::vector<Finding> Analysis::runRules(RuleList selected) const {
 
 /// Removes the suppressed findings, adds those about unused suppressions, and returns how many were removed.
 size_t Analysis::suppress(std::vector<Finding>& findings, RuleList selected) const {
-  std::set<std::string> scripts(project_->scriptsWithSuppressions().begin(), project_->scriptsWithSuppressions().end());
+  std::set<std::string> scripts(project_->scriptsWithSuppressions().begin(),
+                                project_->scriptsWithSuppressions().end());
   for (const Finding& finding : findings)
     if (ir::isScriptPath(finding.at.file->path()))
       scripts.insert(finding.at.file->path());
@@ -186,21 +197,25 @@ size_t Analysis::suppress(std::vector<Finding>& findings, RuleList selected) con
     std::ranges::move(readSuppressions(*module.file, module.comments), std::back_inserter(suppressions));
   }
   for (const Worker& worker : project_->workers())
-    std::ranges::move(readSuppressions(*worker.config->file, worker.config->document.comments), std::back_inserter(suppressions));
+    std::ranges::move(readSuppressions(*worker.config->file, worker.config->document.comments),
+                      std::back_inserter(suppressions));
 
   // With part of the deployment left out, a suppression may be needed by the part that was not judged.
   const bool isPartial = !request_.environment.empty() || !request_.config.empty();
   std::vector<Finding> unused;
   for (const Suppression& suppression : suppressions)
-    if (!suppression.isBroad && std::ranges::none_of(findings, [&](const Finding& it) { return suppression.covers(it); }))
-      if (std::optional<Finding> finding = unusedFinding(suppression, rules_, isPartial ? RuleList() : selected))
+    if (!suppression.isBroad &&
+        std::ranges::none_of(findings, [&](const Finding& it) { return suppression.covers(it); }))
+      if (std::optional<Finding> finding =
+              unusedFinding(suppression, rules_, isPartial ? RuleList() : selected))
         unused.push_back(std::move(*finding));
   dropOverruled(findings);
   if (std::ranges::find(selected, unusedSuppression, &Rule::name) != selected.end())
     std::ranges::move(unused, std::back_inserter(findings));
   size_t removed = 0;
   std::erase_if(findings, [&](const Finding& finding) {
-    const bool isCovered = std::ranges::any_of(suppressions, [&](const Suppression& it) { return it.covers(finding); });
+    const bool isCovered =
+        std::ranges::any_of(suppressions, [&](const Suppression& it) { return it.covers(finding); });
     removed += isCovered && project_->isAskedAbout(finding.at.file->path()) ? 1 : 0;
     return isCovered;
   });
@@ -229,7 +244,8 @@ Report Analysis::check(RuleList selected) const {
            (!isAskedAbout(finding) && std::ranges::none_of(finding.evidence, isAskedAbout));
   });
   for (Finding& finding : findings)
-    if (const auto own = settings_.rules.find(finding.rule); own != settings_.rules.end() && own->second.severity)
+    if (const auto own = settings_.rules.find(finding.rule);
+        own != settings_.rules.end() && own->second.severity)
       finding.severity = *own->second.severity;
   return report;
 }

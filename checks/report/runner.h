@@ -15,6 +15,8 @@ struct Request {
   Selection selection;
   /// 0 means one per core.
   unsigned threads = 0;
+  /// Work kept from an earlier run over the same project, if any.
+  ProjectCache* cache = nullptr;
 };
 
 struct Summary {

@@ -17,7 +17,8 @@ std::vector<const Rule*> rulesMatching(RuleList rules, const std::string& patter
   if (!glob)
     throw UsageError(llvm::toString(glob.takeError()));
   std::vector<const Rule*> matching;
-  std::ranges::copy_if(rules, std::back_inserter(matching), [&](const Rule* rule) { return glob->match(rule->name); });
+  std::ranges::copy_if(rules, std::back_inserter(matching),
+                       [&](const Rule* rule) { return glob->match(rule->name); });
   if (matching.empty())
     throw UsageError(concat("no rule matches ", ticked(pattern), "; `durable-tidy rules` lists them"));
   return matching;
@@ -39,7 +40,8 @@ public:
     settings.selection.extendSelect = rulePatterns(root["extend-select"]);
     settings.selection.ignore = rulePatterns(root["ignore"]);
     if (const Value& level = root["fail-on"])
-      settings.failOn = placing(level.span, [&] { return failOnNamed(expect(level, Value::Type::String, "a string").text); });
+      settings.failOn = placing(
+          level.span, [&] { return failOnNamed(expect(level, Value::Type::String, "a string").text); });
     for (const Value& pattern : strings(root["exclude"]))
       settings.excluded.add(paths::parent(file_.path()), pattern.text);
     for (const Value& table : expect(root["rules"], Value::Type::Object, "a table").items) {
@@ -52,7 +54,8 @@ public:
 private:
   [[noreturn]] void fail(Span span, std::string_view message) const {
     const Position at = file_.position(span.begin);
-    throw UsageError(concat(file_.path(), ":", std::to_string(at.line), ":", std::to_string(at.column), ": ", message));
+    throw UsageError(
+        concat(file_.path(), ":", std::to_string(at.line), ":", std::to_string(at.column), ": ", message));
   }
 
   /// Gives a place to the error that `read` may throw.
@@ -106,7 +109,8 @@ private:
     if (const Value& severity = table["severity"]) {
       settings.severity = severityNamed(severity.text);
       if (!settings.severity)
-        fail(severity.span, concat("`severity` must be error, warning or note", suggestion(severity.text, {"error", "warning", "note"})));
+        fail(severity.span, concat("`severity` must be error, warning or note",
+                                   suggestion(severity.text, {"error", "warning", "note"})));
     }
     return settings;
   }
@@ -152,7 +156,8 @@ const Rule& ruleNamed(RuleList rules, std::string_view name) {
   if (found != rules.end())
     return **found;
   const std::string hint = suggestion(name, namesOf(rules));
-  throw UsageError(concat("unknown rule ", ticked(name), hint.empty() ? "; `durable-tidy rules` lists them" : hint));
+  throw UsageError(
+      concat("unknown rule ", ticked(name), hint.empty() ? "; `durable-tidy rules` lists them" : hint));
 }
 
 std::vector<const Rule*> selectRules(RuleList rules, std::initializer_list<const Selection*> selections) {

@@ -2,8 +2,6 @@
 
 #include "parsers/text.h"
 
-#include <llvm/Support/FormatVariadic.h>
-
 namespace durable {
 namespace {
 
@@ -28,7 +26,9 @@ std::string describeCall(const Step& call) {
     return "runs this on a timer";
   if (call.is(Effect::Promise))
     return "makes a promise";
-  const std::string_view verb = call.timing == Timing::Handler ? "hands on " : call.isDetached() ? "starts " : "calls ";
+  const std::string_view verb = call.timing == Timing::Handler ? "hands on "
+                                : call.isDetached()            ? "starts "
+                                                               : "calls ";
   return concat(verb, name.empty() ? "a callback" : ticked(name));
 }
 
@@ -46,7 +46,10 @@ Story& Story::reaching(const Occurrence& occurrence) {
   if (occurrence.entry->role != Role::StartUp)
     return at(occurrence.entry->at, introduce(*occurrence.entry)).through(occurrence.path);
   const Step& first = *occurrence.path.front();
-  at(first, concat(first.name == "constructor" ? "the constructor" : first.name.empty() ? "this" : ticked(first.name), " runs on every wake"));
+  at(first, concat(first.name == "constructor" ? "the constructor"
+                   : first.name.empty()        ? "this"
+                                               : ticked(first.name),
+                   " runs on every wake"));
   return through(Path(occurrence.path.begin() + 1, occurrence.path.end()));
 }
 
@@ -58,7 +61,8 @@ Story& Story::through(const Path& path) {
 
 Story& Story::showing(const HandOff& handOff) {
   if (handOff.record)
-    at(*handOff.record, handOff.record->is(Effect::Write) ? "records the job here" : "marks the object busy here, in memory only");
+    at(*handOff.record, handOff.record->is(Effect::Write) ? "records the job here"
+                                                          : "marks the object busy here, in memory only");
   else if (handOff.acknowledgement)
     at(*handOff.acknowledgement, "tells the caller that the job is taken on");
   return *this;
@@ -69,7 +73,9 @@ Story& Story::showing(const Job& job) {
     if (step == job.repeated && job.loop)
       at(job.loop->at, "the job loops here");
     if (step == job.path.back())
-      at(*step, job.form == Job::Form::Steps ? concat("one of ", std::to_string(job.length), " remote calls in a row") : job.describe());
+      at(*step, job.form == Job::Form::Steps
+                    ? concat("one of ", std::to_string(job.length), " remote calls in a row")
+                    : job.describe());
     else if (step != job.path.front())
       at(*step, describeCall(*step));
   }
@@ -83,15 +89,12 @@ std::string describe(const EntryPoint& entry) {
 }
 
 std::string describeDuration(double milliseconds) {
-  constexpr std::array<std::pair<double, const char*>, 4> units{{{86'400'000, "d"}, {3'600'000, "h"}, {60'000, "min"}, {1000, "s"}}};
-  const auto format = [](double amount, const char* unit) {
-    const std::string digits = llvm::formatv("{0:F1}", amount);
-    return concat(digits.ends_with(".0") ? digits.substr(0, digits.size() - 2) : digits, " ", unit);
-  };
+  constexpr std::array<std::pair<double, const char*>, 4> units{
+      {{86'400'000, "d"}, {3'600'000, "h"}, {60'000, "min"}, {1000, "s"}}};
   for (const auto& [size, unit] : units)
     if (milliseconds >= size)
-      return format(milliseconds / size, unit);
-  return format(milliseconds, "ms");
+      return concat(formatAmount(milliseconds / size), " ", unit);
+  return formatAmount(milliseconds) + " ms";
 }
 
 } // namespace durable

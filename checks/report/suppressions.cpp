@@ -30,7 +30,8 @@ private:
   uint32_t nextLine() const {
     uint32_t line = file_.position(comments_[comment_].end - 1).line + 1;
     for (const Span next : comments_.subspan(comment_ + 1)) {
-      if (trim(file_.text(file_.line(line))) != trim(file_.text(next)) || file_.position(next.begin).line != line)
+      if (trim(file_.text(file_.line(line))) != trim(file_.text(next)) ||
+          file_.position(next.begin).line != line)
         break;
       ++line;
     }
@@ -42,14 +43,16 @@ private:
   }
 
   void readOwn(llvm::StringRef text) {
-    const llvm::StringRef scope = text.take_until([](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
+    const llvm::StringRef scope =
+        text.take_until([](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
     if (!isOneOf(scope, {"-next-line", "-line", "-file"})) {
       add("", 0).mistake = concat(ticked(concat("durable-tidy-disable", std::string_view(scope))),
                                   " is not a directive; it must end in `-next-line`, `-line` or `-file`");
       return;
     }
     const uint32_t line = scope == "-file" ? 0 : scope == "-line" ? ownLine() : nextLine();
-    const std::vector<std::string_view> rules = durable::split(text.drop_front(scope.size()).split("--").first, ',');
+    const std::vector<std::string_view> rules =
+        durable::split(text.drop_front(scope.size()).split("--").first, ',');
     for (const std::string_view rule : rules)
       add(rule, line);
     if (rules.empty())

@@ -220,7 +220,8 @@ void Flow::select(Location at, size_t count, const std::function<Value(size_t)>&
   Origins subject;
   for (size_t i = 0; i < count; ++i)
     subject = origins_.join(subject, conditions.emplace_back(test(i)).origins);
-  const bool isDecided = std::ranges::any_of(conditions, [](const Value& value) { return value.truth() == true; });
+  const bool isDecided =
+      std::ranges::any_of(conditions, [](const Value& value) { return value.truth() == true; });
   const bool hasDefault = std::ranges::any_of(conditions, &Value::isUnset);
   std::vector<Side> sides;
   Frontier fallingThrough;
@@ -231,7 +232,8 @@ void Flow::select(Location at, size_t count, const std::function<Value(size_t)>&
     if (fallingThrough.empty())
       continue;
     const Value condition = isDefault ? Value::unknown(subject) : conditions[i];
-    sides.push_back(runSide(fallingThrough, {condition, true, Guard::Form::Enclosing, at, &branch}, [&] { body(i); }));
+    sides.push_back(
+        runSide(fallingThrough, {condition, true, Guard::Form::Enclosing, at, &branch}, [&] { body(i); }));
     fallingThrough = sides.back().frontier;
   }
   for (const Side& side : sides)

@@ -33,7 +33,8 @@ public:
   void either(size_t count, const std::function<void(size_t)>& body);
   void guarded(const Value& condition, Location at, const Body& body);
   /// `test` gives the condition for another round. `update` runs between rounds.
-  void repeat(Loop& loop, bool bodyFirst, const std::function<Value()>& test, const Body& body, const Body& update);
+  void repeat(Loop& loop, bool bodyFirst, const std::function<Value()>& test, const Body& body,
+              const Body& update);
   /// `test(i)` is the condition of case `i`, or unset for `default`. Cases fall through.
   void select(Location at, size_t count, const std::function<Value(size_t)>& test,
               const std::function<void(size_t)>& body);

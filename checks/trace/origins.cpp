@@ -31,8 +31,10 @@ bool Origins::mentions(const Place& place) const {
   return std::ranges::any_of(places(), [&](const Place* own) { return own->overlaps(place); });
 }
 
-const Place& OriginTable::place(Source source, const void* owner, std::string_view key, std::string_view member) {
-  const Place*& found = places_[llvm::hash_combine(source, owner, llvm::StringRef(key), llvm::StringRef(member))];
+const Place& OriginTable::place(Source source, const void* owner, std::string_view key,
+                                std::string_view member) {
+  const Place*& found =
+      places_[llvm::hash_combine(source, owner, llvm::StringRef(key), llvm::StringRef(member))];
   if (!found) {
     found = arena_.make<Place>(source, owner, arena_.keep(key), arena_.keep(member),
                                static_cast<uint32_t>(singletons_.size()));

@@ -110,7 +110,8 @@ const Step* exitAvoiding(const Step& from, const StepFilter& isBarrier) {
     auto [step, jump] = queue[i];
     if (i > 0 && isBarrier(*step))
       continue;
-    if (Effects{Effect::Return, Effect::Throw, Effect::Reject}.has(step->effect) && !(jump && step->has(Trait::Implied)))
+    if (Effects{Effect::Return, Effect::Throw, Effect::Reject}.has(step->effect) &&
+        !(jump && step->has(Trait::Implied)))
       jump = step;
     if (step->returnsAfter || step->throwsAfter)
       return jump ? jump : step;

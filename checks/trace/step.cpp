@@ -13,8 +13,4 @@ bool Step::isInCatch() const {
   return findGuard([](const Guard& guard) { return guard.isCatch(); }) != nullptr;
 }
 
-Effects Step::reach() const {
-  return callee ? callee->effects | Effects{effect} : Effects{effect};
-}
-
 } // namespace durable

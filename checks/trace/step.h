@@ -60,6 +60,8 @@ enum class Timing : uint8_t {
   Returned,
   /// A `blockConcurrencyWhile` callback.
   Gate,
+  /// Its promise went somewhere that was not followed, so it may or may not be waited for.
+  Held,
   // Detached.
   Floating,
   WaitUntil,
@@ -78,6 +80,11 @@ enum class Trait : uint8_t {
   Recursive,
   /// A call into a network package that counts only once something waits for it.
   Tentative,
+  /// A closure given to code out of view, or a call that only returns such a one. It is taken to run here
+  /// only once something waits for it.
+  Assumed,
+  /// A tentative or assumed step whose function returns it.
+  HandedBack,
   // Reject.
   /// What is awaited is out of view.
   OfUnresolved,
@@ -212,7 +219,9 @@ struct Step {
   bool isInCatch() const;
   /// Its own effect and whatever its callee may do.
   Effects reach() const;
-  Value argument(size_t position) const { return position < arguments.size() ? arguments[position] : Value(); }
+  Value argument(size_t position) const {
+    return position < arguments.size() ? arguments[position] : Value();
+  }
 
   template <typename Predicate>
   const Guard* findGuard(Predicate predicate) const {
@@ -232,6 +241,8 @@ struct Activation {
   /// Everything that it or its callees may do, now or later.
   Effects effects;
   bool returnsPromise = false;
+  /// It returns a step that is handed back.
+  bool handsBack = false;
   bool mayReject = false;
   bool inProgress = false;
   /// It makes closures that are traced later, so `effects` is complete only once the class is.
@@ -240,5 +251,9 @@ struct Activation {
   std::string_view name() const { return function ? function->name : std::string_view(); }
   Location location() const { return module->at(function->nameSpan); }
 };
+
+inline Effects Step::reach() const {
+  return callee ? callee->effects | Effects{effect} : Effects{effect};
+}
 
 } // namespace durable

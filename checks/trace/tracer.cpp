@@ -28,7 +28,8 @@ bool Tracer::withinLimits() {
 
 /// Runs code whose steps belong to no entry point.
 Value Tracer::inScratchFlow(Frame& frame, const std::function<Value()>& work) {
-  Activation& scratch = *arena_.make<Activation>(nullptr, frame.module, std::pmr::vector<Step*>(arena_.resource()));
+  Activation& scratch =
+      *arena_.make<Activation>(nullptr, frame.module, std::pmr::vector<Step*>(arena_.resource()));
   Flow flow(arena_, values_.origins(), scratch, frame.module->at({}));
   const Scope outer = std::exchange(scope_, {&frame, &flow});
   std::vector<Running> callers = std::exchange(stack_, {});
@@ -60,7 +61,8 @@ Activation& Tracer::startUp(const ClassValue& type, const std::vector<std::strin
   for (const std::string_view hook : hooks)
     if (const ClassValue::Found found = type.find(hook); found.member) {
       const Location declared = found.home->scope->module->at(found.member->nameSpan);
-      consume(callBack(member(self, hook, declared), {Value::unknown()}, declared), Timing::Awaited, declared);
+      consume(callBack(member(self, hook, declared), {Value::unknown()}, declared), Timing::Awaited,
+              declared);
     }
   returnValue(Values::nothing(), at);
   root.inProgress = startingUp_ = false;
@@ -74,14 +76,17 @@ Activation* Tracer::enter(std::string_view name) {
   inScratchFlow(*type.scope, [&] {
     const Value callee = member(values_.of(*self_), name, type.location());
     if (const Atom* atom = callee.find(Kind::Closure)) {
-      const std::vector<Value> arguments(atom->closure->function->parameters.size(),
-                                         Value::unknown(name == "alarm" ? Source::RetryCount : Source::Input));
+      const std::vector<Value> arguments(
+          atom->closure->function->parameters.size(),
+          Value::unknown(name == "alarm" ? Source::RetryCount : Source::Input));
       bool widened = false;
       // An entry point is always traced with its arguments marked as input.
       functions_[atom->closure->function].cost = 0;
       entered = activate(*atom->closure, arguments, widened);
-      if (entered)
+      if (entered) {
+        confirmHandedBack(*entered);
         escape(values_.without(entered->result, Kind::Timer), type.location());
+      }
     }
     return Value();
   });
@@ -118,9 +123,12 @@ void Tracer::traceLeftClosures() {
     const Later next = later_.front();
     later_.pop_front();
     inScratchFlow(*next.closure->scope, [&] {
-      const std::vector<Value> arguments(next.closure->function->parameters.size(), Value::unknown(Source::Input));
+      const std::vector<Value> arguments(next.closure->function->parameters.size(),
+                                         Value::unknown(Source::Input));
       bool widened = false;
       next.step->callee = activate(*next.closure, arguments, widened);
+      if (next.step->callee)
+        confirmHandedBack(*next.step->callee);
       return Value();
     });
   }
@@ -135,7 +143,8 @@ void Tracer::leaveTimerMethods() {
                                 (object->escaped && member.visibility != ir::Visibility::Private);
         if (!isCallable || !member.function || member.isField || member.isStatic)
           continue;
-        made_.push_back({arena_.make<Closure>(member.function, level->scope, values_.of(*object), level), creator, nullptr});
+        made_.push_back({arena_.make<Closure>(member.function, level->scope, values_.of(*object), level),
+                         creator, nullptr});
       }
 }
 
@@ -158,26 +167,37 @@ void Tracer::finish() {
   summarize();
 }
 
+/// Something waits for the call, so what it handed back is real.
+void Tracer::confirmHandedBack(Activation& code) {
+  if (!std::exchange(code.handsBack, false))
+    return;
+  code.returnsPromise = true;
+  for (Step* step : code.steps)
+    if (step->has(Trait::HandedBack)) {
+      step->timing = Timing::Returned;
+      confirm(*step);
+      code.mayReject |= !step->callee || step->callee->mayReject;
+    }
+}
+
+void Tracer::confirm(Step& step) {
+  if (step.has(Trait::Tentative))
+    step.effect = Effect::Remote;
+  step.traits = step.traits - EnumSet{Trait::Tentative, Trait::Assumed};
+  if (step.callee)
+    confirmHandedBack(*step.callee);
+  step.owner->effects |= step.reach();
+}
+
 Value Tracer::startPromise(Step& step, const Value& result) {
-  step.timing = Timing::Floating;
+  step.timing = Timing::Held;
   return values_.join(result, values_.ofStep(Kind::Pending, &step));
 }
 
 namespace {
 
-/// Something waits for the step, so the network calls that it only hands back are real.
-void confirm(Step& step) {
-  if (step.has(Trait::Tentative)) {
-    step.traits = step.traits - EnumSet{Trait::Tentative};
-    step.effect = Effect::Remote;
-    step.owner->effects.add(Effect::Remote);
-    step.owner->mayReject |= step.timing == Timing::Returned;
-  } else if (step.callee && !step.callee->function->isAsync && !step.has(Trait::Recursive)) {
-    for (Step* inner : step.callee->steps)
-      if (inner->timing == Timing::Returned && !step.callee->effects.has(Effect::Remote))
-        confirm(*inner);
-    step.owner->effects |= step.callee->effects;
-  }
+bool isDoubtful(const Step& step) {
+  return step.traits.hasAny({Trait::Tentative, Trait::Assumed});
 }
 
 bool mayReject(const Atom& atom) {
@@ -191,28 +211,47 @@ bool mayReject(const Atom& atom) {
 
 void Tracer::consume(const Value& promise, Timing timing, Location at) {
   Activation& current = flow().activation();
+  const bool waits = timing <= Timing::Gate;
   for (const Atom& atom : promise.atoms()) {
     Step* step = promisedStep(atom);
-    if (timing == Timing::Returned)
-      current.mayReject |= mayReject(atom) && !step->has(Trait::Tentative);
-    if (!step || !step->owner->inProgress)
+    if (!step)
       continue;
-    const bool waits = timing <= Timing::Gate;
+    if (timing == Timing::Returned && isDoubtful(*step) && !current.function->isAsync) {
+      step->traits.add(Trait::HandedBack);
+      current.handsBack = true;
+      continue;
+    }
+    if (timing == Timing::Returned) {
+      current.returnsPromise = true;
+      current.mayReject |= mayReject(atom);
+    }
+    if (!step->owner->inProgress)
+      continue;
     if (waits && step->owner != &current) {
       // Whether anyone waits for it now depends on whether anyone waits for this call.
       scope_.adopted = values_.join(scope_.adopted, values_.ofStep(Kind::Pending, step, atom.flag));
       continue;
     }
-    if (step->isWaitedFor() || (step->timing == Timing::WaitUntil && !waits))
+    if ((step->isWaitedFor() && !isDoubtful(*step)) || (step->timing == Timing::WaitUntil && !waits))
       continue;
     step->timing = timing;
     if (timing == Timing::Awaited)
       step->waitingLoop = flow().loop();
     // A helper that wraps `waitUntil` serves other callers too, so the place to show is the call.
     step->consumer = step->owner == &current ? at : step->at;
-    if (timing != Timing::Handler && (timing != Timing::Returned || current.function->isAsync))
-      confirm(*step);
+    confirm(*step);
   }
+}
+
+void Tracer::letGo(const Value& value, Location at) {
+  forEachAtomWithin(
+      value,
+      [&](const Atom& atom) {
+        // A closure given to code out of view, whose result nobody wants, is more often kept than run.
+        if (const Step* step = promisedStep(atom); step && !isDoubtful(*step))
+          consume(values_.of(atom), Timing::Floating, at);
+      },
+      1);
 }
 
 Value Tracer::await(const Value& promise, Location at) {

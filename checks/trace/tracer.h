@@ -79,15 +79,18 @@ public:
   Value invoke(const Value& callee, const CallSite& site);
   /// Calls a callback as the platform would. With `asPromise` the call is a promise even if the callback
   /// is not async.
-  Value callBack(const Value& callback, std::initializer_list<Value> arguments, Location at, bool asPromise = false);
+  Value callBack(const Value& callback, std::initializer_list<Value> arguments, Location at,
+                 bool asPromise = false);
   /// Traces the callback once the current entry point is done, when the variables it reads are all set.
   void callLater(Step& step, const Value& callback);
   Value callUnresolved(const CallSite& site);
   Value required(std::string_view specifier) { return imported(module(), specifier, "*"); }
-  /// Adds a step that is a promise, floating until something takes it.
+  /// Adds a step that is a promise, held until something takes it or drops it.
   Value startPromise(Step& step, const Value& result);
   /// Hands the promises in the value to an `await`, a `return` or a `waitUntil`.
   void consume(const Value& promise, Timing timing, Location at);
+  /// Marks the promises in a value that is dropped, or kept for another event, as floating.
+  void letGo(const Value& value, Location at);
   Value await(const Value& promise, Location at);
   /// Records a change to what `holder` refers to, if that is a field or came from storage.
   void noteMutation(const Value& holder, std::string_view property, const Value& value, Location at);
@@ -136,6 +139,8 @@ private:
   void traceLeftClosures();
   void leaveTimerMethods();
   void summarize();
+  static void confirm(Step& step);
+  static void confirmHandedBack(Activation& code);
 
   // evaluation/names.cpp
   Frame& frameOf(const ir::Module& module);

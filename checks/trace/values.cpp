@@ -35,7 +35,8 @@ Value Values::ofStep(Kind kind, Step* step, bool flag) {
 Value Values::numeric(Kind kind, double number) {
   constexpr double httpAccepted = 202;
   const bool acknowledges = kind == Kind::Number && number == httpAccepted;
-  return of(Atom{.kind = kind, .number = number}, {acknowledges ? Sources{Source::AcknowledgingWord} : Sources()});
+  return of(Atom{.kind = kind, .number = number},
+            {acknowledges ? Sources{Source::AcknowledgingWord} : Sources()});
 }
 
 Value Values::nothing() {
@@ -92,9 +93,8 @@ Value Values::join(const Value& a, const Value& b) {
   if (atoms.size() > mostAtoms) {
     // A lost promise would look floating, so those are kept before code, and code before data.
     constexpr size_t mostPromises = 200;
-    std::ranges::stable_sort(atoms, {}, [](const Atom& atom) {
-      return std::pair(atom.kind != Kind::Pending, atom.isData());
-    });
+    std::ranges::stable_sort(
+        atoms, {}, [](const Atom& atom) { return std::pair(atom.kind != Kind::Pending, atom.isData()); });
     const size_t promises = std::ranges::count(atoms, Kind::Pending, &Atom::kind);
     atoms.resize(std::min(atoms.size(), std::min(promises, mostPromises) + mostAtoms));
     joined.open = true;

@@ -60,7 +60,8 @@ private:
     std::string strict(file_.text());
     blankTrailingCommas(tree, strict);
     for (const Span comment : tree.comments)
-      std::replace_if(&strict[comment.begin], &strict[comment.end], [](char c) { return c != '\n'; }, ' ');
+      std::replace_if(
+          &strict[comment.begin], &strict[comment.end], [](char c) { return c != '\n'; }, ' ');
     auto parsed = llvm::json::parse(strict);
     // The message reads "[line:column, byte=offset]: cause".
     const std::string message = parsed ? "" : llvm::toString(parsed.takeError());
@@ -69,7 +70,8 @@ private:
     offsetText.getAsInteger(10, offset);
     offset = std::min<uint32_t>(offset, strict.size());
     const uint32_t begin = offset > 0 && strict[offset - 1] > ' ' ? offset - 1 : offset;
-    fail({begin, offset}, cause.empty() ? "invalid JSON" : cause.take_front().lower() + cause.drop_front().str());
+    fail({begin, offset},
+         cause.empty() ? "invalid JSON" : cause.take_front().lower() + cause.drop_front().str());
   }
 
   Value read(const Node& node) {
@@ -85,7 +87,8 @@ private:
     auto scalar = llvm::json::parse(file_.text(node.span));
     if (!scalar) {
       llvm::consumeError(scalar.takeError());
-      fail(node.span, node.type == syntax::Type::string ? "invalid escape or character in a string" : "invalid number");
+      fail(node.span,
+           node.type == syntax::Type::string ? "invalid escape or character in a string" : "invalid number");
     } else if (const auto text = scalar->getAsString()) {
       value.type = Value::Type::String;
       value.text = text->str();
@@ -120,14 +123,15 @@ Document readJson(const SourceFile& file) {
   std::string text(file.text());
   auto tree = syntax::parse(text, syntax::Grammar::Json, maxDepth);
   if (tree && tree->hasErrors && blankTrailingCommas(*tree, text))
-    if (auto repaired = syntax::parse(text, syntax::Grammar::Json, maxDepth); repaired && !repaired->hasErrors)
+    if (auto repaired = syntax::parse(text, syntax::Grammar::Json, maxDepth);
+        repaired && !repaired->hasErrors)
       tree = std::move(repaired);
   // Unclosed brackets do not nest in the tree, but they would in the parser that explains the error.
   const auto unclosed = std::ranges::count_if(text, [](char c) { return c == '[' || c == '{'; }) -
                         std::ranges::count_if(text, [](char c) { return c == ']' || c == '}'; });
   if (!tree || (tree->hasErrors && unclosed > static_cast<long>(maxDepth))) {
-    document.error =
-        Problem{{}, concat("it nests deeper than the limit of ", std::to_string(limits::configNesting), " levels")};
+    document.error = Problem{
+        {}, concat("it nests deeper than the limit of ", std::to_string(limits::configNesting), " levels")};
     return document;
   }
   document.comments = tree->comments;

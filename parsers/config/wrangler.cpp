@@ -74,7 +74,8 @@ Environment environmentOf(const Value& root, const Value& table, const std::stri
     hosted.declare(entry);
   for (const Value& entry : table["durable_objects"]["bindings"].items) {
     const Value& className = entry["class_name"];
-    ObjectBinding binding{entry["name"].text, className.text, entry["script_name"].text, className.entrySpan()};
+    ObjectBinding binding{entry["name"].text, className.text, entry["script_name"].text,
+                          className.entrySpan()};
     if (binding.scriptName == environment.workerName)
       binding.scriptName.clear();
     if (binding.scriptName.empty() && !binding.className.empty()) {

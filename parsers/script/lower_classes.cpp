@@ -5,8 +5,8 @@
 namespace durable::ir {
 
 Function* Lowering::newFunction(const Syntax& syntax, const Syntax* name) {
-  auto* function =
-      module_.arena.make<Function>(keyOf(name), syntax.span, name ? name->span : syntax.span, scopes_.function());
+  auto* function = module_.arena.make<Function>(keyOf(name), syntax.span, name ? name->span : syntax.span,
+                                                scopes_.function());
   // Calling an async generator makes no promise.
   function->isAsync = hasToken(syntax, "async") && !hasToken(syntax, "*");
   function->isArrow = syntax.type == Type::arrow_function;
@@ -141,7 +141,8 @@ void Lowering::noteFieldWrite(const Node& target, const Node& value, bool replac
     return;
   const bool isScalar = value.kind == Kind::Nothing || value.kind == Kind::Boolean ||
                         value.kind == Kind::Number || value.kind == Kind::String ||
-                        value.kind == Kind::Template || value.kind == Kind::Binary || value.kind == Kind::Unary;
+                        value.kind == Kind::Template || value.kind == Kind::Binary ||
+                        value.kind == Kind::Unary;
   class_->fieldWrites.push_back({target.text, class_->method, replaces,
                                  scopes_.function() == class_->definition->constructor, !isScalar});
 }

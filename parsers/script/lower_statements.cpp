@@ -26,7 +26,8 @@ const Node* Lowering::statement(const Syntax* syntax) {
   case Type::generator_function_declaration:
     return declared(syntax->child(Field::name), functionValue(*syntax), span);
   case Type::class_declaration:
-  case Type::abstract_class_declaration: return declared(syntax->child(Field::name), classValue(*syntax), span);
+  case Type::abstract_class_declaration:
+    return declared(syntax->child(Field::name), classValue(*syntax), span);
   case Type::enum_declaration: return declared(syntax->child(Field::name), enumeration(*syntax), span);
   case Type::internal_module: {
     // A namespace's exports are not the module's, so its body is lowered as a function's.
@@ -57,7 +58,8 @@ const Node* Lowering::statement(const Syntax* syntax) {
   case Type::for_in_statement: return forEachLoop(*syntax);
   case Type::switch_statement: return switchStatement(*syntax);
   case Type::try_statement: return tryStatement(*syntax);
-  case Type::labeled_statement: return make(Kind::Labeled, span, {statement(syntax->child(Field::body))}, label());
+  case Type::labeled_statement:
+    return make(Kind::Labeled, span, {statement(syntax->child(Field::body))}, label());
   case Type::break_statement: return make(Kind::Break, span, {}, label());
   case Type::continue_statement: return make(Kind::Continue, span, {}, label());
   case Type::error: {

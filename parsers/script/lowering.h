@@ -42,7 +42,8 @@ private:
   const Node* templateString(const Syntax& syntax);
   const Node* call(const Syntax& syntax);
   const Node* callOf(const Node* callee, const Syntax& syntax);
-  const Node* outsidePrefix(const Node* operand, Span whole, const std::function<const Node*(const Node*)>& wrap);
+  const Node* outsidePrefix(const Node* operand, Span whole,
+                            const std::function<const Node*(const Node*)>& wrap);
   const Node* binary(const Syntax& syntax);
   const Node* assignment(Span span, const Syntax* target, std::string_view operation, const Node* value);
   const Node* property(const Syntax& syntax, const Syntax* key, const Node* value);

@@ -11,7 +11,8 @@ constexpr size_t none = std::string::npos;
 constexpr std::string_view space = " \t\r\n";
 
 void fill(std::string& text, size_t begin, size_t end, char with) {
-  std::replace_if(&text[begin], &text[end], [](char c) { return c != '\n' && c != '\r'; }, with);
+  std::replace_if(
+      &text[begin], &text[end], [](char c) { return c != '\n' && c != '\r'; }, with);
 }
 
 size_t skipSpace(std::string_view text, size_t from) {

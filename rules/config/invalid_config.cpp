@@ -10,7 +10,9 @@ bool isTemplate(const SourceFile& file, Span fault) {
   const std::string_view line = file.text(file.line(file.position(fault.begin).line));
   const std::vector<std::string> words = wordsOf(paths::name(file.path()));
   return contains(line, "{{") || contains(line, "${") || contains(line, "<%") ||
-         std::ranges::any_of(words, [](const std::string& word) { return isOneOf(word, {"template", "example", "sample"}); });
+         std::ranges::any_of(words, [](const std::string& word) {
+           return isOneOf(word, {"template", "example", "sample"});
+         });
 }
 
 void check(const Worker& worker, Context& context) {
@@ -29,7 +31,10 @@ void check(const Worker& worker, Context& context) {
 } // namespace
 
 Rule invalidConfig() {
-  return {.name = "invalid-config", .summary = "Wrangler would refuse this config.", .severity = Severity::Error, .checkWorker = check};
+  return {.name = "invalid-config",
+          .summary = "Wrangler would refuse this config.",
+          .severity = Severity::Error,
+          .checkWorker = check};
 }
 
 } // namespace durable::rules

@@ -12,12 +12,17 @@ struct DateGroup {
 };
 
 void report(const Worker& worker, const config::Value& date, const DateGroup& group, Context& context) {
-  const std::string cause = date ? concat("compatibility date ", date.text, " is before ", compatibility::keepAliveDate) : "there is no compatibility date";
+  const std::string cause =
+      date ? concat("compatibility date ", date.text, " is before ", compatibility::keepAliveDate)
+           : "there is no compatibility date";
   Finding finding{
       .at = worker.config->at(date ? date.entrySpan() : group.hostings[0]->declared->span),
-      .message = concat(cause, ", so work that a Durable Object leaves pending does not keep it from being evicted"),
+      .message =
+          concat(cause, ", so work that a Durable Object leaves pending does not keep it from being evicted"),
       .label = "keep-alive is off",
-      .help = concat("add ", ticked(compatibility::keepAliveFlag), " to `compatibility_flags`, or move the date to ", compatibility::keepAliveDate, " or later"),
+      .help = concat("add ", ticked(compatibility::keepAliveFlag),
+                     " to `compatibility_flags`, or move the date to ", compatibility::keepAliveDate,
+                     " or later"),
       .severity = Severity::Note,
       .environments = group.environments,
   };
@@ -29,7 +34,8 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
     const std::vector<Detachment>& jobs = detachedJobs(*hosting->type, context.jobLimits());
     if (jobs.empty())
       continue;
-    const auto handedOff = std::ranges::find_if(jobs, [](const Detachment& it) { return static_cast<bool>(it.handOff); });
+    const auto handedOff =
+        std::ranges::find_if(jobs, [](const Detachment& it) { return static_cast<bool>(it.handOff); });
     const Detachment& job = handedOff == jobs.end() ? jobs.front() : *handedOff;
     exposed.push_back(ticked(hosting->type->name()));
     story.at(job.at, concat(exposed.back(), " detaches a job that ", job.job.describe()));
@@ -37,8 +43,11 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
       finding.className = hosting->type->name();
   }
   if (!exposed.empty())
-    finding.message = concat(cause, ", so ", listed(exposed), " can be evicted in the middle of a background job after 70 to 140 idle seconds");
-  const bool isCodeMissing = std::ranges::all_of(group.hostings, [](const Hosting* it) { return it->status == Hosting::Status::NoSource; });
+    finding.message =
+        concat(cause, ", so ", listed(exposed),
+               " can be evicted in the middle of a background job after 70 to 140 idle seconds");
+  const bool isCodeMissing = std::ranges::all_of(
+      group.hostings, [](const Hosting* it) { return it->status == Hosting::Status::NoSource; });
   if (!exposed.empty() || (isCodeMissing && context.project().isNamed(worker.path())))
     finding.severity = Severity::Warning;
   finding.evidence = story;

@@ -15,9 +15,11 @@ void check(const DurableClass& type, Context& context) {
       story.at(statusReport->at, "callers can read the job's status here, so they need not wait for it");
     context.report({
         .at = wait.step().consumer,
-        .message = concat(describe(*wait.entry), " holds its caller until the whole job is done, and then does not use the result"),
+        .message = concat(describe(*wait.entry),
+                          " holds its caller until the whole job is done, and then does not use the result"),
         .label = "the caller waits here",
-        .help = "store the job, set an alarm to watch it, hand it to `ctx.waitUntil` and answer at once; or run it in `alarm()`",
+        .help = "store the job, set an alarm to watch it, hand it to `ctx.waitUntil` and answer at once; or "
+                "run it in `alarm()`",
         .evidence = story,
     });
   }

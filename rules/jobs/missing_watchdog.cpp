@@ -9,13 +9,16 @@ using Verdict = Watchdog::Verdict;
 
 std::string_view remedyFor(const DurableClass& type, Verdict verdict) {
   if (verdict == Verdict::AlarmDeleted)
-    return "set the alarm again instead of deleting it, and have the handler resume or fail a job that is still running";
+    return "set the alarm again instead of deleting it, and have the handler resume or fail a job that is "
+           "still running";
   if (verdict == Verdict::HandlerIgnoresJob)
     return "have the handler look at the job's stored status, and resume or fail it";
   const Framework* framework = type.type().framework;
   if (framework && framework->provides("runFiber", type.type().version))
-    return "run the job in `this.runFiber`, or schedule a callback that resumes it and schedules itself again while the job is unfinished";
-  return "set an alarm as the job is stored; while the job is unfinished, have the handler set the next alarm and resume it";
+    return "run the job in `this.runFiber`, or schedule a callback that resumes it and schedules itself "
+           "again while the job is unfinished";
+  return "set an alarm as the job is stored; while the job is unfinished, have the handler set the next "
+         "alarm and resume it";
 }
 
 void check(const DurableClass& type, Context& context) {
@@ -29,7 +32,9 @@ void check(const DurableClass& type, Context& context) {
       const auto detaches = std::ranges::find_if(watchdog.restart.path, &Step::isDetached);
       context.report({
           .at = (*detaches)->consumer,
-          .message = concat("the watchdog restarts ", job->subject(), " in the background but sets no further alarm, so a second restart loses the job"),
+          .message =
+              concat("the watchdog restarts ", job->subject(),
+                     " in the background but sets no further alarm, so a second restart loses the job"),
           .label = "nothing watches this run",
           .help = "set the next alarm before restarting the job, for as long as it is unfinished",
           .evidence = story.at(job->at, "the job is first started here").reaching(watchdog.restart),
@@ -42,7 +47,8 @@ void check(const DurableClass& type, Context& context) {
       story.at(*watchdog.step, "deletes the alarm that could have resumed it");
     } else if (watchdog.verdict == Verdict::HandlerIgnoresJob) {
       cause = concat(describe(*watchdog.handler), " never looks at it");
-      story.at(*watchdog.step, "sets an alarm").at(watchdog.handler->at, "the handler reaches neither the job nor its stored state");
+      story.at(*watchdog.step, "sets an alarm")
+          .at(watchdog.handler->at, "the handler reaches neither the job nor its stored state");
     }
     context.report({
         .at = job->at,

@@ -14,11 +14,14 @@ void check(const DurableClass& type, Context& context) {
     const bool savesNothing = verdict == Verdict::NothingSaved;
     context.report({
         .at = job->at,
-        .message = savesNothing ? concat(job->subject(), " saves no progress between its steps, so a restart or an eviction loses all of its work")
-                                : concat(job->subject(), " starts no fresh operation in its loop, so nothing protects it after its first 15 minutes"),
+        .message = savesNothing ? concat(job->subject(), " saves no progress between its steps, so a restart "
+                                                         "or an eviction loses all of its work")
+                                : concat(job->subject(), " starts no fresh operation in its loop, so nothing "
+                                                         "protects it after its first 15 minutes"),
         .label = "this one promise carries the whole job",
-        .help = savesNothing ? "write the job's position to storage after each step, and resume from it"
-                             : "split the work into steps that each make their own request, or run it from `alarm()`",
+        .help = savesNothing
+                    ? "write the job's position to storage after each step, and resume from it"
+                    : "split the work into steps that each make their own request, or run it from `alarm()`",
         .evidence = Story().reaching(job->start).showing(job->handOff).showing(job->job),
     });
   }

@@ -11,7 +11,9 @@ void check(const DurableClass& type, Context& context) {
     const TimerFate fate = fateOf(type, *interval);
     if (!fate.leaks())
       continue;
-    Finding finding{.at = interval->at, .help = "clear it when its work ends or the last client leaves; for work that recurs with no client, use an alarm"};
+    Finding finding{.at = interval->at,
+                    .help = "clear it when its work ends or the last client leaves; for work that recurs "
+                            "with no client, use an alarm"};
     Story story;
     story.reaching(fate.start);
     std::string_view cause = "this interval is never cleared";
@@ -27,10 +29,14 @@ void check(const DurableClass& type, Context& context) {
       story.at(*fate.clear, "every path from this clear starts it again");
       break;
     case Verdict::ClearSkipped:
-      cause = fate.exit->is(Effect::Reject) ? "a rejected `await` leaves this interval running" : "an early exit leaves this interval running";
+      cause = fate.exit->is(Effect::Reject) ? "a rejected `await` leaves this interval running"
+                                            : "an early exit leaves this interval running";
       finding.label = "started here";
       finding.help = "clear it in a `finally` block";
-      story.at(*fate.exit, fate.exit->is(Effect::Reject) ? "if this rejects, the clear is skipped" : "leaves without clearing it").at(*fate.clear, "the clear");
+      story
+          .at(*fate.exit, fate.exit->is(Effect::Reject) ? "if this rejects, the clear is skipped"
+                                                        : "leaves without clearing it")
+          .at(*fate.clear, "the clear");
       break;
     case Verdict::Overwritten:
       cause = "each call starts another interval and loses the handle of the last";
@@ -40,7 +46,8 @@ void check(const DurableClass& type, Context& context) {
       break;
     default: finding.label = "no entry point reaches a `clearInterval` for it";
     }
-    finding.message = concat(cause, ", so ", ticked(type.name()), " cannot hibernate and is billed while idle");
+    finding.message =
+        concat(cause, ", so ", ticked(type.name()), " cannot hibernate and is billed while idle");
     finding.evidence = story;
     context.report(std::move(finding));
   }

@@ -7,15 +7,18 @@ namespace {
 
 void check(const DurableClass& type, Context& context) {
   for (const WakeAppend& append : wakeAppends(type)) {
-    const std::string record = append.event.empty() ? "a new record" : concat("a ", ticked(append.event), " record");
+    const std::string record =
+        append.event.empty() ? "a new record" : concat("a ", ticked(append.event), " record");
     Story story;
     story.reaching(append.write).at(append.write.step(), "adds the record to storage");
     Finding finding{
         .at = append.site->at,
         .message = concat("every wake of ", ticked(type.name()), " appends ", record,
-                          append.arm.empty() ? ", so the log grows even when nothing happens" : " and that sets an alarm, so each wake causes the next"),
+                          append.arm.empty() ? ", so the log grows even when nothing happens"
+                                             : " and that sets an alarm, so each wake causes the next"),
         .label = "nothing stored decides whether this runs",
-        .help = "log the wake instead of storing it; or skip the append when the newest record is already this one, or give it a stable key",
+        .help = "log the wake instead of storing it; or skip the append when the newest record is already "
+                "this one, or give it a stable key",
         .severity = append.armsUnconditionally ? Severity::Error : Severity::Warning,
     };
     if (!append.arm.empty()) {

@@ -1,6 +1,12 @@
 durable_layer(durable_cli)
 target_link_libraries(durable_cli PUBLIC durable_output PRIVATE CLI11::CLI11)
-target_compile_definitions(durable_cli PRIVATE DURABLE_VERSION="${PROJECT_VERSION}")
+foreach(part git fix init review lsp)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/tools/${part}/CMakeLists.txt)
+    target_link_libraries(durable_cli PUBLIC durable_${part})
+  endif()
+endforeach()
+# Reading arguments takes no time, and CLI11 is slow to optimize.
+target_compile_options(durable_cli PRIVATE -O0)
 
 add_executable(durable-tidy main.cpp)
 durable_enable_warnings(durable-tidy)

@@ -24,13 +24,16 @@ std::vector<const DurableClass*> classesNamed(const Analysis& analysis, const st
       found.push_back(type);
   }
   if (found.empty())
-    throw UsageError(concat("no Durable Object class named ", ticked(name), " was found", suggestion(name, names)));
+    throw UsageError(
+        concat("no Durable Object class named ", ticked(name), " was found", suggestion(name, names)));
   return found;
 }
 
-void requireChoice(std::string_view option, std::string_view value, const std::vector<std::string_view>& choices) {
+void requireChoice(std::string_view option, std::string_view value,
+                   const std::vector<std::string_view>& choices) {
   if (std::ranges::find(choices, value) == choices.end())
-    throw UsageError(concat(option, " has no choice ", ticked(value), " (it has ", listed({choices.begin(), choices.end()}), ")", suggestion(value, choices)));
+    throw UsageError(concat(option, " has no choice ", ticked(value), " (it has ",
+                            listed({choices.begin(), choices.end()}), ")", suggestion(value, choices)));
 }
 
 } // namespace durable::cli

@@ -3,27 +3,15 @@
 #include "checks/report/runner.h"
 #include "tools/cli/cli.h"
 
-/// What each command does once its arguments are read. Each may throw `UsageError`.
+/// What the commands share.
 namespace durable::cli {
-
-struct CheckOptions {
-  Request request;
-  std::string format = "text";
-  /// Empty leaves it to the settings.
-  std::string failOn;
-  /// Print the analysis of this class instead of findings.
-  std::string dumpClass;
-};
-
-ExitStatus check(const CheckOptions& options, Host& host);
-ExitStatus listRules(Host& host);
-ExitStatus explain(const std::string& rule, Host& host);
 
 /// Analyses the request's paths from the host's working folder.
 std::shared_ptr<const Analysis> analyse(Request request, Host& host);
 /// Throws `UsageError`, with a suggestion, if there is none.
 std::vector<const DurableClass*> classesNamed(const Analysis& analysis, const std::string& name);
 /// Throws `UsageError`, with a suggestion, unless the option's value is one of the choices.
-void requireChoice(std::string_view option, std::string_view value, const std::vector<std::string_view>& choices);
+void requireChoice(std::string_view option, std::string_view value,
+                   const std::vector<std::string_view>& choices);
 
 } // namespace durable::cli

@@ -10,7 +10,8 @@ namespace {
 bool wantsColour() {
   const char* noColour = std::getenv("NO_COLOR");
   const char* terminal = std::getenv("TERM");
-  return isatty(STDOUT_FILENO) != 0 && (!noColour || *noColour == '\0') && (!terminal || std::string_view(terminal) != "dumb");
+  return isatty(STDOUT_FILENO) != 0 && (!noColour || *noColour == '\0') &&
+         (!terminal || std::string_view(terminal) != "dumb");
 }
 
 } // namespace
@@ -19,7 +20,8 @@ int main(int argc, char** argv) {
   const auto disk = llvm::vfs::getRealFileSystem();
   const auto workingFolder = disk->getCurrentWorkingDirectory();
   if (!workingFolder) {
-    std::cerr << "durable-tidy: the working folder cannot be read (" << workingFolder.getError().message() << ")\n";
+    std::cerr << "durable-tidy: the working folder cannot be read (" << workingFolder.getError().message()
+              << ")\n";
     return durable::cli::Failed;
   }
   durable::cli::Host host{*disk, *workingFolder, std::cout, std::cerr, wantsColour(), true};

@@ -12,12 +12,14 @@ std::string_view nameIn(std::string_view names, Enum value) {
 }
 
 constexpr std::string_view roles = "start-up,alarm,scheduled,request,rpc,socket,hook,handler";
-constexpr std::string_view timings = "inline,awaited,returned,gate,floating,waitUntil,timer,handed on";
-constexpr std::string_view effects =
-    "join,branch,loop,return,throw,reject,call,read,write,delete,wipe,arm,delete alarm,remote,sleep,promise,waitUntil,"
-    "recovered work,interval,timeout,clear timer,library timer,set,read field,accept socket,accept hibernatable socket,"
-    "make stub,dispose,super,out of view";
-constexpr std::string_view sources = "stored,memory,config,version,clock,random,input,remote,sockets,pending alarm,retry count,failure,unknown";
+constexpr std::string_view timings = "inline,awaited,returned,gate,held,floating,waitUntil,timer,handed on";
+constexpr std::string_view effects = "join,branch,loop,return,throw,reject,call,read,write,delete,wipe,arm,"
+                                     "delete alarm,remote,sleep,promise,waitUntil,"
+                                     "recovered work,interval,timeout,clear timer,library timer,set,read "
+                                     "field,accept socket,accept hibernatable socket,"
+                                     "make stub,dispose,super,out of view";
+constexpr std::string_view sources = "stored,memory,config,version,clock,random,input,remote,sockets,pending "
+                                     "alarm,retry count,failure,unknown";
 
 std::string describe(Origins origins) {
   std::vector<std::string> parts;
@@ -34,7 +36,9 @@ public:
   explicit Dump(const Analysis& analysis) : analysis_(analysis) {}
 
   void line(size_t depth, std::string_view text, Location at) {
-    out += printable(concat(std::string(2 * depth, ' '), text, at ? concat("  @ ", placeOf(analysis_, at)) : "")) + "\n";
+    out += printable(
+               concat(std::string(2 * depth, ' '), text, at ? concat("  @ ", placeOf(analysis_, at)) : "")) +
+           "\n";
   }
 
   void steps(const Activation& code, size_t depth) {
@@ -54,10 +58,12 @@ public:
 private:
   static std::string describe(const Step& step) {
     std::string text(nameIn(effects, step.effect));
-    for (const std::string& part : {std::string(step.target), step.place ? step.place->describe() : std::string(step.name)})
+    for (const std::string& part :
+         {std::string(step.target), step.place ? step.place->describe() : std::string(step.name)})
       text += part.empty() ? "" : " " + part;
     const bool isArm = step.is(Effect::Arm);
-    if (const auto delay = step.value.least(isArm ? Atom::Kind::Time : Atom::Kind::Number); delay && !step.place)
+    if (const auto delay = step.value.least(isArm ? Atom::Kind::Time : Atom::Kind::Number);
+        delay && !step.place)
       text += concat(" in ", describeDuration(*delay));
     if (isArm && step.value.open)
       text += concat(" (time from ", output::describe(step.value.origins), ")");
@@ -76,16 +82,25 @@ private:
 
 void conclusions(Dump& dump, const DurableClass& type) {
   constexpr std::string_view progress = "checkpointed,not applicable,nothing saved,no fresh operation";
-  constexpr std::string_view watchdogs = "watched,recovered at start-up,out of view,never armed,handler ignores it,alarm deleted,not renewed";
-  constexpr std::string_view fates = "cleared,out of view,dropped,never cleared,only restarted,clear skipped,overwritten";
+  constexpr std::string_view watchdogs =
+      "watched,recovered at start-up,out of view,never armed,handler ignores it,alarm deleted,not renewed";
+  constexpr std::string_view fates =
+      "cleared,out of view,dropped,never cleared,only restarted,clear skipped,overwritten";
   for (const Detachment& job : detachedJobs(type, {})) {
-    dump.line(1, concat("detached job from ", durable::describe(*job.start.entry), ": ", job.subject(), " ", job.job.describe()), job.at);
-    dump.line(2, job.handOff ? concat("handed off; progress: ", nameIn(progress, progressOf(job).verdict), "; watchdog: ", nameIn(watchdogs, watchdogOf(type, job).verdict))
-                             : "not a hand-off", {});
+    dump.line(1,
+              concat("detached job from ", durable::describe(*job.start.entry), ": ", job.subject(), " ",
+                     job.job.describe()),
+              job.at);
+    dump.line(2,
+              job.handOff ? concat("handed off; progress: ", nameIn(progress, progressOf(job).verdict),
+                                   "; watchdog: ", nameIn(watchdogs, watchdogOf(type, job).verdict))
+                          : "not a hand-off",
+              {});
   }
   for (const Effect effect : {Effect::Interval, Effect::Timeout})
     for (const Step* timer : type.steps(effect))
-      dump.line(1, concat(nameIn(effects, effect), ": ", nameIn(fates, fateOf(type, *timer).verdict)), timer->at);
+      dump.line(1, concat(nameIn(effects, effect), ": ", nameIn(fates, fateOf(type, *timer).verdict)),
+                timer->at);
 }
 
 } // namespace
@@ -93,9 +108,13 @@ void conclusions(Dump& dump, const DurableClass& type) {
 std::string dump(const Analysis& analysis, const DurableClass& type) {
   Dump dump(analysis);
   const Framework* framework = type.type().framework;
-  dump.line(0, concat("class ", type.name(), framework ? concat(", a ", framework->name) : "", type.type().opaque ? ", with a base out of view" : ""), type.location());
+  dump.line(0,
+            concat("class ", type.name(), framework ? concat(", a ", framework->name) : "",
+                   type.type().opaque ? ", with a base out of view" : ""),
+            type.location());
   for (const Hosting* hosting : type.hostings)
-    dump.line(1, concat("hosted in ", environmentName(*hosting->environment)), hosting->worker->config->at(hosting->declared->span));
+    dump.line(1, concat("hosted in ", environmentName(*hosting->environment)),
+              hosting->worker->config->at(hosting->declared->span));
   if (!type.exceededLimit().empty())
     dump.line(1, concat("not traced: past the limit of ", type.exceededLimit()), {});
   for (const EntryPoint& entry : type.entries()) {

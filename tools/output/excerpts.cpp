@@ -4,7 +4,8 @@
 
 namespace durable::output {
 
-std::string excerpt(Location at, std::string_view label, char marker, Style style, size_t gutterWidth, Painter paint) {
+std::string excerpt(Location at, std::string_view label, char marker, Style style, size_t gutterWidth,
+                    Painter paint) {
   // A minified line is cut down to the part around the location.
   constexpr uint32_t mostBefore = 80;
   constexpr uint32_t mostShown = 160;
@@ -25,8 +26,10 @@ std::string excerpt(Location at, std::string_view label, char marker, Style styl
   const std::string marked = printable(file.text({begin, end}));
   const std::string after = concat(printable(file.text({end, to})), to < line.end ? "..." : "");
   const std::string underline(std::max<size_t>(1, displayWidth(marked)), marker);
-  return concat(paint(Style::Gutter, concat(std::string(gutterWidth - number.size(), ' '), number, " |")), " ", before, marked, after, "\n",
-                paint(Style::Gutter, concat(std::string(gutterWidth, ' '), " |")), " ", std::string(displayWidth(before), ' '),
+  return concat(paint(Style::Gutter, concat(std::string(gutterWidth - number.size(), ' '), number, " |")),
+                " ", before, marked, after, "\n",
+                paint(Style::Gutter, concat(std::string(gutterWidth, ' '), " |")), " ",
+                std::string(displayWidth(before), ' '),
                 paint(style, concat(underline, label.empty() ? "" : " ", printable(label))), "\n");
 }
 

@@ -12,6 +12,11 @@ struct TextOptions {
   bool allNotes = false;
 };
 
+std::vector<std::string_view> formatNames();
+/// The format must be one of `formatNames`.
+std::string render(std::string_view format, const Analysis& analysis, const Report& report,
+                   TextOptions options);
+
 std::string text(const Analysis& analysis, const Report& report, TextOptions options);
 /// One line a finding.
 std::string concise(const Analysis& analysis, const Report& report, Painter paint);

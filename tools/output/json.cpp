@@ -15,13 +15,43 @@ void addPlace(Json& object, const Analysis& analysis, Location at) {
   object["endColumn"] = at.end().column;
 }
 
+Json toJson(const Cost& cost) {
+  const auto figure = [](std::optional<double> amount) {
+    return amount ? Json(std::round(*amount * 1e6) / 1e6) : Json();
+  };
+  return {{"summary", cost.summary()},
+          {"wakesPerDay", figure(cost.wakesPerDay)},
+          {"gbSecondsPerMonth", figure(cost.gigabyteSecondsPerMonth)},
+          {"dollarsPerMonth", figure(cost.dollarsPerMonth)},
+          {"gbSecondsEach", figure(cost.gigabyteSecondsEach)},
+          {"assumptions", cost.assumptions},
+          {"multipliers", cost.multipliers},
+          {"pricesAsOf", prices::asOf}};
+}
+
+Json toJson(const Analysis& analysis, const Fix& fix) {
+  Json edits = Json::array();
+  for (const Edit& edit : fix.edits) {
+    Json& entry = edits.emplace_back();
+    addPlace(entry, analysis, edit.at);
+    entry["text"] = edit.text;
+  }
+  return {{"title", fix.title}, {"safe", fix.isSafe}, {"edits", edits}};
+}
+
 Json toJson(const Analysis& analysis, const Finding& finding) {
-  Json object{{"rule", finding.rule}, {"severity", nameOf(finding.severity)}, {"message", finding.message}, {"help", finding.help}};
+  Json object{{"rule", finding.rule},
+              {"severity", nameOf(finding.severity)},
+              {"message", finding.message},
+              {"help", finding.help}};
   addPlace(object, analysis, finding.at);
   object["class"] = finding.className.empty() ? Json() : Json(finding.className);
   object["environments"] = finding.environments;
   object["fingerprint"] = finding.fingerprint;
+  object["cost"] = finding.cost ? toJson(*finding.cost) : Json();
   object["fixes"] = Json::array();
+  for (const Fix& fix : finding.fixes)
+    object["fixes"].push_back(toJson(analysis, fix));
   object["evidence"] = Json::array();
   for (const Evidence& step : finding.evidence) {
     Json& entry = object["evidence"].emplace_back();
@@ -38,10 +68,13 @@ std::string json(const Analysis& analysis, const Report& report) {
   for (const Finding& finding : report.findings)
     findings.push_back(toJson(analysis, finding));
   const Summary& summary = report.summary;
-  const Json document{
-      {"version", 1},
-      {"findings", findings},
-      {"summary", {{"workers", summary.workers}, {"classes", summary.classes}, {"files", summary.files}, {"suppressed", summary.suppressed}}}};
+  const Json document{{"version", 1},
+                      {"findings", findings},
+                      {"summary",
+                       {{"workers", summary.workers},
+                        {"classes", summary.classes},
+                        {"files", summary.files},
+                        {"suppressed", summary.suppressed}}}};
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -11,7 +11,8 @@ namespace durable::output {
 
 std::string Painter::operator()(Style style, std::string_view text) const {
   constexpr std::array codes{"0", "1", "1;31", "1;33", "1;36", "1;34", "1;32"};
-  return enabled ? concat("\x1b[", codes[static_cast<size_t>(style)], "m", text, "\x1b[0m") : std::string(text);
+  return enabled ? concat("\x1b[", codes[static_cast<size_t>(style)], "m", text, "\x1b[0m")
+                 : std::string(text);
 }
 
 std::string printable(std::string_view text) {
@@ -20,11 +21,10 @@ std::string printable(std::string_view text) {
   for (size_t at = 0, size = 0; at < valid.size(); at += size) {
     size = llvm::getNumBytesForUTF8(valid[at]);
     const std::string_view character = std::string_view(valid).substr(at, size);
-    const bool isControl = character < " " || character == "\x7F" || (character >= "\u0080" && character <= "\u009F");
-    // NOLINTBEGIN(misc-misleading-bidirectional)
+    const bool isControl =
+        character < " " || character == "\x7F" || (character >= "\u0080" && character <= "\u009F");
     const bool redirects = (character >= "\xE2\x80\xA8" && character <= "\xE2\x80\xAE") ||
                            (character >= "\xE2\x81\xA6" && character <= "\xE2\x81\xA9");
-    // NOLINTEND(misc-misleading-bidirectional)
     safe += character == "\t" ? "    " : isControl || redirects ? "\uFFFD" : character;
   }
   return safe;

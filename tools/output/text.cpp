@@ -6,7 +6,9 @@ namespace durable::output {
 namespace {
 
 Style styleOf(Severity severity) {
-  return severity == Severity::Error ? Style::Error : severity == Severity::Warning ? Style::Warning : Style::Note;
+  return severity == Severity::Error     ? Style::Error
+         : severity == Severity::Warning ? Style::Warning
+                                         : Style::Note;
 }
 
 std::string heading(const Finding& finding, Painter paint) {
@@ -15,14 +17,16 @@ std::string heading(const Finding& finding, Painter paint) {
 
 /// Worth saying only if a named environment is among them.
 std::string environmentsOf(const Finding& finding) {
-  const bool isPlain = finding.environments.empty() || finding.environments == std::vector<std::string>{"top-level"};
+  const bool isPlain =
+      finding.environments.empty() || finding.environments == std::vector<std::string>{"top-level"};
   return isPlain ? "" : printable(listed(finding.environments));
 }
 
 std::string oneLine(const Analysis& analysis, const Finding& finding, Painter paint) {
   const std::string environments = environmentsOf(finding);
-  return concat(paint(Style::Bold, printable(placeOf(analysis, finding.at))), ": ", heading(finding, paint), ": ",
-                printable(finding.message), environments.empty() ? "" : concat(" (in ", environments, ")"));
+  return concat(paint(Style::Bold, printable(placeOf(analysis, finding.at))), ": ", heading(finding, paint),
+                ": ", printable(finding.message),
+                environments.empty() ? "" : concat(" (in ", environments, ")"));
 }
 
 std::string inFull(const Analysis& analysis, const Finding& finding, Painter paint) {
@@ -30,15 +34,20 @@ std::string inFull(const Analysis& analysis, const Finding& finding, Painter pai
   for (const Evidence& step : finding.evidence)
     lastLine = std::max(lastLine, step.at.begin().line);
   const size_t width = std::to_string(lastLine).size();
-  const auto gutter = [&](std::string_view mark) { return paint(Style::Gutter, concat(std::string(width, ' '), mark)); };
+  const auto gutter = [&](std::string_view mark) {
+    return paint(Style::Gutter, concat(std::string(width, ' '), mark));
+  };
   const auto remark = [&](std::string_view kind, std::string_view message) {
-    return concat(gutter(" = "), paint(Style::Bold, concat(kind, ":")), message.empty() ? "" : " ", printable(message), "\n");
+    return concat(gutter(" = "), paint(Style::Bold, concat(kind, ":")), message.empty() ? "" : " ",
+                  printable(message), "\n");
   };
 
-  std::string out = concat(heading(finding, paint), paint(Style::Bold, concat(": ", printable(finding.message))), "\n", gutter("--> "),
-                           printable(placeOf(analysis, finding.at)), "\n", gutter(" |"), "\n");
+  std::string out =
+      concat(heading(finding, paint), paint(Style::Bold, concat(": ", printable(finding.message))), "\n",
+             gutter("--> "), printable(placeOf(analysis, finding.at)), "\n", gutter(" |"), "\n");
   if (!finding.at.file->text().empty())
-    out += concat(excerpt(finding.at, finding.label, '^', styleOf(finding.severity), width, paint), gutter(" |"), "\n");
+    out += concat(excerpt(finding.at, finding.label, '^', styleOf(finding.severity), width, paint),
+                  gutter(" |"), "\n");
   const SourceFile* file = nullptr;
   for (size_t i = 0; i < finding.evidence.size(); ++i) {
     const Evidence& step = finding.evidence[i];
@@ -52,6 +61,10 @@ std::string inFull(const Analysis& analysis, const Finding& finding, Painter pai
     out += concat(gutter(" |"), "\n");
   if (const std::string environments = environmentsOf(finding); !environments.empty())
     out += remark("environments", environments);
+  if (finding.cost)
+    out += remark("cost", finding.cost->describe());
+  for (const Fix& fix : finding.fixes)
+    out += remark(fix.isSafe ? "--fix" : "--fix --unsafe-fixes", fix.title);
   return concat(out, remark("help", finding.help), "\n");
 }
 
@@ -59,7 +72,8 @@ std::string inFull(const Analysis& analysis, const Finding& finding, Painter pai
 
 std::string placeOf(const Analysis& analysis, Location at) {
   const Position begin = at.begin();
-  return concat(analysis.display(at.file->path()), ":", std::to_string(begin.line), ":", std::to_string(begin.column));
+  return concat(analysis.display(at.file->path()), ":", std::to_string(begin.line), ":",
+                std::to_string(begin.column));
 }
 
 std::string summaryOf(const Report& report) {
@@ -68,13 +82,15 @@ std::string summaryOf(const Report& report) {
   for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
     if (const size_t count = std::ranges::count(report.findings, severity, &Finding::severity); count > 0)
       counts.push_back(counted(count, nameOf(severity), concat(nameOf(severity), "s")));
-  const std::string found = concat(counts.empty() ? "No findings" : concat("Found ", listed(counts)),
-                                   summary.suppressed > 0 ? concat(" (", std::to_string(summary.suppressed), " suppressed)") : "", ".");
+  const std::string found = concat(
+      counts.empty() ? "No findings" : concat("Found ", listed(counts)),
+      summary.suppressed > 0 ? concat(" (", std::to_string(summary.suppressed), " suppressed)") : "", ".");
   const std::string workers = counted(summary.workers, "Worker", "Workers");
   if (summary.classes == 0)
     return concat(found, " No Durable Object class was found to analyse (", workers, ").");
-  return concat(found, " Analysed ", counted(summary.classes, "Durable Object class", "Durable Object classes"), " in ", workers, " (",
-                counted(summary.files, "file", "files"), ").");
+  return concat(found, " Analysed ",
+                counted(summary.classes, "Durable Object class", "Durable Object classes"), " in ", workers,
+                " (", counted(summary.files, "file", "files"), ").");
 }
 
 /// Notes come first, so that what matters is next to the prompt.
@@ -86,7 +102,8 @@ std::string text(const Analysis& analysis, const Report& report, TextOptions opt
     if (finding.severity == Severity::Note && (++notes <= mostNotes || options.allNotes))
       out += concat(oneLine(analysis, finding, options.paint), "\n");
   if (notes > mostNotes && !options.allNotes)
-    out += concat("... and ", counted(notes - mostNotes, "more note", "more notes"), "; `--format concise` lists them all\n");
+    out += concat("... and ", counted(notes - mostNotes, "more note", "more notes"),
+                  "; `--format concise` lists them all\n");
   if (notes > 0)
     out += "\n";
   std::string_view example;
@@ -103,7 +120,8 @@ std::string text(const Analysis& analysis, const Report& report, TextOptions opt
 std::string concise(const Analysis& analysis, const Report& report, Painter paint) {
   std::string out;
   for (const Finding& finding : report.findings)
-    out += concat(oneLine(analysis, finding, paint), "; ", paint(Style::Help, "help"), ": ", printable(finding.help), "\n");
+    out += concat(oneLine(analysis, finding, paint), "; ", paint(Style::Help, "help"), ": ",
+                  printable(finding.help), "\n");
   return concat(out, summaryOf(report), "\n");
 }
 

@@ -14,8 +14,8 @@ using Node = ir::Kind;
 constexpr Effects pureEffects = flowEffects | Effects{Effect::Call};
 
 bool isCallable(const Atom& atom) {
-  return atom.isPlatform() || atom.kind == Kind::Closure || atom.kind == Kind::Class || atom.kind == Kind::Global ||
-         atom.kind == Kind::Package || atom.kind == Kind::Resolver;
+  return atom.isPlatform() || atom.kind == Kind::Closure || atom.kind == Kind::Class ||
+         atom.kind == Kind::Global || atom.kind == Kind::Package || atom.kind == Kind::Resolver;
 }
 
 } // namespace
@@ -27,7 +27,8 @@ std::span<Value> Tracer::argumentsOf(const ir::Node& call, bool lazily) {
   const std::span<Value> arguments = arena_.array<Value>(nodes.size());
   for (size_t i = 0; i < nodes.size(); ++i) {
     const ir::Variable* variable = nodes[i]->kind == Node::Name ? nodes[i]->variable : nullptr;
-    if (lazily && variable && !variable->importedFrom.empty() && frameOf(module()).slots[variable->slot].isUnset())
+    if (lazily && variable && !variable->importedFrom.empty() &&
+        frameOf(module()).slots[variable->slot].isUnset())
       arguments[i] = values_.of(Atom{.kind = Kind::Import,
                                      .text = variable->importedFrom,
                                      .member = variable->importedName,
@@ -55,7 +56,8 @@ Value Tracer::call(const ir::Node& node) {
   if (target.kind == Node::Member && target[0].kind != Node::Super) {
     site.receiver = evaluate(target[0]);
     // A promise stands for its result, so its own methods must not be looked up on that.
-    if (std::ranges::none_of(site.receiver.atoms(), isPromise) || !isOneOf(target.text, {"then", "catch", "finally"}))
+    if (std::ranges::none_of(site.receiver.atoms(), isPromise) ||
+        !isOneOf(target.text, {"then", "catch", "finally"}))
       callee = member(site.receiver, target.text, here(target));
     else
       callee = Value::unknown();
@@ -109,7 +111,8 @@ Value Tracer::invoke(const Value& callee, const CallSite& site) {
     return result ? *result : callee.isNothing() ? Values::nothing() : callUnresolved(site);
   }
   Value result;
-  flow().either(targets.count, [&](size_t i) { result = values_.join(result, invokeAtom(targets.atoms()[i], site)); });
+  flow().either(targets.count,
+                [&](size_t i) { result = values_.join(result, invokeAtom(targets.atoms()[i], site)); });
   return result;
 }
 
@@ -125,7 +128,8 @@ Value Tracer::invokeAtom(const Atom& callee, const CallSite& site) {
   }
 }
 
-Value Tracer::callBack(const Value& callback, std::initializer_list<Value> arguments, Location at, bool asPromise) {
+Value Tracer::callBack(const Value& callback, std::initializer_list<Value> arguments, Location at,
+                       bool asPromise) {
   const CallSite site{at, {}, {}, arena_.copy(arguments)};
   if (const Atom* atom = callback.find(Kind::Closure); atom && asPromise)
     return invokeClosure(*atom->closure, site, true);
@@ -139,9 +143,14 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
     return Value::unknown(Source::Unresolved);
   Value result = callee->inProgress || callee->result.isUnset() ? Value::unknown() : callee->result;
   if (widened)
-    result = values_.withOrigins(result, values_.deepOrigins(site.arguments));
+    result = values_.withOrigins(
+        result,
+        values_.deepOrigins(site.arguments)
+            .without(callee->effects.has(Effect::Read) || callee->effects.has(Effect::Write) ? dataMarks
+                                                                                             : Sources()));
   const bool promises = asPromise || closure.function->isAsync || callee->returnsPromise;
-  if (!promises && !callee->inProgress && (callee->effects - pureEffects).empty() && !callee->leavesClosures)
+  if (!promises && !callee->handsBack && !callee->inProgress && (callee->effects - pureEffects).empty() &&
+      !callee->leavesClosures)
     return result;
 
   Step& step = flow().add(Effect::Call, site.at);
@@ -152,7 +161,12 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
   step.owner->leavesClosures |= callee->leavesClosures || callee->inProgress;
   if (std::ranges::find(stack_, callee, &Running::activation) != stack_.end())
     step.traits.add(Trait::Recursive);
-  return promises ? startPromise(step, result) : result;
+  if (promises)
+    return startPromise(step, result);
+  if (!callee->handsBack)
+    return result;
+  step.traits.add(Trait::Assumed);
+  return values_.join(result, values_.ofStep(Kind::Pending, &step));
 }
 
 /// Finds or makes the trace of this call. A function is traced afresh for each distinct set of arguments
@@ -205,13 +219,14 @@ Activation* Tracer::activate(Closure& closure, std::span<const Value> given, boo
 Activation& Tracer::run(const Closure& closure, std::span<const Value> arguments, size_t key, size_t shape) {
   const ir::Function& function = *closure.function;
   const ir::Module& home = *closure.scope->module;
-  Activation& activation = activations_.emplace_back(Activation{&function, &home, std::pmr::vector<Step*>(arena_.resource())});
+  Activation& activation =
+      activations_.emplace_back(Activation{&function, &home, std::pmr::vector<Step*>(arena_.resource())});
   activation.inProgress = true;
   memo_[key] = &activation;
   const Location name = activation.location();
   Flow flow(arena_, values_.origins(), activation, name);
-  Frame& frame = *arena_.make<Frame>(&home, &function, closure.scope, arena_.array<Value>(function.slots), closure.self,
-                                     closure.home);
+  Frame& frame = *arena_.make<Frame>(&home, &function, closure.scope, arena_.array<Value>(function.slots),
+                                     closure.self, closure.home);
   const Scope outer = std::exchange(scope_, {&frame, &flow});
   stack_.push_back({&activation, shape});
   const size_t evaluatedBefore = evaluated_++;
@@ -236,8 +251,9 @@ Activation& Tracer::run(const Closure& closure, std::span<const Value> arguments
 
   activation.result = values_.join(activation.result, scope_.adopted);
   activation.returnsPromise |= scope_.adopted.count > 0;
-  activation.leavesClosures |= std::any_of(made_.begin() + static_cast<long>(std::min(closuresBefore, made_.size())),
-                                           made_.end(), [](const Made& made) { return !made.closure->invoked; });
+  activation.leavesClosures |=
+      std::any_of(made_.begin() + static_cast<long>(std::min(closuresBefore, made_.size())), made_.end(),
+                  [](const Made& made) { return !made.closure->invoked; });
   activation.inProgress = false;
   stack_.pop_back();
   scope_ = outer;
@@ -259,8 +275,8 @@ Value Tracer::callUnresolved(const CallSite& site) {
   const bool registers = models::registersCallback(site.name);
   for (const Value& argument : site.arguments) {
     escape(argument, site.at);
-    consume(argument, Timing::Handler, site.at);
-    result = values_.join(result, values_.filter(argument, [](const Atom& atom) { return promisedStep(atom); }));
+    result =
+        values_.join(result, values_.filter(argument, [](const Atom& atom) { return promisedStep(atom); }));
     if (!argument.has(Kind::Closure))
       continue;
     if (registers) {
@@ -273,7 +289,10 @@ Value Tracer::callUnresolved(const CallSite& site) {
       // It runs here if the call is awaited or returned. Otherwise it is only known to have been handed on.
       const Value unknown = Value::unknown(Source::Unresolved);
       const Value outcome = callBack(argument, {unknown, unknown, unknown}, site.at, true);
-      consume(outcome, Timing::Handler, site.at);
+      if (Step* step = flow().activation().steps.back(); step->at == site.at && step->callee) {
+        step->timing = Timing::Handler;
+        step->traits.add(Trait::Assumed);
+      }
       result = values_.join(result, outcome);
       result.open = !outcome.isNothing();
     }

@@ -11,7 +11,8 @@ const ClassValue* Tracer::classOf(const Value& value, const ir::Module& user) {
       return atom.type;
     // A snippet may leave the import out.
     const bool isGlobal = atom.kind == Kind::Global;
-    if (atom.kind != Kind::Package && !(isGlobal && (atom.text == "DurableObject" || atom.text == "WorkerEntrypoint")))
+    if (atom.kind != Kind::Package &&
+        !(isGlobal && (atom.text == "DurableObject" || atom.text == "WorkerEntrypoint")))
       continue;
     const std::string_view specifier = isGlobal ? "cloudflare:workers" : atom.text;
     const std::string_view name = isGlobal ? atom.text : atom.member;
@@ -90,7 +91,8 @@ void Tracer::initializeFields(const ClassValue& type, const Value& self, Locatio
     const Location declared = type.scope->module->at(member.nameSpan);
     // A function in a field is a method: it runs when it is called or handed on, not for being there.
     const size_t madeBefore = made_.size();
-    const Value value = method({&member, &type}, self, at.file == declared.file || self.first->object == self_ ? declared : at);
+    const Value value = method({&member, &type}, self,
+                               at.file == declared.file || self.first->object == self_ ? declared : at);
     if ((*member.function->body)[0].kind == ir::Kind::Function)
       made_.resize(madeBefore);
     assignField(*self.first->object, member.name, value, declared);
@@ -100,7 +102,8 @@ void Tracer::initializeFields(const ClassValue& type, const Value& self, Locatio
 Value Tracer::superMember(std::string_view name, Location at) {
   const ClassValue* home = scope_.frame->home;
   const ClassValue* base = home ? home->base : nullptr;
-  if (const ClassValue::Found found = base ? base->find(name, scope_.frame->self.has(Kind::Class)) : ClassValue::Found();
+  if (const ClassValue::Found found =
+          base ? base->find(name, scope_.frame->self.has(Kind::Class)) : ClassValue::Found();
       found.member)
     return method(found, scope_.frame->self, at);
   flow().add(Effect::Inherit, at).name = name;

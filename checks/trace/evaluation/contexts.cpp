@@ -9,17 +9,20 @@ namespace {
 using Kind = Atom::Kind;
 
 size_t exactHash(const Closure& closure) {
-  return llvm::hash_combine(closure.function, closure.scope, closure.self.count > 0 ? closure.self.first->bits : 0);
+  return llvm::hash_combine(closure.function, closure.scope,
+                            closure.self.count > 0 ? closure.self.first->bits : 0);
 }
 
 size_t exactHash(const Atom& atom) {
   if (atom.kind == Kind::Closure)
     return exactHash(*atom.closure);
-  return llvm::hash_combine(atom.kind, atom.flag, atom.bits, llvm::StringRef(atom.text), llvm::StringRef(atom.member));
+  return llvm::hash_combine(atom.kind, atom.flag, atom.bits, llvm::StringRef(atom.text),
+                            llvm::StringRef(atom.member));
 }
 
 size_t exactHash(const Value& value) {
-  size_t hash = llvm::hash_combine(value.open, value.unstable, value.origins.sources.bits(), value.origins.list);
+  size_t hash =
+      llvm::hash_combine(value.open, value.unstable, value.origins.sources.bits(), value.origins.list);
   for (const Atom& atom : value.atoms())
     hash = llvm::hash_combine(hash, exactHash(atom));
   return hash;

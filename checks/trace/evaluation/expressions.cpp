@@ -74,12 +74,13 @@ Value Tracer::evaluate(const ir::Node& node) {
   case Node::Spread: return values_.elementOf(evaluate(node[0]));
   case Node::Function: return closureOf(*node.function, *scope_.frame);
   case Node::Class: return defineClass(*node.definition);
-  case Node::Error: flow().add(Effect::Escape, here(node)).traits.add(Trait::Unclear); return Value::unknown(Source::Unresolved);
+  case Node::Error:
+    flow().add(Effect::Escape, here(node)).traits.add(Trait::Unclear);
+    return Value::unknown(Source::Unresolved);
   default: {
     Value result = Value::unknown();
     for (const ir::Node* operand : node.operands) {
       const Value value = evaluate(*operand);
-      consume(value, Timing::Handler, here(node));
       result = values_.withOrigins(result, value.origins);
     }
     return result;
@@ -88,7 +89,8 @@ Value Tracer::evaluate(const ir::Node& node) {
 }
 
 Value Tracer::condition(const ir::Node& node) {
-  return values_.asCondition(node.kind == Node::Logical && node.text != "??" ? logical(node, true) : evaluate(node));
+  return values_.asCondition(node.kind == Node::Logical && node.text != "??" ? logical(node, true)
+                                                                             : evaluate(node));
 }
 
 /// `value ?? fallback`.
@@ -98,13 +100,15 @@ Value Tracer::orDefault(const Value& value, const Value& fallback) {
 
 Value Tracer::logical(const ir::Node& node, bool asCondition) {
   const bool isAnd = node.text == "&&";
-  const auto side = [&](const ir::Node& operand) { return asCondition || isAnd ? condition(operand) : evaluate(operand); };
+  const auto side = [&](const ir::Node& operand) {
+    return asCondition || isAnd ? condition(operand) : evaluate(operand);
+  };
   const Value left = side(node[0]);
   if (node.text == "??" && !left.open && !left.unstable && !left.has(Kind::Nothing))
     return left;
-  const Value goesOn = isAnd                ? left
+  const Value goesOn = isAnd               ? left
                        : node.text == "??" ? values_.binary("==", left, Values::nothing())
-                                            : values_.negate(left);
+                                           : values_.negate(left);
   if (goesOn.truth() == false)
     return left;
   Value right;
@@ -175,10 +179,11 @@ Value Tracer::assignment(const ir::Node& node) {
     Value value;
     Value subject = old;
     subject.unstable = true;
-    flow().guarded(node.text == "&&" ? values_.asCondition(subject) : values_.negate(subject), here(node[0]), [&] {
-      value = evaluate(node[1]);
-      bind(node[0], value, false, at);
-    });
+    flow().guarded(node.text == "&&" ? values_.asCondition(subject) : values_.negate(subject), here(node[0]),
+                   [&] {
+                     value = evaluate(node[1]);
+                     bind(node[0], value, false, at);
+                   });
     return orDefault(old, value);
   }
   Value value = values_.binary(node.text, old, evaluate(node[1]));
@@ -210,9 +215,10 @@ void Tracer::spreadInto(Value& target, const Value& source) {
     if (atom.kind == Kind::Object)
       for (const Slot& slot : atom.object->slots)
         values_.setSlot(record, slot.name, memberOfRecord(*atom.object, slot.name, {}), isCertain);
-  const bool isPartlyUnknown = source.open || std::ranges::any_of(source.atoms(), [](const Atom& atom) {
-    return atom.kind == Kind::Object ? !atom.object->elements.isUnset() : !atom.isData();
-  });
+  const bool isPartlyUnknown =
+      source.open || std::ranges::any_of(source.atoms(), [](const Atom& atom) {
+        return atom.kind == Kind::Object ? !atom.object->elements.isUnset() : !atom.isData();
+      });
   if (!isPartlyUnknown)
     return;
   for (Slot& slot : record.slots)
@@ -257,7 +263,8 @@ Value Tracer::objectLiteral(const ir::Node& node) {
 }
 
 Value Tracer::closureOf(const ir::Function& function, Frame& frame) {
-  Closure& closure = *arena_.make<Closure>(&function, &frame, function.isArrow ? frame.self : Value::unknown(), frame.home);
+  Closure& closure =
+      *arena_.make<Closure>(&function, &frame, function.isArrow ? frame.self : Value::unknown(), frame.home);
   if (frame.function && !isAtModuleLevel())
     made_.push_back({&closure, &flow().activation(), flow().guards()});
   return values_.of(closure);
@@ -281,7 +288,10 @@ void Tracer::bind(const ir::Node& pattern, const Value& value, bool declares, Lo
   case Node::ObjectPattern:
     for (const ir::Node* part : pattern.operands) {
       const bool isRest = part->kind == Node::Spread;
-      bind((*part)[0], isRest ? value : part->optional(1) ? values_.elementOf(value) : member(value, part->text, here(*part)),
+      bind((*part)[0],
+           isRest              ? value
+           : part->optional(1) ? values_.elementOf(value)
+                               : member(value, part->text, here(*part)),
            declares, at);
     }
     break;
@@ -290,7 +300,8 @@ void Tracer::bind(const ir::Node& pattern, const Value& value, bool declares, Lo
     Value element = values_.elementOf(value);
     element.open = true;
     for (const ir::Node* part : pattern.operands)
-      bind(part->kind == Node::Spread ? (*part)[0] : *part, part->kind == Node::Spread ? value : element, declares, at);
+      bind(part->kind == Node::Spread ? (*part)[0] : *part, part->kind == Node::Spread ? value : element,
+           declares, at);
     break;
   }
   default: break;

@@ -24,7 +24,8 @@ bool leadsToCode(const Value& value) {
   forEachAtomWithin(
       value,
       [&](const Atom& atom) {
-        found |= atom.isPlatform() || atom.kind == Kind::Closure || atom.kind == Kind::Timer || isInstance(atom);
+        found |=
+            atom.isPlatform() || atom.kind == Kind::Closure || atom.kind == Kind::Timer || isInstance(atom);
       },
       1);
   return found;
@@ -51,7 +52,8 @@ Value Tracer::memberOfAtom(const Atom& atom, std::string_view name, Location at)
   case Kind::Pending:
   case Kind::Test: return {};
   case Kind::Object:
-    return isInstance(atom) ? memberOfInstance(*atom.object, name, at) : memberOfRecord(*atom.object, name, at);
+    return isInstance(atom) ? memberOfInstance(*atom.object, name, at)
+                            : memberOfRecord(*atom.object, name, at);
   case Kind::Class: return memberOfClass(*atom.type, name, at);
   case Kind::Module: {
     const Value value = exported(*atom.module, name);
@@ -60,8 +62,9 @@ Value Tracer::memberOfAtom(const Atom& atom, std::string_view name, Location at)
   case Kind::Global:
     if (isOneOf(atom.text, {"globalThis", "self"}) && atom.member.empty())
       return values_.of(Kind::Global, name);
-    return atom.member.empty() && !isOneOf(name, {"bind", "call", "apply"}) ? values_.of(Kind::Global, atom.text, name)
-                                                                            : Value::unknown();
+    return atom.member.empty() && !isOneOf(name, {"bind", "call", "apply"})
+               ? values_.of(Kind::Global, atom.text, name)
+               : Value::unknown();
   case Kind::Package: return values_.of(Kind::Package, atom.text, name);
   default: return atom.isPlatform() ? models::platformMember(*this, atom, name) : Value::unknown();
   }
@@ -75,7 +78,8 @@ Value Tracer::memberOfRecord(Object& object, std::string_view name, Location at)
     return Value::unknown(object.contents.without(dataMarks));
   Value value = slot ? *slot : Values::nothing();
   if (!object.elements.isUnset() && (!slot || slot->open))
-    value = values_.join(slot ? value : Value(), Value::unknown(values_.origins().narrow(object.elements.origins, name)));
+    value = values_.join(slot ? value : Value(),
+                         Value::unknown(values_.origins().narrow(object.elements.origins, name)));
   if (const Atom* getter = value.find(Kind::Closure); getter && getter->closure->function->isGetter && at)
     return callBack(value, {}, at);
   value.unstable |= isAssigned;
@@ -84,7 +88,8 @@ Value Tracer::memberOfRecord(Object& object, std::string_view name, Location at)
 }
 
 Value Tracer::method(const ClassValue::Found& found, const Value& self, Location at) {
-  const Value closure = values_.of(*arena_.make<Closure>(found.member->function, found.home->scope, self, found.home));
+  const Value closure =
+      values_.of(*arena_.make<Closure>(found.member->function, found.home->scope, self, found.home));
   return found.member->isField || found.member->function->isGetter ? callBack(closure, {}, at) : closure;
 }
 
@@ -98,10 +103,13 @@ Value Tracer::memberOfClass(const ClassValue& type, std::string_view name, Locat
     return method(found, values_.of(type), at);
   if (found.member && !assigned.slot(name)) {
     values_.setSlot(assigned, name, Value::unknown(), true);
-    values_.setSlot(assigned, name, inScratchFlow(*found.home->scope, [&] { return method(found, values_.of(type), at); }), true);
+    values_.setSlot(assigned, name,
+                    inScratchFlow(*found.home->scope, [&] { return method(found, values_.of(type), at); }),
+                    true);
   }
   Value value = assigned.slot(name) ? *assigned.slot(name) : Value::unknown();
-  if (type.definition && (type.scope->module->assignedProperties.contains(name) || !fieldRecord(type, name).settled))
+  if (type.definition &&
+      (type.scope->module->assignedProperties.contains(name) || !fieldRecord(type, name).settled))
     value.open = value.unstable = true;
   return value;
 }
@@ -161,17 +169,18 @@ Value Tracer::field(Object& object, std::string_view name, FieldRecord& record, 
       const std::vector<Value> arguments(function->parameters.size(), Value::unknown(Source::Input));
       bool widened = false;
       if (!functions_.contains(function))
-        inScratchFlow(*home->scope, [&] { return activate(*filler.first->closure, arguments, widened), Value(); });
+        inScratchFlow(*home->scope,
+                      [&] { return activate(*filler.first->closure, arguments, widened), Value(); });
     }
     --fillDepth_;
   }
 
   const Value* slot = object.slot(name);
   Value value = slot ? *slot : Value::unknown();
-  const bool changes = !record.settled || (slot && slot->unstable) || module().assignedProperties.contains(name);
-  const bool holdsData = std::ranges::any_of(value.atoms(), [](const Atom& atom) {
-    return atom.kind == Kind::Object && !isInstance(atom);
-  });
+  const bool changes =
+      !record.settled || (slot && slot->unstable) || module().assignedProperties.contains(name);
+  const bool holdsData = std::ranges::any_of(
+      value.atoms(), [](const Atom& atom) { return atom.kind == Kind::Object && !isInstance(atom); });
   OriginTable& origins = values_.origins();
   if (record.persisted && object.type->framework)
     return Value::unknown(origins.of(origins.stored(name)));
@@ -211,7 +220,9 @@ void Tracer::assignField(Object& object, std::string_view name, const Value& val
   step.name = name;
   step.value = values_.withOrigins(value, values_.deepOrigins(value));
 
-  if (!object.longLived)
+  if (object.longLived)
+    letGo(value, at);
+  else
     step.traits.add(Trait::OnShortLived);
   if (holdsTimer(value))
     timerHolders_.emplace_back(&object, step.owner);
@@ -259,6 +270,8 @@ void Tracer::noteMutation(const Value& holder, std::string_view property, const 
   const Places places = holder.origins.places();
   for (const Place* place : places.last(std::min(places.size(), mostPlaces)))
     record(property.empty() ? place : &values_.origins().memberOf(*place, property));
+  if (holder.origins.has(Source::Field))
+    letGo(value, at);
   if (!holdsTimer(value))
     return;
   if (places.empty())

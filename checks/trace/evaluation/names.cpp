@@ -9,7 +9,8 @@ using Kind = Atom::Kind;
 Frame& Tracer::frameOf(const ir::Module& module) {
   Frame*& frame = moduleFrames_[&module];
   if (!frame) {
-    frame = arena_.make<Frame>(&module, nullptr, nullptr, arena_.array<Value>(module.slots), Value::unknown());
+    frame =
+        arena_.make<Frame>(&module, nullptr, nullptr, arena_.array<Value>(module.slots), Value::unknown());
     modulesUsed_.insert(&module);
   }
   return *frame;
@@ -40,7 +41,8 @@ Value Tracer::lookUp(const ir::Node& name) {
     return read(*name.variable, *frame);
   // Only `valueOf` gets here. A constant's value does not depend on the call.
   const ir::Node* definition = name.variable->definition;
-  if (definition && !name.variable->reassigned && (*definition)[0].kind == ir::Kind::Name && definition->optional(1))
+  if (definition && !name.variable->reassigned && (*definition)[0].kind == ir::Kind::Name &&
+      definition->optional(1))
     return evaluate((*definition)[1]);
   return Value::unknown(Source::Input);
 }
@@ -50,7 +52,8 @@ Value Tracer::read(const ir::Variable& variable, Frame& frame) {
   const ir::Node* definition = variable.definition;
   if (slot.isUnset() && !variable.importedFrom.empty()) {
     slot = Value::unknown(Source::Unresolved);
-    if (const Value found = imported(*frame.module, variable.importedFrom, variable.importedName); !found.isUnset())
+    if (const Value found = imported(*frame.module, variable.importedFrom, variable.importedName);
+        !found.isUnset())
       slot = found;
   } else if (slot.isUnset() && definition && definition->text == "function") {
     slot = closureOf(*(*definition)[1].function, frame);
@@ -136,7 +139,8 @@ Value Tracer::findExport(const ir::Module& module, std::string_view name, std::s
     }
     // Most files behind a barrel can be ruled out without parsing them.
     const std::string_view text = resolver_.files().read(path).file->text();
-    if (!text.empty() && !containsName(text, name) && !contains(text, "export *") && !contains(text, "export*"))
+    if (!text.empty() && !containsName(text, name) && !contains(text, "export *") &&
+        !contains(text, "export*"))
       continue;
     const Value value = findExport(resolver_.files().module(path), name, seen);
     if (value.count > 0 && !value.has(Kind::Package))

@@ -47,8 +47,11 @@ void Tracer::execute(const ir::Node* statement) {
     if (node.text != "function") {
       const Value value = node.optional(1) ? evaluate(node[1]) : Values::nothing();
       const Atom* timer = value.find(Kind::Timer);
-      if (timer && node[0].kind == Node::Name && node[0].variable->reads == 0 && node[1].kind == Node::Call)
+      const bool isUnused = node[0].kind == Node::Name && node[0].variable->reads == 0;
+      if (isUnused && timer && timer->step->at == here(node[1]))
         timer->step->traits.add(Trait::HandleDropped);
+      if (isUnused && node.optional(1))
+        letGo(value, here(node[1]));
       bind(node[0], value, true, here(node));
     }
     break;
@@ -61,7 +64,8 @@ void Tracer::execute(const ir::Node* statement) {
     break;
   case Node::If:
     flow().fork(
-        condition(node[0]), here(node[0]), [&] { execute(node.optional(1)); }, [&] { execute(node.optional(2)); });
+        condition(node[0]), here(node[0]), [&] { execute(node.optional(1)); },
+        [&] { execute(node.optional(2)); });
     break;
   case Node::While: whileLoop(node); break;
   case Node::ForEach: forEachLoop(node); break;
@@ -69,8 +73,10 @@ void Tracer::execute(const ir::Node* statement) {
   case Node::Try: tryStatement(node); break;
   case Node::Labeled: {
     const ir::Node* body = node.optional(0);
-    const ir::Node* last = body && body->kind == Node::Block && !body->operands.empty() ? body->operands.back() : body;
-    const bool isLoop = last && last->span == body->span && (last->kind == Node::While || last->kind == Node::ForEach);
+    const ir::Node* last =
+        body && body->kind == Node::Block && !body->operands.empty() ? body->operands.back() : body;
+    const bool isLoop =
+        last && last->span == body->span && (last->kind == Node::While || last->kind == Node::ForEach);
     flow().labeled(node.text, isLoop, [&] { execute(body); });
     break;
   }
@@ -92,21 +98,14 @@ void Tracer::discard(const ir::Node& expression) {
   }
   if (Step* last = flow().activation().steps.back(); last->at == here(expression))
     last->traits.add(Trait::ResultUnused);
-  if (isAwaited) {
+  if (isAwaited)
     await(value, here(expression));
-    return;
-  }
-  // A closure given to a function out of view, whose result is dropped, is more often kept than run.
-  const Value started = values_.filter(value, [](const Atom& atom) {
-    const Step* step = promisedStep(atom);
-    return step && step->timing == Timing::Floating && !step->has(Trait::Tentative);
-  });
-  consume(started, Timing::Floating, here(expression));
+  else
+    letGo(value, here(expression));
 }
 
 void Tracer::returnValue(Value value, Location at) {
   Activation& activation = flow().activation();
-  activation.returnsPromise |= std::ranges::any_of(value.atoms(), promisedStep);
   activation.mayReject |= value.count == 0 && value.origins.has(Source::Unresolved);
   consume(value, Timing::Returned, at);
   // The object's own storage settles without rejecting, which its caller should still know.
@@ -121,6 +120,8 @@ void Tracer::whileLoop(const ir::Node& node) {
   const ir::Node* test = node.optional(0);
   const Span heading{node.span.begin, test && node.text != "do" ? test->span.end : node.span.begin + 2};
   Loop& loop = *arena_.make<Loop>(Loop::Form::While, module().at(heading));
+  if (test && test->kind == Node::Binary && (*test)[1].kind == Node::Member && (*test)[1].text == "length")
+    loop.form = Loop::Form::Each;
   loop.triesAgain = countsAttempts(test) || countsAttempts(node.optional(2));
   flow().repeat(
       loop, node.text == "do",
@@ -140,16 +141,20 @@ void Tracer::forEachLoop(const ir::Node& node) {
   const Location heading = module().at({node.span.begin, node[1].span.end});
   const bool isStream = node.text == "await";
   const Value collection = isStream ? await(evaluate(node[1]), heading) : evaluate(node[1]);
-  Loop& loop = *arena_.make<Loop>(isStream ? Loop::Form::Stream : Loop::Form::Each, heading, nullptr, collection);
+  Loop& loop =
+      *arena_.make<Loop>(isStream ? Loop::Form::Stream : Loop::Form::Each, heading, nullptr, collection);
   if (const Atom* list = collection.constant(); list && list->kind == Kind::Object && list->object->length)
     loop.bound = *list->object->length;
   flow().repeat(
-      loop, false, [&] { return values_.asCondition(values_.derivedFrom({&collection, 1})); },
+      loop, false,
+      [&] {
+        return values_.asCondition(values_.derivedFrom({&collection, 1}));
+      },
       [&] {
         if (isStream && collection.origins.has(Source::Remote))
           flow().add(Effect::Remote, heading).name = "read";
-        bind(node[0], node.text == "in" ? Value::unknown(collection.origins) : values_.elementOf(collection), true,
-             heading);
+        bind(node[0], node.text == "in" ? Value::unknown(collection.origins) : values_.elementOf(collection),
+             true, heading);
         execute(node.optional(2));
       },
       nullptr);
@@ -160,7 +165,9 @@ void Tracer::switchStatement(const ir::Node& node) {
   const auto cases = node.operands.subspan(1);
   flow().select(
       here(node[0]), cases.size(),
-      [&](size_t i) { return cases[i]->optional(0) ? values_.binary("===", subject, evaluate((*cases[i])[0])) : Value(); },
+      [&](size_t i) {
+        return cases[i]->optional(0) ? values_.binary("===", subject, evaluate((*cases[i])[0])) : Value();
+      },
       [&](size_t i) { execute(cases[i]->optional(1)); });
 }
 

@@ -21,8 +21,10 @@ Value iterate(Tracer& tracer, const CallSite& site) {
       },
       nullptr);
   const Origins origins = values.origins().join(remaining.origins, outcome.origins.without(dataMarks));
-  if (site.name == "forEach")
+  if (site.name == "forEach") {
+    tracer.letGo(outcome, site.at);
     return Values::nothing();
+  }
   if (site.name == "map" || site.name == "flatMap")
     return values.withOrigins(values.listOf(outcome, &tracer.module()), {site.receiver.origins.sources});
   if (site.name == "reduce")
@@ -41,7 +43,9 @@ Value insert(Tracer& tracer, const CallSite& site) {
     added = values.join(added, argument);
   for (const Atom& atom : site.receiver.atoms())
     if (atom.kind == Kind::Object) {
-      values.addElement(*atom.object, values.withOrigins(added, atom.object->longLived ? Origins() : tracer.flow().controlOrigins()));
+      values.addElement(
+          *atom.object,
+          values.withOrigins(added, atom.object->longLived ? Origins() : tracer.flow().controlOrigins()));
       atom.object->length.reset();
     }
   if (site.node && site.name != "set" && site.name != "add")
@@ -70,9 +74,9 @@ std::optional<Value> callFunctionMethod(Tracer& tracer, const CallSite& site) {
 } // namespace
 
 bool registersCallback(std::string_view method) {
-  return isOneOf(method, {"addEventListener", "addListener", "on", "once", "subscribe", "observe", "observeDeep",
-                          "get", "post", "put", "patch", "delete", "all", "use", "tool", "registerTool", "resource",
-                          "prompt", "setRequestHandler"});
+  return isOneOf(method, {"addEventListener", "addListener", "on", "once", "subscribe", "observe",
+                          "observeDeep", "get", "post", "put", "patch", "delete", "all", "use", "tool",
+                          "registerTool", "resource", "prompt", "setRequestHandler"});
 }
 
 std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
@@ -92,10 +96,10 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
   if (object && object->object->shape == Object::Shape::Instance)
     return std::nullopt;
 
-  const bool takesCallback = std::ranges::any_of(site.arguments, [](const Value& value) { return value.has(Kind::Closure); });
-  if (!site.arguments.empty() &&
-      isOneOf(name, {"forEach", "map", "flatMap", "filter", "find", "findLast", "findIndex", "some", "every", "reduce",
-                     "sort", "toSorted"}))
+  const bool takesCallback =
+      std::ranges::any_of(site.arguments, [](const Value& value) { return value.has(Kind::Closure); });
+  if (!site.arguments.empty() && isOneOf(name, {"forEach", "map", "flatMap", "filter", "find", "findLast",
+                                                "findIndex", "some", "every", "reduce", "sort", "toSorted"}))
     return iterate(tracer, site);
   if (isOneOf(name, {"push", "unshift", "add", "set"}) && site.arguments.size() > (name == "set" ? 1 : 0))
     return insert(tracer, site);
@@ -109,7 +113,8 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
     // A list that is cut to length does not grow.
     Value element = values.elementOf(receiver);
     element.origins = element.origins.without({Source::Extended});
-    return object ? values.withOrigins(values.listOf(element, &tracer.module()), element.origins) : Value::unknown(element.origins);
+    return object ? values.withOrigins(values.listOf(element, &tracer.module()), element.origins)
+                  : Value::unknown(element.origins);
   }
   if (name == "entries" && object)
     return values.listOf(values.listOf(values.elementOf(receiver), &tracer.module()), &tracer.module());
@@ -118,7 +123,9 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
   if (isOneOf(name, {"getTime", "valueOf", "trim"}))
     return receiver;
   if (isOneOf(name, {"has", "includes", "startsWith", "endsWith", "delete", "clear", "indexOf"}))
-    return Value::unknown(values.origins().join(values.deepOrigins(receiver), values.deepOrigins(site.arguments)).without(dataMarks));
+    return Value::unknown(values.origins()
+                              .join(values.deepOrigins(receiver), values.deepOrigins(site.arguments))
+                              .without(dataMarks));
   if (name == "accept" && site.arguments.empty() && receiver.origins.has(Source::Stream))
     tracer.flow().add(Effect::AcceptSocket, site.at);
   if (name == "dup" && site.arguments.empty())

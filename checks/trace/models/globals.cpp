@@ -20,7 +20,8 @@ Value startTimer(Tracer& tracer, Effect effect, const Value& delay, const CallSi
 Value clearTimer(Tracer& tracer, const CallSite& site) {
   Step& step = tracer.flow().add(Effect::ClearTimer, site.at);
   step.value = site.argument(0);
-  if (const ir::Node* handle = site.node ? site.node->optional(1) : nullptr; handle && handle->kind == ir::Kind::Member)
+  if (const ir::Node* handle = site.node ? site.node->optional(1) : nullptr;
+      handle && handle->kind == ir::Kind::Member)
     step.name = handle->text;
   return Values::nothing();
 }
@@ -34,9 +35,8 @@ Value extreme(Values& values, const CallSite& site, bool least) {
   Value any;
   for (const Value& argument : site.arguments)
     any = values.join(any, argument);
-  const bool allKnown = std::ranges::all_of(site.arguments, [](const Value& value) {
-    return value.count == 1 && value.has(Kind::Number);
-  });
+  const bool allKnown = std::ranges::all_of(
+      site.arguments, [](const Value& value) { return value.count == 1 && value.has(Kind::Number); });
   if (any.count == 0 || !allKnown) {
     any.open |= any.count == 0;
     return any;
@@ -52,8 +52,10 @@ Value asNumber(Values& values, const Value& value) {
   });
   number.open |= number.count != value.count;
   for (const Atom& atom : value.atoms())
-    if (atom.isExactString() && !atom.text.empty() && atom.text.find_first_not_of("0123456789") == std::string::npos)
-      number = values.join(number, values.numeric(Kind::Number, std::strtod(std::string(atom.text).c_str(), nullptr)));
+    if (atom.isExactString() && !atom.text.empty() &&
+        atom.text.find_first_not_of("0123456789") == std::string::npos)
+      number = values.join(
+          number, values.numeric(Kind::Number, std::strtod(std::string(atom.text).c_str(), nullptr)));
   return number;
 }
 
@@ -75,7 +77,8 @@ Value callObject(Tracer& tracer, std::string_view name, const CallSite& site) {
     return first;
   if (name == "values" || name == "entries") {
     const Value element = values.elementOf(first);
-    return values.listOf(name == "values" ? element : values.listOf(element, &tracer.module()), &tracer.module());
+    return values.listOf(name == "values" ? element : values.listOf(element, &tracer.module()),
+                         &tracer.module());
   }
   if (name != "assign")
     return values.derivedFrom(site.arguments);
@@ -133,7 +136,8 @@ Value callGlobal(Tracer& tracer, const Atom& callee, const CallSite& site) {
   if (name == "fetch")
     return tracer.startPromise(addRemote(tracer, site, ""), Value::unknown(Source::Remote));
   if (name == "setInterval" || name == "setTimeout")
-    return startTimer(tracer, name == "setInterval" ? Effect::Interval : Effect::Timeout, site.argument(1), site);
+    return startTimer(tracer, name == "setInterval" ? Effect::Interval : Effect::Timeout, site.argument(1),
+                      site);
   if (name == "clearInterval" || name == "clearTimeout")
     return clearTimer(tracer, site);
   if (name == "scheduler" && method == "wait")
@@ -144,7 +148,7 @@ Value callGlobal(Tracer& tracer, const Atom& callee, const CallSite& site) {
     return timer;
   }
   if (name == "queueMicrotask") {
-    tracer.callBack(site.argument(0), {}, site.at, true);
+    tracer.letGo(tracer.callBack(site.argument(0), {}, site.at, true), site.at);
     return Values::nothing();
   }
   if (name == "Promise")
@@ -165,8 +169,9 @@ Value callGlobal(Tracer& tracer, const Atom& callee, const CallSite& site) {
     return site.argument(0);
   if (name == "require" && site.node && site.argument(0).has(Kind::String))
     return tracer.required(site.argument(0).string());
-  if (isOneOf(name, {"JSON", "String", "Number", "Array", "Date", "Response", "URL", "Error", "Symbol", "BigInt",
-                     "encodeURIComponent", "decodeURIComponent", "btoa", "atob", "isNaN", "performance"}) &&
+  if (isOneOf(name,
+              {"JSON", "String", "Number", "Array", "Date", "Response", "URL", "Error", "Symbol", "BigInt",
+               "encodeURIComponent", "decodeURIComponent", "btoa", "atob", "isNaN", "performance"}) &&
       !site.argument(1).has(Kind::Closure))
     return values.derivedFrom(site.arguments);
   return tracer.callUnresolved(site);

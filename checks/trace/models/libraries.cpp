@@ -13,7 +13,8 @@ bool isGivenStorage(const CallSite& site) {
   bool found = false;
   for (const Value& argument : site.arguments)
     forEachAtomWithin(argument, [&](const Atom& atom) {
-      found |= atom.kind == Kind::Storage || atom.kind == Kind::Sql || atom.kind == Kind::Context || atom.kind == Kind::Query;
+      found |= atom.kind == Kind::Storage || atom.kind == Kind::Sql || atom.kind == Kind::Context ||
+               atom.kind == Kind::Query;
     });
   return found;
 }
@@ -53,7 +54,9 @@ Value timeOf(Values& values, const Value& when) {
   Value time{nullptr, 0, when.open, when.unstable, when.origins};
   for (const Atom& atom : when.atoms())
     if (atom.kind == Kind::Number || atom.kind == Kind::Time)
-      time = values.join(time, values.numeric(Kind::Time, atom.number * (atom.kind == Kind::Number ? millisecondsPerSecond : 1)));
+      time = values.join(
+          time,
+          values.numeric(Kind::Time, atom.number * (atom.kind == Kind::Number ? millisecondsPerSecond : 1)));
   time.open |= time.count == 0;
   return time;
 }
@@ -74,7 +77,8 @@ Value schedule(Tracer& tracer, const ClassValue& type, Provided effect, const Ca
   const bool repeats = effect == Provided::ScheduleEvery;
   if (repeats || when.has(Kind::String))
     step.traits.add(Trait::Recurring);
-  const auto& since = repeats ? type.framework->deduplicatesIntervalSince : type.framework->deduplicatesCronSince;
+  const auto& since =
+      repeats ? type.framework->deduplicatesIntervalSince : type.framework->deduplicatesCronSince;
   const Value options = site.argument(first + 2);
   const Value* idempotent = options.option("idempotent");
   if (idempotent ? idempotent->truth() != false
@@ -94,7 +98,8 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
   if (const std::optional<Value> wrapped = wrappedClass(tracer, site))
     return *wrapped;
   if (const Atom* binding = site.argument(0).find(Kind::Binding); makesStub(specifier, name))
-    return values.join(makeStub(tracer, binding ? binding->text : "", site), values.ofStep(Kind::Pending, nullptr));
+    return values.join(makeStub(tracer, binding ? binding->text : "", site),
+                       values.ofStep(Kind::Pending, nullptr));
   if (makesRandomValue(specifier, name))
     return Value::unknown(Source::Random);
   if (sleeps(specifier, name))
@@ -102,36 +107,42 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
   if (const TimerOwner* owner = findTimerOwner(specifier, name))
     noteTimerOwner(tracer, *owner, site);
   if (isQueryBuilder(specifier) && (name == "drizzle" || site.isNew()))
-    return isGivenStorage(site) || contains(specifier, "durable") ? values.of(Kind::Query) : values.of(Kind::Client, specifier);
+    return isGivenStorage(site) || contains(specifier, "durable") ? values.of(Kind::Query)
+                                                                  : values.of(Kind::Client, specifier);
   if (!usesNetwork(specifier, name))
     return tracer.callUnresolved(site);
   const bool makesClient = site.isNew() || (name.starts_with("create") && site.receiver.isUnset());
-  return makesClient ? values.of(Kind::Client, specifier) : callClient(tracer, {Kind::Client, false, specifier, name}, site);
+  return makesClient ? values.of(Kind::Client, specifier)
+                     : callClient(tracer, {Kind::Client, false, specifier, name}, site);
 }
 
 Value callClient(Tracer& tracer, const Atom& client, const CallSite& site) {
   if (client.member == "stopAutoRefresh")
     tracer.flow().add(Effect::ClearTimer, site.at).name = client.member;
-  if (isOneOf(client.member, {"map", "forEach", "filter", "then", "catch"}) && site.argument(0).has(Kind::Closure))
+  if (isOneOf(client.member, {"map", "forEach", "filter", "then", "catch"}) &&
+      site.argument(0).has(Kind::Closure))
     return callDataMethod(tracer, site).value_or(Value::unknown());
   if (client.member == "transaction")
     return tracer.callBack(site.argument(0), {tracer.values().of(Kind::Client, client.text)}, site.at);
   // Most calls in a chain only build the request. The one that something waits for becomes remote.
   Step& step = tracer.flow().add(Effect::Join, site.at);
   step.traits.add(Trait::Tentative);
-  step.timing = Timing::Floating;
+  step.timing = Timing::Held;
   step.name = site.name;
   step.target = client.text;
   step.arguments = site.arguments;
-  if ((callsModel(client.text) && site.argument(0).option("tools")) || (client.step && client.step->has(Trait::ModelWithTools)))
+  if ((callsModel(client.text) && site.argument(0).option("tools")) ||
+      (client.step && client.step->has(Trait::ModelWithTools)))
     step.traits.add(Trait::ModelWithTools);
-  Value chain = tracer.values().of(Atom{.kind = Kind::Client, .text = client.text, .step = &step}, {{Source::Remote}});
+  Value chain =
+      tracer.values().of(Atom{.kind = Kind::Client, .text = client.text, .step = &step}, {{Source::Remote}});
   chain.open = true;
   return chain;
 }
 
 std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std::string_view name) {
-  const std::optional<Provided> effect = type.framework ? type.framework->provides(name, type.version) : std::nullopt;
+  const std::optional<Provided> effect =
+      type.framework ? type.framework->provides(name, type.version) : std::nullopt;
   if (!effect)
     return std::nullopt;
   if (effect == Provided::StoredValue)
@@ -148,7 +159,8 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
   const std::optional<Provided> effect = type.framework->provides(callee.member, type.version);
   const Value done = tracer.values().join(Value::unknown(), tracer.values().ofStep(Kind::Pending, nullptr));
   const auto callback = [&] {
-    const auto found = std::ranges::find_if(site.arguments, [](const Value& value) { return value.has(Kind::Closure); });
+    const auto found =
+        std::ranges::find_if(site.arguments, [](const Value& value) { return value.has(Kind::Closure); });
     return found == site.arguments.end() ? Values::nothing() : *found;
   };
   switch (effect.value_or(Provided::Namespace)) {
@@ -164,7 +176,9 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
   case Provided::RunsCallback: return tracer.callBack(callback(), {Value::unknown()}, site.at, true);
   case Provided::Remote:
     return tracer.startPromise(addRemote(tracer, site, type.framework->name), Value::unknown(Source::Remote));
-  case Provided::Wipe: flow.add(Effect::Wipe, site.at).place = &tracer.values().origins().stored(""); return done;
+  case Provided::Wipe:
+    flow.add(Effect::Wipe, site.at).place = &tracer.values().origins().stored("");
+    return done;
   case Provided::Recovered: {
     Step& step = flow.add(Effect::Recovered, site.at);
     step.name = callee.member;

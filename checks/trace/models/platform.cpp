@@ -9,16 +9,18 @@ using Kind = Atom::Kind;
 
 /// A variable and a binding look alike on `env`. These are the methods that show it to be data.
 bool isDataMethod(std::string_view name) {
-  return isOneOf(name, {"split", "trim", "trimEnd", "trimStart", "replace", "replaceAll", "startsWith", "endsWith",
-                        "includes", "toLowerCase", "toUpperCase", "toString", "slice", "substring", "match", "map",
-                        "filter", "forEach", "some", "every", "join", "indexOf", "concat", "charAt", "padStart",
-                        "padEnd", "toFixed", "equals"});
+  return isOneOf(name, {"split",      "trim",      "trimEnd",  "trimStart",   "replace",     "replaceAll",
+                        "startsWith", "endsWith",  "includes", "toLowerCase", "toUpperCase", "toString",
+                        "slice",      "substring", "match",    "map",         "filter",      "forEach",
+                        "some",       "every",     "join",     "indexOf",     "concat",      "charAt",
+                        "padStart",   "padEnd",    "toFixed",  "equals"});
 }
 
 /// Methods of bindings that only build a request, or that return before anything is sent.
 bool isSynchronous(std::string_view name) {
-  return isOneOf(name, {"prepare", "bind", "withSession", "gateway", "autorag", "input", "transform", "jurisdiction",
-                        "writeDataPoint", "getEntrypoint", "getDurableObjectClass", "getTcpPort", "dup"});
+  return isOneOf(name, {"prepare", "bind", "withSession", "gateway", "autorag", "input", "transform",
+                        "jurisdiction", "writeDataPoint", "getEntrypoint", "getDurableObjectClass",
+                        "getTcpPort", "dup"});
 }
 
 Value callContext(Tracer& tracer, std::string_view method, const CallSite& site) {
@@ -39,8 +41,8 @@ Value callBinding(Tracer& tracer, const Atom& binding, const CallSite& site) {
   const std::string_view method = binding.member;
   if (isOneOf(method, {"idFromName", "idFromString", "newUniqueId"}))
     return values.of(Atom{Kind::ObjectId}, values.deepOrigins(site.arguments));
-  if (method == "getByName" ||
-      (method == "get" && (site.argument(0).has(Kind::ObjectId) || tracer.bindings().objects.contains(binding.text))))
+  if (method == "getByName" || (method == "get" && (site.argument(0).has(Kind::ObjectId) ||
+                                                    tracer.bindings().objects.contains(binding.text))))
     return makeStub(tracer, binding.text, site);
   // With no method it is `ctx.exports.Name(...)`, which only makes a binding.
   if (isSynchronous(method) || method.empty())

@@ -7,7 +7,8 @@ namespace {
 using Kind = Atom::Kind;
 
 const ir::Variable* parameterOf(const ir::Function& function, size_t position) {
-  const bool isName = position < function.parameters.size() && function.parameters[position]->kind == ir::Kind::Name;
+  const bool isName =
+      position < function.parameters.size() && function.parameters[position]->kind == ir::Kind::Name;
   return isName ? function.parameters[position]->variable : nullptr;
 }
 
@@ -42,7 +43,8 @@ Value newPromise(Tracer& tracer, const CallSite& site) {
     return Value::unknown(Source::Unresolved);
   Step& outcome = *tracer.arena().make<Step>(Effect::Promise);
   const Value resolve = values.ofStep(Kind::Resolver, &outcome);
-  const Value call = tracer.callBack(site.argument(0), {resolve, values.ofStep(Kind::Resolver, &outcome, true)}, site.at, true);
+  const Value call = tracer.callBack(site.argument(0),
+                                     {resolve, values.ofStep(Kind::Resolver, &outcome, true)}, site.at, true);
   const Atom* pending = call.find(Kind::Pending);
   for (const Atom& atom : call.atoms())
     if (atom.kind == Kind::Pending && atom.step && atom.step->at == site.at)
@@ -65,15 +67,16 @@ Value newPromise(Tracer& tracer, const CallSite& site) {
   step.owner->effects |= step.reach();
   // What the executor starts is what the promise waits for.
   for (Step* inner : step.callee->steps)
-    if (inner->timing == Timing::Floating && (isUsed(0) || isUsed(1)))
+    if ((inner->timing == Timing::Floating || inner->timing == Timing::Held) &&
+        !inner->has(Trait::Tentative) && (isUsed(0) || isUsed(1)))
       inner->timing = Timing::Awaited;
   return values.join(values.join(outcome.value, Value::unknown()), values.of(*pending));
 }
 
 Value settle(Tracer& tracer, const Atom& resolver, const CallSite& site) {
   if (!resolver.flag)
-    resolver.step->value = tracer.values().join(resolver.step->value, tracer.values().without(site.argument(0), Kind::Pending));
-  tracer.consume(site.argument(0), Timing::Handler, site.at);
+    resolver.step->value =
+        tracer.values().join(resolver.step->value, tracer.values().without(site.argument(0), Kind::Pending));
   return Values::nothing();
 }
 
@@ -88,7 +91,8 @@ Value combinePromises(Tracer& tracer, std::string_view combinator, const CallSit
   const Value element = values.elementOf(site.argument(0));
   for (const Atom& atom : element.atoms())
     if (Step* step = promisedStep(atom))
-      step->traits |= combinator.starts_with("all") ? EnumSet{Trait::Concurrent} : EnumSet{Trait::Concurrent, Trait::Raced};
+      step->traits |= combinator.starts_with("all") ? EnumSet{Trait::Concurrent}
+                                                    : EnumSet{Trait::Concurrent, Trait::Raced};
   if (!combinator.starts_with("all"))
     return element;
   Value promises = values.filter(element, isPromise);
@@ -112,12 +116,14 @@ Value chainPromise(Tracer& tracer, const CallSite& site) {
     const Value cleanUp = values.filter(tracer.callBack(site.argument(0), {}, site.at, true), isPromise);
     chain = values.join(chain, {cleanUp.first, cleanUp.count});
   }
-  const Value handler = site.name == "finally" ? Values::nothing() : site.argument(site.name == "then" ? 1 : 0);
+  const Value handler =
+      site.name == "finally" ? Values::nothing() : site.argument(site.name == "then" ? 1 : 0);
   if (handler.isNothing())
     return chain;
   Value recovered;
   const Value failure = Value::unknown(Source::Failure);
-  tracer.flow().guarded(failure, site.at, [&] { recovered = tracer.callBack(handler, {failure}, site.at, true); });
+  tracer.flow().guarded(failure, site.at,
+                        [&] { recovered = tracer.callBack(handler, {failure}, site.at, true); });
   recovered.origins = recovered.origins.without({Source::Failure});
   return values.join(withRejectionsHandled(values, chain), recovered);
 }

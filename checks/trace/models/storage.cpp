@@ -47,14 +47,16 @@ void put(Tracer& tracer, const CallSite& site) {
   const auto write = [&](std::string_view key, Origins keyOrigins, const Value& value) {
     Step& step = addWrite(tracer, key, value, site.at);
     const bool isPattern = key.empty() || key.find(wildcard) != std::string_view::npos;
-    if (isPattern && (keyOrigins.hasAny(freshSources) || (keyOrigins.has(Source::Incremented) && keyOrigins.has(Source::Stored))))
+    if (isPattern && (keyOrigins.hasAny(freshSources) ||
+                      (keyOrigins.has(Source::Incremented) && keyOrigins.has(Source::Stored))))
       step.traits.add(Trait::Appends);
   };
   const Atom* entries = first.find(Kind::Object);
   if (!entries || entries->object->shape != Object::Shape::Record) {
     const std::vector<std::string_view> keys = keysIn(first);
     tracer.flow().either(keys.size(), [&](size_t i) {
-      write(keys[i], site.arguments.size() > 1 ? first.origins : Origins(), site.argument(site.arguments.size() > 1 ? 1 : 0));
+      write(keys[i], site.arguments.size() > 1 ? first.origins : Origins(),
+            site.argument(site.arguments.size() > 1 ? 1 : 0));
     });
     return;
   }
@@ -80,7 +82,8 @@ Value rowOf(Tracer& tracer, const sql::Statement& statement, const CallSite& sit
     else if (expression == "0")
       value = values.numeric(Kind::Number, 0);
     else if (expression.ends_with(column + "+1"))
-      value.origins = origins.of(origins.memberOf(origins.stored(statement.table), column)).with(Source::Incremented);
+      value.origins =
+          origins.of(origins.memberOf(origins.stored(statement.table), column)).with(Source::Incremented);
     values.setSlot(row, tracer.arena().keep(column), value, true);
   }
   return values.of(row);
@@ -125,7 +128,9 @@ Value callStorage(Tracer& tracer, const Atom& callee, const CallSite& site) {
     result = read(tracer, keysIn(site.argument(0)), site.at);
   } else if (method == "list") {
     const Value* prefix = site.argument(0).option("prefix");
-    result = read(tracer, {tracer.arena().keep(concat(prefix ? prefix->string() : "", std::string(1, wildcard)))}, site.at);
+    result =
+        read(tracer, {tracer.arena().keep(concat(prefix ? prefix->string() : "", std::string(1, wildcard)))},
+             site.at);
   } else if (method == "put") {
     put(tracer, site);
   } else if (method == "delete") {
@@ -163,9 +168,10 @@ Value runSql(Tracer& tracer, const CallSite& site) {
     const bool writes = statement.verb == sql::Verb::Insert || statement.verb == sql::Verb::Update ||
                         statement.verb == sql::Verb::Unknown;
     const Value row = writes && !site.arguments.empty() ? rowOf(tracer, statement, site) : Value::unknown();
-    Step& step = writes ? addWrite(tracer, statement.table, row, site.at)
-                        : addAccess(tracer, statement.verb == sql::Verb::Delete ? Effect::Delete : Effect::Read,
-                                    statement.verb == sql::Verb::Schema ? "sqlite_schema" : statement.table, site.at);
+    Step& step =
+        writes ? addWrite(tracer, statement.table, row, site.at)
+               : addAccess(tracer, statement.verb == sql::Verb::Delete ? Effect::Delete : Effect::Read,
+                           statement.verb == sql::Verb::Schema ? "sqlite_schema" : statement.table, site.at);
     step.traits = {Trait::UsesSql};
     if (statement.verb == sql::Verb::Unknown)
       step.traits.add(Trait::Unclear);
@@ -182,12 +188,15 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
   Step* statement = callee.step;
   if (method == "transaction")
     return tracer.callBack(site.argument(0), {values.of(Kind::Query)}, site.at);
-  if (!statement && site.argument(0).has(Kind::String) && isOneOf(method, {"run", "all", "get", "values", "execute"}))
+  if (!statement && site.argument(0).has(Kind::String) &&
+      isOneOf(method, {"run", "all", "get", "values", "execute"}))
     return runSql(tracer, site);
-  if (statement && isOneOf(method, {"all", "get", "run", "execute", "executeTakeFirst", "findFirst", "findMany", "sync"}))
+  if (statement &&
+      isOneOf(method, {"all", "get", "run", "execute", "executeTakeFirst", "findFirst", "findMany", "sync"}))
     return settled(tracer, storedValue(tracer, statement->place->key));
   if (statement)
-    if (const std::optional<Value> result = method == "values" || method == "set" ? std::nullopt : callDataMethod(tracer, site))
+    if (const std::optional<Value> result =
+            method == "values" || method == "set" ? std::nullopt : callDataMethod(tracer, site))
       return *result;
 
   const ir::Node* table = site.node ? site.node->optional(1) : nullptr;

@@ -1,0 +1,86 @@
+#include "checks/platform/prices.h"
+
+#include "parsers/text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <sstream>
+
+namespace durable {
+
+namespace {
+
+constexpr double wholeFrom = 1000;
+
+std::string withDecimals(double amount, int decimals) {
+  std::ostringstream digits;
+  digits.precision(decimals);
+  digits << std::fixed << amount;
+  return digits.str();
+}
+
+} // namespace
+
+std::string formatAmount(double amount) {
+  if (amount < wholeFrom)
+    return llvm::StringRef(withDecimals(amount, amount < 1 ? 2 : 1)).rtrim('0').rtrim('.').str();
+  std::string digits = withDecimals(amount, 0);
+  for (size_t end = digits.size(); end > 3; end -= 3)
+    digits.insert(end - 3, ",");
+  return digits;
+}
+
+std::string formatDollars(double dollars) {
+  constexpr double cent = 0.01;
+  return "$" + (dollars >= wholeFrom ? formatAmount(dollars)
+                                     : withDecimals(dollars, dollars > 0 && dollars < cent ? 4 : 2));
+}
+
+Cost Cost::resident() {
+  const double used = prices::gigabyteSeconds(prices::secondsPerDay * prices::daysPerMonth);
+  return {
+      .gigabyteSecondsPerMonth = used,
+      .dollarsPerMonth = used * prices::perGigabyteSecond,
+      .assumptions = {
+          "the object stays in memory all month, as it does while a client is connected or events arrive"}};
+}
+
+Cost Cost::waking(std::optional<double> periodMilliseconds) {
+  if (!periodMilliseconds || *periodMilliseconds <= 0)
+    return {.assumptions = {periodMilliseconds ? "it fires again as soon as the handler ends"
+                                               : "the period is not a constant"}};
+  const double wakes = prices::secondsPerDay * 1000 / *periodMilliseconds;
+  return {.wakesPerDay = wakes,
+          .dollarsPerMonth = wakes * prices::daysPerMonth * (prices::perRequest + prices::perRowWritten),
+          .assumptions = {"each wake is one request and one row written",
+                          concat("duration is unknown, and adds up to ",
+                                 formatDollars(*resident().dollarsPerMonth),
+                                 " if the handler keeps the object busy")}};
+}
+
+Cost Cost::holding(double seconds) {
+  return {.gigabyteSecondsEach = prices::gigabyteSeconds(std::min(seconds, prices::keepAliveWindowSeconds)),
+          .assumptions = {"the object would otherwise be idle",
+                          "keep-alive is on, which holds it for at most 15 minutes"}};
+}
+
+std::string Cost::summary() const {
+  std::vector<std::string> figures;
+  if (wakesPerDay)
+    figures.push_back(formatAmount(*wakesPerDay) + " wakes a day");
+  if (gigabyteSecondsPerMonth)
+    figures.push_back(formatAmount(*gigabyteSecondsPerMonth) + " GB-s");
+  if (dollarsPerMonth)
+    figures.push_back(concat(gigabyteSecondsPerMonth ? "" : "at least ", formatDollars(*dollarsPerMonth),
+                             " per object per month"));
+  if (gigabyteSecondsEach)
+    figures.push_back(concat(formatAmount(*gigabyteSecondsEach), " GB-s (",
+                             formatDollars(*gigabyteSecondsEach * prices::perGigabyteSecond), ") each time"));
+  return figures.empty() ? "unknown" : listed(figures);
+}
+
+std::string Cost::describe() const {
+  return concat(summary(), assumptions.empty() ? "" : concat(" (", llvm::join(assumptions, "; "), ")"),
+                multipliers.empty() ? "" : concat("; multiplied by ", listed(multipliers)));
+}
+
+} // namespace durable

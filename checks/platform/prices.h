@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace durable {
+
+/// Cloudflare's list prices for Durable Objects, in US dollars.
+namespace prices {
+
+/// Source: the Durable Objects pricing page, as of this date.
+constexpr std::string_view asOf = "2026-12-25";
+/// Duration is billed at 128 MB, whatever is used.
+constexpr double gigabytesPerObject = 0.128;
+constexpr double perGigabyteSecond = 12.50 / 1e6;
+/// An alarm is billed as a request, and setting it as a row written.
+constexpr double perRequest = 0.15 / 1e6;
+constexpr double perRowWritten = 1.00 / 1e6;
+
+struct Allowance {
+  double gigabyteSeconds;
+  double requests;
+  double rowsWritten;
+};
+constexpr Allowance freePerDay{13'000, 100'000, 100'000};
+constexpr Allowance paidPerMonth{400'000, 1e6, 50e6};
+
+constexpr double secondsPerDay = 86'400;
+constexpr double daysPerMonth = 30;
+/// How long one pending operation keeps an object alive.
+constexpr double keepAliveWindowSeconds = 15 * 60;
+
+constexpr double gigabyteSeconds(double seconds, double objects = 1) {
+  return seconds * objects * gigabytesPerObject;
+}
+
+} // namespace prices
+
+/// What a fault costs for one object, at list prices beyond the plan's allowance. A figure that is absent
+/// is unknown.
+struct Cost {
+  std::optional<double> wakesPerDay;
+  std::optional<double> gigabyteSecondsPerMonth;
+  /// The sum of the parts that are known.
+  std::optional<double> dollarsPerMonth;
+  /// For a fault that costs something each time it happens, at a rate that depends on traffic.
+  std::optional<double> gigabyteSecondsEach;
+  std::vector<std::string> assumptions;
+  /// Population, environments and previews.
+  std::vector<std::string> multipliers;
+
+  /// The object never hibernates.
+  static Cost resident();
+  /// The object is woken once in each period, if that is known.
+  static Cost waking(std::optional<double> periodMilliseconds);
+  /// Each occurrence holds the object for this long.
+  static Cost holding(double seconds);
+
+  /// The figures, as a phrase.
+  std::string summary() const;
+  /// The figures, the assumptions and the multipliers, as one line.
+  std::string describe() const;
+};
+
+/// "16,000", "115.2".
+std::string formatAmount(double amount);
+/// "$4.15", "$0.0003".
+std::string formatDollars(double dollars);
+
+} // namespace durable

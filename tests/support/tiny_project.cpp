@@ -1,0 +1,64 @@
+#include "tests/support/tiny_project.h"
+
+#include "checks/project/paths.h"
+#include "parsers/text.h"
+#include "rules/rules.h"
+#include "tools/cli/cli.h"
+
+#include <fstream>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <sstream>
+
+namespace durable::testing {
+
+TinyProject::TinyProject(const FileMap& files) {
+  auto memory = std::make_unique<llvm::vfs::InMemoryFileSystem>();
+  memory->addFile("/project/.git/HEAD", 0, llvm::MemoryBuffer::getMemBuffer(""));
+  for (const auto& [path, text] : files)
+    memory->addFile(paths::join("/project", path), 0, llvm::MemoryBuffer::getMemBufferCopy(text));
+  fileSystem_ = std::move(memory);
+}
+
+TinyProject::~TinyProject() = default;
+
+TinyProject::Outcome TinyProject::run(std::vector<std::string> arguments, const std::string& folder,
+                                      bool useColour) const {
+  std::ostringstream out;
+  std::ostringstream err;
+  cli::Host host{*fileSystem_, paths::join("/project", folder), out, err, useColour};
+  const int status = cli::run(std::move(arguments), host);
+  return {status, out.str(), err.str()};
+}
+
+const Analysis& TinyProject::analyse(Request request) {
+  request.workingFolder = paths::join("/project", request.workingFolder);
+  analysis_ = std::make_unique<Analysis>(*fileSystem_, std::move(request), rules::all());
+  return *analysis_;
+}
+
+std::vector<std::string> TinyProject::findings(Request request) {
+  const Analysis& analysis = analyse(std::move(request));
+  std::vector<std::string> lines;
+  for (const Finding& finding : analysis.check().findings)
+    lines.push_back(concat(nameOf(finding.severity), " ", finding.rule, " ",
+                           analysis.display(finding.at.file->path()), ":",
+                           std::to_string(finding.at.begin().line)));
+  return lines;
+}
+
+std::vector<std::string> TinyProject::faults(Request request) {
+  std::vector<std::string> lines = findings(std::move(request));
+  std::erase_if(lines, [](const std::string& line) { return line.starts_with("note "); });
+  return lines;
+}
+
+std::string readSourceFile(const std::string& relativePath) {
+  const std::ifstream file(paths::join(DURABLE_SOURCE_DIR, relativePath));
+  if (!file)
+    throw std::runtime_error("cannot read " + relativePath);
+  std::ostringstream text;
+  text << file.rdbuf();
+  return text.str();
+}
+
+} // namespace durable::testing

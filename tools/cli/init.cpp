@@ -1,0 +1,7 @@
+#include "tools/cli/options.h"
+
+namespace durable::cli {
+
+void addInit(CLI::App& /*app*/, Host& /*host*/, ExitStatus& /*status*/) {}
+
+} // namespace durable::cli
