@@ -2,10 +2,32 @@
 
 #include "tools/cli/options.h"
 
+#include <functional>
+
 namespace durable::cli {
 
-struct FixOptions {};
+struct FixOptions {
+  bool fix = false;
+  bool unsafeFixes = false;
+  bool diff = false;
+  /// Where to write the fixes as YAML. Empty means nowhere.
+  std::string exportFile;
+
+  /// Source files will be changed on disk.
+  bool writes() const { return (fix || unsafeFixes) && !diff && exportFile.empty(); }
+};
 
 void addFixOptions(CLI::App& command, FixOptions& options);
+
+/// A filtered report, and the analysis that it points into.
+struct Checked {
+  std::shared_ptr<const Analysis> analysis;
+  Report report;
+};
+
+/// Applies, previews or exports the fixes of `checked`, and replaces it with what remains if files changed.
+/// Returns false if it took standard output for itself, so that the report must not be printed.
+bool runFixes(const FixOptions& options, const std::function<Checked()>& checkAgain, Checked& checked,
+              Host& host);
 
 } // namespace durable::cli
