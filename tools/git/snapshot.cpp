@@ -1,0 +1,185 @@
+#include "tools/git/snapshot.h"
+
+#include "checks/project/paths.h"
+#include "parsers/text.h"
+#include "tools/git/process.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <mutex>
+#include <unordered_map>
+
+namespace durable::git {
+namespace {
+
+namespace vfs = llvm::vfs;
+using Type = llvm::sys::fs::file_type;
+
+/// Reads blobs through one `git cat-file`, and keeps them.
+class Blobs {
+public:
+  explicit Blobs(const std::string& root) : reader_(root, {"cat-file", "--batch"}) {}
+
+  /// Null if git cannot supply it.
+  const std::string* read(const std::string& id) {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = blobs_.find(id); known != blobs_.end())
+      return &known->second;
+    const std::string header = reader_.write(id + "\n") ? reader_.readLine() : "";
+    const std::vector<std::string_view> fields = split(header, ' '); // ID TYPE SIZE, or ID "missing"
+    size_t size = 0;
+    if (fields.size() != 3 || llvm::StringRef(fields[2]).getAsInteger(10, size))
+      return nullptr;
+    std::string text = reader_.read(size);
+    return reader_.read(1) == "\n" ? &blobs_.emplace(id, std::move(text)).first->second : nullptr;
+  }
+
+private:
+  std::mutex mutex_;
+  Process reader_;
+  std::unordered_map<std::string, std::string> blobs_;
+};
+
+vfs::Status statusOf(const llvm::Twine& path, Type type, size_t size) {
+  return {path, vfs::getNextVirtualUniqueID(), {}, 0, 0, size, type, llvm::sys::fs::all_read};
+}
+
+class BlobFile : public vfs::File {
+public:
+  BlobFile(std::string path, const std::string& text) : path_(std::move(path)), text_(text) {}
+
+  llvm::ErrorOr<vfs::Status> status() override { return statusOf(path_, Type::regular_file, text_.size()); }
+  llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& /*name*/, int64_t /*size*/,
+                                                               bool /*terminated*/,
+                                                               bool /*isVolatile*/) override {
+    return llvm::MemoryBuffer::getMemBuffer(text_, path_);
+  }
+  std::error_code close() override { return {}; }
+
+private:
+  std::string path_;
+  const std::string& text_;
+};
+
+class Listing : public vfs::detail::DirIterImpl {
+public:
+  explicit Listing(std::vector<vfs::directory_entry> entries) : rest_(std::move(entries)) {
+    Listing::increment();
+  }
+
+  std::error_code increment() override {
+    CurrentEntry = next_ < rest_.size() ? std::move(rest_[next_++]) : vfs::directory_entry();
+    return {};
+  }
+
+private:
+  std::vector<vfs::directory_entry> rest_;
+  size_t next_ = 0;
+};
+
+class Snapshot : public vfs::FileSystem {
+public:
+  Snapshot(const std::string& root, std::vector<TreeEntry> entries) : root_(root), blobs_(root) {
+    // Discovery knows a repository's root by this folder.
+    add(paths::join(root, ".git"), {Type::directory_file});
+    for (TreeEntry& entry : entries)
+      add(paths::join(root, entry.path), {entry.mode == "120000"   ? Type::symlink_file
+                                          : entry.mode == "160000" ? Type::directory_file
+                                                                   : Type::regular_file,
+                                          std::move(entry.objectId)});
+  }
+
+  llvm::ErrorOr<vfs::Status> status(const llvm::Twine& given) override {
+    const auto [node, path] = find(given);
+    if (!node)
+      return std::errc::no_such_file_or_directory;
+    if (node->isSubmodule())
+      return disk_->status(path);
+    const std::string* text = node->type == Type::regular_file ? blobs_.read(node->objectId) : nullptr;
+    return statusOf(given, node->type, text ? text->size() : 0);
+  }
+
+  llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& given) override {
+    const auto [node, path] = find(given);
+    if (!node)
+      return std::errc::no_such_file_or_directory;
+    if (node->isSubmodule())
+      return disk_->openFileForRead(path);
+    if (node->type == Type::directory_file)
+      return std::errc::is_a_directory;
+    const std::string* text = blobs_.read(node->objectId);
+    if (!text)
+      return std::errc::io_error;
+    return std::unique_ptr<vfs::File>(std::make_unique<BlobFile>(given.str(), *text));
+  }
+
+  vfs::directory_iterator dir_begin(const llvm::Twine& given, std::error_code& error) override {
+    const auto [node, path] = find(given);
+    if (!node || node->type != Type::directory_file) {
+      error = std::make_error_code(node ? std::errc::not_a_directory : std::errc::no_such_file_or_directory);
+      return {};
+    }
+    if (node->isSubmodule())
+      return disk_->dir_begin(path, error);
+    const std::string folder = given.str();
+    std::vector<vfs::directory_entry> entries;
+    for (const auto& [name, type] : node->children)
+      entries.emplace_back(concat(folder, folder.ends_with('/') ? "" : "/", name), type);
+    return {std::make_shared<Listing>(std::move(entries))};
+  }
+
+  llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override { return root_; }
+  std::error_code setCurrentWorkingDirectory(const llvm::Twine& /*path*/) override {
+    return std::make_error_code(std::errc::operation_not_permitted);
+  }
+
+private:
+  struct Node {
+    Type type;
+    std::string objectId;
+    std::vector<std::pair<std::string_view, Type>> children;
+
+    bool isSubmodule() const { return type == Type::directory_file && !objectId.empty(); }
+  };
+
+  Node& add(std::string path, Node node) {
+    const auto [entry, isNew] = nodes_.try_emplace(std::move(path), std::move(node));
+    auto& [stored, added] = *entry;
+    if (const std::string_view parent = paths::parent(stored); isNew && !parent.empty())
+      add(std::string(parent), {Type::directory_file}).children.emplace_back(paths::name(stored), added.type);
+    return added;
+  }
+
+  /// Follows links, and gives the path that they lead to. For a path in a submodule, the node is the
+  /// submodule's.
+  std::pair<const Node*, std::string> find(const llvm::Twine& given) {
+    constexpr int mostLinks = 40;
+    std::string path = paths::join(root_, given.str());
+    for (int links = 0; links < mostLinks; ++links) {
+      std::string known = path;
+      while (!nodes_.contains(known))
+        known.resize(paths::parent(known).size());
+      const Node& node = nodes_.at(known);
+      if (node.type != Type::symlink_file)
+        return {known == path || node.isSubmodule() ? &node : nullptr, path};
+      const std::string* target = blobs_.read(node.objectId);
+      if (!target)
+        break;
+      path = paths::join(paths::parent(known), *target + path.substr(known.size()));
+    }
+    return {};
+  }
+
+  std::string root_;
+  Blobs blobs_;
+  std::unordered_map<std::string, Node> nodes_;
+  llvm::IntrusiveRefCntPtr<vfs::FileSystem> disk_ = vfs::getRealFileSystem();
+};
+
+} // namespace
+
+std::shared_ptr<vfs::FileSystem> snapshotOf(const std::string& root, std::vector<TreeEntry> entries) {
+  return std::make_shared<Snapshot>(root, std::move(entries));
+}
+
+} // namespace durable::git

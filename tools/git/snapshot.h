@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace llvm::vfs {
+class FileSystem;
+} // namespace llvm::vfs
+
+namespace durable::git {
+
+/// A line of the index, or of a commit's tree.
+struct TreeEntry {
+  /// In octal, as git prints it.
+  std::string mode;
+  std::string objectId;
+  /// Relative to the repository's root.
+  std::string path;
+};
+
+/// The entries as a read-only file system at `root`. Contents are read when first asked for, and threads may
+/// share it. Submodules are read from the disk, since the repository does not hold their files.
+std::shared_ptr<llvm::vfs::FileSystem> snapshotOf(const std::string& root, std::vector<TreeEntry> entries);
+
+} // namespace durable::git
