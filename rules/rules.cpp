@@ -10,7 +10,31 @@ namespace durable::rules {
   X(unclearedInterval)         \
   X(oldCompatibilityDate)      \
   X(unconditionalWakeAppend)   \
+  X(endlessAlarm)              \
+  X(flatRetry)                 \
+  X(eagerBackoffReset)         \
+  X(deployResetsBackoff)       \
+  X(wakeCycle)                 \
+  X(startupAlarm)              \
+  X(unboundedPopulation)       \
+  X(unboundedWatchdog)         \
+  X(strayTimeout)              \
+  X(blockedHibernation)        \
+  X(neverSettlingPromise)      \
+  X(slowOperation)             \
+  X(pinnedStub)                \
+  X(unpersistedJob)            \
+  X(stuckBusyFlag)             \
+  X(missingTimeout)            \
+  X(unsafeReplay)              \
   X(invalidConfig)             \
+  X(alarmWithoutHandler)       \
+  X(overriddenAlarm)           \
+  X(alarmInThePast)            \
+  X(orphanedAlarm)             \
+  X(slowStartupGate)           \
+  X(cachedStub)                \
+  X(stateLostOnWake)           \
   X(notAnalyzed)               \
   X(unusedSuppression)
 // clang-format on

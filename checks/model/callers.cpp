@@ -1,6 +1,8 @@
 #include "checks/model/callers.h"
 
+#include "checks/platform/packages.h"
 #include "checks/project/paths.h"
+#include "checks/trace/tracer.h"
 #include "parsers/text.h"
 
 namespace durable {
@@ -16,6 +18,8 @@ Reach reachOf(const Project& project, const DurableClass& type) {
   Reach reach;
   for (const Hosting* hosting : type.hostings) {
     reach.folders.insert(hosting->worker->folder());
+    // `ctx.exports` reaches a class under its own name.
+    reach.bindings.insert(hosting->declared->name);
     for (const Worker& worker : project.workers())
       for (const config::Environment* environment : worker.environments)
         for (const config::ObjectBinding& binding : environment->bindings)
@@ -63,16 +67,105 @@ bool callsMethod(const ir::Node& node, std::string_view method) {
              : isOneOf(node[0].text, {"then", "catch", "finally"}) && callsMethod(node[0][0], method);
 }
 
+bool mentionsBinding(std::string_view text, const Reach& reach) {
+  return std::ranges::any_of(reach.bindings, [&](std::string_view name) { return containsName(text, name); });
+}
+
+/// The namespace that a call makes an id or a stub from, if it does, and the name that it gives.
+std::pair<const ir::Node*, const ir::Node*> idCallOf(const ir::Node& node) {
+  if (node.kind != ir::Kind::Call)
+    return {};
+  if (node[0].kind == ir::Kind::Member && isOneOf(node[0].text, {"idFromName", "getByName", "newUniqueId"}))
+    return {&node[0][0], node[0].text == "newUniqueId" ? nullptr : node.optional(1)};
+  if (makesStub("", node[0].text))
+    return {node.optional(1), node.optional(2)};
+  return {};
+}
+
+Population populationIn(const Project& project, const Reach& reach,
+                        const std::vector<const ir::Module*>& modules) {
+  using Size = Population::Size;
+  Tracer tracer(project.resolver(), project.bindings());
+  Population largest;
+  std::set<std::string_view> fixedNames;
+  for (const ir::Module* module : modules)
+    ir::walk(module->body, [&](const ir::Node& node) {
+      // These route any name in a URL to its own object.
+      if (node.kind == ir::Kind::Call &&
+          isOneOf(node[0].text, {"routeAgentRequest", "routePartykitRequest"}) &&
+          largest.size < Size::OnePerKey)
+        largest = {Size::OnePerKey, module->at(node.span)};
+      const auto [space, name] = idCallOf(node);
+      if (!space)
+        return;
+      const Atom* binding = reach.bindings.contains(space->text)
+                                ? nullptr
+                                : tracer.valueOf(*module, *space).find(Atom::Kind::Binding);
+      if (!reach.bindings.contains(binding ? binding->text : space->text))
+        return;
+      const Value key = name ? tracer.valueOf(*module, *name) : Value();
+      Size size = Size::OnePerKey;
+      if (node[0].text == "newUniqueId" ||
+          (key.origins.has(Source::Random) && !key.origins.hasAny({Source::Input, Source::Stored})))
+        size = Size::Unbounded;
+      else if (!name || (key.constant() && key.first->isExactString()))
+        size = fixedNames.insert(key.string()).second && fixedNames.size() > 1 ? Size::OnePerKey : Size::One;
+      if (size > largest.size)
+        largest = {size, module->at(node.span)};
+    });
+  return largest;
+}
+
 } // namespace
+
+Population populationOf(const Project& project, const DurableClass& type) {
+  const Reach reach = reachOf(project, type);
+  const bool isRouted = type.type().framework && type.type().framework->isLibrary();
+  return populationIn(
+      project, reach, modulesWhere(project, reach, [&](std::string_view text) {
+        const bool makesIds = contains(text, "FromName") || contains(text, "ByName") ||
+                              contains(text, "newUniqueId") || contains(text, "getContainer") ||
+                              contains(text, "getSandbox");
+        return (makesIds && mentionsBinding(text, reach)) ||
+               (isRouted && (contains(text, "routeAgentRequest") || contains(text, "routePartykitRequest")));
+      }));
+}
+
+Location unboundedIdOf(const Project& project, const DurableClass& type) {
+  const Reach reach = reachOf(project, type);
+  const Population population =
+      populationIn(project, reach, modulesWhere(project, reach, [&](std::string_view text) {
+                     const bool isRandom =
+                         contains(text, "Name(") && (contains(text, "andom") || contains(text, "nanoid") ||
+                                                     contains(text, "uuid") || contains(text, "ulid"));
+                     return (isRandom || contains(text, "newUniqueId")) && mentionsBinding(text, reach);
+                   }));
+  return population.size == Population::Size::Unbounded ? population.at : Location();
+}
+
+const DurableClass* classBehind(const Project& project, const DurableClass& caller,
+                                std::string_view binding) {
+  for (const Hosting* own : caller.hostings) {
+    const auto& bindings = own->environment->bindings;
+    const auto bound = std::ranges::find(bindings, binding, &config::ObjectBinding::name);
+    const std::string_view className = bound == bindings.end() ? binding : std::string_view(bound->className);
+    const std::string_view script =
+        bound == bindings.end() ? std::string_view() : std::string_view(bound->scriptName);
+    for (const Worker& worker : project.workers())
+      for (const Hosting& hosting : worker.hostings)
+        if (hosting.type && hosting.declared->name == className &&
+            (script.empty() ? &worker == own->worker : hosting.environment->workerName == script))
+          return hosting.type;
+  }
+  return nullptr;
+}
 
 bool isDetachedByCaller(const Project& project, const DurableClass& type, const EntryPoint& entry) {
   const Reach reach = reachOf(project, type);
   const bool isRpc = entry.role == Role::Rpc;
   const std::string_view method = isRpc ? entry.name : "fetch";
   const auto mayCall = [&](std::string_view text) {
-    return containsName(text, method) &&
-           (isRpc || std::ranges::any_of(reach.bindings,
-                                         [&](std::string_view name) { return containsName(text, name); }));
+    return containsName(text, method) && (isRpc || mentionsBinding(text, reach));
   };
   bool found = false;
   for (const ir::Module* module : modulesWhere(project, reach, mayCall))

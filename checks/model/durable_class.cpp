@@ -101,7 +101,6 @@ void DurableClass::traceEntries() {
 void DurableClass::index() {
   std::vector<const Activation*> queue;
   llvm::DenseSet<const Activation*> seen;
-  llvm::DenseSet<const ir::Function*> called;
   for (const EntryPoint& entry : entries_)
     if (seen.insert(entry.code).second)
       queue.push_back(entry.code);
@@ -115,7 +114,7 @@ void DurableClass::index() {
         continue;
       callers_[step->callee].push_back(step);
       if (!step->has(Trait::Recursive))
-        called.insert(step->callee->function);
+        callSites_[step->callee->function].insert(step->at);
       if (step->timing == Timing::Handler)
         entries_.push_back(
             {Role::Handler, step->name.empty() ? step->callee->name() : step->name, step->callee, step->at});
@@ -123,7 +122,7 @@ void DurableClass::index() {
         queue.push_back(step->callee);
     }
   for (EntryPoint& entry : entries_) {
-    entry.alsoCalledInside = called.contains(entry.code->function);
+    entry.alsoCalledInside = callSites_.contains(entry.code->function);
     if (entry.role != Role::Handler || !entriesByCode_.contains(entry.code))
       entriesByCode_.emplace(entry.code, &entry);
   }
@@ -175,6 +174,17 @@ std::vector<Occurrence> DurableClass::occurrences(const Step& step, const StepFi
 Occurrence DurableClass::occurrence(const Step& step) const {
   std::vector<Occurrence> all = occurrences(step, anyStep);
   return all.empty() ? Occurrence() : std::move(all.front());
+}
+
+const Step& DurableClass::siteOf(const Path& path) const {
+  size_t depth = path.size() - 1;
+  for (size_t inner = depth; inner > 0; --inner) {
+    const auto sites = callSites_.find(path[inner]->owner->function);
+    if (sites == callSites_.end() || sites->second.size() < 2 || path[inner]->isInCatch())
+      break;
+    depth = inner - 1;
+  }
+  return *path[depth];
 }
 
 void DurableClass::followFields(Origins origins, Sources& sources, std::vector<const Place*>& places) const {

@@ -82,11 +82,17 @@ public:
   /// The shortest of those, following timers too.
   Occurrence occurrence(const Step& step) const;
 
+  /// The step of the path to blame: its last, unless that is in a helper with other callers too.
+  const Step& siteOf(const Path& path) const;
+
   /// The origins, together with those of everything that is put in the fields among them.
   Sources sourcesBehind(Origins origins) const;
   std::vector<const Place*> placesBehind(Origins origins) const;
   /// Whether a place outlives a restart: it is in storage, or is a field that is saved there.
   bool isDurable(const Place& place) const;
+
+  /// Whether the storage or the object goes to code out of view, or some of its code did not parse.
+  bool isPartlyOutOfView() const { return type_.opaque || !steps(Effect::Escape).empty(); }
 
   /// Computes a fact about the class once. One thread at a time may use a class.
   template <typename Fact, typename Compute>
@@ -110,6 +116,7 @@ private:
   bool hibernatesSockets_ = false;
   std::array<std::vector<const Step*>, static_cast<size_t>(Effect::Escape) + 1> steps_;
   std::unordered_map<const Activation*, std::vector<const Step*>> callers_;
+  std::unordered_map<const ir::Function*, std::set<Location>> callSites_;
   std::unordered_multimap<const Activation*, const EntryPoint*> entriesByCode_;
   std::map<std::pair<const void*, std::string_view>, std::vector<const Step*>> assignments_;
   mutable std::map<std::pair<std::type_index, std::string>, std::any> facts_;

@@ -1,5 +1,6 @@
 #include "checks/model/hand_offs.h"
 
+#include "checks/model/timers.h"
 #include "checks/platform/vocabulary.h"
 #include "parsers/text.h"
 
@@ -214,12 +215,7 @@ std::vector<Detachment> findDetachedJobs(const DurableClass& type, const Jobs& j
   for (const auto& group : groups) {
     const Job job = jobs.startedBy(group);
     // A timeout that sets itself again is an interval.
-    const bool repeats =
-        group[0]->is(Effect::Timeout) && group[0]->callee &&
-        !findFirst(stepsOf(*group[0]->callee),
-                   {{Effect::Timeout}, [&](const Step& it) { return it.at == group[0]->at; }, anyStep})
-             .empty();
-    if (repeats || (!job && std::ranges::none_of(group, mayBeRunner)))
+    if (!renewalOf(*group[0]).empty() || (!job && std::ranges::none_of(group, mayBeRunner)))
       continue;
     for (Occurrence& start : type.occurrences(*group[0], follow)) {
       Detachment detachment{std::move(start), group, group[0]->consumer, job};

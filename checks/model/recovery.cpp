@@ -279,4 +279,10 @@ Watchdog watchdogOf(const DurableClass& type, const Detachment& detachment) {
   return WatchdogFinder(type, detachment).find();
 }
 
+bool recordsFailure(const Detachment& detachment) {
+  return std::ranges::any_of(findAll(detachment.steps, {durableWrites | Effects{Effect::Call},
+                                                        [](const Step& step) { return step.isInCatch(); }}),
+                             [](const Path& path) { return reaches(*path.back(), {durableWrites}); });
+}
+
 } // namespace durable

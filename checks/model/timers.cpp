@@ -109,10 +109,9 @@ private:
   bool isBarrier(const Step& step) const {
     if (!step.is(Effect::Branch))
       return reachesClear(step, anyStep);
-    return std::ranges::any_of(step.owner->steps, [&](const Step* inner) {
-      const Guard* guard = inner->findGuard([&](const Guard& it) { return it.branch == &step; });
-      return guard && guard->anyTest([&](const Comparison& test, bool) { return mayBeHandle(test.left); }) &&
-             reachesClear(*inner, anyStep);
+    return encloses(step, [&](const Guard& guard, const Step& inner) {
+      return guard.anyTest([&](const Comparison& test, bool) { return mayBeHandle(test.left); }) &&
+             reachesClear(inner, anyStep);
     });
   }
 
@@ -200,6 +199,14 @@ private:
 
 TimerFate fateOf(const DurableClass& type, const Step& timer) {
   return Handle(type, timer).fate();
+}
+
+Path renewalOf(const Step& timeout) {
+  if (!timeout.is(Effect::Timeout) || !timeout.callee)
+    return {};
+  return findFirst(stepsOf(*timeout.callee), {{Effect::Timeout},
+                                              [&](const Step& it) { return it.at == timeout.at; },
+                                              [](const Step& it) { return it.timing != Timing::Handler; }});
 }
 
 } // namespace durable

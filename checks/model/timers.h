@@ -31,6 +31,9 @@ struct TimerFate {
   bool leaks() const { return verdict > Verdict::Unknown; }
 };
 
+/// The step by which the timeout's callback sets the same timeout again, and the way there. Empty if it does
+/// not.
+Path renewalOf(const Step& timeout);
 TimerFate fateOf(const DurableClass& type, const Step& timer);
 
 } // namespace durable

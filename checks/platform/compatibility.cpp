@@ -21,4 +21,10 @@ KeepAlive keepAliveIn(const config::Environment& environment) {
   return date.text < keepAliveDate ? KeepAlive::Off : KeepAlive::On;
 }
 
+bool deleteAllDeletesAlarm(const config::Environment& environment) {
+  const config::Value& date = *environment.date;
+  const bool byDate = date && (!isDate(date.text) || date.text >= deleteAllDate);
+  return environment.flag(deleteAllFlag) || (byDate && !environment.flag("delete_all_preserves_alarm"));
+}
+
 } // namespace durable::compatibility

@@ -23,4 +23,9 @@ enum class KeepAlive : uint8_t {
 };
 KeepAlive keepAliveIn(const config::Environment& environment);
 
+constexpr std::string_view deleteAllDate = "2026-02-24";
+constexpr std::string_view deleteAllFlag = "delete_all_deletes_alarm";
+/// True if the date is not known.
+bool deleteAllDeletesAlarm(const config::Environment& environment);
+
 } // namespace durable::compatibility

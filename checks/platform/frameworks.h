@@ -58,6 +58,8 @@ struct Framework {
   /// It sets the alarm for its own purposes and overwrites anyone else's.
   bool ownsAlarm = false;
   bool needsSql = false;
+  /// It runs its start-up hooks inside `blockConcurrencyWhile`.
+  bool gatesStartUp = false;
   /// The versions from which such a schedule is not added twice.
   std::optional<Version> deduplicatesCronSince;
   std::optional<Version> deduplicatesIntervalSince;

@@ -2,6 +2,7 @@
 
 #include "parsers/text.h"
 
+#include <array>
 #include <llvm/ADT/StringExtras.h>
 #include <sstream>
 
@@ -81,6 +82,15 @@ std::string Cost::summary() const {
 std::string Cost::describe() const {
   return concat(summary(), assumptions.empty() ? "" : concat(" (", llvm::join(assumptions, "; "), ")"),
                 multipliers.empty() ? "" : concat("; multiplied by ", listed(multipliers)));
+}
+
+std::string describeDuration(double milliseconds) {
+  constexpr std::array<std::pair<double, const char*>, 4> units{
+      {{86'400'000, "d"}, {3'600'000, "h"}, {60'000, "min"}, {1000, "s"}}};
+  for (const auto& [size, unit] : units)
+    if (milliseconds >= size)
+      return concat(formatAmount(milliseconds / size), " ", unit);
+  return formatAmount(milliseconds) + " ms";
 }
 
 } // namespace durable

@@ -65,6 +65,8 @@ struct Cost {
 
 /// "16,000", "115.2".
 std::string formatAmount(double amount);
+/// "30 s", "5 min", "2 h".
+std::string describeDuration(double milliseconds);
 /// "$4.15", "$0.0003".
 std::string formatDollars(double dollars);
 

@@ -83,6 +83,24 @@ bool namesNotification(std::string_view name) {
                         "analytics", "metrics", "telemetry", "warm", "prefetch"});
 }
 
+bool namesLifeStage(std::string_view name) {
+  const std::vector<std::string> words = wordsOf(name);
+  return !words.empty() && !namesWork(name) && !hasWord(name, {"active", "current", "pending", "next"}) &&
+         isOneOf(words.back(), {"id", "name", "config", "state", "meta", "metadata", "initialized",
+                                "initialised", "destroyed", "deleted", "disposed"});
+}
+
+bool meansFailure(std::string_view condition, bool holds) {
+  return holds ? hasWord(condition, {"error", "err", "failed", "failure", "retry", "retryable"})
+               : hasWord(condition, {"ok", "success", "succeeded", "delivered", "sent"});
+}
+
+bool namesTransient(std::string_view name) {
+  return namesBusyFlag(name) || hasWord(name, {"cache", "cached", "memo", "rate", "throttle", "debounce",
+                                               "typing", "cursors", "recent", "seen", "ephemeral", "inflight",
+                                               "flight", "lock", "mutex", "stats", "metrics", "last"});
+}
+
 bool namesAppend(std::string_view name) {
   return hasVerb(name, {"append", "emit"});
 }

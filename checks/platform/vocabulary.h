@@ -26,6 +26,12 @@ bool namesBusyFlag(std::string_view name);
 bool namesAttempts(std::string_view name);
 /// `notifyAll`, `trackEvent`: tells someone something, on a best-effort basis.
 bool namesNotification(std::string_view name);
+/// `roomId`, `initialized`, `destroyed`: says whether the object is set up, not whether it has work.
+bool namesLifeStage(std::string_view name);
+/// Whether a condition with this text, and this outcome, means that an operation failed.
+bool meansFailure(std::string_view condition, bool holds);
+/// `cache`, `rateLimits`, `typing`: says that its contents may be lost.
+bool namesTransient(std::string_view name);
 /// `append`, `emit`: adds to a log.
 bool namesAppend(std::string_view name);
 /// `CF_VERSION_METADATA`, `BUILD_ID`: changes with each deploy.

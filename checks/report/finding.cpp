@@ -1,5 +1,7 @@
 #include "checks/report/finding.h"
 
+#include "checks/trace/step.h"
+
 #include <array>
 
 namespace durable {
@@ -18,6 +20,11 @@ std::optional<Severity> severityNamed(std::string_view name) {
     if (severityNames[i] == name)
       return static_cast<Severity>(i);
   return std::nullopt;
+}
+
+void Finding::overrule(std::string_view other, const std::vector<const Step*>& path) {
+  for (const Step* step : path)
+    overrules.push_back({other, step->at});
 }
 
 } // namespace durable

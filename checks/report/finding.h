@@ -8,6 +8,8 @@
 
 namespace durable {
 
+struct Step;
+
 enum class Severity : uint8_t { Note, Warning, Error };
 
 std::string_view nameOf(Severity severity);
@@ -58,6 +60,9 @@ struct Finding {
   std::string_view rule;
   std::string className;
   std::string fingerprint;
+
+  /// Overrules that rule at every step of the path.
+  void overrule(std::string_view other, const std::vector<const Step*>& path);
 };
 
 /// The failure of a run as a whole, such as a mistyped option or a missing path.

@@ -41,6 +41,8 @@ public:
 
   const Project& project() const { return project_; }
   double threshold(std::string_view name) const;
+  /// A threshold that is set in seconds.
+  double milliseconds(std::string_view name) const { return threshold(name) * 1000; }
   JobLimits jobLimits() const;
   void report(Finding finding);
 

@@ -88,13 +88,4 @@ std::string describe(const EntryPoint& entry) {
   return entry.role == Role::Handler ? "a callback" : ticked(entry.name);
 }
 
-std::string describeDuration(double milliseconds) {
-  constexpr std::array<std::pair<double, const char*>, 4> units{
-      {{86'400'000, "d"}, {3'600'000, "h"}, {60'000, "min"}, {1000, "s"}}};
-  for (const auto& [size, unit] : units)
-    if (milliseconds >= size)
-      return concat(formatAmount(milliseconds / size), " ", unit);
-  return formatAmount(milliseconds) + " ms";
-}
-
 } // namespace durable

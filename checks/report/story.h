@@ -27,7 +27,5 @@ private:
 
 /// "`submit`", "start-up", "a `message` handler".
 std::string describe(const EntryPoint& entry);
-/// "30 s", "5 min", "2 h".
-std::string describeDuration(double milliseconds);
 
 } // namespace durable

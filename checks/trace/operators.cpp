@@ -93,6 +93,8 @@ Value Values::arithmetic(std::string_view operation, const Value& left, const Va
     }
   if (result.count == 0 && operation == "+" && left.has(Kind::Time) != right.has(Kind::Time))
     result = join(result, numeric(Kind::Time, NAN));
+  if (result.count == 0 && operation == "+" && left.has(Kind::EpochSeconds) != right.has(Kind::EpochSeconds))
+    result = join(result, numeric(Kind::EpochSeconds, NAN));
   result.open |= result.count == 0;
   if (operation == "+" && (left.least() == 1.0 || right.least() == 1.0) &&
       (left.open || left.unstable || right.open))

@@ -78,7 +78,9 @@ Origins OriginTable::join(Origins a, Origins b) {
 }
 
 Origins OriginTable::narrow(Origins origins, std::string_view member) {
-  if (!origins.list || isOneOf(member, {"", "length", "size"}))
+  if (isOneOf(member, {"length", "size"}))
+    return origins.sources.empty() ? origins : origins.with(Source::Counted);
+  if (!origins.list || member.empty())
     return origins;
   std::vector<const Place*> narrowed;
   for (const Place* whole : origins.places())

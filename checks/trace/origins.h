@@ -28,6 +28,8 @@ enum class Source : uint8_t {
   /// A caught error.
   Failure,
   Unresolved,
+  /// A `length` or a `size`.
+  Counted,
   // The rest are marks on the data itself, which a condition does not pass on.
   Stream,
   Incremented,

@@ -124,11 +124,36 @@ const Step* exitAvoiding(const Step& from, const StepFilter& isBarrier) {
   return nullptr;
 }
 
+const Step* normalExitAvoiding(const Activation& code, const StepFilter& isBarrier) {
+  return exitAvoiding(*code.steps.front(), [&](const Step& step) {
+    return step.is(Effect::Reject) || step.is(Effect::Throw) || isBarrier(step);
+  });
+}
+
+bool encloses(const Step& branch, const std::function<bool(const Guard&, const Step&)>& wanted) {
+  for (const Step* inner : stepsOf(*branch.owner).subspan(branch.index + 1)) {
+    const Guard* guard = inner->findGuard(
+        [&](const Guard& it) { return it.branch == &branch && it.form == Guard::Form::Enclosing; });
+    if (guard && wanted(*guard, *inner))
+      return true;
+    if (!guard && inner->timing != Timing::Handler)
+      break;
+  }
+  return false;
+}
+
 const Guard* findGuard(const Path& path, const std::function<bool(const Guard&)>& wanted) {
   for (const Step* step : path)
     if (const Guard* guard = step->findGuard(wanted))
       return guard;
   return nullptr;
+}
+
+const Step& sourceOfValue(const Path& path) {
+  const Value& value = path.back()->value;
+  return **std::find_if(path.begin(), path.end() - 1, [&](const Step* call) {
+    return value.count > 0 && std::ranges::count(call->arguments, value.first, &Value::first) > 0;
+  });
 }
 
 bool passesThrough(const Path& path, const ir::Function& function) {

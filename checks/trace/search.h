@@ -51,7 +51,15 @@ bool comesBefore(const Path& first, const Path& second);
 /// that takes it, or null if there is none.
 const Step* exitAvoiding(const Step& from, const StepFilter& isBarrier);
 
+/// The same from the start of a function, along paths on which nothing throws.
+const Step* normalExitAvoiding(const Activation& code, const StepFilter& isBarrier);
+/// Whether the branch encloses a step of its own function that is wanted.
+bool encloses(const Step& branch, const std::function<bool(const Guard&, const Step&)>& wanted);
+
 const Guard* findGuard(const Path& path, const std::function<bool(const Guard&)>& wanted);
+/// The first call of the path that is passed the very value of its last step, or else that step. A helper
+/// that only uses what it is given is not where a wrong value comes from.
+const Step& sourceOfValue(const Path& path);
 bool passesThrough(const Path& path, const ir::Function& function);
 Path joined(Path first, const Path& second);
 

@@ -156,6 +156,7 @@ private:
   Value evaluate(const ir::Node& node);
   Value condition(const ir::Node& node);
   Value logical(const ir::Node& node, bool asCondition);
+  void noteReset(const Value& stored, const Value& fresh, Location at);
   Value conditional(const ir::Node& node);
   Value unary(const ir::Node& node);
   Value assignment(const ir::Node& node);

@@ -1,3 +1,5 @@
+#include "checks/model/alarms.h"
+#include "checks/model/costs.h"
 #include "checks/model/wake_appends.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -23,8 +25,11 @@ void check(const DurableClass& type, Context& context) {
     };
     if (!append.arm.empty()) {
       story.through(append.arm).at(*append.arm.back(), "sets the alarm, which wakes the object again");
-      for (const Step* step : joined(append.write.path, append.arm))
-        finding.overrules.push_back({"startup-alarm", step->at});
+      finding.overrule("startup-alarm", joined(append.write.path, append.arm));
+      finding.cost =
+          costFor(context.project(), type, Cost::waking(delayOf(type, *append.arm.back()).shortest));
+      finding.cost->assumptions.insert(finding.cost->assumptions.begin(),
+                                       "the object hibernates or resets between alarms");
     }
     finding.evidence = story;
     context.report(std::move(finding));

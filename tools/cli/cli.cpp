@@ -54,7 +54,8 @@ ExitStatus run(std::vector<std::string> arguments, Host& host) {
   ExitStatus status = Clean;
   addCheck(app, host, status);
   addManual(app, host, status);
-  addReports(app, host, status);
+  addGraph(app, host, status);
+addReports(app, host, status);
   addInit(app, host, status);
   addReview(app, host, status);
   addLsp(app, host, status);

@@ -127,26 +127,33 @@ Value Tracer::logical(const ir::Node& node, bool asCondition) {
   return isAnd ? values_.join(left, right) : orDefault(left, right);
 }
 
+/// `changed ? 0 : stored.count` resets the count, although what stores the result comes later.
+void Tracer::noteReset(const Value& stored, const Value& fresh, Location at) {
+  const auto record = [&](const Place& place, const Value& value) {
+    if (value.open || value.greatest() != 0.0)
+      return;
+    Step& step = flow().add(Effect::Assign, at);
+    step.traits.add(Trait::Implied);
+    step.place = &place;
+    step.value = value;
+  };
+  for (const Place* place : stored.origins.places()) {
+    record(*place, fresh);
+    if (const Atom* object = fresh.find(Kind::Object); object && !fresh.open)
+      for (const Slot& slot : object->object->slots)
+        record(values_.origins().memberOf(*place, slot.name), slot.value);
+  }
+}
+
 Value Tracer::conditional(const ir::Node& node) {
   const Value test = condition(node[0]);
   std::array<Value, 2> sides;
   flow().fork(
       test, here(node[0]), [&] { sides[0] = evaluate(node[1]); }, [&] { sides[1] = evaluate(node[2]); });
 
-  // `changed ? 0 : stored.count` resets the count, although what assigns it comes later.
-  for (size_t i = 0; i < sides.size(); ++i) {
-    const Atom* constant = sides[i].constant();
-    const Places kept = sides[1 - i].origins.places();
-    if (!constant || constant->kind != Kind::Number || constant->number != 0 || kept.size() != 1 ||
-        !test.origins.has(Source::Version))
-      continue;
-    flow().guarded(i == 0 ? test : values_.negate(test), here(node[0]), [&] {
-      Step& step = flow().add(Effect::Assign, here(node));
-      step.traits.add(Trait::Implied);
-      step.place = kept[0];
-      step.value = sides[i];
-    });
-  }
+  for (size_t i = 0; i < sides.size() && test.origins.has(Source::Version); ++i)
+    flow().guarded(i == 0 ? test : values_.negate(test), here(node[0]),
+                   [&] { noteReset(sides[1 - i], sides[i], here(node)); });
   return values_.withOrigins(values_.join(sides[0], sides[1]), test.origins.without(dataMarks));
 }
 

@@ -94,6 +94,8 @@ void Tracer::write(const ir::Node& name, const Value& value, bool declares) {
     step.name = name.text;
     step.value = value;
   }
+  if (name.variable->owner && flow().controlOrigins().has(Source::Version))
+    noteReset(*slot, value, here(name));
   *slot = values_.withOrigins(values_.join(*slot, value), flow().controlOrigins());
 }
 

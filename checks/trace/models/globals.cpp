@@ -38,6 +38,10 @@ Value extreme(Values& values, const CallSite& site, bool least) {
   const bool allKnown = std::ranges::all_of(
       site.arguments, [](const Value& value) { return value.count == 1 && value.has(Kind::Number); });
   if (any.count == 0 || !allKnown) {
+    // A floor under an unknown amount says nothing of the amount.
+    if (!least && std::ranges::any_of(site.arguments, [](const Value& value) { return value.count == 0; }))
+      return any.has(Kind::Time) ? values.join(Value::unknown(any.origins), values.numeric(Kind::Time, NAN))
+                                 : Value::unknown(any.origins);
     any.open |= any.count == 0;
     return any;
   }

@@ -1,0 +1,204 @@
+#include "checks/model/holds.h"
+
+#include "checks/model/guards.h"
+#include "checks/model/recovery.h"
+#include "parsers/text.h"
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+
+bool isRaced(const Step* step) {
+  return step->has(Trait::Raced);
+}
+
+std::optional<StrayTimeout::Form> deadlineForm(const Step& timer, const Occurrence& start) {
+  using Form = StrayTimeout::Form;
+  if (timer.has(Trait::Unclearable))
+    return Form::AbortSignal;
+  if (std::ranges::any_of(start.path, isRaced))
+    return Form::RaceLoser;
+  const std::string_view callback =
+      timer.callee ? timer.callee->module->file->text(timer.callee->function->span) : timer.at.text();
+  // A callback that also stores or clears things is an idle timer, which is meant to fire.
+  const bool onlyGivesUp = !timer.callee || !timer.callee->effects.hasAny(durableWrites | waits);
+  if (contains(callback, ".abort(") && !contains(callback, "ctx.abort(") && onlyGivesUp)
+    return Form::AbortTimer;
+  if (start.path.size() > 1 && start.path[start.path.size() - 2]->is(Effect::Promise) && onlyGivesUp)
+    return Form::PromiseDeadline;
+  return std::nullopt;
+}
+
+/// Start-up reaches it whether or not there are sockets or work.
+Occurrence blindlyAtStartUp(const DurableClass& type, const Step& step) {
+  const auto isBlind = [&](const Step& it) {
+    return !it.findGuard([&](const Guard& guard) {
+      return type.sourcesBehind(guard.condition.origins)
+          .hasAny({Source::Stored, Source::Sockets, Source::Unresolved, Source::Counted});
+    });
+  };
+  if (isBlind(step))
+    for (Occurrence& way :
+         type.occurrences(step, [&](const Step& it) { return it.startsNow() && isBlind(it); }))
+      if (way.entry->role == Role::StartUp)
+        return std::move(way);
+  return {};
+}
+
+bool isKeptInField(const Occurrence& made) {
+  return made.entry->role == Role::StartUp || std::ranges::any_of(made.path, [](const Step* step) {
+           return std::ranges::any_of(stepsAfter(*step), [&](const Step* next) {
+             return next->is(Effect::Assign) && !next->has(Trait::OnShortLived) &&
+                    next->at.span.contains(step->at.span);
+           });
+         });
+}
+
+/// The timer behind a call's `signal`.
+const Step* deadlineOf(const Step& call) {
+  for (const Value& argument : call.arguments)
+    if (const Value* signal = argument.option("signal"); signal && signal->has(Kind::Timer))
+      return signal->find(Kind::Timer)->step;
+  return nullptr;
+}
+
+} // namespace
+
+std::vector<StrayTimeout> strayTimeouts(const DurableClass& type, double shortestMs) {
+  std::vector<StrayTimeout> found;
+  for (const Step* timer : type.steps(Effect::Timeout)) {
+    const std::optional<double> delay = timer->value.least();
+    if (!delay || *delay < shortestMs)
+      continue;
+    TimerFate fate = fateOf(type, *timer);
+    const auto form = deadlineForm(*timer, fate.start);
+    const bool outlivesWork = fate.leaks() && fate.verdict != TimerFate::Verdict::Overwritten &&
+                              fate.verdict != TimerFate::Verdict::OnlyRestarted;
+    if (form && outlivesWork)
+      found.push_back({*form, timer, timer, *delay, std::move(fate)});
+  }
+  for (const Effect effect : {Effect::Call, Effect::Promise, Effect::Sleep})
+    for (const Step* raced : type.steps(effect)) {
+      if (!isRaced(raced) || raced->reach().has(Effect::Remote))
+        continue;
+      const auto isLong = [&](const Step& sleep) {
+        return sleep.value.least().value_or(0) >= shortestMs && !contains(sleep.at.text(), "signal");
+      };
+      const Path path = findFirst(std::array{raced}, {{Effect::Sleep}, isLong, [&](const Step& step) {
+                                                        return &step == raced || step.isWaitedFor();
+                                                      }});
+      if (path.empty())
+        continue;
+      const Step& sleep = *path.back();
+      TimerFate fate = fateOf(type, sleep);
+      fate.start = type.occurrence(*raced);
+      if (fate.leaks())
+        found.push_back({StrayTimeout::Form::RaceLoser, &sleep, raced->is(Effect::Call) ? raced : &sleep,
+                         *sleep.value.least(), std::move(fate)});
+    }
+  return found;
+}
+
+std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
+  using Form = HibernationBlocker::Form;
+  std::vector<HibernationBlocker> found;
+  const bool handlesSockets = std::ranges::any_of(
+      type.entries(), [](const EntryPoint& it) { return it.role == Role::Socket || it.name == "onConnect"; });
+  if (!type.hibernatesSockets() || (type.steps(Effect::AcceptHibernatable).empty() && !handlesSockets))
+    return found;
+  for (const Step* interval : type.steps(Effect::Interval))
+    if (Occurrence start = blindlyAtStartUp(type, *interval)) {
+      const TimerFate fate = fateOf(type, *interval);
+      const bool stopsItself = fate.clear && reaches(*interval, {{Effect::ClearTimer}, anyStep, anyStep});
+      const bool endsWithStartUp =
+          fate.clear && !findFirst(stepsAfter(start.path), {{Effect::ClearTimer}}).empty();
+      if (fate.verdict != TimerFate::Verdict::Unknown && (fate.leaks() || (!stopsItself && !endsWithStartUp)))
+        found.push_back({Form::Interval, std::move(start)});
+    }
+  for (const Step* timeout : type.steps(Effect::Timeout))
+    if (const Path renewal = renewalOf(*timeout);
+        !renewal.empty() && !findGuard(renewal, [&](const Guard& guard) { return mayEndChain(type, guard); }))
+      if (Occurrence start = blindlyAtStartUp(type, *timeout))
+        found.push_back({Form::RenewingTimeout, std::move(start)});
+  for (const Step* accept : type.steps(Effect::AcceptSocket)) {
+    // A class that offers both kinds chooses between them with a setting.
+    const bool isAlternative =
+        std::ranges::any_of(type.steps(Effect::AcceptHibernatable), [&](const Step* other) {
+          return accept->guards && other->guards && other->guards->branch == accept->guards->branch &&
+                 !accept->guards->condition.origins.has(Source::Input);
+        });
+    const bool isClosedAtOnce =
+        contains(accept->owner->module->file->text({accept->at.span.end, accept->owner->function->span.end})
+                     .substr(0, 300),
+                 ".close(") &&
+        findFirst(stepsAfter(*accept),
+                  {{Effect::Call}, [](const Step& it) { return it.timing == Timing::Handler; }, anyStep})
+            .empty();
+    if (!isAlternative && !isClosedAtOnce)
+      found.push_back({Form::AcceptedSocket, type.occurrence(*accept)});
+  }
+  for (const Step* made : type.steps(Effect::LibraryTimer)) {
+    const TimerOwner* owner = findTimerOwner(made->target, made->name);
+    const bool isStopped = std::ranges::any_of(type.steps(Effect::ClearTimer), [&](const Step* clear) {
+      return !clear->name.empty() && isOneOf(clear->name, {owner->stopMethod, owner->handleProperty});
+    });
+    for (Occurrence& way : type.occurrences(*made))
+      if (!isStopped && isKeptInField(way)) {
+        found.push_back({Form::LibraryTimer, std::move(way), owner});
+        break;
+      }
+  }
+  return found;
+}
+
+std::vector<std::pair<const Step*, Path>> unsettledWaits(const DurableClass& type) {
+  std::vector<std::pair<const Step*, Path>> found;
+  for (const Step* waitUntil : type.steps(Effect::WaitUntil))
+    for (const Atom& atom : waitUntil->value.atoms()) {
+      if (atom.kind != Kind::Pending || !atom.step || waitUntil->value.unstable)
+        continue;
+      const auto isCertain = [&](const Step& step) {
+        return !isRaced(&step) && (&step == atom.step || (step.isWaitedFor() && !step.guards));
+      };
+      Path path = findFirst(
+          std::array<const Step*, 1>{atom.step},
+          {{Effect::Promise}, [](const Step& it) { return it.has(Trait::NeverSettles); }, isCertain});
+      if (!path.empty())
+        found.emplace_back(waitUntil, std::move(path));
+    }
+  return found;
+}
+
+std::vector<SlowOperation> slowOperations(const DurableClass& type, double windowMs, JobLimits limits) {
+  using Form = SlowOperation::Form;
+  std::vector<SlowOperation> found;
+  const auto durationOf = [](const Step& step) {
+    const Step* timer = step.is(Effect::Remote) ? deadlineOf(step) : &step;
+    return timer ? timer->value.least().value_or(0) : 0;
+  };
+  for (const std::vector<const Step*>& group : detachedWork(type)) {
+    const bool isResumed = std::ranges::any_of(detachedJobs(type, limits), [&](const Detachment& job) {
+      return job.steps[0] == group[0] &&
+             (job.start.entry->isWake() || watchdogOf(type, job).verdict == Watchdog::Verdict::Watched);
+    });
+    const auto inGroup = [&](const Step& step) { return std::ranges::count(group, &step) > 0; };
+    const auto isSlow = [&](const Step& step) { return durationOf(step) > windowMs; };
+    const std::vector<Path> slow =
+        findAll(group, {waits, isSlow, [&](const Step& step) {
+                          return inGroup(step) || (step.isWaitedFor() &&
+                                                   !(isRaced(&step) && !step.reach().has(Effect::Remote)));
+                        }});
+    for (const Path& wait : slow)
+      if (!isResumed)
+        found.push_back({wait.back()->is(Effect::Sleep) ? Form::Sleep : Form::Deadline,
+                         type.occurrence(*wait[0]), wait, durationOf(*wait.back())});
+  }
+  for (const Step* timer : type.steps(Effect::Timeout))
+    if (durationOf(*timer) > windowMs && timer->has(Trait::HandleDropped) && timer->callee &&
+        !findFirst(stepsOf(*timer->callee), {durableWrites | Effects{Effect::Remote}}).empty())
+      found.push_back({Form::Timer, type.occurrence(*timer), {timer}, durationOf(*timer)});
+  return found;
+}
+
+} // namespace durable

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "checks/model/hand_offs.h"
+#include "checks/model/timers.h"
+#include "checks/platform/packages.h"
+
+/// Things that stay pending and so hold an object in memory.
+namespace durable {
+
+/// A deadline that stays pending after the work that it bounds has ended.
+struct StrayTimeout {
+  enum class Form : uint8_t { RaceLoser, AbortTimer, AbortSignal, PromiseDeadline };
+
+  Form form;
+  /// The timer or the sleep.
+  const Step* timer;
+  /// The timer, or the call that races a shared sleep helper.
+  const Step* site;
+  double delayMs;
+  TimerFate fate;
+};
+std::vector<StrayTimeout> strayTimeouts(const DurableClass& type, double shortestMs);
+
+/// What keeps a class with hibernatable sockets from hibernating.
+struct HibernationBlocker {
+  enum class Form : uint8_t { Interval, RenewingTimeout, AcceptedSocket, LibraryTimer };
+
+  Form form;
+  Occurrence cause;
+  const TimerOwner* library = nullptr;
+};
+std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type);
+
+/// For each `waitUntil` whose promise cannot settle: the way from it to that promise.
+std::vector<std::pair<const Step*, Path>> unsettledWaits(const DurableClass& type);
+
+/// One wait in detached work that outlasts the keep-alive window.
+struct SlowOperation {
+  enum class Form : uint8_t { Sleep, Timer, Deadline };
+
+  Form form;
+  Occurrence detached;
+  /// From the detached step to the wait.
+  Path wait;
+  double durationMs;
+};
+std::vector<SlowOperation> slowOperations(const DurableClass& type, double windowMs, JobLimits limits);
+
+} // namespace durable

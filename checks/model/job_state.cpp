@@ -1,0 +1,213 @@
+#include "checks/model/job_state.h"
+
+#include "checks/model/guards.h"
+#include "checks/platform/vocabulary.h"
+#include "parsers/text.h"
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+using Form = LostInput::Form;
+
+bool sets(const Step& step, const Place& place) {
+  return step.place && step.place->overlaps(place) && step.place->key == place.key;
+}
+
+std::optional<LostInput> inputOnlyInField(const DurableClass& type, const Detachment& job,
+                                          const Occurrence& restart) {
+  const Search keptInput{{Effect::Assign}, [&](const Step& step) {
+                           return step.place && step.value.origins.has(Source::Input) &&
+                                  !step.has(Trait::OnShortLived) && !type.isDurable(*step.place);
+                         }};
+  for (const Path& kept : findAll(stepsBefore(job.start.path), keptInput)) {
+    const Place& field = *kept.back()->place;
+    const auto isField = [&](const Step& step) { return step.place && step.place->sharesKeyWith(field); };
+    const Path use = findFirst(std::array{&restart.step()}, {{Effect::Recall}, isField});
+    if (!use.empty() && findFirst(stepsOf(*restart.entry->code), {{Effect::Assign},
+                                                                  [&](const Step& step) {
+                                                                    return isField(step) &&
+                                                                           !step.has(Trait::Mutates) &&
+                                                                           step.value.open;
+                                                                  }})
+                            .empty())
+      return LostInput{Form::OnlyInField, kept.back(), use.back(), restart};
+  }
+  return std::nullopt;
+}
+
+/// The restart passes nothing, or an empty stand-in, for what the hand-off passed from its caller.
+std::optional<LostInput> inputOnlyInArgument(const Detachment& job, const Occurrence& restart) {
+  const Step& again = restart.step();
+  const auto first = std::ranges::find_if(job.job.path, [&](const Step* step) {
+    return step->callee && step->callee->function == again.callee->function;
+  });
+  if (first == job.job.path.end() || again.callee->effects.has(Effect::Read))
+    return std::nullopt;
+  for (size_t i = 0; i < (*first)->arguments.size(); ++i) {
+    const Value passed = again.argument(i);
+    const Atom* object = passed.find(Kind::Object);
+    const bool isEmpty = !passed.open && (passed.isNothing() || (object && object->object->length == 0U));
+    if ((*first)->arguments[i].origins.has(Source::Input) && isEmpty)
+      return LostInput{Form::OnlyInArgument, *first, &again, restart};
+  }
+  return std::nullopt;
+}
+
+/// The restart reads a key whose first write of the input comes after the job's first wait.
+std::optional<LostInput> inputStoredLate(const DurableClass& type, const Detachment& job,
+                                         const Occurrence& restart) {
+  for (const Path& write : findAll(job.steps, {{Effect::Write}, [](const Step& step) {
+                                                 return step.value.origins.has(Source::Input) &&
+                                                        !step.value.origins.has(Source::Remote) &&
+                                                        !step.has(Trait::UsesSql);
+                                               }})) {
+    const Place& key = *write.back()->place;
+    const bool isArgument = std::ranges::any_of(
+        restart.step().arguments, [&](const Value& value) { return value.origins.mentions(key); });
+    const bool followsWait =
+        !findFirst(stepsBefore(Path(write.begin() + 1, write.end())), {waits, anyStep, isWaitedFor}).empty();
+    const bool isStoredEarlier = std::ranges::any_of(type.steps(Effect::Write), [&](const Step* other) {
+      return other->at != write.back()->at && other->place->sharesKeyWith(key);
+    });
+    if (isArgument && followsWait && !isStoredEarlier)
+      return LostInput{Form::StoredLate, write.back(), &restart.step(), restart};
+  }
+  return std::nullopt;
+}
+
+bool raisesFlag(const Step& step) {
+  return step.place && !step.has(Trait::OnShortLived) && step.value.has(Kind::Boolean) &&
+         step.value.truth() == true;
+}
+
+/// The check that turns a second run away while the flag is set.
+const Guard* reentryCheck(const Path& set) {
+  const Place& flag = *set.back()->place;
+  return findGuard(set, [&](const Guard& guard) {
+    return !guard.condition.origins.has(Source::Clock) && guard.form != Guard::Form::PossibleExit &&
+           guard.anyTest([&](const Comparison& test, bool holds) {
+             return !holds && test.operation.empty() &&
+                    std::ranges::count(test.left.origins.places(), &flag) > 0;
+           });
+  });
+}
+
+void addMemoryFlags(const DurableClass& type, std::vector<StuckFlag>& found) {
+  for (const Step* set : type.steps(Effect::Assign)) {
+    const Guard* check = raisesFlag(*set) && !set->place->isStored() ? reentryCheck({set}) : nullptr;
+    if (!check)
+      continue;
+    const Search lowers{
+        {Effect::Assign},
+        [&](const Step& step) { return step.place == set->place && step.value.truth() == false; },
+        anyStep};
+    const Path reset = findFirst(stepsAfter(*set), {lowers.effects, lowers.accept, [](const Step& step) {
+                                                      return step.isWaitedFor() && !step.isInCatch();
+                                                    }});
+    if (reset.empty() || type.isDurable(*set->place))
+      continue;
+    const auto isReset = [&](const Step& step) {
+      return step.has(Trait::Speculative) ||
+             (&step != set && reaches(step, lowers) &&
+              (step.is(Effect::Assign) || !step.reach().hasAny(waits) || step.isDetached()));
+    };
+    for (const Step* step : stepsAfter(*set))
+      if (step->is(Effect::Reject) && step->index < reset[0]->index && !step->has(Trait::Speculative) &&
+          exitAvoiding(*step, isReset) && std::ranges::none_of(stepsBefore(*step), [&](const Step* earlier) {
+            return earlier->index > set->index && isReset(*earlier);
+          })) {
+        found.push_back({type.occurrence(*set), check, step, reset.back()});
+        break;
+      }
+  }
+}
+
+void addStoredFlag(const DurableClass& type, const Detachment& job, std::vector<StuckFlag>& found) {
+  const Occurrence restart = watchdogOf(type, job).restart;
+  if (!restart)
+    return;
+  for (const Path& set : findAll(std::array{&restart.step()}, {{Effect::Write}, raisesFlag})) {
+    const Guard* check = reentryCheck(set);
+    const Search releases{durableWrites, [&](const Step& step) { return sets(step, *set.back()->place); }};
+    if (check && findFirst(stepsBefore(restart.path), releases).empty() &&
+        findFirst(stepsOf(*type.startUp().code), releases).empty())
+      found.push_back({{restart.entry, joined({restart.path.begin(), restart.path.end() - 1}, set)},
+                       check,
+                       nullptr,
+                       nullptr,
+                       &job});
+  }
+}
+
+std::vector<Path> requestsOf(const Detachment& job, const StepFilter& wanted) {
+  const auto follow = [&](const Step& step) {
+    return step.isWaitedFor() || std::ranges::count(job.steps, &step) > 0;
+  };
+  return findAll(job.steps, {{Effect::Remote},
+                             [&](const Step& step) {
+                               return step.target.empty() && !step.has(Trait::ToObject) &&
+                                      !step.arguments.empty() && wanted(step);
+                             },
+                             follow});
+}
+
+/// Whether the options are all in view.
+bool isSpelledOut(const Step& request) {
+  const Value options = request.argument(1);
+  const Atom* object = options.find(Kind::Object);
+  return options.isUnset() ? !contains(request.at.text(), "equest")
+                           : !options.open && object && object->object->elements.isUnset();
+}
+
+} // namespace
+
+std::optional<LostInput> lostInputOf(const DurableClass& type, const Detachment& job) {
+  const Occurrence restart = watchdogOf(type, job).restart;
+  if (!restart)
+    return std::nullopt;
+  if (auto lost = inputOnlyInField(type, job, restart))
+    return lost;
+  if (auto lost = inputOnlyInArgument(job, restart))
+    return lost;
+  return inputStoredLate(type, job, restart);
+}
+
+std::vector<StuckFlag> stuckFlags(const DurableClass& type, JobLimits limits) {
+  std::vector<StuckFlag> found;
+  addMemoryFlags(type, found);
+  for (const Detachment* job : handedOffJobs(type, limits))
+    addStoredFlag(type, *job, found);
+  return found;
+}
+
+std::vector<Path> unboundedRequests(const Detachment& job) {
+  std::vector<Path> requests = requestsOf(job, [](const Step& request) {
+    return isSpelledOut(request) && !request.argument(1).option("signal");
+  });
+  std::erase_if(requests, [](const Path& path) {
+    return std::ranges::any_of(path, [](const Step* step) { return step->has(Trait::Raced); });
+  });
+  return requests;
+}
+
+std::vector<Path> replayedRequests(const Detachment& job) {
+  const Path checkpoint = progressOf(job).checkpoint;
+  if (checkpoint.empty())
+    return {};
+  std::vector<Path> requests = requestsOf(job, [](const Step& request) {
+    const Value* method = request.argument(1).option("method");
+    bool hasIdentity = vocabulary::namesIdentity(request.at.text());
+    forEachAtomWithin(request.argument(1), [&](const Atom& atom) {
+      if (atom.kind == Kind::Object)
+        for (const Slot& slot : atom.object->slots)
+          hasIdentity |= contains(slot.name, "dempoten");
+    });
+    return method && isOneOf(method->string(), {"POST", "PATCH", "post", "patch"}) && isSpelledOut(request) &&
+           !hasIdentity;
+  });
+  std::erase_if(requests, [&](const Path& path) { return !comesBefore(path, checkpoint); });
+  return requests;
+}
+
+} // namespace durable

@@ -1,0 +1,146 @@
+#include "checks/model/retries.h"
+
+#include "checks/model/guards.h"
+#include "checks/model/recovery.h"
+
+namespace durable {
+namespace {
+
+/// What a count or a deadline may come from and still survive a wake. A schedule's payload is stored.
+Sources durableSources(const EntryPoint& handler) {
+  const Sources sources{Source::Stored, Source::Unresolved};
+  return handler.role == Role::Scheduled ? sources | Sources{Source::Input} : sources;
+}
+
+bool isWatchdog(const DurableClass& type, const EntryPoint& handler, JobLimits limits) {
+  return std::ranges::any_of(handedOffJobs(type, limits), [&](const Detachment* job) {
+    return watchdogOf(type, *job).restart.entry == &handler;
+  });
+}
+
+class RetryJudge {
+public:
+  RetryJudge(const DurableClass& type, const EntryPoint& handler, const RetryLimits& limits)
+      : type_(type), handler_(handler), limits_(limits), reArms_(reArmsOf(type, handler)) {}
+
+  void addTo(std::vector<FlatRetry>& found) const {
+    for (const Occurrence& reArm : reArms_) {
+      FlatRetry retry{reArm};
+      if (const Guard* failure = findGuard(reArm.path, isFailureGuard)) {
+        retry.failure = failure->at;
+        if (isPoll(reArm))
+          continue;
+      } else if (const Step* rejection = rejectionThatKeepsWork(reArm)) {
+        retry.failure = rejection->at;
+        retry.armsFirst = true;
+      } else {
+        continue;
+      }
+      if (!isBounded(retry) && !isWatchdog(type_, handler_, limits_.jobs))
+        found.push_back(std::move(retry));
+    }
+  }
+
+private:
+  /// Success sets the alarm just as soon, so failure changes nothing.
+  bool isPoll(const Occurrence& onFailure) const {
+    constexpr double continuationMs = 1000;
+    const Delay failed = delayOf(type_, onFailure.step());
+    return std::ranges::any_of(reArms_, [&](const Occurrence& other) {
+      const Delay normal = delayOf(type_, other.step());
+      if (findGuard(other.path, isFailureGuard))
+        return false;
+      return failed.shortest && normal.shortest
+                 ? *normal.shortest <= *failed.shortest &&
+                       (*normal.shortest >= continuationMs || normal.shortest == failed.shortest)
+                 : !failed.shortest && !normal.shortest && !normal.isStoredDeadline;
+    });
+  }
+
+  /// After the arm, an uncaught remote operation whose success would have ended the chain.
+  const Step* rejectionThatKeepsWork(const Occurrence& reArm) const {
+    const std::vector<const Step*> after = stepsAfter(reArm.path);
+    const auto endsChain = [&](const Step& step) {
+      return step.is(Effect::Disarm) || findGuard(reArm.path, [&](const Guard& guard) {
+               return step.is(Effect::Delete) && guard.condition.origins.mentions(*step.place);
+             });
+    };
+    if (findFirst(after, {{Effect::Disarm, Effect::Delete}, endsChain}).empty())
+      return nullptr;
+    for (const Step* step : after)
+      if (step->owner == handler_.code && step->is(Effect::Reject) && step->throwsAfter &&
+          !step->has(Trait::OfUnresolved) &&
+          reaches(*step->owner->steps[step->index - 1], {{Effect::Remote}, anyStep, isWaitedFor}))
+        return step;
+    return nullptr;
+  }
+
+  /// The count may be checked anywhere in the handler, and park the work for a later run to notice.
+  const Guard* guardComparing(Sources sources, const Path& path) const {
+    if (const Guard* onPath =
+            findGuard(path, [&](const Guard& guard) { return comparesAmount(type_, guard, sources); }))
+      return onPath;
+    const auto comparesCount = [&](const Guard& guard) {
+      return comparesAmount(type_, guard, sources) && comparesAmount(type_, guard, {Source::Incremented});
+    };
+    const Path elsewhere =
+        findFirst(stepsOf(*handler_.code),
+                  {durableWrites | Effects{Effect::Assign, Effect::Return},
+                   [&](const Step& step) { return step.guards && comparesCount(*step.guards); }});
+    return elsewhere.empty() ? nullptr : elsewhere.back()->guards;
+  }
+
+  bool isBounded(FlatRetry& retry) const {
+    const Step& arm = retry.reArm.step();
+    const Delay delay = delayOf(type_, arm);
+    const Sources durable = durableSources(handler_);
+    const Sources timeSources = type_.sourcesBehind(arm.value.origins);
+    const bool isFixed = !arm.value.open && delay.shortest == delay.longest;
+    if (delay.longest.value_or(0) >= limits_.slowMs ||
+        (!isFixed && timeSources.hasAny(durable | Sources{Source::Remote, Source::Failure})) ||
+        guardComparing(durable, retry.reArm.path) || countsInSql())
+      return true;
+    const Guard* inMemory = guardComparing({Source::Field}, retry.reArm.path);
+    if (!inMemory && !delay.grows)
+      return false;
+    const Places counters = (inMemory ? inMemory->condition : arm.value).origins.places();
+    if (counters.empty() ||
+        std::ranges::any_of(counters, [&](const Place* place) { return type_.isDurable(*place); }))
+      return true;
+    retry.memoryCounter = counters[0];
+    const bool workIsInMemory =
+        !handler_.code->effects.has(Effect::Read) && !type_.startUp().code->effects.has(Effect::Read);
+    return delay.shortest.value_or(0) < limits_.hibernationMs || workIsInMemory;
+  }
+
+  /// A count that SQL raises is likely to be checked in a `WHERE`, which is not read.
+  bool countsInSql() const {
+    const auto counts = [](const Step& write) {
+      return write.has(Trait::UsesSql) && write.value.origins.has(Source::Incremented);
+    };
+    return !findFirst(stepsOf(*handler_.code), {{Effect::Write}, counts}).empty();
+  }
+
+  const DurableClass& type_;
+  const EntryPoint& handler_;
+  const RetryLimits& limits_;
+  std::vector<Occurrence> reArms_;
+};
+
+} // namespace
+
+std::vector<FlatRetry> flatRetries(const DurableClass& type, const RetryLimits& limits) {
+  std::vector<FlatRetry> found;
+  for (const EntryPoint& handler : type.entries())
+    if (handler.isWake())
+      RetryJudge(type, handler, limits).addTo(found);
+  return found;
+}
+
+bool isCounted(const DurableClass& type, const Path& path) {
+  return findGuard(path, [&](const Guard& guard) {
+           return comparesAmount(type, guard, {Source::Stored}) && !guard.condition.origins.places().empty();
+         }) != nullptr;
+}
+
+} // namespace durable

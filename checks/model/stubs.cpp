@@ -1,0 +1,116 @@
+#include "checks/model/stubs.h"
+
+#include "checks/model/callers.h"
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+
+const Atom* findWithin(const Value& value, Kind kind) {
+  const Atom* found = nullptr;
+  forEachAtomWithin(value, [&](const Atom& atom) { found = atom.kind == kind ? &atom : found; });
+  return found;
+}
+
+bool keepsInField(const Step& assignment) {
+  return assignment.place && !assignment.place->isStored() && !assignment.has(Trait::OnShortLived);
+}
+
+/// Disposing of the old one just before keeping a new one releases nothing for long.
+bool isEverReleased(const DurableClass& type, const Step& kept) {
+  return std::ranges::any_of(type.steps(Effect::Dispose), [&](const Step* dispose) {
+    const bool isThis = dispose->value.has(Kind::Duplicate) || dispose->value.origins.mentions(*kept.place) ||
+                        dispose->value.origins.sources.empty();
+    return isThis && std::ranges::any_of(type.occurrences(*dispose, anyStep), [&](const Occurrence& way) {
+             const bool isLater = !std::ranges::all_of(way.path, &Step::startsNow);
+             return isLater ||
+                    findFirst(stepsAfter(way.path),
+                              {{Effect::Assign}, [&](const Step& step) { return step.at == kept.at; }})
+                        .empty();
+           });
+  });
+}
+
+bool returnsTarget(const EntryPoint& method) {
+  return std::ranges::any_of(method.code->result.atoms(), [](const Atom& atom) {
+    return atom.kind == Kind::Object && atom.object->type &&
+           atom.object->type->otherPlatformBase == "RpcTarget";
+  });
+}
+
+/// The call to another object whose result the assignment keeps as it is.
+const Step* callKeptBy(const Step& assignment) {
+  if (!assignment.value.origins.has(Source::Remote) || assignment.value.has(Kind::Object))
+    return nullptr;
+  const Step* call = nullptr;
+  for (const Step* step : stepsBefore(assignment))
+    call = step->reach().has(Effect::Remote) ? step : call;
+  return call && call->has(Trait::ToObject) && !call->has(Trait::ResultUnused) ? call : nullptr;
+}
+
+bool usesStub(const Step& call, const Step& made) {
+  const Atom* stub = call.has(Trait::ToObject) ? call.value.find(Kind::Stub) : nullptr;
+  return stub && stub->step->at == made.at;
+}
+
+/// Something drops or remakes the field other than to fill it for the first time.
+bool isEverReplaced(const DurableClass& type, const Step& kept) {
+  return std::ranges::any_of(type.steps(Effect::Assign), [&](const Step* other) {
+    if (!other->place || !other->place->sharesKeyWith(*kept.place))
+      return false;
+    return std::ranges::any_of(type.occurrences(*other, anyStep), [&](const Occurrence& way) {
+      const bool onlyIfEmpty = findGuard(
+          way.path, [&](const Guard& guard) { return guard.condition.origins.mentions(*kept.place); });
+      return way.entry->role != Role::StartUp && (other->at != kept.at || !onlyIfEmpty);
+    });
+  });
+}
+
+} // namespace
+
+std::vector<PinnedStub> pinnedStubs(const Project& project, const DurableClass& type) {
+  std::vector<PinnedStub> found;
+  for (const Step* assignment : type.steps(Effect::Assign)) {
+    if (!keepsInField(*assignment))
+      continue;
+    PinnedStub pinned{assignment};
+    if (!findWithin(assignment->value, Kind::Duplicate)) {
+      pinned.call = callKeptBy(*assignment);
+      const DurableClass* other = pinned.call ? classBehind(project, type, pinned.call->target) : nullptr;
+      pinned.source = other ? other->entry(pinned.call->name) : nullptr;
+      if (!pinned.source || !returnsTarget(*pinned.source))
+        continue;
+    }
+    if (!isEverReleased(type, *assignment))
+      found.push_back(pinned);
+  }
+  return found;
+}
+
+std::vector<CachedStub> cachedStubs(const DurableClass& type) {
+  std::vector<CachedStub> found;
+  const std::vector<const Step*>& calls = type.steps(Effect::Remote);
+  for (const Step* assignment : type.steps(Effect::Assign)) {
+    const Atom* stub = assignment->value.find(Kind::Stub);
+    if (!stub || !stub->member.empty() || !keepsInField(*assignment) || isEverReplaced(type, *assignment))
+      continue;
+    const auto use =
+        std::ranges::find_if(calls, [&](const Step* call) { return usesStub(*call, *stub->step); });
+    found.push_back({stub->step, assignment, use == calls.end() ? nullptr : *use});
+  }
+  for (const Step* call : calls) {
+    const Atom* stub = call->has(Trait::ToObject) ? call->value.find(Kind::Stub) : nullptr;
+    if (!stub || !call->loop || !call->loop->triesAgain || call->value.unstable ||
+        stub->step->owner != call->owner || stub->step->isIn(*call->loop))
+      continue;
+    // Only a loop that goes round again after the call has thrown reuses a broken stub.
+    const Step* rejection =
+        call->index + 1 < call->owner->steps.size() ? call->owner->steps[call->index + 1] : nullptr;
+    if (rejection && rejection->is(Effect::Reject) && std::ranges::count(stepsAfter(*rejection), call) > 0)
+      found.push_back({stub->step, nullptr, call});
+  }
+  return found;
+}
+
+} // namespace durable

@@ -1,0 +1,34 @@
+#include "checks/model/job_state.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+void check(const DurableClass& type, Context& context) {
+  for (const Detachment& job : detachedJobs(type, context.jobLimits()))
+    for (const Path& request : unboundedRequests(job))
+      context.report({
+          .at = request.back()->at,
+          .message = concat("a server that never answers this request stalls ", job.subject(),
+                            " and holds the object"),
+          .label = "no `signal`",
+          .help = "pass the signal of an `AbortController` whose timer is cleared in `finally`, or an "
+                  "`AbortSignal.timeout` of under a minute",
+          .evidence =
+              Story().at(job.at, "detaches the job").through(Path(request.begin() + 1, request.end())),
+      });
+}
+
+} // namespace
+
+Rule missingTimeout() {
+  return {.name = "missing-timeout",
+          .summary = "A background job awaits a fetch with no signal.",
+          .severity = Severity::Note,
+          .optIn = true,
+          .thresholds = jobThresholds(),
+          .checkClass = check};
+}
+
+} // namespace durable::rules

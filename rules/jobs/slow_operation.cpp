@@ -1,0 +1,38 @@
+#include "checks/model/holds.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+void check(const DurableClass& type, Context& context) {
+  constexpr std::array forms{"sleeps for ", "runs on a timer after ", "waits on a call that may take "};
+  const double window = context.milliseconds("window-seconds");
+  for (const SlowOperation& slow : slowOperations(type, window, context.jobLimits())) {
+    Finding finding{
+        .at = type.siteOf(slow.wait).at,
+        .message = concat("background work ", forms[static_cast<size_t>(slow.form)],
+                          describeDuration(slow.durationMs),
+                          ", but one wait protects the object for at most ", describeDuration(window)),
+        .label = "the object can be evicted during this",
+        .help = "store where the work stands and set an alarm to continue it",
+        .evidence = Story()
+                        .reaching(slow.detached)
+                        .at(slow.wait[0]->consumer, "detaches the work")
+                        .through(Path(slow.wait.begin() + 1, slow.wait.end())),
+    };
+    finding.overrules.push_back({"single-wait-until", slow.wait[0]->consumer});
+    context.report(std::move(finding));
+  }
+}
+
+} // namespace
+
+Rule slowOperation() {
+  return {.name = "slow-operation",
+          .summary = "A background job depends on one wait of over 15 minutes.",
+          .thresholds = jobThresholds({{"window-seconds", 900}}),
+          .checkClass = check};
+}
+
+} // namespace durable::rules

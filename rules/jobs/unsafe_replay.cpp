@@ -1,0 +1,34 @@
+#include "checks/model/job_state.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+void check(const DurableClass& type, Context& context) {
+  for (const Detachment& job : detachedJobs(type, context.jobLimits()))
+    for (const Path& request : replayedRequests(job))
+      context.report({
+          .at = request.back()->at,
+          .message = "a restart between this request and its checkpoint sends it twice, and nothing lets the "
+                     "server tell",
+          .label = "no idempotency key or step identity",
+          .help = "send an `Idempotency-Key` made from the job's and the step's stored ids",
+          .evidence = Story()
+                          .at(job.at, "detaches the job")
+                          .at(*progressOf(job).checkpoint.back(), "the checkpoint comes after the request"),
+      });
+}
+
+} // namespace
+
+Rule unsafeReplay() {
+  return {.name = "unsafe-replay",
+          .summary = "A step that can run twice sends a write with no idempotency key.",
+          .severity = Severity::Note,
+          .optIn = true,
+          .thresholds = jobThresholds(),
+          .checkClass = check};
+}
+
+} // namespace durable::rules

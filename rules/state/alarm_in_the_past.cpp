@@ -1,0 +1,31 @@
+#include "checks/model/alarm_misuse.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+void check(const DurableClass& type, Context& context) {
+  for (const Step* arm : type.steps(Effect::Arm)) {
+    if (!isInThePast(*arm))
+      continue;
+    const bool isSeconds = arm->value.has(Atom::Kind::EpochSeconds);
+    const Occurrence way = type.occurrence(*arm);
+    context.report({
+        .at = sourceOfValue(way.path).at,
+        .message = concat("`setAlarm` is given ", isSeconds ? "seconds since the epoch" : "a duration", ", which it reads as a time in 1970, so the alarm fires at once"),
+        .label = "this needs milliseconds since the epoch",
+        .help = isSeconds ? "multiply it by 1000" : "add `Date.now()` to it",
+        .evidence = Story().reaching(way).at(*arm, "sets the alarm"),
+        .severity = Severity::Error,
+    });
+  }
+}
+
+} // namespace
+
+Rule alarmInThePast() {
+  return {.name = "alarm-in-the-past", .summary = "setAlarm is given a duration or seconds, and fires at once.", .severity = Severity::Error, .checkClass = check};
+}
+
+} // namespace durable::rules

@@ -1,0 +1,32 @@
+#include "checks/model/alarm_misuse.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+void check(const DurableClass& type, Context& context) {
+  for (const Step* arm : unhandledArms(type)) {
+    const Occurrence way = type.occurrence(*arm);
+    Story story;
+    story.at(type.location(), "neither this class nor a base has `alarm`");
+    if (const EntryPoint* misnamed = type.entry("onAlarm"))
+      story.at(misnamed->at, "only a framework's base class calls `onAlarm`");
+    context.report({
+        .at = arm->at,
+        .message = concat(ticked(type.name()), " sets an alarm but has no `alarm` method, so the call fails and the work never runs"),
+        .label = "nothing handles this alarm",
+        .help = "add an `async alarm()` method to the class",
+        .evidence = story.reaching(way),
+        .severity = Severity::Error,
+    });
+  }
+}
+
+} // namespace
+
+Rule alarmWithoutHandler() {
+  return {.name = "alarm-without-handler", .summary = "A class sets an alarm and has no handler.", .severity = Severity::Error, .checkClass = check};
+}
+
+} // namespace durable::rules

@@ -1,0 +1,36 @@
+#include "checks/model/costs.h"
+#include "checks/model/holds.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+void check(const DurableClass& type, Context& context) {
+  for (const auto& [waitUntil, path] : unsettledWaits(type))
+    context.report({
+        .at = waitUntil->at,
+        .message = concat("this promise can never settle, so it holds ", ticked(type.name()),
+                          " awake and billed for as long as the platform allows"),
+        .label = "waits for ever",
+        .help =
+            "remove it, and keep what must survive in storage; no promise keeps an object through a restart",
+        .evidence = Story()
+                        .reaching(type.occurrence(*waitUntil))
+                        .through(path)
+                        .at(*path.back(), "its executor uses neither `resolve` nor `reject`"),
+        .severity = Severity::Error,
+        .cost = costFor(context.project(), type, Cost::holding(prices::keepAliveWindowSeconds)),
+    });
+}
+
+} // namespace
+
+Rule neverSettlingPromise() {
+  return {.name = "never-settling-promise",
+          .summary = "The promise given to waitUntil cannot settle.",
+          .severity = Severity::Error,
+          .checkClass = check};
+}
+
+} // namespace durable::rules

@@ -1,0 +1,44 @@
+#include "checks/model/costs.h"
+#include "checks/model/holds.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+using Form = StrayTimeout::Form;
+
+void check(const DurableClass& type, Context& context) {
+  for (const StrayTimeout& stray : strayTimeouts(type, context.milliseconds("timeout-seconds"))) {
+    Story story;
+    story.reaching(stray.fate.start);
+    if (stray.fate.exit)
+      story.at(*stray.fate.exit, "this way out skips the clear").at(*stray.fate.clear, "the clear");
+    const std::string_view label = stray.form == Form::AbortSignal ? "nothing can cancel this timer"
+                                   : stray.form == Form::RaceLoser ? "losing the race does not cancel it"
+                                                                   : "it is not cleared on every path";
+    context.report({
+        .at = stray.site->at,
+        .message = concat("this ", describeDuration(stray.delayMs),
+                          " timer stays pending after its work has ended, and keeps ", ticked(type.name()),
+                          " awake and billed"),
+        .label = std::string(label),
+        .help = stray.form == Form::AbortSignal
+                    ? "use an `AbortController` with `setTimeout`, and clear the timer in a `finally` block"
+                    : "keep the timer's handle, and clear it in a `finally` block",
+        .evidence = story,
+        .cost = costFor(context.project(), type, Cost::holding(stray.delayMs / 1000)),
+    });
+  }
+}
+
+} // namespace
+
+Rule strayTimeout() {
+  return {.name = "stray-timeout",
+          .summary = "A long timer stays pending after its work has ended.",
+          .thresholds = {{"timeout-seconds", 60}},
+          .checkClass = check};
+}
+
+} // namespace durable::rules

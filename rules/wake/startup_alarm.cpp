@@ -1,0 +1,48 @@
+#include "checks/model/alarms.h"
+#include "checks/model/costs.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+using Cause = StartUpArm::Cause;
+
+void check(const DurableClass& type, Context& context) {
+  for (const StartUpArm& startUp : startUpArms(type, context.milliseconds("hibernation-seconds"))) {
+    const Occurrence& arm = startUp.arm;
+    const std::optional<double> delay = delayOf(type, arm.step()).shortest;
+    const bool hibernatesFirst = delay.value_or(0) >= context.milliseconds("hibernation-seconds");
+    Finding finding{.at = type.siteOf(arm.path).at,
+                    .evidence = Story().reaching(arm).at(arm.step(), "sets the alarm")};
+    if (startUp.cause == Cause::AddsSchedule) {
+      finding.message = concat("every wake of ", ticked(type.name()),
+                               " adds another schedule, and each one wakes it again");
+      finding.label = "one more row on each wake";
+      finding.help = "pass `{ idempotent: true }` as the fourth argument, or look in `getSchedules()` first";
+    } else {
+      finding.message =
+          concat("start-up replaces the alarm that woke ", ticked(type.name()),
+                 hibernatesFirst ? ", so the object wakes again and again and its handler never runs"
+                                 : ", so its handler runs late");
+      finding.label = startUp.cause == Cause::TreatsDueAsAbsent
+                          ? "an alarm that is due is in the past, so it is replaced"
+                          : "nothing checks for a pending alarm";
+      finding.help = "set it only if `await storage.getAlarm()` is null";
+    }
+    if (hibernatesFirst)
+      finding.cost = costFor(context.project(), type, Cost::waking(delay));
+    context.report(std::move(finding));
+  }
+}
+
+} // namespace
+
+Rule startupAlarm() {
+  return {.name = "startup-alarm",
+          .summary = "Start-up replaces the alarm that is due, or adds a schedule each time.",
+          .thresholds = {{"hibernation-seconds", 10}},
+          .checkClass = check};
+}
+
+} // namespace durable::rules

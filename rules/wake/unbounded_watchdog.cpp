@@ -1,0 +1,35 @@
+#include "checks/model/recovery.h"
+#include "checks/model/retries.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+void check(const DurableClass& type, Context& context) {
+  for (const Detachment* job : handedOffJobs(type, context.jobLimits())) {
+    const Occurrence restart = watchdogOf(type, *job).restart;
+    if (restart && restart.entry->isWake() && !isCounted(type, restart.path) && !recordsFailure(*job))
+      context.report({
+          .at = restart.step().at,
+          .message = concat("if a step of ", job->subject(),
+                            " always throws, the job stays unfinished and the watchdog restarts it for ever"),
+          .label = "no stored count limits these restarts",
+          .help = "count the restarts in storage, and fail the job after a few",
+          .evidence = Story().at(job->at, "the job is first started here").reaching(restart),
+      });
+  }
+}
+
+} // namespace
+
+Rule unboundedWatchdog() {
+  return {.name = "unbounded-watchdog",
+          .summary = "A watchdog restarts a failing job with no count.",
+          .severity = Severity::Note,
+          .optIn = true,
+          .thresholds = jobThresholds(),
+          .checkClass = check};
+}
+
+} // namespace durable::rules

@@ -1,0 +1,62 @@
+#include "tools/output/graph.h"
+
+#include "parsers/text.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/options.h"
+#include "tools/output/formats.h"
+
+#include <CLI/CLI.hpp>
+
+namespace durable::cli {
+namespace {
+
+struct GraphOptions {
+  Request request;
+  std::string format = "mermaid";
+  std::string className;
+};
+
+ExitStatus graph(const GraphOptions& options, Host& host) {
+  requireChoice("--format", options.format, {"mermaid", "dot", "json"});
+  const auto analysis = analyse(options.request, host);
+  const bool picksClass = !options.className.empty();
+  const auto classes = picksClass ? classesNamed(*analysis, options.className) : analysis->classes();
+  const WakeGraph wakes = wakeGraphOf(analysis->project());
+  const auto parts = picksClass ? std::vector{output::graphPart(wakes, options.className, classes)} : output::graphPartsByWorker(wakes, classes);
+
+  if (options.format == "json") {
+    host.out << output::json(*analysis, wakes, parts);
+  } else if (options.format == "dot") {
+    for (const output::GraphPart& part : parts.empty() ? std::vector<output::GraphPart>(1) : parts)
+      host.out << output::dot(*analysis, wakes, part);
+  } else if (parts.size() <= 1) {
+    host.out << output::mermaid(*analysis, wakes, parts.empty() ? output::GraphPart() : parts[0]);
+  } else {
+    // A Mermaid file holds one diagram, so several go in Markdown.
+    for (const output::GraphPart& part : parts) {
+      std::string title = part.title;
+      std::ranges::replace_if(title, [](char c) { return !std::isalnum(static_cast<unsigned char>(c)) && c != ' '; }, '-');
+      host.out << "## " << title << "\n\n```mermaid\n" << output::mermaid(*analysis, wakes, part) << "```\n\n";
+    }
+  }
+
+  std::set<size_t> edges;
+  for (const output::GraphPart& part : parts)
+    edges.insert(part.edges.begin(), part.edges.end());
+  const auto looping = std::ranges::count_if(edges, [&](size_t edge) { return !wakes.edges[edge].loops.empty(); });
+  host.err << counted(edges.size(), "edge", "edges") << " in " << counted(classes.size(), "class", "classes") << "; " << looping << " on a loop that never decays.\n";
+  return Clean;
+}
+
+} // namespace
+
+void addGraph(CLI::App& app, Host& host, ExitStatus& status) {
+  const auto options = std::make_shared<GraphOptions>();
+  CLI::App& command = *app.add_subcommand("graph", "Draw what wakes what, and mark the loops that never decay");
+  addProjectOptions(command, options->request);
+  command.add_option("--format", options->format, "mermaid (the default), dot or json")->type_name("FORMAT");
+  command.add_option("--class", options->className, "Draw only this class and what it touches")->type_name("NAME");
+  command.callback([options, &host, &status] { status = graph(*options, host); });
+}
+
+} // namespace durable::cli
