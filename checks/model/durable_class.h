@@ -94,7 +94,8 @@ public:
   /// Whether the storage or the object goes to code out of view, or some of its code did not parse.
   bool isPartlyOutOfView() const { return type_.opaque || !steps(Effect::Escape).empty(); }
 
-  /// Computes a fact about the class once. One thread at a time may use a class.
+  /// Computes a fact about the class once. It may outlive the run, so it must follow from the class, its
+  /// hostings and the key alone, and must not point to a `Hosting`. One thread at a time may use a class.
   template <typename Fact, typename Compute>
   const Fact& cached(const std::string& key, Compute compute) const {
     std::any& slot = facts_[{typeid(Fact), key}];
@@ -102,6 +103,7 @@ public:
       slot = Fact(compute());
     return *std::any_cast<Fact>(&slot);
   }
+  void forgetFacts() { facts_.clear(); }
 
 private:
   void traceEntries();

@@ -1,8 +1,6 @@
 #include "checks/project/discovery.h"
 
-#include "checks/project/parallel.h"
 #include "checks/project/paths.h"
-#include "checks/trace/tracer.h"
 #include "parsers/text.h"
 
 #include <unordered_set>
@@ -10,14 +8,13 @@
 namespace durable {
 namespace {
 
-/// A class that has been resolved but not traced. Its values belong to its own tracer.
+/// A class that this run has found, and where it is deployed.
 struct Candidate {
-  std::unique_ptr<Tracer> tracer;
-  const ClassValue* type = nullptr;
-  std::string name;
+  ClassLookup* lookup;
   std::vector<Hosting*> hostings;
 
-  const ir::Class* definition() const { return type->definition; }
+  const ClassValue& type() const { return *lookup->type; }
+  const ir::Class* definition() const { return type().definition; }
 };
 
 bool isBuilt(std::string_view path, std::string_view folder) {
@@ -25,12 +22,11 @@ bool isBuilt(std::string_view path, std::string_view folder) {
   return std::ranges::any_of(split(relative, '/'), isBuildOutputFolder) && !path.ends_with(".ts");
 }
 
-/// A class with no known base counts only if it is built like a Durable Object and nothing else makes one.
-bool looksLikePlainObject(const ClassValue& type, const std::unordered_set<std::string_view>& instantiated) {
+/// A class with no known base counts only if it is built like a Durable Object.
+bool looksLikePlainObject(const ClassValue& type) {
   const ir::Class& definition = *type.definition;
   const std::string_view text = type.scope->module->file->text(definition.span);
-  if (instantiated.contains(definition.name) ||
-      (!containsName(text, "storage") && !containsName(text, "waitUntil")))
+  if (!containsName(text, "storage") && !containsName(text, "waitUntil"))
     return false;
   if (!definition.constructor || definition.base)
     return contains(text, "this.ctx.storage") || contains(text, "this.state.storage") ||
@@ -49,10 +45,8 @@ bool looksLikePlainObject(const ClassValue& type, const std::unordered_set<std::
 
 class Discovery {
 public:
-  Discovery(const Project& project, const std::vector<Clues>& clues) : project_(project), clues_(clues) {
-    for (const Clues& file : clues)
-      instantiated_.insert(file.instantiated.begin(), file.instantiated.end());
-  }
+  Discovery(const Project& project, ProjectCache& cache)
+      : project_(project), cache_(cache), clues_(cache.clues(project.options().threads)) {}
 
   /// Resolves what the Workers export, side by side with the files that show a class of their own.
   void find(std::deque<Worker>& workers) {
@@ -72,10 +66,11 @@ public:
       for (size_t i = 0; i < clues_.size(); ++i)
         if (!searched[i] && isWorthParsing(clues_[i])) {
           searched[i] = true;
+          searched_.push_back(&clues_[i].path);
           tasks.emplace_back([this, i] { return definedIn(clues_[i].path); });
         }
       std::vector<std::vector<Candidate>> results(tasks.size());
-      inParallel(tasks.size(), project_.options().threads, [&](size_t i) { results[i] = tasks[i](); });
+      cache_.inParallel(tasks.size(), project_.options().threads, [&](size_t i) { results[i] = tasks[i](); });
       for (std::vector<Candidate>& result : results)
         for (Candidate& candidate : result)
           add(std::move(candidate));
@@ -87,11 +82,11 @@ public:
           matchByName(hosting);
   }
 
-  std::vector<std::unique_ptr<DurableClass>> trace() {
+  std::vector<std::shared_ptr<DurableClass>> trace() {
     // A base class is judged through its subclasses, which may supply what it lacks.
     std::set<const ir::Class*> bases;
     for (const Candidate& candidate : candidates_)
-      for (const ClassValue* base = candidate.type->base; base; base = base->base)
+      for (const ClassValue* base = candidate.type().base; base; base = base->base)
         bases.insert(base->definition);
     std::erase_if(candidates_, [&](const Candidate& it) {
       return it.hostings.empty() && bases.contains(it.definition());
@@ -100,24 +95,42 @@ public:
       return it.definition()->span.end - it.definition()->span.begin;
     });
 
-    std::vector<std::unique_ptr<DurableClass>> classes(candidates_.size());
-    inParallel(classes.size(), project_.options().threads, [&](size_t i) {
-      Candidate& candidate = candidates_[i];
-      classes[i] =
-          std::make_unique<DurableClass>(std::move(candidate.tracer), *candidate.type, candidate.name);
+    cache_.inParallel(candidates_.size(), project_.options().threads,
+                      [&](size_t i) { candidates_[i].lookup->trace(); });
+    std::vector<std::shared_ptr<DurableClass>> classes;
+    for (const Candidate& candidate : candidates_) {
+      DurableClass& type = *classes.emplace_back(candidate.lookup->traced);
+      candidate.lookup->deploy(candidate.hostings);
       for (Hosting* hosting : candidate.hostings) {
         hosting->status = Hosting::Status::Analysed;
-        hosting->type = classes[i].get();
-        hosting->framework = candidate.type->framework;
-        classes[i]->hostings.push_back(hosting);
+        hosting->type = &type;
+        hosting->framework = candidate.type().framework;
       }
-    });
+    }
     std::erase_if(classes, [](const auto& type) {
       return type->hostings.empty() && !type->type().framework && !usesObjectState(*type);
     });
     std::ranges::stable_sort(classes,
                              [](const auto& a, const auto& b) { return a->location() < b->location(); });
     return classes;
+  }
+
+  /// What this run would have parsed with nothing cached, by path.
+  std::vector<const ir::Module*> modulesNeeded() const {
+    std::unordered_set<const ir::Module*> needed;
+    const auto addAll = [&](const FilesRead& read) {
+      for (const auto& [file, module] : read)
+        needed.insert(module);
+    };
+    cache_.lookups().forEachUsed([&](const ClassLookup& lookup) { addAll(lookup.readToFind); });
+    for (const Candidate& candidate : candidates_)
+      addAll(candidate.lookup->readToTrace);
+    for (const std::string* path : searched_)
+      needed.insert(&project_.files().module(*path));
+    needed.erase(nullptr);
+    std::vector<const ir::Module*> modules(needed.begin(), needed.end());
+    std::ranges::sort(modules, {}, [](const ir::Module* it) { return std::string_view(it->file->path()); });
+    return modules;
   }
 
 private:
@@ -142,48 +155,68 @@ private:
            std::ranges::any_of(file.extended, [&](const std::string& name) { return names_.contains(name); });
   }
 
+  /// Code that makes an object with `new` is not leaving that to the runtime.
+  bool isInstantiated(std::string_view name) const {
+    return std::ranges::any_of(clues_, [&](const Clues& file) {
+      return std::ranges::find(file.instantiated, name) != file.instantiated.end();
+    });
+  }
+
   std::vector<Candidate> exported(const std::string& main, const std::vector<Hosting*>& hostings) const {
+    const std::string& name = hostings[0]->declared->name;
+    ClassLookup& lookup = cache_.lookups().get(concat(main, "\nexport ", name), [&](ClassLookup& made) {
+      const ir::Module& module = project_.files().module(main);
+      made.name = name;
+      made.tracer = newTracer();
+      const Value value = made.tracer->exported(module, made.name);
+      made.isMissing = value.isUnset();
+      made.type = made.tracer->classOf(value, module);
+    });
+    if (lookup.type && lookup.type->definition)
+      return {{&lookup, hostings}};
     const ir::Module& module = project_.files().module(main);
-    Candidate candidate{newTracer(), nullptr, hostings[0]->declared->name, hostings};
-    const Value value = candidate.tracer->exported(module, hostings[0]->declared->name);
-    candidate.type = candidate.tracer->classOf(value, module);
-    std::vector<Candidate> found;
-    if (candidate.type && candidate.type->definition) {
-      found.push_back(std::move(candidate));
-      return found;
-    }
-    const auto entry = module.exports.find(candidate.name);
+    const auto entry = module.exports.find(name);
     for (Hosting* hosting : hostings) {
-      hosting->framework = candidate.type ? candidate.type->framework : nullptr;
+      hosting->framework = lookup.type ? lookup.type->framework : nullptr;
       hosting->status = hosting->framework ? Hosting::Status::Framework
-                        : value.isUnset()  ? Hosting::Status::NotExported
+                        : lookup.isMissing ? Hosting::Status::NotExported
                                            : Hosting::Status::Unresolved;
       hosting->exportedAt = module.at(entry == module.exports.end() ? Span() : entry->second.span);
     }
-    return found;
+    return {};
+  }
+
+  void resolveDefinition(const std::string& path, const ir::Class& definition, ClassLookup& lookup) const {
+    const ir::Module& module = project_.files().module(path);
+    ir::Node node{ir::Kind::Class, definition.span};
+    node.definition = &definition;
+    std::unique_ptr<Tracer> tracer = newTracer();
+    const ClassValue* type = tracer->classOf(tracer->valueOf(module, node), module);
+    if (!type || !type->otherPlatformBase.empty() || (!type->framework && !looksLikePlainObject(*type)))
+      return;
+    lookup.name = definition.name.empty() ? "(anonymous)" : definition.name;
+    lookup.tracer = std::move(tracer);
+    lookup.type = type;
   }
 
   std::vector<Candidate> definedIn(const std::string& path) const {
-    const ir::Module& module = project_.files().module(path);
+    const std::vector<const ir::Class*>& definitions = project_.files().module(path).classes;
     std::vector<Candidate> found;
-    for (const ir::Class* definition : module.classes) {
-      ir::Node node{ir::Kind::Class, definition->span};
-      node.definition = definition;
-      Candidate candidate{newTracer(), nullptr,
-                          std::string(definition->name.empty() ? "(anonymous)" : definition->name)};
-      candidate.type = candidate.tracer->classOf(candidate.tracer->valueOf(module, node), module);
-      if (candidate.type && candidate.type->otherPlatformBase.empty() &&
-          (candidate.type->framework || looksLikePlainObject(*candidate.type, instantiated_)))
-        found.push_back(std::move(candidate));
+    for (size_t i = 0; i < definitions.size(); ++i) {
+      ClassLookup& lookup =
+          cache_.lookups().get(concat(path, "\nclass ", std::to_string(i)),
+                               [&](ClassLookup& made) { resolveDefinition(path, *definitions[i], made); });
+      if (lookup.type && (lookup.type->framework || !isInstantiated(lookup.type->definition->name)))
+        found.push_back({&lookup});
     }
     return found;
   }
 
   void add(Candidate candidate) {
-    for (const ClassValue* level = candidate.type; level && level->definition; level = level->base)
+    for (const ClassValue* level = &candidate.type(); level && level->definition; level = level->base)
       names_.emplace(level->definition->name);
     // Each class that a factory makes is its own, although they share their source.
-    const bool isMadeByFactory = candidate.type->scope->function != nullptr;
+    const bool isMadeByFactory = candidate.type().scope->function != nullptr;
     const auto [entry, isNew] = positions_.try_emplace(candidate.definition(), candidates_.size());
     if (isNew || isMadeByFactory)
       candidates_.push_back(std::move(candidate));
@@ -195,8 +228,8 @@ private:
   void matchByName(Hosting& hosting) {
     Candidate* match = nullptr;
     for (Candidate& candidate : candidates_)
-      if (candidate.name == hosting.declared->name &&
-          paths::isWithin(candidate.type->location().file->path(), hosting.worker->folder())) {
+      if (candidate.lookup->name == hosting.declared->name &&
+          paths::isWithin(candidate.type().location().file->path(), hosting.worker->folder())) {
         if (match)
           return;
         match = &candidate;
@@ -206,8 +239,9 @@ private:
   }
 
   const Project& project_;
+  ProjectCache& cache_;
   const std::vector<Clues>& clues_;
-  std::unordered_set<std::string_view> instantiated_;
+  std::vector<const std::string*> searched_;
   /// The names of the classes found so far, which other files may extend.
   std::unordered_set<std::string> names_;
   std::vector<Candidate> candidates_;
@@ -216,11 +250,12 @@ private:
 
 } // namespace
 
-std::vector<std::unique_ptr<DurableClass>>
-discoverClasses(const Project& project, std::deque<Worker>& workers, const std::vector<Clues>& clues) {
-  Discovery discovery(project, clues);
+Discovered discoverClasses(const Project& project, std::deque<Worker>& workers, ProjectCache& cache) {
+  cache.lookups().startRun();
+  Discovery discovery(project, cache);
   discovery.find(workers);
-  return discovery.trace();
+  cache.lookups().dropUnused();
+  return {discovery.trace(), discovery.modulesNeeded()};
 }
 
 } // namespace durable

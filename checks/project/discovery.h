@@ -1,13 +1,18 @@
 #pragma once
 
-#include "checks/project/clues.h"
-#include "checks/project/project.h"
+#include "checks/project/project_cache.h"
 
 namespace durable {
 
-/// Finds the classes that the Workers host and those that only the source shows, traces each once, and
-/// fills in the hostings.
-std::vector<std::unique_ptr<DurableClass>>
-discoverClasses(const Project& project, std::deque<Worker>& workers, const std::vector<Clues>& clues);
+struct Discovered {
+  /// By path and line.
+  std::vector<std::shared_ptr<DurableClass>> classes;
+  /// The scripts that finding and tracing them takes, by path.
+  std::vector<const ir::Module*> modules;
+};
+
+/// Finds the classes that the Workers host and those that only the source shows, traces each that the cache
+/// lacks, and fills in the hostings.
+Discovered discoverClasses(const Project& project, std::deque<Worker>& workers, ProjectCache& cache);
 
 } // namespace durable

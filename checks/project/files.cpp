@@ -6,6 +6,19 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 namespace durable {
+namespace {
+
+thread_local FilesRead* recorded = nullptr;
+
+} // namespace
+
+Files::Recording::Recording(FilesRead& into) {
+  recorded = &into;
+}
+
+Files::Recording::~Recording() {
+  recorded = nullptr;
+}
 
 bool Files::isFile(const std::string& path) {
   return isFile_.get(path, [&] {
@@ -41,7 +54,7 @@ std::vector<Files::Entry> Files::list(const std::string& folder, std::string& er
   return entries;
 }
 
-Files::Contents Files::peek(const std::string& path) const {
+Files::Contents Files::load(const std::string& path) const {
   const auto refuse = [&](const std::string& why) {
     return Contents{std::make_shared<SourceFile>(path, ""), why};
   };
@@ -59,12 +72,19 @@ Files::Contents Files::peek(const std::string& path) const {
   return {std::make_shared<SourceFile>(path, text.str()), ""};
 }
 
-const Files::Contents& Files::read(const std::string& path) {
-  return contents_.get(path, [&] { return peek(path); });
+Files::Contents Files::peek(const std::string& path) const {
+  return keepsPeeked_ ? read(path) : load(path);
+}
+
+const Files::Contents& Files::read(const std::string& path) const {
+  const Contents& contents = contents_.get(path, [&] { return load(path); });
+  if (recorded)
+    recorded->emplace(contents.file.get(), nullptr);
+  return contents;
 }
 
 const ir::Module& Files::module(const std::string& path) {
-  return *modules_.get(path, [&] {
+  const ir::Module& module = *modules_.get(path, [&] {
     const Contents& contents = read(path);
     if (contents.error.empty())
       return ir::lower(contents.file);
@@ -73,6 +93,9 @@ const ir::Module& Files::module(const std::string& path) {
     refused->problems.push_back({{}, contents.error});
     return refused;
   });
+  if (recorded)
+    (*recorded)[module.file.get()] = &module;
+  return module;
 }
 
 const config::Value& Files::json(const std::string& path) {
@@ -80,11 +103,35 @@ const config::Value& Files::json(const std::string& path) {
                    [&] { return isFile(path) ? config::readJson(*peek(path).file).root : config::Value(); });
 }
 
-std::vector<const ir::Module*> Files::modules() const {
-  std::vector<const ir::Module*> all;
-  modules_.forEach([&](const auto& module) { all.push_back(module.get()); });
-  std::ranges::sort(all, {}, [](const ir::Module* module) { return module->file->path(); });
-  return all;
+std::shared_ptr<const SourceFile> Files::held(const std::string& path) const {
+  const Contents* contents = contents_.find(path);
+  return contents ? contents->file : nullptr;
+}
+
+bool Files::reload(const std::string& path, std::shared_ptr<const ir::Module> parsed) {
+  const Contents* before = contents_.find(path);
+  if (!before && !parsed)
+    return true;
+  Contents now = load(path);
+  const auto hasSameText = [&](const SourceFile& other) {
+    return other.text() == now.file->text() && other.hadByteOrderMark() == now.file->hadByteOrderMark();
+  };
+  if (before && before->error == now.error && hasSameText(*before->file))
+    return false;
+  contents_.erase(path);
+  modules_.erase(path);
+  json_.erase(path);
+  if (parsed && now.error.empty() && hasSameText(*parsed->file)) {
+    now.file = parsed->file;
+    modules_.get(path, [&] { return std::move(parsed); });
+  }
+  contents_.get(path, [&] { return std::move(now); });
+  return true;
+}
+
+void Files::forgetWhichExist() {
+  isFile_.clear();
+  json_.clear();
 }
 
 } // namespace durable

@@ -19,11 +19,20 @@ public:
     return entry.value;
   }
 
-  /// Only while no thread is adding entries. The order is unspecified.
-  template <typename Visit>
-  void forEach(Visit visit) const {
-    for (const auto& [key, entry] : entries_)
-      visit(entry.value);
+  // The rest may be called only while no thread is adding entries.
+  const T* find(const std::string& key) const {
+    const auto entry = entries_.find(key);
+    return entry == entries_.end() ? nullptr : &entry->second.value;
+  }
+  void erase(const std::string& key) { entries_.erase(key); }
+  void clear() { entries_.clear(); }
+  /// Empties the map, and returns what it held.
+  std::unordered_map<std::string, T> take() {
+    std::unordered_map<std::string, T> all;
+    for (auto& [key, entry] : entries_)
+      all.emplace(key, std::move(entry.value));
+    clear();
+    return all;
   }
 
 private:

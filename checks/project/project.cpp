@@ -1,9 +1,7 @@
 #include "checks/project/project.h"
 
 #include "checks/project/discovery.h"
-#include "checks/project/parallel.h"
 #include "checks/project/paths.h"
-#include "checks/trace/tracer.h"
 
 namespace durable {
 
@@ -20,37 +18,45 @@ std::vector<const Hosting*> Worker::hostedIn(const config::Environment& environm
 }
 
 Project::Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options)
-    : options_(std::move(options)), files_(std::make_unique<Files>(fileSystem)),
-      inventory_(takeInventory(*files_, options_.roots, options_.paths, options_.excluded)),
-      resolver_(std::make_unique<Resolver>(*files_, inventory_.manifests)),
-      bindings_(std::make_unique<BindingNames>()) {
+    : options_(std::move(options)),
+      ownCache_(options_.cache ? nullptr : std::make_unique<ProjectCache>(fileSystem, ProjectCache::OneRun)),
+      cache_(options_.cache ? *options_.cache : *ownCache_), inventory_(cache_.inventory(options_)),
+      unreadable_(inventory_.unreadable) {
   readConfigs();
-  std::vector<Clues> clues(inventory_.scripts.size());
-  inParallel(clues.size(), options_.threads,
-             [&](size_t i) { clues[i] = searchForClues(*files_, inventory_.scripts[i]); });
-  for (const Clues& file : clues) {
+  for (const Clues& file : cache_.clues(options_.threads)) {
     if (!file.error.empty())
-      inventory_.unreadable.push_back(files_->read(file.path));
+      unreadable_.push_back(files().read(file.path));
     if (file.hasSuppressions)
       scriptsWithSuppressions_.push_back(file.path);
   }
-  classes_ = discoverClasses(*this, workers_, clues);
-  parsedModules_ = files_->modules();
+  Discovered discovered = discoverClasses(*this, workers_, cache_);
+  classes_ = std::move(discovered.classes);
+  parsedModules_ = std::move(discovered.modules);
 }
 
 Project::~Project() = default;
 
+Files& Project::files() const {
+  return cache_.files();
+}
+
+Resolver& Project::resolver() const {
+  return cache_.resolver();
+}
+
+const BindingNames& Project::bindings() const {
+  return cache_.bindings();
+}
+
 void Project::readConfigs() {
   const std::vector<std::string> paths =
       options_.config.empty() ? inventory_.wranglerConfigs : std::vector{options_.config};
-  std::vector<std::unique_ptr<config::WranglerConfig>> configs(paths.size());
-  inParallel(paths.size(), options_.threads, [&](size_t i) {
-    if (const Files::Contents& contents = files_->read(paths[i]); contents.error.empty())
-      configs[i] = config::readWranglerConfig(contents.file);
-  });
+  const auto configs = cache_.configs(paths, options_.threads);
+  BindingNames bindings;
+  std::vector<Resolver::Alias> aliases;
   for (size_t i = 0; i < paths.size(); ++i) {
     if (!configs[i]) {
-      inventory_.unreadable.push_back(files_->read(paths[i]));
+      unreadable_.push_back(files().read(paths[i]));
       continue;
     }
     std::vector<const config::Environment*> judged;
@@ -59,19 +65,20 @@ void Project::readConfigs() {
       if (options_.environment.empty() || options_.environment == environment.name)
         judged.push_back(&environment);
       for (const config::ObjectBinding& binding : environment.bindings)
-        bindings_->objects.insert(binding.name);
+        bindings.objects.insert(binding.name);
       if (const config::Value& binding = (*environment.table)["version_metadata"]["binding"])
-        bindings_->versions.insert(binding.text);
+        bindings.versions.insert(binding.text);
     }
     if (judged.empty() && !configs[i]->document.error)
       continue;
-    Worker& worker = workers_.emplace_back(Worker{std::move(configs[i]), judged});
+    Worker& worker = workers_.emplace_back(Worker{configs[i], judged});
     for (const config::Value& alias : worker.config->document.root["alias"].items)
-      resolver_->addAlias(std::string(worker.folder()), alias.key, alias.text);
+      aliases.push_back({std::string(worker.folder()), alias.key, paths::join(worker.folder(), alias.text)});
     for (const config::Environment* environment : judged)
       for (const config::HostedClass& declared : environment->classes)
         worker.hostings.push_back({&worker, environment, &declared});
   }
+  cache_.configure(std::move(bindings), std::move(aliases));
 }
 
 bool Project::isNamed(std::string_view path) const {

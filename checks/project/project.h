@@ -37,7 +37,7 @@ struct Hosting {
 };
 
 struct Worker {
-  std::unique_ptr<config::WranglerConfig> config;
+  std::shared_ptr<const config::WranglerConfig> config;
   /// The environments that are judged.
   std::vector<const config::Environment*> environments;
   std::deque<Hosting> hostings;
@@ -59,6 +59,7 @@ struct ProjectOptions {
   IgnoreRules excluded;
   /// 0 means one per core.
   unsigned threads = 0;
+  /// Must outlive the project, and serves one project at a time.
   ProjectCache* cache = nullptr;
 };
 
@@ -73,9 +74,9 @@ public:
   const ProjectOptions& options() const { return options_; }
   const std::deque<Worker>& workers() const { return workers_; }
   /// By path and line.
-  const std::vector<std::unique_ptr<DurableClass>>& classes() const { return classes_; }
+  const std::vector<std::shared_ptr<DurableClass>>& classes() const { return classes_; }
   /// Files and folders that could not be read or searched.
-  const std::vector<Files::Contents>& unreadable() const { return inventory_.unreadable; }
+  const std::vector<Files::Contents>& unreadable() const { return unreadable_; }
   /// The scripts that discovery and tracing parsed.
   const std::vector<const ir::Module*>& parsedModules() const { return parsedModules_; }
   const std::vector<std::string>& scripts() const { return inventory_.scripts; }
@@ -90,23 +91,23 @@ public:
   /// The root that holds the path.
   std::string_view rootOf(std::string_view path) const;
 
-  Files& files() const { return *files_; }
-  Resolver& resolver() const { return *resolver_; }
-  const BindingNames& bindings() const { return *bindings_; }
+  Files& files() const;
+  Resolver& resolver() const;
+  const BindingNames& bindings() const;
 
 private:
   void readConfigs();
 
   ProjectOptions options_;
-  std::unique_ptr<Files> files_;
-  Inventory inventory_;
-  std::unique_ptr<Resolver> resolver_;
-  std::unique_ptr<BindingNames> bindings_;
+  std::unique_ptr<ProjectCache> ownCache_;
+  ProjectCache& cache_;
+  const Inventory& inventory_;
+  std::vector<Files::Contents> unreadable_;
   std::deque<Worker> workers_;
   std::set<std::string> environmentNames_;
   std::vector<std::string> scriptsWithSuppressions_;
   std::vector<const ir::Module*> parsedModules_;
-  std::vector<std::unique_ptr<DurableClass>> classes_;
+  std::vector<std::shared_ptr<DurableClass>> classes_;
 };
 
 } // namespace durable

@@ -37,11 +37,22 @@ std::string_view withoutScriptExtension(std::string_view path) {
 
 } // namespace
 
-Resolver::Resolver(Files& files, std::vector<std::string> manifests)
-    : files_(files), manifests_(std::move(manifests)) {}
-
-void Resolver::addAlias(const std::string& folder, const std::string& specifier, const std::string& target) {
-  aliases_.push_back({folder, specifier, paths::join(folder, target)});
+bool Resolver::configure(std::vector<std::string> manifests, std::vector<Alias> aliases) {
+  manifests_ = std::move(manifests);
+  aliases_ = std::move(aliases);
+  indexed_.emplace();
+  workspace_.clear();
+  bool allHold = true;
+  const auto askAgain = [&](auto& answers, auto ask) {
+    for (const auto& [key, before] : answers.take()) {
+      const std::string_view folder = std::string_view(key).substr(0, key.find('\n'));
+      const std::string_view name = std::string_view(key).substr(folder.size() + 1);
+      allHold &= answers.get(key, [&] { return (this->*ask)(folder, name); }) == before;
+    }
+  };
+  askAgain(located_, &Resolver::search);
+  askAgain(versions_, &Resolver::searchVersion);
+  return allHold;
 }
 
 const ir::Module* Resolver::resolve(const ir::Module& importer, std::string_view specifier) {
@@ -166,7 +177,7 @@ std::string Resolver::sourceOf(std::string_view folder, std::string_view built) 
 
 /// Of several packages with one name, the one nearest to the importer.
 std::string Resolver::workspaceFolder(std::string_view importerFolder, std::string_view package) {
-  std::call_once(indexed_, [&] {
+  std::call_once(*indexed_, [&] {
     for (const std::string& manifest : manifests_)
       workspace_.emplace(files_.json(manifest)["name"].text, paths::parent(manifest));
   });
@@ -196,11 +207,15 @@ std::string Resolver::inWorkspace(std::string_view importerFolder, std::string_v
 }
 
 Version Resolver::versionOf(std::string_view package, const std::string& importer) {
-  const std::string installed =
-      nearest(paths::parent(importer), {concat("node_modules/", package, "/package.json")});
+  const std::string_view folder = paths::parent(importer);
+  return versions_.get(concat(folder, "\n", package), [&] { return searchVersion(folder, package); });
+}
+
+Version Resolver::searchVersion(std::string_view folder, std::string_view package) {
+  const std::string installed = nearest(folder, {concat("node_modules/", package, "/package.json")});
   if (!installed.empty())
     return Version::lowestIn(files_.json(installed)["version"].text);
-  for (auto folder = paths::parent(importer); !folder.empty(); folder = paths::parent(folder))
+  for (; !folder.empty(); folder = paths::parent(folder))
     for (const std::string_view list : {"dependencies", "devDependencies", "peerDependencies"})
       if (const Value& range = files_.json(paths::join(folder, "package.json"))[list][package])
         return Version::lowestIn(range.text);

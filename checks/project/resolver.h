@@ -10,10 +10,21 @@ namespace durable {
 /// Finds the source file that an import specifier means. Safe to share between threads.
 class Resolver {
 public:
-  Resolver(Files& files, std::vector<std::string> manifests);
+  /// Wrangler's `alias`, for the files below `folder`.
+  struct Alias {
+    std::string folder;
+    std::string specifier;
+    std::string target;
 
-  /// Wrangler's `alias`, for the files below `folder`. Call before any lookup.
-  void addAlias(const std::string& folder, const std::string& specifier, const std::string& target);
+    bool operator==(const Alias&) const = default;
+  };
+
+  explicit Resolver(Files& files) : files_(files) {}
+
+  /// Call before any lookup, and again whenever these, the files that exist or a JSON file have changed.
+  /// Returns whether all the answers given so far still hold.
+  bool configure(std::vector<std::string> manifests, std::vector<Alias> aliases);
+  const std::vector<Alias>& aliases() const { return aliases_; }
 
   /// Null for a package outside the repository, or one that has a model.
   const ir::Module* resolve(const ir::Module& importer, std::string_view specifier);
@@ -27,12 +38,7 @@ public:
   Files& files() { return files_; }
 
 private:
-  struct Alias {
-    std::string folder;
-    std::string specifier;
-    std::string target;
-  };
-
+  Version searchVersion(std::string_view folder, std::string_view package);
   std::string search(std::string_view folder, std::string_view specifier);
   std::string nearest(std::string_view folder, std::initializer_list<std::string_view> names);
   std::string throughTsconfig(const std::string& path, std::string_view specifier, int depth);
@@ -45,9 +51,11 @@ private:
   Files& files_;
   std::vector<std::string> manifests_;
   std::vector<Alias> aliases_;
-  std::once_flag indexed_;
+  std::optional<std::once_flag> indexed_;
   std::multimap<std::string, std::string, std::less<>> workspace_;
+  /// Both by folder and name, with a line break between.
   OnceMap<std::string> located_;
+  OnceMap<Version> versions_;
 };
 
 } // namespace durable

@@ -2,6 +2,7 @@
 
 #include "checks/project/parallel.h"
 #include "checks/project/paths.h"
+#include "checks/project/project_cache.h"
 #include "checks/report/fingerprints.h"
 #include "checks/report/suppressions.h"
 #include "parsers/text.h"
@@ -159,15 +160,23 @@ std::vector<Finding> Analysis::runRules(RuleList selected) const {
   };
 
   const auto& classes = project_->classes();
-  std::vector<std::vector<Finding>> byClass(classes.size());
-  inParallel(classes.size(), request_.threads, [&](size_t i) {
-    eachRule(byClass[i], [&](const Rule& rule, Context& context) {
-      if (rule.checkClass && classes[i]->exceededLimit().empty())
-        rule.checkClass(*classes[i], context);
+  const auto judge = [&](const DurableClass& type) {
+    std::vector<Finding> found;
+    eachRule(found, [&](const Rule& rule, Context& context) {
+      if (rule.checkClass && type.exceededLimit().empty())
+        rule.checkClass(type, context);
     });
-    for (Finding& finding : byClass[i])
-      finding.className = classes[i]->name();
-  });
+    for (Finding& finding : found)
+      finding.className = type.name();
+    return found;
+  };
+  std::vector<std::vector<Finding>> byClass(classes.size());
+  if (ProjectCache* cache = request_.cache)
+    cache->inParallel(classes.size(), request_.threads, [&](size_t i) {
+      byClass[i] = cache->findingsOf(*classes[i], selected, [&] { return judge(*classes[i]); });
+    });
+  else
+    inParallel(classes.size(), request_.threads, [&](size_t i) { byClass[i] = judge(*classes[i]); });
   std::vector<Finding> findings;
   for (std::vector<Finding>& some : byClass)
     std::ranges::move(some, std::back_inserter(findings));

@@ -1,0 +1,71 @@
+#include "checks/project/class_lookups.h"
+
+namespace durable {
+
+void ClassLookup::trace() {
+  if (traced)
+    return;
+  const Files::Recording recording(readToTrace);
+  traced = std::make_shared<DurableClass>(std::move(tracer), *type, name);
+}
+
+void ClassLookup::deploy(const std::vector<Hosting*>& hostings) {
+  traced->hostings.assign(hostings.begin(), hostings.end());
+  decltype(deployments) current;
+  for (const Hosting* hosting : hostings)
+    current.emplace_back(hosting->worker->config, hosting->declared);
+  if (current == deployments)
+    return;
+  deployments = std::move(current);
+  traced->forgetFacts();
+  verdict.reset();
+}
+
+void ClassLookups::startRun() {
+  for (auto& [key, entry] : entries_)
+    entry.isUsed = false;
+}
+
+ClassLookup& ClassLookups::get(const std::string& key, const std::function<void(ClassLookup&)>& resolve) {
+  std::unique_lock lock(mutex_);
+  const auto [position, isNew] = entries_.try_emplace(key);
+  Entry& entry = position->second;
+  lock.unlock();
+  entry.isUsed = true;
+  if (isNew) {
+    const Files::Recording recording(entry.lookup.readToFind);
+    resolve(entry.lookup);
+  }
+  return entry.lookup;
+}
+
+void ClassLookups::forEachUsed(const std::function<void(const ClassLookup&)>& visit) const {
+  for (const auto& [key, entry] : entries_)
+    if (entry.isUsed)
+      visit(entry.lookup);
+}
+
+ClassLookup& ClassLookups::of(const DurableClass& type) {
+  return std::ranges::find(entries_, &type, [](const auto& it) { return it.second.lookup.traced.get(); })
+      ->second.lookup;
+}
+
+void ClassLookups::dropUnused() {
+  std::erase_if(entries_, [](const auto& it) { return !it.second.isUsed; });
+}
+
+void ClassLookups::dropReadersOf(const SourceFile& file) {
+  std::erase_if(entries_, [&](const auto& it) {
+    return it.second.lookup.readToFind.contains(&file) || it.second.lookup.readToTrace.contains(&file);
+  });
+  for (auto& [key, entry] : entries_)
+    if (entry.lookup.verdict && entry.lookup.verdict->read.contains(&file))
+      entry.lookup.verdict.reset();
+}
+
+void ClassLookups::dropVerdicts() {
+  for (auto& [key, entry] : entries_)
+    entry.lookup.verdict.reset();
+}
+
+} // namespace durable

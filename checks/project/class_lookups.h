@@ -1,0 +1,68 @@
+#pragma once
+
+#include "checks/project/project.h"
+#include "checks/report/finding.h"
+#include "checks/trace/tracer.h"
+
+namespace durable {
+
+struct Rule;
+
+/// What some rules made of one class.
+struct Verdict {
+  std::vector<const Rule*> rules;
+  std::vector<Finding> findings;
+  /// Besides the class's own files, rules read those of its callers.
+  FilesRead read;
+};
+
+/// What one export or one `class` turned out to be. It holds for as long as the files it read do.
+struct ClassLookup {
+  std::string name;
+  /// Owns `type`, until `traced` takes it over.
+  std::unique_ptr<Tracer> tracer;
+  /// Null if it is not a class that could be a Durable Object.
+  const ClassValue* type = nullptr;
+  /// The module certainly has no such export.
+  bool isMissing = false;
+  FilesRead readToFind;
+
+  std::shared_ptr<DurableClass> traced;
+  FilesRead readToTrace;
+  /// The hostings of the last run. Holding the config keeps the address from being used again.
+  std::vector<std::pair<std::shared_ptr<const config::WranglerConfig>, const config::HostedClass*>>
+      deployments;
+  std::optional<Verdict> verdict;
+
+  /// Sets `traced`, unless it is set.
+  void trace();
+  /// Gives the traced class this run's hostings, and drops what followed from different ones.
+  void deploy(const std::vector<Hosting*>& hostings);
+};
+
+/// The lookups of one run, kept for the next.
+class ClassLookups {
+public:
+  void startRun();
+  /// Calls `resolve` if the key is new. Several threads may call this, each with keys of its own.
+  ClassLookup& get(const std::string& key, const std::function<void(ClassLookup&)>& resolve);
+  void forEachUsed(const std::function<void(const ClassLookup&)>& visit) const;
+  /// The lookup that holds a class of this run.
+  ClassLookup& of(const DurableClass& type);
+
+  /// Drops those that this run has not asked for.
+  void dropUnused();
+  void dropReadersOf(const SourceFile& file);
+  void dropVerdicts();
+  void dropAll() { entries_.clear(); }
+
+private:
+  struct Entry {
+    ClassLookup lookup;
+    bool isUsed = false;
+  };
+  std::mutex mutex_;
+  std::unordered_map<std::string, Entry> entries_;
+};
+
+} // namespace durable

@@ -1,0 +1,119 @@
+#include "checks/project/project_cache.h"
+
+#include "checks/project/parallel.h"
+#include "checks/project/paths.h"
+
+namespace durable {
+namespace {
+
+std::optional<size_t> positionIn(const std::vector<std::string>& sorted, const std::string& path) {
+  const auto found = std::ranges::lower_bound(sorted, path);
+  return found != sorted.end() && *found == path ? std::optional<size_t>(found - sorted.begin())
+                                                 : std::nullopt;
+}
+
+} // namespace
+
+ProjectCache::ProjectCache(llvm::vfs::FileSystem& fileSystem, Lifetime lifetime)
+    : files_(fileSystem, lifetime == ManyRuns) {}
+
+ProjectCache::~ProjectCache() = default;
+
+bool ProjectCache::fileChanged(const std::string& path, std::shared_ptr<const ir::Module> parsed) {
+  const std::shared_ptr<const SourceFile> before = files_.held(path);
+  if (!files_.reload(path, std::move(parsed)))
+    return false;
+  if (before)
+    lookups_.dropReadersOf(*before);
+  configs_.erase(path);
+  if (const std::optional<size_t> position = positionIn(inventory_.scripts, path))
+    clues_[*position] = {};
+  // Any config may bind any class. Manifests, tsconfig, ignore files and settings decide which files count
+  // and what an import means.
+  if (config::isWranglerConfigName(paths::name(path)))
+    lookups_.dropVerdicts();
+  else if (!ir::isScriptPath(path))
+    layoutChanged();
+  return true;
+}
+
+void ProjectCache::layoutChanged() {
+  files_.forgetWhichExist();
+  isInventoryCurrent_ = false;
+}
+
+const Inventory& ProjectCache::inventory(const ProjectOptions& options) {
+  if (isInventoryCurrent_ && options.roots == roots_ && options.paths == named_)
+    return inventory_;
+  Inventory taken = takeInventory(files_, options.roots, options.paths, options.excluded);
+  std::vector<Clues> kept(taken.scripts.size());
+  for (Clues& file : clues_)
+    if (const std::optional<size_t> position = positionIn(taken.scripts, file.path))
+      kept[*position] = std::move(file);
+  inventory_ = std::move(taken);
+  clues_ = std::move(kept);
+  roots_ = options.roots;
+  named_ = options.paths;
+  isInventoryCurrent_ = true;
+  isResolverCurrent_ = false;
+  lookups_.dropVerdicts();
+  return inventory_;
+}
+
+std::vector<std::shared_ptr<const config::WranglerConfig>>
+ProjectCache::configs(const std::vector<std::string>& paths, unsigned threads) {
+  std::vector<std::shared_ptr<const config::WranglerConfig>> configs(paths.size());
+  inParallel(paths.size(), threads, [&](size_t i) {
+    configs[i] = configs_.get(paths[i], [&] {
+      const Files::Contents& contents = files_.read(paths[i]);
+      return contents.error.empty() ? config::readWranglerConfig(contents.file) : nullptr;
+    });
+  });
+  return configs;
+}
+
+void ProjectCache::configure(BindingNames bindings, std::vector<Resolver::Alias> aliases) {
+  bool meansTheSame = bindings.objects == bindings_.objects && bindings.versions == bindings_.versions;
+  if (!isResolverCurrent_ || aliases != resolver_.aliases())
+    meansTheSame &= resolver_.configure(inventory_.manifests, std::move(aliases));
+  isResolverCurrent_ = true;
+  if (meansTheSame)
+    return;
+  lookups_.dropAll();
+  bindings_ = std::move(bindings);
+}
+
+const std::vector<Clues>& ProjectCache::clues(unsigned threads) {
+  std::vector<size_t> missing;
+  for (size_t i = 0; i < clues_.size(); ++i)
+    if (clues_[i].path.empty())
+      missing.push_back(i);
+  inParallel(missing.size(), threads,
+             [&](size_t i) { clues_[missing[i]] = searchForClues(files_, inventory_.scripts[missing[i]]); });
+  return clues_;
+}
+
+std::vector<Finding> ProjectCache::findingsOf(const DurableClass& type, std::span<const Rule* const> rules,
+                                              const std::function<std::vector<Finding>()>& judge) {
+  std::optional<Verdict>& verdict = lookups_.of(type).verdict;
+  if (!verdict || !std::ranges::equal(verdict->rules, rules)) {
+    verdict = Verdict{{rules.begin(), rules.end()}};
+    const Files::Recording recording(verdict->read);
+    verdict->findings = judge();
+  }
+  return verdict->findings;
+}
+
+void ProjectCache::inParallel(size_t count, unsigned threads, const std::function<void(size_t)>& work) const {
+  std::atomic<bool> isCutShort = false;
+  durable::inParallel(count, threads, [&](size_t i) {
+    if (cancelled_ && *cancelled_)
+      isCutShort = true;
+    else
+      work(i);
+  });
+  if (isCutShort)
+    throw Cancelled();
+}
+
+} // namespace durable
