@@ -21,6 +21,12 @@ std::string text(const Analysis& analysis, const Report& report, TextOptions opt
 /// One line a finding.
 std::string concise(const Analysis& analysis, const Report& report, Painter paint);
 std::string json(const Analysis& analysis, const Report& report);
+/// SARIF 2.1.0.
+std::string sarif(const Analysis& analysis, const Report& report);
+/// GitHub Actions annotations, one line a finding, with paths relative to `folder`.
+std::string annotations(const Analysis& analysis, std::span<const Finding> findings, std::string_view folder);
+/// GitLab's Code Quality report.
+std::string codeQuality(const Analysis& analysis, const Report& report);
 /// What the analysis believes about a class.
 std::string dump(const Analysis& analysis, const DurableClass& type);
 
