@@ -25,6 +25,9 @@ add_library(llvm_headers INTERFACE)
 target_include_directories(llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIR})
 
 # Static: the shared library adds 36 ms to every start.
-add_library(llvm_support INTERFACE)
+# Imported, so that CMake puts it after everything that needs it.
+list(POP_FRONT LLVM_SUPPORT_LIBRARIES llvm_support_file)
+add_library(llvm_support STATIC IMPORTED)
+set_target_properties(llvm_support PROPERTIES IMPORTED_LOCATION ${llvm_support_file})
 target_link_libraries(llvm_support INTERFACE llvm_headers ${LLVM_SUPPORT_LIBRARIES} ${TERMINFO_LIBRARY}
                                              Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/platform/compatibility.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -7,7 +8,7 @@ namespace {
 
 /// The environments that share one date, and what they host.
 struct DateGroup {
-  std::vector<std::string> environments;
+  std::vector<const config::Environment*> environments;
   std::vector<const Hosting*> hostings;
 };
 
@@ -24,8 +25,10 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
                      " to `compatibility_flags`, or move the date to ", compatibility::keepAliveDate,
                      " or later"),
       .severity = Severity::Note,
-      .environments = group.environments,
+      .fixes = fixes::enableKeepAlive(worker, group.environments),
   };
+  for (const config::Environment* environment : group.environments)
+    finding.environments.push_back(environmentName(*environment));
   Story story;
   std::vector<std::string> exposed;
   for (const Hosting* hosting : group.hostings) {
@@ -61,7 +64,7 @@ void check(const Worker& worker, Context& context) {
     if (hosted.empty() || compatibility::keepAliveIn(*environment) != compatibility::KeepAlive::Off)
       continue;
     DateGroup& group = groups[environment->date];
-    group.environments.push_back(environmentName(*environment));
+    group.environments.push_back(environment);
     group.hostings.insert(group.hostings.end(), hosted.begin(), hosted.end());
   }
   for (const auto& [date, group] : groups)

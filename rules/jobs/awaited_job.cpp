@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/model/callers.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -21,6 +22,7 @@ void check(const DurableClass& type, Context& context) {
         .help = "store the job, set an alarm to watch it, hand it to `ctx.waitUntil` and answer at once; or "
                 "run it in `alarm()`",
         .evidence = story,
+        .fixes = fixes::detachJob(type, wait),
     });
   }
 }

@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/model/recovery.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -56,6 +57,7 @@ void check(const DurableClass& type, Context& context) {
         .label = "the job runs on after the caller is answered",
         .help = std::string(remedyFor(type, watchdog.verdict)),
         .evidence = story.showing(job->job),
+        .fixes = fixes::addWatchdog(type, *job),
     });
   }
 }

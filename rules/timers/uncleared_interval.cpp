@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/model/timers.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -49,6 +50,7 @@ void check(const DurableClass& type, Context& context) {
     finding.message =
         concat(cause, ", so ", ticked(type.name()), " cannot hibernate and is billed while idle");
     finding.evidence = story;
+    finding.fixes = fixes::clearInFinally(*interval, fate);
     context.report(std::move(finding));
   }
 }

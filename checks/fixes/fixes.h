@@ -1,0 +1,29 @@
+#pragma once
+
+#include "checks/model/recovery.h"
+#include "checks/model/timers.h"
+#include "checks/project/project.h"
+#include "checks/report/finding.h"
+
+/// Turns what a rule found into edits. Each builder gives alternatives, best first, or none where the edit
+/// would take judgement.
+namespace durable::fixes {
+
+using Fixes = std::vector<Fix>;
+
+/// Turns keep-alive on for environments that share one date.
+Fixes enableKeepAlive(const Worker& worker, std::span<const config::Environment* const> environments);
+/// Clears a timer however the work that follows it ends.
+Fixes clearInFinally(const Step& timer, const TimerFate& fate);
+/// Clears a timeout once the `Promise.race` that it takes part in has settled.
+Fixes clearAfterRace(const Step& timer);
+/// Resets a flag however the work that follows its assignment ends.
+Fixes resetInFinally(const Step& assignment);
+/// Hands an awaited job to `waitUntil`.
+Fixes detachJob(const DurableClass& type, const Occurrence& occurrence);
+/// Sets an alarm with the hand-off, and adds a handler that restarts the job from what the hand-off stored.
+Fixes addWatchdog(const DurableClass& type, const Detachment& job);
+/// Arms at start-up only if no alarm is pending. `arm` is the path from start-up to `setAlarm`.
+Fixes guardAlarm(const DurableClass& type, const Path& arm);
+
+} // namespace durable::fixes
