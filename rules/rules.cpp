@@ -27,7 +27,12 @@ namespace durable::rules {
   X(stuckBusyFlag)             \
   X(missingTimeout)            \
   X(unsafeReplay)              \
+  X(keepAliveDisabled)         \
   X(invalidConfig)             \
+  X(logsDisabled)              \
+  X(missingEnvBinding)         \
+  X(sqlOnKvClass)              \
+  X(unexportedClass)           \
   X(alarmWithoutHandler)       \
   X(overriddenAlarm)           \
   X(alarmInThePast)            \

@@ -12,6 +12,10 @@ constexpr std::string_view keepAliveOptOutFlag = "durable_object_io_tasks_do_not
 
 /// `YYYY-MM-DD`. Such dates compare as text.
 bool isDate(std::string_view text);
+/// The same, with a month and a day that the runtime takes. It does not count the days of a month.
+bool isCalendarDate(std::string_view text);
+/// The latest date that a Worker can have today, in UTC. A clock that is behind does not bring it forward.
+std::string latestDate();
 
 enum class KeepAlive : uint8_t {
   On,

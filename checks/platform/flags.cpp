@@ -1,6 +1,7 @@
 #include "checks/platform/flags.h"
 
 #include <algorithm>
+#include <llvm/ADT/StringExtras.h>
 #include <map>
 
 namespace durable {
@@ -34,6 +35,35 @@ std::map<std::string_view, std::string_view> firstDates(std::span<const std::str
 
 std::span<const CompatibilityFlag> compatibilityFlags() {
   return table;
+}
+
+const CompatibilityFlag* findFlag(std::string_view name) {
+  const auto* found = std::ranges::find_if(
+      table, [&](const CompatibilityFlag& flag) { return flag.name == name || flag.disableName == name; });
+  return found == std::end(table) || name.empty() ? nullptr : found;
+}
+
+std::string_view flagMisspeltAs(std::string_view typed) {
+  constexpr unsigned mostSlips = 2;
+  std::string plain = llvm::StringRef(typed).lower();
+  std::ranges::replace(plain, '-', '_');
+  const auto digitsOf = [](std::string_view name) {
+    std::string digits;
+    std::ranges::copy_if(name, std::back_inserter(digits), llvm::isDigit);
+    return digits;
+  };
+  std::string_view best;
+  unsigned fewest = mostSlips + 1;
+  for (const CompatibilityFlag& flag : table)
+    for (const std::string_view name : {flag.name, flag.disableName}) {
+      const unsigned slips = llvm::StringRef(plain).edit_distance(name, true, mostSlips);
+      // A newer flag often differs from an older one only by its version or date.
+      if (slips < fewest && !name.empty() && digitsOf(name) == digitsOf(typed)) {
+        best = name;
+        fewest = slips;
+      }
+    }
+  return best;
 }
 
 std::vector<CompatibilityFlag> flagsTurningOn(std::string_view fromDate, std::string_view toDate,

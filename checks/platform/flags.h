@@ -21,6 +21,10 @@ struct CompatibilityFlag {
 
 /// Every flag, in the runtime's order.
 std::span<const CompatibilityFlag> compatibilityFlags();
+/// The flag that this name turns on or off.
+const CompatibilityFlag* findFlag(std::string_view name);
+/// The known name that an unknown one is a slip for. Empty if it may as well be a newer flag.
+std::string_view flagMisspeltAs(std::string_view typed);
 
 /// What moving the date changes for a Worker whose `compatibility_flags` are `listed`: the flags that are off
 /// at `fromDate` and on at `toDate`, earliest first. Each one's `date` is the day it turns on for this

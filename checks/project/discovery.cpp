@@ -1,5 +1,6 @@
 #include "checks/project/discovery.h"
 
+#include "checks/project/main_script.h"
 #include "checks/project/paths.h"
 #include "parsers/text.h"
 
@@ -16,11 +17,6 @@ struct Candidate {
   const ClassValue& type() const { return *lookup->type; }
   const ir::Class* definition() const { return type().definition; }
 };
-
-bool isBuilt(std::string_view path, std::string_view folder) {
-  const std::string relative = paths::relative(path, folder);
-  return std::ranges::any_of(split(relative, '/'), isBuildOutputFolder) && !path.ends_with(".ts");
-}
 
 /// A class with no known base counts only if it is built like a Durable Object.
 bool looksLikePlainObject(const ClassValue& type) {
@@ -53,7 +49,7 @@ public:
     std::map<std::pair<std::string, std::string>, std::vector<Hosting*>> exports;
     for (Worker& worker : workers)
       for (Hosting& hosting : worker.hostings)
-        if (const std::string main = mainOf(hosting); !main.empty())
+        if (const std::string main = mainScriptOf(project_, worker, *hosting.environment); !main.empty())
           exports[{main, hosting.declared->name}].push_back(&hosting);
     std::vector<std::function<std::vector<Candidate>()>> tasks;
     tasks.reserve(exports.size());
@@ -143,13 +139,6 @@ private:
     return std::make_unique<Tracer>(project_.resolver(), project_.bindings());
   }
 
-  std::string mainOf(const Hosting& hosting) const {
-    const std::string& main = hosting.environment->main->text;
-    const std::string path =
-        main.empty() ? "" : project_.resolver().scriptAt(paths::join(hosting.worker->folder(), main));
-    return path.empty() || isBuilt(path, hosting.worker->folder()) ? "" : path;
-  }
-
   bool isWorthParsing(const Clues& file) const {
     return file.mayDefineObject || project_.isNamed(file.path) ||
            std::ranges::any_of(file.extended, [&](const std::string& name) { return names_.contains(name); });
@@ -226,6 +215,8 @@ private:
 
   /// With no entry point to follow, a class of that name in the Worker's own folder is taken to be it.
   void matchByName(Hosting& hosting) {
+    if (!pythonMainOf(*hosting.worker, *hosting.environment).empty())
+      return;
     Candidate* match = nullptr;
     for (Candidate& candidate : candidates_)
       if (candidate.lookup->name == hosting.declared->name &&

@@ -52,6 +52,10 @@ void mergeDuplicates(std::vector<Finding>& findings) {
       merged.push_back(std::move(finding));
     else if (finding.severity > merged.back().severity)
       merged.back() = std::move(finding);
+    else if (finding.severity == merged.back().severity)
+      for (std::string& environment : finding.environments)
+        if (std::ranges::count(merged.back().environments, environment) == 0)
+          merged.back().environments.push_back(std::move(environment));
   }
   findings = std::move(merged);
 }

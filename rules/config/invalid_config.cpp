@@ -1,3 +1,5 @@
+#include "checks/platform/compatibility.h"
+#include "checks/platform/flags.h"
 #include "checks/project/paths.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -5,34 +7,152 @@
 namespace durable::rules {
 namespace {
 
-/// A file that is filled in before Wrangler sees it.
-bool isTemplate(const SourceFile& file, Span fault) {
-  const std::string_view line = file.text(file.line(file.position(fault.begin).line));
-  const std::vector<std::string> words = wordsOf(paths::name(file.path()));
-  return contains(line, "{{") || contains(line, "${") || contains(line, "<%") ||
-         std::ranges::any_of(words, [](const std::string& word) {
-           return isOneOf(word, {"template", "example", "sample"});
-         });
+using config::Value;
+
+bool isTemplateName(const SourceFile& file) {
+  return std::ranges::any_of(wordsOf(paths::name(file.path())), [](const std::string& word) {
+    return isOneOf(word, {"template", "example", "sample"});
+  });
 }
 
-void check(const Worker& worker, Context& context) {
-  const std::optional<Problem>& error = worker.config->document.error;
-  if (!error)
-    return;
+/// `<DATE>`, `${date}`, `{{ date }}`, `__DATE__`, `YYYY-MM-DD`: something to fill in before Wrangler reads
+/// it.
+bool isPlaceholder(std::string_view text) {
+  return text.find_first_of("<{$%") != std::string_view::npos || text.starts_with("__") ||
+         std::ranges::count_if(text, [](char c) { return c >= 'A' && c <= 'Z'; }) > std::ssize(text) / 2;
+}
+
+void checkSyntax(const config::WranglerConfig& config, const Problem& error, Context& context) {
+  const SourceFile& file = *config.file;
+  const std::string_view line = file.text(file.line(file.position(error.span.begin).line));
+  const bool isTemplate =
+      isTemplateName(file) || contains(line, "{{") || contains(line, "${") || contains(line, "<%");
   context.report({
-      .at = worker.config->at(error->span),
-      .message = concat("this config does not parse: ", error->message),
+      .at = config.at(error.span),
+      .message = concat("this config does not parse: ", error.message),
       .label = "Wrangler stops here",
       .help = "correct the syntax; until then this Worker's settings are not checked",
-      .severity = isTemplate(*worker.config->file, error->span) ? Severity::Note : Severity::Error,
+      .severity = isTemplate ? Severity::Note : Severity::Error,
   });
+}
+
+/// Judges the settings in force in one environment.
+class Settings {
+public:
+  Settings(const config::WranglerConfig& config, const config::Environment& environment, Context& context)
+      : config_(config), environment_(environment), context_(context) {}
+
+  void checkDate() const {
+    const Value& date = *environment_.date;
+    if (!date)
+      return;
+    if (date.is(Value::Type::Date))
+      refuse(date, "Wrangler refuses a compatibility date without quotes", "put the date in quotes",
+             {{"Quote the date", true, {{config_.at(date.span), concat("\"", date.text, "\"")}}}});
+    else if (isPlaceholder(date.text))
+      remark(date, "the compatibility date is a placeholder, so what depends on the date is not checked",
+             "nothing to do if it is filled in before Wrangler reads it");
+    else if (!compatibility::isCalendarDate(date.text))
+      refuse(date, "this is not a compatibility date that the runtime accepts",
+             "write it as a string of the form `YYYY-MM-DD`");
+    else if (date.text > compatibility::latestDate())
+      refuse(date,
+             concat("compatibility date ", date.text, " is in the future, so the runtime refuses to start"),
+             "use a date no later than today's, in UTC");
+  }
+
+  void checkFlags() const {
+    const Value& flags = *environment_.flags;
+    if (flags && !flags.is(Value::Type::Array)) {
+      refuse(flags, "Wrangler refuses `compatibility_flags` that are not a list", "write a list of strings");
+      return;
+    }
+    for (const Value& flag : flags.items) {
+      const CompatibilityFlag* known = findFlag(flag.text);
+      if (!flag.is(Value::Type::String))
+        refuse(flag, "Wrangler refuses a compatibility flag that is not a string", "put its name in quotes");
+      else if (environment_.flag(flag.text) != &flag)
+        refuse(flag, concat(ticked(flag.text), " is listed twice, so the runtime refuses to start"),
+               "remove this one", removalOf(flag));
+      else if (!known)
+        checkUnknownFlag(flag);
+      else if (flag.text == known->disableName && environment_.flag(known->name))
+        refuse(flag,
+               concat(ticked(flag.text), " contradicts ", ticked(known->name),
+                      ", so the runtime refuses to start"),
+               "keep only one of the two");
+    }
+  }
+
+private:
+  void checkUnknownFlag(const Value& flag) const {
+    const std::string_view meant = flagMisspeltAs(flag.text);
+    if (meant.empty()) {
+      remark(flag,
+             isPlaceholder(flag.text)
+                 ? "this compatibility flag is a placeholder, so it is not checked"
+                 : concat(ticked(flag.text), " is not a flag of workerd ", workerdVersion()),
+             "nothing to do if the runtime that you deploy to knows the flag; otherwise it refuses to start");
+      return;
+    }
+    std::vector<Fix> fixes;
+    if (const size_t at = config_.at(flag.span).text().find(flag.text);
+        at != std::string_view::npos && !environment_.flag(meant)) {
+      const auto begin = static_cast<uint32_t>(flag.span.begin + at);
+      const Span name{begin, static_cast<uint32_t>(begin + flag.text.size())};
+      fixes.push_back({concat("Write ", meant), false, {{config_.at(name), std::string(meant)}}});
+    }
+    refuse(flag, concat(ticked(flag.text), " is not a compatibility flag, so the runtime refuses to start"),
+           concat("did you mean ", ticked(meant), "?"), std::move(fixes));
+  }
+
+  /// For an item that is not the first of its list. None if a comment would go with it.
+  std::vector<Fix> removalOf(const Value& item) const {
+    const Span previous = std::prev(&item)->span;
+    if (previous.end > item.span.begin || trim(config_.at({previous.end, item.span.begin}).text()) != ",")
+      return {};
+    return {{"Remove the repeated flag", true, {{config_.at({previous.end, item.span.end}), ""}}}};
+  }
+
+  void refuse(const Value& cause, std::string message, std::string help, std::vector<Fix> fixes = {}) const {
+    context_.report({.at = config_.at(cause.span),
+                     .message = std::move(message),
+                     .label = "refused",
+                     .help = std::move(help),
+                     .severity = isTemplateName(*config_.file) ? Severity::Note : Severity::Error,
+                     .environments = {environmentName(environment_)},
+                     .fixes = std::move(fixes)});
+  }
+
+  void remark(const Value& cause, std::string message, std::string help) const {
+    context_.report({.at = config_.at(cause.span),
+                     .message = std::move(message),
+                     .label = "not checked",
+                     .help = std::move(help),
+                     .severity = Severity::Note,
+                     .environments = {environmentName(environment_)}});
+  }
+
+  const config::WranglerConfig& config_;
+  const config::Environment& environment_;
+  Context& context_;
+};
+
+void check(const Worker& worker, Context& context) {
+  if (const std::optional<Problem>& error = worker.config->document.error)
+    checkSyntax(*worker.config, *error, context);
+  for (const config::Environment* environment : worker.environments) {
+    const Settings settings(*worker.config, *environment, context);
+    settings.checkDate();
+    settings.checkFlags();
+  }
 }
 
 } // namespace
 
 Rule invalidConfig() {
   return {.name = "invalid-config",
-          .summary = "Wrangler would refuse this config.",
+          .summary = "Wrangler or the runtime would refuse this config.",
           .severity = Severity::Error,
           .checkWorker = check};
 }

@@ -1,3 +1,4 @@
+#include "checks/project/main_script.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -19,30 +20,59 @@ void reportRefusedFile(Context& context, const SourceFile& file, std::string_vie
          "if it matters to no Durable Object, add it to `exclude` in durable-tidy.toml");
 }
 
+/// The classes that one `main` should lead to, and the first of their hostings.
+struct Sourceless {
+  const Hosting* first = nullptr;
+  std::vector<std::string> names;
+};
+
+void reportSourceless(const Worker& worker, const Sourceless& classes, Context& context) {
+  const config::Value& main = *classes.first->environment->main;
+  Finding finding{
+      .at = worker.config->at(main ? main.entrySpan() : classes.first->declared->span),
+      .message =
+          concat(listed(classes.names), classes.names.size() == 1 ? " was" : " were", " not analysed: "),
+      .label = "passed over",
+      .help = "keep the class's source below this config's folder, under the name that the config gives it",
+  };
+  bool isNamed = context.project().isNamed(worker.path());
+  if (const std::string python = pythonMainOf(worker, *classes.first->environment); !python.empty()) {
+    finding.message += concat(ticked(main.text), " is Python, and only JavaScript and TypeScript are read");
+    finding.help = "review these classes by hand; the config itself was checked";
+    if (context.project().files().isFile(python))
+      finding.evidence = {
+          {{context.project().files().read(python).file.get(), {}}, "this file was not read"}};
+    isNamed |= context.project().isNamed(python);
+  } else {
+    finding.message +=
+        main ? concat(ticked(main.text), " does not exist or is built output") : "the config has no `main`";
+  }
+  finding.severity = isNamed ? Severity::Warning : Severity::Note;
+  context.report(std::move(finding));
+}
+
 void checkHostings(const Worker& worker, Context& context) {
-  std::map<const config::Value*, std::vector<std::string>> withoutSource;
+  std::map<const config::Value*, Sourceless> byMain;
   for (const Hosting& hosting : worker.hostings) {
     const std::string name = ticked(hosting.declared->name);
-    std::vector<std::string>& names = withoutSource[hosting.environment->main];
-    if (hosting.status == Hosting::Status::NoSource && std::ranges::count(names, name) == 0)
-      names.push_back(name);
+    if (hosting.status == Hosting::Status::NoSource) {
+      Sourceless& classes = byMain.try_emplace(hosting.environment->main, Sourceless{&hosting}).first->second;
+      if (std::ranges::count(classes.names, name) == 0)
+        classes.names.push_back(name);
+    }
     if (hosting.status == Hosting::Status::Unresolved)
       report(context, hosting.exportedAt,
              concat(name, " was not analysed: it is made by code that is not in the repository"),
              "nothing to do if the class is a library's; your own classes are analysed if they are written "
              "as `class`");
-    if (hosting.status == Hosting::Status::NotExported && hosting.declared->isBound)
+    // `unexported-class` reports a class that is bound.
+    if (hosting.status == Hosting::Status::NotExported && !hosting.declared->isBound)
       report(context, worker.config->at(hosting.declared->span),
              concat(name, " was not analysed: `main` does not export it"),
-             "export the class from the Worker's entry point");
+             "export the class from the Worker's entry point, or delete it with a migration");
   }
-  for (const auto& [main, names] : withoutSource)
-    if (!names.empty())
-      report(context, worker.config->at(*main ? main->entrySpan() : worker.hostings[0].declared->span),
-             concat(listed(names), names.size() == 1 ? " was" : " were", " not analysed: ",
-                    *main ? concat(ticked(main->text), " does not exist or is built output")
-                          : "the config has no `main`"),
-             "keep the class's source below this config's folder, under the name that the config gives it");
+  for (const auto& [main, classes] : byMain)
+    reportSourceless(worker, classes, context);
 }
 
 void checkCode(const Project& project, Context& context) {

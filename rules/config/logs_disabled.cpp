@@ -1,0 +1,73 @@
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+/// Work that no caller watches. Its place is empty if the class has none.
+Evidence unwatchedWork(const DurableClass& type, JobLimits limits) {
+  if (const std::vector<Detachment>& jobs = detachedJobs(type, limits); !jobs.empty())
+    return {jobs.front().at, concat(ticked(type.name()), " detaches a job here")};
+  for (const EntryPoint& entry : type.entries())
+    if (const Path arm = entry.isWake() ? findFirst(stepsOf(*entry.code), {{Effect::Arm}}) : Path();
+        !arm.empty())
+      return {arm.back()->at, concat("an alarm of ", ticked(type.name()), " sets the next one here")};
+  return {};
+}
+
+void reportTurnedOff(const Hosting& hosting, const config::Value& setting, Context& context) {
+  context.report({
+      .at = hosting.worker->config->at(setting.entrySpan()),
+      .message = "logs are off in a Worker that hosts a Durable Object, so a job that dies or an alarm that "
+                 "loops leaves no trace",
+      .label = "turns logs off",
+      .help = "set this to `true`; if volume is the worry, lower `head_sampling_rate` instead",
+      .environments = {environmentName(*hosting.environment)},
+  });
+}
+
+/// Returns whether the class has work to report.
+bool reportNeverOn(const Hosting& hosting, Context& context) {
+  const Evidence work = hosting.type ? unwatchedWork(*hosting.type, context.jobLimits()) : Evidence();
+  if (!work.at)
+    return false;
+  const config::Value& block = *hosting.environment->observability;
+  const config::Value& name = hosting.worker->config->document.root["name"];
+  context.report({
+      .at = hosting.worker->config->at(block  ? block.keySpan
+                                       : name ? name.entrySpan()
+                                              : hosting.declared->span),
+      .message = concat("this Worker never turns logs on, so if the background work of ",
+                        ticked(hosting.type->name()), " fails or loops, it leaves no trace"),
+      .label = "keeps no logs",
+      .help = "set `observability.enabled` to `true`",
+      .evidence = {work},
+      .severity = Severity::Note,
+      .environments = {environmentName(*hosting.environment)},
+      .className = hosting.type->name(),
+  });
+  return true;
+}
+
+void check(const Worker& worker, Context& context) {
+  for (const config::Environment* environment : worker.environments) {
+    const config::Value& setting = environment->logsSetting();
+    const std::vector<const Hosting*> hosted = worker.hostedIn(*environment);
+    if (!hosted.empty() && setting.is(config::Value::Type::Boolean) && !setting.boolean)
+      reportTurnedOff(*hosted.front(), setting, context);
+    for (const Hosting* hosting : hosted)
+      if (setting || reportNeverOn(*hosting, context))
+        break;
+  }
+}
+
+} // namespace
+
+Rule logsDisabled() {
+  return {.name = "logs-disabled",
+          .summary = "A Worker that hosts a class keeps no logs.",
+          .thresholds = jobThresholds(),
+          .checkWorker = check};
+}
+
+} // namespace durable::rules

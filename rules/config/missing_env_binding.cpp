@@ -1,0 +1,53 @@
+#include "checks/model/binding_uses.h"
+#include "checks/project/main_script.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+void checkEnvironment(const Worker& worker, const config::Environment& environment, Context& context) {
+  const std::string main = mainScriptOf(context.project(), worker, environment);
+  if (main.empty())
+    return;
+  std::vector<std::string> missing;
+  Story story;
+  for (const config::ObjectBinding& binding : worker.config->environments.front().bindings) {
+    if (std::ranges::count(environment.bindings, binding.name, &config::ObjectBinding::name) > 0)
+      continue;
+    const Location use =
+        dependenceOn(context.project(), context.project().files().module(main), binding.name);
+    if (!use)
+      continue;
+    missing.push_back(ticked(binding.name));
+    story.at(worker.config->at(binding.span), concat("the top level declares ", missing.back()))
+        .at(use, concat("this needs ", missing.back()));
+  }
+  if (missing.empty())
+    return;
+  context.report({
+      .at = worker.config->at(environment.table->keySpan),
+      .message = concat("environment ", ticked(environment.name), " has no binding ", listed(missing),
+                        ", so there the code finds `undefined` and the request fails"),
+      .label = "bindings are not inherited",
+      .help = "repeat the top level's `durable_objects` bindings in this environment",
+      .evidence = story,
+      .environments = {environment.name},
+  });
+}
+
+void check(const Worker& worker, Context& context) {
+  for (const config::Environment* environment : worker.environments)
+    if (!environment->name.empty())
+      checkEnvironment(worker, *environment, context);
+}
+
+} // namespace
+
+Rule missingEnvBinding() {
+  return {.name = "missing-env-binding",
+          .summary = "An environment lacks a binding that the code uses.",
+          .checkWorker = check};
+}
+
+} // namespace durable::rules

@@ -1,0 +1,55 @@
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+/// The first use of SQL, or of the synchronous `kv` interface, which is built on it.
+Occurrence sqlUseIn(const DurableClass& type) {
+  for (const Effect effect : {Effect::Read, Effect::Write, Effect::Delete})
+    for (const Step* step : type.steps(effect))
+      if (Occurrence use = step->has(Trait::UsesSql) ? type.occurrence(*step) : Occurrence())
+        return use;
+  return {};
+}
+
+void check(const Worker& worker, Context& context) {
+  for (const Hosting& hosting : worker.hostings) {
+    if (hosting.declared->backend != config::Backend::KeyValue)
+      continue;
+    const bool baseNeedsSql = hosting.framework && hosting.framework->needsSql;
+    const Occurrence use = hosting.type && !baseNeedsSql ? sqlUseIn(*hosting.type) : Occurrence();
+    if (!use && !baseNeedsSql)
+      continue;
+    Story story;
+    if (use)
+      story.reaching(use).at(use.step(), "this needs SQLite, and throws");
+    else if (hosting.type)
+      story.at(hosting.type->location(), concat("it descends from ", ticked(hosting.framework->name)));
+    context.report({
+        .at = worker.config->at(hosting.declared->createdAt),
+        .message = concat(ticked(hosting.declared->name), " is created with key-value storage, but ",
+                          use ? "it uses SQL, which throws there"
+                              : concat(ticked(hosting.framework->name),
+                                       " keeps its state in SQL, so the object fails as it starts")),
+        .label = "created without SQLite",
+        .help = "create it with `new_sqlite_classes`, or `storage` set to `sqlite`; a class that is already "
+                "deployed cannot change, and needs a new name",
+        .evidence = story,
+        .severity = Severity::Error,
+        .environments = {environmentName(*hosting.environment)},
+        .className = hosting.declared->name,
+    });
+  }
+}
+
+} // namespace
+
+Rule sqlOnKvClass() {
+  return {.name = "sql-on-kv-class",
+          .summary = "A class uses SQL but was created with key-value storage.",
+          .severity = Severity::Error,
+          .checkWorker = check};
+}
+
+} // namespace durable::rules
