@@ -1,0 +1,24 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { repository } from "../support.mjs";
+
+const folder = join(repository, "docs/rules");
+const pageOf = (rule) => readFileSync(join(folder, `${rule}.md`), "utf8");
+
+function filesUnder(heading, page) {
+  const section = page.split(/^## /m).find((text) => text.startsWith(`${heading}\n`));
+  return Object.fromEntries([...section.matchAll(/^```\w+ (\S+)\n(.*?)^```$/gms)].map(([, path, text]) => [path, text]));
+}
+
+/** The two projects on a rule's page, each as its files by path. */
+export function examplesOf(rule) {
+  const faulty = filesUnder("Faulty", pageOf(rule));
+  // The corrected example shows only the files that change.
+  return { faulty, corrected: { ...faulty, ...filesUnder("Corrected", pageOf(rule)) } };
+}
+
+export function rulesSaidToBeShown() {
+  return readdirSync(folder)
+    .map((file) => basename(file, ".md"))
+    .filter((rule) => /^Shown on the runtime/m.test(pageOf(rule)));
+}
