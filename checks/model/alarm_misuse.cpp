@@ -23,7 +23,9 @@ bool mayGainHandler(const DurableClass& type) {
       return true;
   }
   const Location declaration = type.type().scope->module->at(type.type().definition->span);
-  return type.type().find("alarm").member || declaration.text().starts_with('@') ||
+  return type.type().find("alarm").member ||
+         std::ranges::count(type.steps(Effect::Escape), "this", &Step::name) > 0 ||
+         declaration.text().starts_with('@') ||
          (type.hostings.empty() && declaration.text().starts_with("abstract"));
 }
 
@@ -32,7 +34,8 @@ bool mayGainHandler(const DurableClass& type) {
 std::vector<const Step*> unhandledArms(const DurableClass& type) {
   const Framework* framework = type.type().framework;
   const std::vector<const Step*> arms = rawArms(type);
-  const bool mayHaveHandler = arms.empty() || type.type().opaque || (framework && framework->isLibrary()) || mayGainHandler(type);
+  const bool mayHaveHandler =
+      arms.empty() || type.type().opaque || (framework && framework->isLibrary()) || mayGainHandler(type);
   return mayHaveHandler ? std::vector<const Step*>() : arms;
 }
 
@@ -41,10 +44,14 @@ bool isInThePast(const Step& arm) {
   constexpr double shortestDuration = 10;
   constexpr double longestDuration = 1e11;
   const Value& time = arm.value;
-  const bool isAllInView = !time.open || time.has(Kind::EpochSeconds) || time.origins.sources == Sources{Source::Config};
-  return !arm.has(Trait::Scheduled) && isAllInView && time.count > 0 && std::ranges::all_of(time.atoms(), [&](const Atom& atom) {
-    return atom.kind == Kind::EpochSeconds || (atom.kind == Kind::Number && atom.number >= shortestDuration && atom.number < longestDuration);
-  });
+  const bool isAllInView =
+      !time.open || time.has(Kind::EpochSeconds) || time.origins.sources == Sources{Source::Config};
+  return !arm.has(Trait::Scheduled) && isAllInView && time.count > 0 &&
+         std::ranges::all_of(time.atoms(), [&](const Atom& atom) {
+           return atom.kind == Kind::EpochSeconds ||
+                  (atom.kind == Kind::Number && atom.number >= shortestDuration &&
+                   atom.number < longestDuration);
+         });
 }
 
 const EntryPoint* displacingHandler(const DurableClass& type) {
@@ -52,7 +59,14 @@ const EntryPoint* displacingHandler(const DurableClass& type) {
   const EntryPoint* handler = type.entry("alarm");
   if (!handler || !framework || !framework->isLibrary())
     return nullptr;
-  const Search callsBase{{Effect::Inherit, Effect::Escape}, [](const Step& step) { return step.name == "alarm" || step.has(Trait::Unclear); }, anyStep};
+  // With no hook of its own to miss, the class loses nothing to a base that only starts up in its handler.
+  const auto isDefined = [&](std::string_view hook) { return type.type().find(hook).member != nullptr; };
+  if (!framework->ownsAlarm && std::ranges::none_of(framework->startUpHooks, isDefined) &&
+      std::ranges::none_of(framework->alarmHooks, isDefined))
+    return nullptr;
+  const Search callsBase{{Effect::Inherit, Effect::Escape},
+                         [](const Step& step) { return step.name == "alarm" || step.has(Trait::Unclear); },
+                         anyStep};
   return findFirst(stepsOf(*handler->code), callsBase).empty() ? handler : nullptr;
 }
 
@@ -65,12 +79,16 @@ std::vector<Occurrence> orphaningWipes(const DurableClass& type) {
   std::vector<Occurrence> found;
   if (type.steps(Effect::Arm).empty() || wipeDeletesAlarm(type))
     return found;
-  const auto deletesAlarm = [](const Step& step) { return !step.is(Effect::Disarm) || !step.has(Trait::Scheduled); };
+  const auto deletesAlarm = [](const Step& step) {
+    return !step.is(Effect::Disarm) || !step.has(Trait::Scheduled);
+  };
   for (const Step* wipe : type.steps(Effect::Wipe))
     for (Occurrence& way : wipe->name == "deleteAll" ? type.occurrences(*wipe) : std::vector<Occurrence>()) {
-      const bool isHandled = way.entry->isWake() || way.entry->role == Role::Handler || (way.entry->role == Role::Rpc && way.entry->alsoCalledInside) ||
-                             !findFirst(stepsBefore(way.path), {{Effect::Disarm}, deletesAlarm}).empty() ||
-                             !findFirst(stepsAfter(way.path), {{Effect::Disarm, Effect::Arm}, deletesAlarm}).empty();
+      const bool isHandled =
+          way.entry->isWake() || way.entry->role == Role::Handler ||
+          (way.entry->role == Role::Rpc && way.entry->alsoCalledInside) ||
+          !findFirst(stepsBefore(way.path), {{Effect::Disarm}, deletesAlarm}).empty() ||
+          !findFirst(stepsAfter(way.path), {{Effect::Disarm, Effect::Arm}, deletesAlarm}).empty();
       if (!isHandled) {
         found.push_back(std::move(way));
         break;

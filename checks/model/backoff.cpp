@@ -35,6 +35,15 @@ bool isAdvance(const Value& value) {
          !value.string().empty() || (value.has(Kind::Boolean) && value.truth() == true);
 }
 
+/// The deployed version against a remembered one, directly or through a helper that answers yes or no.
+bool comparesVersions(const Guard& guard) {
+  return guard.anyTest([](const Comparison& test, bool) {
+    const Sources sources = test.left.origins.sources | test.right.origins.sources;
+    return (!test.operation.empty() || test.left.has(Kind::Boolean)) && sources.has(Source::Version) &&
+           sources.hasAny({Source::Stored, Source::Field}) && !sources.has(Source::Remote);
+  });
+}
+
 class CounterJudge {
 public:
   CounterJudge(const DurableClass& type, const Occurrence& reArm, const Place& counter, const Path& increment)
@@ -50,11 +59,7 @@ public:
 
 private:
   std::optional<Cause> judge(const EntryPoint& entry, const Path& reset) const {
-    const Guard* version = findGuard(reset, [](const Guard& guard) {
-      return guard.condition.origins.has(Source::Version) &&
-             guard.condition.origins.hasAny({Source::Stored, Source::Field});
-    });
-    if (version) {
+    if (findGuard(reset, comparesVersions)) {
       const bool isLimited = findGuard(reset, [&](const Guard& guard) {
         return guard.form == Guard::Form::Enclosing && comparesAmount(type_, guard, {Source::Stored});
       });

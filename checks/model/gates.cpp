@@ -4,7 +4,8 @@ namespace durable {
 namespace {
 
 bool hasDeadline(const Step& call) {
-  return std::ranges::any_of(call.arguments, [](const Value& it) { return it.option("signal") || it.option("timeout"); });
+  return std::ranges::any_of(call.arguments,
+                             [](const Value& it) { return it.option("signal") || it.option("timeout"); });
 }
 
 /// A few calls that are made only now and then are not long work.
@@ -22,7 +23,9 @@ std::vector<SlowGate> slowGates(const DurableClass& type, JobLimits limits) {
     if (gate->timing != Timing::Gate || !gate->reach().hasAny(waits))
       continue;
     const Job job = longWorkIn(jobs, *gate);
-    const Search unbounded{{Effect::Remote}, std::not_fn(hasDeadline), [](const Step& step) { return step.isWaitedFor() && !step.has(Trait::Raced); }};
+    const Search unbounded{{Effect::Remote}, std::not_fn(hasDeadline), [](const Step& step) {
+                             return step.isWaitedFor() && !step.has(Trait::Raced);
+                           }};
     if (Path operation = job ? job.path : findFirst(std::array{gate}, unbounded); !operation.empty())
       found.push_back({type.occurrence(*gate), job, std::move(operation)});
   }

@@ -230,6 +230,18 @@ std::vector<Detachment> findDetachedJobs(const DurableClass& type, const Jobs& j
   return found;
 }
 
+/// A much-used helper is traced once for callbacks that look alike, so a path through it may come out in
+/// the callback of another caller.
+bool entersForeignCallback(const Path& path) {
+  return std::ranges::any_of(path, [&](const Step* step) {
+    const ir::Function* maker = step->owner->function->outer;
+    while (maker && maker->outer)
+      maker = maker->outer;
+    return maker && maker->isAsync && !passesThrough(path, *maker) &&
+           path[0]->owner->function->outer == nullptr;
+  });
+}
+
 const EntryPoint* statusReportOf(const DurableClass& type, const EntryPoint& handOff, const Place& record) {
   for (const EntryPoint& entry : type.entries()) {
     const Value& result = entry.code->result;
@@ -286,7 +298,8 @@ private:
     const bool answersWithResult = answerWith(answers, [](Sources sources) {
       return sources.hasAny({Source::Remote, Source::Stream});
     });
-    if (answersWithResult || (job.form == Job::Form::Named && !wait.step().callee->function->isAsync))
+    if (answersWithResult || entersForeignCallback(joined(wait.path, job.path)) ||
+        (job.form == Job::Form::Named && !wait.step().callee->function->isAsync))
       return false;
     AwaitedJob awaited{wait, job};
     HandOff& handOff = awaited.handOff;
@@ -299,9 +312,14 @@ private:
             return sources.hasAny({Source::Stored, Source::Field});
           }))
         return false;
-      if (!findFirst(
-               stepsAfter(wait.path),
-               {waits, anyStep, [](const Step& step) { return step.isWaitedFor() && !step.isInCatch(); }})
+      // If more work follows, or only some outcome leads here, this is a step on the way and not the job.
+      const auto dependsOnOutcome = [](const Guard& guard) {
+        return guard.form == Guard::Form::Enclosing &&
+               guard.condition.origins.hasAny({Source::Remote, Source::PendingAlarm});
+      };
+      if (findGuard(wait.path, dependsOnOutcome) ||
+          !findFirst(stepsAfter(wait.path),
+                     {waits, anyStep, [](const Step& step) { return step.startsNow() && !step.isInCatch(); }})
                .empty())
         return false;
       handOff.record = recordOf(wait.path, std::array{&wait.step()}, job);

@@ -55,6 +55,20 @@ bool isKeptInField(const Occurrence& made) {
          });
 }
 
+/// A setting chooses between the two: by a branch, or by which implementation one call reaches.
+bool areAlternatives(const Path& first, const Path& second) {
+  for (const Step* a : first)
+    for (const Step* b : second) {
+      const bool branches = a->guards && b->guards && a->guards->branch == b->guards->branch &&
+                            (a->guards->holds != b->guards->holds || a == first.back()) &&
+                            !a->guards->condition.origins.has(Source::Input);
+      if (branches ||
+          (a->at == b->at && a->callee && b->callee && a->callee->function != b->callee->function))
+        return true;
+    }
+  return false;
+}
+
 /// The timer behind a call's `signal`.
 const Step* deadlineOf(const Step& call) {
   for (const Value& argument : call.arguments)
@@ -122,11 +136,9 @@ std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
       if (Occurrence start = blindlyAtStartUp(type, *timeout))
         found.push_back({Form::RenewingTimeout, std::move(start)});
   for (const Step* accept : type.steps(Effect::AcceptSocket)) {
-    // A class that offers both kinds chooses between them with a setting.
     const bool isAlternative =
         std::ranges::any_of(type.steps(Effect::AcceptHibernatable), [&](const Step* other) {
-          return accept->guards && other->guards && other->guards->branch == accept->guards->branch &&
-                 !accept->guards->condition.origins.has(Source::Input);
+          return areAlternatives(type.occurrence(*accept).path, type.occurrence(*other).path);
         });
     const bool isClosedAtOnce =
         contains(accept->owner->module->file->text({accept->at.span.end, accept->owner->function->span.end})

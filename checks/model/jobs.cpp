@@ -9,6 +9,7 @@ namespace {
 using Form = Job::Form;
 
 constexpr int plenty = 99;
+constexpr double millisecondsPerSecond = 1000;
 
 /// A timer that only bounds another wait is not itself waited out.
 bool isPartOfWork(const Step& step) {
@@ -21,6 +22,15 @@ bool comparesWithAtMost(const Guard& guard, double limit) {
     return test.operation.starts_with('<') && (test.right.greatest().value_or(limit + 1) <= limit ||
                                                test.left.greatest().value_or(limit + 1) <= limit);
   });
+}
+
+/// A loop that waits for something local, with sleeps that add up to less than one long one.
+bool isBriefPoll(const Loop& loop, const Step& wait, double limitSeconds) {
+  const auto mayBeLong = [&](const Step& sleep) {
+    return sleep.value.open || !sleep.value.greatest() ||
+           *sleep.value.greatest() * *loop.bound >= limitSeconds * millisecondsPerSecond;
+  };
+  return loop.bound && loop.leavesEarly && !reaches(wait, {{Effect::Sleep}, mayBeLong});
 }
 
 /// A function that calls itself to try again, a few times at most.
@@ -78,7 +88,6 @@ bool Jobs::isRetry(const Loop& loop) const {
 
 /// What one step amounts to, the loops around it left aside.
 Jobs::Work Jobs::workOf(const Step& step) const {
-  constexpr double millisecondsPerSecond = 1000;
   Work work;
   if (step.is(Effect::Remote)) {
     work.length = work.certainLength = 1;
@@ -145,7 +154,7 @@ const Jobs::Work& Jobs::workOf(const Activation& code) const {
     if (step->isInCatch())
       own.form = Form::None;
     for (const Loop* loop = step->waitingLoop; loop; loop = loop->outer)
-      if (!isRetry(*loop)) {
+      if (!isRetry(*loop) && !(own.length == 0 && isBriefPoll(*loop, *step, limits_.sleepSeconds))) {
         own.loop = loop;
         own.form = std::max(own.form, loop->form == Loop::Form::While ? Form::OpenLoop : Form::EachLoop);
       }

@@ -25,6 +25,8 @@ public:
 
   void addTo(std::vector<FlatRetry>& found) const {
     for (const Occurrence& reArm : reArms_) {
+      if (isLeftToCaller(reArm))
+        continue;
       FlatRetry retry{reArm};
       if (const Guard* failure = findGuard(reArm.path, isFailureGuard)) {
         retry.failure = failure->at;
@@ -42,6 +44,17 @@ public:
   }
 
 private:
+  /// It throws the failure on to a `catch` that sets the alarm once more.
+  bool isLeftToCaller(const Occurrence& reArm) const {
+    const Step& site = type_.siteOf(reArm.path);
+    const auto throws = [](const Step& step) { return step.is(Effect::Throw) || step.is(Effect::Reject); };
+    return site.isInCatch() && !exitAvoiding(site, throws) &&
+           std::ranges::any_of(reArms_, [&](const Occurrence& outer) {
+             return outer.path[0] != reArm.path[0] && outer.path[0]->isInCatch() &&
+                    std::ranges::count(stepsAfter(*reArm.path[0]), outer.path[0]) > 0;
+           });
+  }
+
   /// Success sets the alarm just as soon, so failure changes nothing.
   bool isPoll(const Occurrence& onFailure) const {
     constexpr double continuationMs = 1000;
@@ -110,7 +123,7 @@ private:
     retry.memoryCounter = counters[0];
     const bool workIsInMemory =
         !handler_.code->effects.has(Effect::Read) && !type_.startUp().code->effects.has(Effect::Read);
-    return delay.shortest.value_or(0) < limits_.hibernationMs || workIsInMemory;
+    return delay.longest.value_or(0) < limits_.hibernationMs || workIsInMemory;
   }
 
   /// A count that SQL raises is likely to be checked in a `WHERE`, which is not read.

@@ -22,6 +22,13 @@ bool isEverReleased(const DurableClass& type, const Step& kept) {
   return std::ranges::any_of(type.steps(Effect::Dispose), [&](const Step* dispose) {
     const bool isThis = dispose->value.has(Kind::Duplicate) || dispose->value.origins.mentions(*kept.place) ||
                         dispose->value.origins.sources.empty();
+    const auto firesIt = [&](const Step* timer) {
+      return reaches(*timer,
+                     {{Effect::Dispose}, [&](const Step& step) { return &step == dispose; }, anyStep});
+    };
+    if (isThis && (std::ranges::any_of(type.steps(Effect::Timeout), firesIt) ||
+                   std::ranges::any_of(type.steps(Effect::Interval), firesIt)))
+      return true;
     return isThis && std::ranges::any_of(type.occurrences(*dispose, anyStep), [&](const Occurrence& way) {
              const bool isLater = !std::ranges::all_of(way.path, &Step::startsNow);
              return isLater ||
@@ -71,11 +78,18 @@ bool isEverReplaced(const DurableClass& type, const Step& kept) {
 
 std::vector<PinnedStub> pinnedStubs(const Project& project, const DurableClass& type) {
   std::vector<PinnedStub> found;
-  for (const Step* assignment : type.steps(Effect::Assign)) {
-    if (!keepsInField(*assignment))
+  // A collection that comes to hold the duplicate is not what retains it, so direct assignments go first.
+  std::vector<const Step*> assignments = type.steps(Effect::Assign);
+  std::ranges::stable_sort(assignments, {}, [](const Step* step) {
+    return std::pair(!step->value.has(Kind::Duplicate), !step->value.origins.has(Source::Input));
+  });
+  std::set<const char*> duplicates;
+  for (const Step* assignment : assignments) {
+    const Atom* duplicate = findWithin(assignment->value, Kind::Duplicate);
+    if (!keepsInField(*assignment) || (duplicate && !duplicates.insert(duplicate->text.data()).second))
       continue;
     PinnedStub pinned{assignment};
-    if (!findWithin(assignment->value, Kind::Duplicate)) {
+    if (!duplicate) {
       pinned.call = callKeptBy(*assignment);
       const DurableClass* other = pinned.call ? classBehind(project, type, pinned.call->target) : nullptr;
       pinned.source = other ? other->entry(pinned.call->name) : nullptr;

@@ -37,7 +37,7 @@ struct Table {
   Framework server = extending(durableObject, "Server", [](Framework& it) {
     it.package = "partyserver";
     it.startUpHooks = {"onStart"};
-it.gatesStartUp = true;
+    it.gatesStartUp = true;
     it.alarmHooks = {"onAlarm"};
     it.hibernation = Hibernation::IfTurnedOn;
     provide(it, Sockets, {"getConnections", "getConnection"});

@@ -44,7 +44,7 @@ enum class Effect : uint8_t {
   /// `super.name()` reaches a framework or a base out of view.
   Inherit,
   /// The storage or the object itself goes to code out of view, or code did not parse.
-  Escape,
+  Escape, // name: "this" or "storage"
 };
 using Effects = EnumSet<Effect>;
 

@@ -266,16 +266,18 @@ Value Tracer::await(const Value& promise, Location at) {
 
 void Tracer::escape(const Value& value, Location at) {
   bool losesStorage = false;
+  bool losesObject = false;
   forEachAtomWithin(value, [&](const Atom& atom) {
     if (atom.kind == Kind::Timer)
       atom.step->traits.add(Trait::HandleEscapes);
     if (atom.kind == Kind::Object)
       atom.object->escaped = true;
     const bool isStorage = atom.kind == Kind::Context || atom.kind == Kind::Storage || atom.kind == Kind::Sql;
-    losesStorage |= (isStorage && atom.member.empty()) || (atom.kind == Kind::Object && atom.object == self_);
+    losesStorage |= isStorage && atom.member.empty();
+    losesObject |= atom.kind == Kind::Object && atom.object == self_;
   });
-  if (losesStorage)
-    flow().add(Effect::Escape, at);
+  if (losesStorage || losesObject)
+    flow().add(Effect::Escape, at).name = losesObject ? "this" : "storage";
 }
 
 } // namespace durable

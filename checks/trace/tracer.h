@@ -94,6 +94,8 @@ public:
   Value await(const Value& promise, Location at);
   /// Records a change to what `holder` refers to, if that is a field or came from storage.
   void noteMutation(const Value& holder, std::string_view property, const Value& value, Location at);
+  /// Where the variable's value is kept. Null if the expression is not a variable.
+  Value* variableNamedBy(const ir::Node& name);
   /// Marks the list that `target` names as having grown.
   void markExtended(const ir::Node& target);
   void escape(const Value& value, Location at);

@@ -40,7 +40,7 @@ struct Atom {
     Timer,    // step
     Resolver, // step: the `resolve` (flag: `reject`) of that promise
     /// A callback or target that crossed RPC, kept alive by `dup()`.
-    Duplicate,
+    Duplicate, // text: that call, in the source
     // The platform. With a member, the method of that name.
     Context,
     Storage,

@@ -13,7 +13,8 @@ void check(const DurableClass& type, Context& context) {
     const Occurrence way = type.occurrence(*arm);
     context.report({
         .at = sourceOfValue(way.path).at,
-        .message = concat("`setAlarm` is given ", isSeconds ? "seconds since the epoch" : "a duration", ", which it reads as a time in 1970, so the alarm fires at once"),
+        .message = concat("`setAlarm` is given ", isSeconds ? "seconds since the epoch" : "a duration",
+                          ", which it reads as a time in 1970, so the alarm fires at once"),
         .label = "this needs milliseconds since the epoch",
         .help = isSeconds ? "multiply it by 1000" : "add `Date.now()` to it",
         .evidence = Story().reaching(way).at(*arm, "sets the alarm"),
@@ -25,7 +26,10 @@ void check(const DurableClass& type, Context& context) {
 } // namespace
 
 Rule alarmInThePast() {
-  return {.name = "alarm-in-the-past", .summary = "setAlarm is given a duration or seconds, and fires at once.", .severity = Severity::Error, .checkClass = check};
+  return {.name = "alarm-in-the-past",
+          .summary = "setAlarm is given a duration or seconds, and fires at once.",
+          .severity = Severity::Error,
+          .checkClass = check};
 }
 
 } // namespace durable::rules

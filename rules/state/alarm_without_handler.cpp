@@ -14,7 +14,9 @@ void check(const DurableClass& type, Context& context) {
       story.at(misnamed->at, "only a framework's base class calls `onAlarm`");
     context.report({
         .at = arm->at,
-        .message = concat(ticked(type.name()), " sets an alarm but has no `alarm` method, so the call fails and the work never runs"),
+        .message =
+            concat(ticked(type.name()),
+                   " sets an alarm but has no `alarm` method, so the call fails and the work never runs"),
         .label = "nothing handles this alarm",
         .help = "add an `async alarm()` method to the class",
         .evidence = story.reaching(way),
@@ -26,7 +28,10 @@ void check(const DurableClass& type, Context& context) {
 } // namespace
 
 Rule alarmWithoutHandler() {
-  return {.name = "alarm-without-handler", .summary = "A class sets an alarm and has no handler.", .severity = Severity::Error, .checkClass = check};
+  return {.name = "alarm-without-handler",
+          .summary = "A class sets an alarm and has no handler.",
+          .severity = Severity::Error,
+          .checkClass = check};
 }
 
 } // namespace durable::rules

@@ -10,9 +10,12 @@ void check(const DurableClass& type, Context& context) {
   for (const Occurrence& wipe : orphaningWipes(type)) {
     Finding finding{
         .at = wipe.step().at,
-        .message = concat("before ", compatibility::deleteAllDate, " `deleteAll()` keeps the alarm, so it later wakes ", ticked(type.name()), " with its storage gone"),
+        .message = concat("before ", compatibility::deleteAllDate,
+                          " `deleteAll()` keeps the alarm, so it later wakes ", ticked(type.name()),
+                          " with its storage gone"),
         .label = "the alarm outlives this",
-        .help = concat("call `deleteAlarm()` first, or add the ", ticked(compatibility::deleteAllFlag), " flag"),
+        .help =
+            concat("call `deleteAlarm()` first, or add the ", ticked(compatibility::deleteAllFlag), " flag"),
     };
     Story story;
     story.at(*type.steps(Effect::Arm)[0], "sets an alarm").reaching(wipe);
@@ -21,7 +24,9 @@ void check(const DurableClass& type, Context& context) {
       if (compatibility::deleteAllDeletesAlarm(environment))
         continue;
       finding.environments.push_back(environmentName(environment));
-      story.at(hosting->worker->config->at(*environment.date ? environment.date->span : hosting->declared->span), "the compatibility date in force");
+      story.at(
+          hosting->worker->config->at(*environment.date ? environment.date->span : hosting->declared->span),
+          "the compatibility date in force");
     }
     finding.evidence = story;
     context.report(std::move(finding));
@@ -31,7 +36,9 @@ void check(const DurableClass& type, Context& context) {
 } // namespace
 
 Rule orphanedAlarm() {
-  return {.name = "orphaned-alarm", .summary = "deleteAll leaves the alarm behind under an old date.", .checkClass = check};
+  return {.name = "orphaned-alarm",
+          .summary = "deleteAll leaves the alarm behind under an old date.",
+          .checkClass = check};
 }
 
 } // namespace durable::rules

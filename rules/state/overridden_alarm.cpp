@@ -11,9 +11,13 @@ void check(const DurableClass& type, Context& context) {
     context.report({
         .at = handler->at,
         .message = concat("this replaces the alarm handler of ", ticked(framework->name), ", so ",
-                          framework->ownsAlarm ? "its schedules and its own upkeep never run" : "an alarm wakes the object without running `onStart`"),
+                          framework->ownsAlarm ? "its schedules and its own upkeep never run"
+                                               : "an alarm wakes the object without running `onStart`"),
         .label = "never calls `super.alarm()`",
-        .help = framework->ownsAlarm ? "call `await super.alarm()`, or move the work to a callback given to the base's `schedule`" : "rename it to `onAlarm`, or call `await super.alarm()` first",
+        .help =
+            framework->ownsAlarm
+                ? "call `await super.alarm()`, or move the work to a callback given to the base's `schedule`"
+                : "rename it to `onAlarm`, or call `await super.alarm()` first",
         .evidence = Story().at(type.location(), concat("descends from ", ticked(framework->name))),
     });
     return;
@@ -21,17 +25,22 @@ void check(const DurableClass& type, Context& context) {
   for (const Step* arm : displacingArms(type))
     context.report({
         .at = arm->at,
-        .message = concat("an object has one alarm and ", ticked(framework->name), " owns it, so this alarm and the base's overwrite each other"),
+        .message = concat("an object has one alarm and ", ticked(framework->name),
+                          " owns it, so this alarm and the base's overwrite each other"),
         .label = "goes round the base's scheduler",
         .help = "give the time and a callback's name to the base's `schedule`",
-        .evidence = Story().at(type.location(), concat("descends from ", ticked(framework->name))).reaching(type.occurrence(*arm)),
+        .evidence = Story()
+                        .at(type.location(), concat("descends from ", ticked(framework->name)))
+                        .reaching(type.occurrence(*arm)),
     });
 }
 
 } // namespace
 
 Rule overriddenAlarm() {
-  return {.name = "overridden-alarm", .summary = "A subclass displaces the alarm that its framework relies on.", .checkClass = check};
+  return {.name = "overridden-alarm",
+          .summary = "A subclass displaces the alarm that its framework relies on.",
+          .checkClass = check};
 }
 
 } // namespace durable::rules

@@ -12,11 +12,16 @@ void check(const DurableClass& type, Context& context) {
     story.reaching(slow.gate).at(slow.gate.step(), "holds up every other event, for at most 30 s");
     context.report({
         .at = operation.at,
-        .message = slow.job ? concat("long work runs inside `blockConcurrencyWhile`, which resets ", ticked(type.name()), " after 30 s")
-                            : concat("if this call hangs inside `blockConcurrencyWhile`, ", ticked(type.name()), " answers nothing for 30 s and is then reset"),
+        .message = slow.job ? concat("long work runs inside `blockConcurrencyWhile`, which resets ",
+                                     ticked(type.name()), " after 30 s")
+                            : concat("if this call hangs inside `blockConcurrencyWhile`, ",
+                                     ticked(type.name()), " answers nothing for 30 s and is then reset"),
         .label = slow.job ? slow.job.describe() : "no timeout",
-        .help = slow.job ? "keep only the object's own storage in the gate, and do this work after it" : "make the call after the gate, when it is first needed, or give it a timeout of a few seconds",
-        .evidence = slow.job ? story.showing(slow.job) : story.through(Path(slow.operation.begin() + 1, slow.operation.end())),
+        .help = slow.job ? "keep only the object's own storage in the gate, and do this work after it"
+                         : "make the call after the gate, when it is first needed, or give it a timeout of a "
+                           "few seconds",
+        .evidence = slow.job ? story.showing(slow.job)
+                             : story.through(Path(slow.operation.begin() + 1, slow.operation.end())),
         .severity = slow.job ? Severity::Warning : Severity::Note,
     });
   }
@@ -25,7 +30,10 @@ void check(const DurableClass& type, Context& context) {
 } // namespace
 
 Rule slowStartupGate() {
-  return {.name = "slow-startup-gate", .summary = "Long work runs inside blockConcurrencyWhile.", .thresholds = jobThresholds(), .checkClass = check};
+  return {.name = "slow-startup-gate",
+          .summary = "Long work runs inside blockConcurrencyWhile.",
+          .thresholds = jobThresholds(),
+          .checkClass = check};
 }
 
 } // namespace durable::rules

@@ -9,14 +9,18 @@ void check(const DurableClass& type, Context& context) {
   for (const LostField& lost : lostFields(type, context.milliseconds("hibernation-seconds"))) {
     const bool isSocket = lost.read.entry->role == Role::Socket;
     Story story;
-    story.at(lost.write.step(), concat(describe(*lost.write.entry), " sets it, in memory only")).reaching(lost.read);
+    story.at(lost.write.step(), concat(describe(*lost.write.entry), " sets it, in memory only"))
+        .reaching(lost.read);
     for (const Step* other : lost.otherReads)
       story.at(*other, "it is also needed here");
     context.report({
         .at = lost.read.step().at,
-        .message = concat(describe(*lost.read.entry), " needs ", ticked(lost.read.step().place->key), ", which is gone once ", ticked(type.name()), " has hibernated or restarted"),
+        .message = concat(describe(*lost.read.entry), " needs ", ticked(lost.read.step().place->key),
+                          ", which is gone once ", ticked(type.name()), " has hibernated or restarted"),
         .label = "nothing restores it after a wake",
-        .help = isSocket ? "keep it in storage or in `serializeAttachment`, and read it back; `ctx.getWebSockets()` lists the sockets" : "write it to storage, and read it back in the handler or at start-up",
+        .help = isSocket ? "keep it in storage or in `serializeAttachment`, and read it back; "
+                           "`ctx.getWebSockets()` lists the sockets"
+                         : "write it to storage, and read it back in the handler or at start-up",
         .evidence = story,
     });
   }
@@ -25,7 +29,10 @@ void check(const DurableClass& type, Context& context) {
 } // namespace
 
 Rule stateLostOnWake() {
-  return {.name = "state-lost-on-wake", .summary = "A handler needs a field that hibernation has emptied.", .thresholds = {{"hibernation-seconds", 10}}, .checkClass = check};
+  return {.name = "state-lost-on-wake",
+          .summary = "A handler needs a field that hibernation has emptied.",
+          .thresholds = {{"hibernation-seconds", 10}},
+          .checkClass = check};
 }
 
 } // namespace durable::rules

@@ -1,4 +1,5 @@
 #include "checks/fixes/fixes.h"
+#include "checks/model/costs.h"
 #include "checks/model/timers.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -50,6 +51,7 @@ void check(const DurableClass& type, Context& context) {
     finding.message =
         concat(cause, ", so ", ticked(type.name()), " cannot hibernate and is billed while idle");
     finding.evidence = story;
+    finding.cost = costFor(context.project(), type, Cost::resident());
     finding.fixes = fixes::clearInFinally(*interval, fate);
     context.report(std::move(finding));
   }

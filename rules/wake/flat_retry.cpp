@@ -10,7 +10,8 @@ void check(const DurableClass& type, Context& context) {
   const RetryLimits limits{context.jobLimits(), context.milliseconds("reprobe-seconds"),
                            context.milliseconds("hibernation-seconds")};
   for (const FlatRetry& retry : flatRetries(type, limits)) {
-    const std::optional<double> period = delayOf(type, retry.reArm.step()).shortest;
+    const Delay delay = delayOf(type, retry.reArm.step());
+    const std::optional<double> period = delay.grows ? delay.longest : delay.shortest;
     Story story;
     story.reaching(retry.reArm);
     if (retry.armsFirst)

@@ -196,7 +196,10 @@ Value Tracer::assignment(const ir::Node& node) {
   Value value = values_.binary(node.text, old, evaluate(node[1]));
   // It may be repeated any number of times, so the first result is only one of many.
   value.open = true;
-  bind(node[0], value.has(Kind::String) ? value : Value::unknown(value.origins), false, at);
+  Value kept = value.has(Kind::String) ? value : Value::unknown(value.origins);
+  if (node[0].kind == Node::Member && value.origins.has(Source::Incremented) && value.least())
+    kept = values_.join(kept, values_.numeric(Kind::Number, *value.least()));
+  bind(node[0], kept, false, at);
   return value;
 }
 

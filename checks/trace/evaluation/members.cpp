@@ -284,12 +284,14 @@ void Tracer::noteMutation(const Value& holder, std::string_view property, const 
   });
 }
 
-void Tracer::markExtended(const ir::Node& target) {
+Value* Tracer::variableNamedBy(const ir::Node& name) {
   Frame* frame = nullptr;
-  Value* holder = nullptr;
-  if (target.kind == ir::Kind::Name && target.variable) {
-    holder = slotOf(*target.variable, &frame);
-  } else if (target.kind == ir::Kind::Member && target[0].kind == ir::Kind::This) {
+  return name.kind == ir::Kind::Name && name.variable ? slotOf(*name.variable, &frame) : nullptr;
+}
+
+void Tracer::markExtended(const ir::Node& target) {
+  Value* holder = variableNamedBy(target);
+  if (target.kind == ir::Kind::Member && target[0].kind == ir::Kind::This) {
     if (const Atom* self = scope_.frame->self.find(Kind::Object); self && startingUp_)
       holder = self->object->slot(target.text);
   } else if (target.kind == ir::Kind::Member) {

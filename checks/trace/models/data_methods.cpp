@@ -1,6 +1,8 @@
 #include "checks/trace/models/models.h"
 #include "parsers/text.h"
 
+#include <cmath>
+
 namespace durable::models {
 namespace {
 
@@ -120,6 +122,15 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
     return values.listOf(values.listOf(values.elementOf(receiver), &tracer.module()), &tracer.module());
   if (name == "concat")
     return values.join(receiver, Value::unknown(values.deepOrigins(site.arguments).with(Source::Extended)));
+  if (name.starts_with("set") && receiver.has(Kind::Time)) {
+    // A calendar setter moves the date by an amount that depends on when it runs.
+    const Value moved = name == "setTime"
+                            ? site.argument(0)
+                            : values.withOrigins(values.numeric(Kind::Time, NAN), receiver.origins);
+    if (Value* holder = site.node ? tracer.variableNamedBy((*site.node)[0][0]) : nullptr)
+      *holder = moved;
+    return moved;
+  }
   if (isOneOf(name, {"getTime", "valueOf", "trim"}))
     return receiver;
   if (isOneOf(name, {"has", "includes", "startsWith", "endsWith", "delete", "clear", "indexOf"}))
@@ -129,7 +140,7 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
   if (name == "accept" && site.arguments.empty() && receiver.origins.has(Source::Stream))
     tracer.flow().add(Effect::AcceptSocket, site.at);
   if (name == "dup" && site.arguments.empty())
-    return values.join(receiver, values.of(Kind::Duplicate));
+    return values.join(receiver, values.of(Kind::Duplicate, site.at.text()));
   if (name == "dispose")
     tracer.flow().add(Effect::Dispose, site.at).value = receiver;
   return std::nullopt;

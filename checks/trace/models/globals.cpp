@@ -84,6 +84,10 @@ Value callObject(Tracer& tracer, std::string_view name, const CallSite& site) {
     return values.listOf(name == "values" ? element : values.listOf(element, &tracer.module()),
                          &tracer.module());
   }
+  if (isOneOf(name, {"assign", "defineProperty", "defineProperties", "setPrototypeOf"}) &&
+      (name != "assign" || site.argument(1).has(Kind::Object)) && first.has(Kind::Object) &&
+      first.find(Kind::Object)->object->type)
+    tracer.escape(first, site.at);
   if (name != "assign")
     return values.derivedFrom(site.arguments);
   Value merged = values.join(first, values.derivedFrom(site.arguments));
