@@ -28,7 +28,8 @@ public:
     const auto [entry, isNew] = known_.try_emplace(&code, false);
     bool& answer = entry->second;
     if (isNew && code.effects.has(Effect::Arm))
-      answer = !normalExitAvoiding(code, [&](const Step& step) { return isBarrier(step); }) && anyArms(code);
+      answer = !normalExitAvoiding(code, [&](const Step& step) { return isBarrier(step); }) &&
+               anyArms(code) && !givesUp(code);
     return answer;
   }
 
@@ -41,6 +42,16 @@ private:
 
   bool anyArms(const Activation& code) {
     return std::ranges::any_of(code.steps, [&](const Step* step) { return arms(*step); });
+  }
+
+  /// It throws before it arms, for a stored reason. The platform stops after six such runs.
+  bool givesUp(const Activation& code) {
+    return std::ranges::any_of(code.steps, [&](const Step* step) {
+      const Guard* reason = step->is(Effect::Throw) && step->throwsAfter ? step->guards : nullptr;
+      return reason && reason->condition.origins.has(Source::Stored) &&
+             !reason->condition.origins.has(Source::Remote) && mayEndChain(type_, *reason) &&
+             std::ranges::none_of(stepsBefore(*step), [&](const Step* earlier) { return arms(*earlier); });
+    });
   }
 
   /// Paths that arm, and paths that are taken only for a reason that ends no chain.

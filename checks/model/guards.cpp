@@ -31,6 +31,22 @@ bool testsLifeStage(const DurableClass& type, const Comparison& test) {
          });
 }
 
+/// A flag, a count or a list that a `catch` has left for later.
+bool testsNoteOfFailure(const Guard& guard, const Comparison& test, bool holds) {
+  if (test.operation == "<" || test.left.origins.has(Source::Counted))
+    return holds && guard.condition.origins.has(Source::Failure) &&
+           (test.operation.empty() || test.left.greatest() == 0.0) &&
+           vocabulary::meansFailure(guard.at.text(), true);
+  bool byFailure = false;
+  for (const Atom& atom : test.left.atoms())
+    if (atom.kind == Kind::Boolean && (atom.number != 0) == holds) {
+      if (!atom.flag)
+        return false;
+      byFailure = true;
+    }
+  return byFailure && test.operation.empty() && !test.left.open;
+}
+
 } // namespace
 
 bool mayEndChain(const DurableClass& type, const Guard& guard) {
@@ -49,9 +65,13 @@ bool isFailureGuard(const Guard& guard) {
   constexpr double okStatus = 200;
   if (guard.isCatch())
     return true;
-  if (guard.form == Guard::Form::PossibleExit || guard.condition.origins.has(Source::Counted))
+  if (guard.form == Guard::Form::PossibleExit)
     return false;
   return guard.anyTest([&](const Comparison& test, bool holds) {
+    if (testsNoteOfFailure(guard, test, holds))
+      return true;
+    if (guard.condition.origins.has(Source::Counted))
+      return false;
     if (!test.left.origins.hasAny({Source::Remote, Source::Failure}) &&
         !test.right.origins.has(Source::Remote))
       return false;

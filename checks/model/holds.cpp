@@ -23,8 +23,14 @@ std::optional<StrayTimeout::Form> deadlineForm(const Step& timer, const Occurren
       timer.callee ? timer.callee->module->file->text(timer.callee->function->span) : timer.at.text();
   // A callback that also stores or clears things is an idle timer, which is meant to fire.
   const bool onlyGivesUp = !timer.callee || !timer.callee->effects.hasAny(durableWrites | waits);
-  if (contains(callback, ".abort(") && !contains(callback, "ctx.abort(") && onlyGivesUp)
+  if ((contains(callback, ".abort(") || contains(callback, ".abort.bind(")) &&
+      !contains(callback, "ctx.abort(") && onlyGivesUp)
     return Form::AbortTimer;
+  if (onlyGivesUp &&
+      contains(timer.owner->module->file->text(timer.owner->function->span), "Promise.withResolvers") &&
+      (containsName(callback, "reject") || containsName(callback, "resolve")) &&
+      std::ranges::any_of(timer.owner->steps, isRaced))
+    return Form::RaceLoser;
   if (start.path.size() > 1 && start.path[start.path.size() - 2]->is(Effect::Promise) && onlyGivesUp)
     return Form::PromiseDeadline;
   return std::nullopt;
@@ -168,7 +174,8 @@ std::vector<std::pair<const Step*, Path>> unsettledWaits(const DurableClass& typ
   std::vector<std::pair<const Step*, Path>> found;
   for (const Step* waitUntil : type.steps(Effect::WaitUntil))
     for (const Atom& atom : waitUntil->value.atoms()) {
-      if (atom.kind != Kind::Pending || !atom.step || waitUntil->value.unstable)
+      if (atom.kind != Kind::Pending || !atom.step ||
+          (waitUntil->value.unstable && !atom.step->has(Trait::Concurrent)))
         continue;
       const auto isCertain = [&](const Step& step) {
         return !isRaced(&step) && (&step == atom.step || (step.isWaitedFor() && !step.guards));

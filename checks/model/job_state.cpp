@@ -76,21 +76,37 @@ std::optional<LostInput> inputStoredLate(const DurableClass& type, const Detachm
   return std::nullopt;
 }
 
+/// It sets `true`, or in a field a word such as "flushing".
 bool raisesFlag(const Step& step) {
-  return step.place && !step.has(Trait::OnShortLived) && step.value.has(Kind::Boolean) &&
+  const bool isWord = step.is(Effect::Assign) && step.value.has(Kind::String);
+  return step.place && !step.has(Trait::OnShortLived) && (step.value.has(Kind::Boolean) || isWord) &&
          step.value.truth() == true;
 }
 
 /// The check that turns a second run away while the flag is set.
 const Guard* reentryCheck(const Path& set) {
   const Place& flag = *set.back()->place;
+  const std::string_view word = set.back()->value.string();
   return findGuard(set, [&](const Guard& guard) {
     return !guard.condition.origins.has(Source::Clock) && guard.form != Guard::Form::PossibleExit &&
            guard.anyTest([&](const Comparison& test, bool holds) {
-             return !holds && test.operation.empty() &&
-                    std::ranges::count(test.left.origins.places(), &flag) > 0;
+             const bool turnsAway = word.empty() ? !holds && test.operation.empty()
+                                                 : test.operation == "==" && !test.right.string().empty() &&
+                                                       holds != (test.right.string() == word);
+             return turnsAway && std::ranges::count(test.left.origins.places(), &flag) > 0;
            });
   });
+}
+
+/// For the callback of a `.then`: the promise before it, if that may reject.
+const Step* promiseBeforeThen(const Step& callback) {
+  if (!callback.callee || callback.index == 0 || !callback.at.span.contains(callback.callee->function->span))
+    return nullptr;
+  const std::string_view chain =
+      callback.at.file->text({callback.at.span.begin, callback.callee->function->span.begin});
+  const Step* promise = callback.owner->steps[callback.index - 1];
+  const bool mayReject = promise->is(Effect::Remote) || (promise->callee && promise->callee->mayReject);
+  return chain.substr(0, chain.rfind('(')).ends_with(".then") && mayReject ? promise : nullptr;
 }
 
 void addMemoryFlags(const DurableClass& type, std::vector<StuckFlag>& found) {
@@ -98,15 +114,24 @@ void addMemoryFlags(const DurableClass& type, std::vector<StuckFlag>& found) {
     const Guard* check = raisesFlag(*set) && !set->place->isStored() ? reentryCheck({set}) : nullptr;
     if (!check)
       continue;
-    const Search lowers{
-        {Effect::Assign},
-        [&](const Step& step) { return step.place == set->place && step.value.truth() == false; },
-        anyStep};
-    const Path reset = findFirst(stepsAfter(*set), {lowers.effects, lowers.accept, [](const Step& step) {
-                                                      return step.isWaitedFor() && !step.isInCatch();
-                                                    }});
+    const Search lowers{{Effect::Assign},
+                        [&](const Step& step) {
+                          return step.place == set->place &&
+                                 (set->value.has(Kind::String) ? step.value.string() != set->value.string()
+                                                               : step.value.truth() == false);
+                        },
+                        anyStep};
+    const Path reset = findFirst(
+        stepsAfter(*set), {lowers.effects, lowers.accept, [](const Step& step) {
+                             return (step.isWaitedFor() || promiseBeforeThen(step)) && !step.isInCatch();
+                           }});
     if (reset.empty() || type.isDurable(*set->place))
       continue;
+    if (const Step* promise = promiseBeforeThen(*reset[0])) {
+      if (findFirst(stepsAfter(*reset[0]), {lowers.effects, lowers.accept, anyStep}).empty())
+        found.push_back({type.occurrence(*set), check, promise, reset.back()});
+      continue;
+    }
     const auto isReset = [&](const Step& step) {
       return step.has(Trait::Speculative) ||
              (&step != set && reaches(step, lowers) &&

@@ -2,6 +2,7 @@
 
 #include "checks/model/guards.h"
 #include "checks/model/recovery.h"
+#include "parsers/text.h"
 
 namespace durable {
 namespace {
@@ -111,7 +112,7 @@ private:
     const bool isFixed = !arm.value.open && delay.shortest == delay.longest;
     if (delay.longest.value_or(0) >= limits_.slowMs ||
         (!isFixed && timeSources.hasAny(durable | Sources{Source::Remote, Source::Failure})) ||
-        guardComparing(durable, retry.reArm.path) || countsInSql())
+        guardComparing(durable, retry.reArm.path) || countsInSql() || consultsOwnCount(retry.reArm.path))
       return true;
     const Guard* inMemory = guardComparing({Source::Field}, retry.reArm.path);
     if (!inMemory && !delay.grows)
@@ -124,6 +125,32 @@ private:
     const bool workIsInMemory =
         !handler_.code->effects.has(Effect::Read) && !type_.startUp().code->effects.has(Effect::Read);
     return delay.longest.value_or(0) < limits_.hibernationMs || workIsInMemory;
+  }
+
+  /// `if (!left) return`, or `tries === 5`: a test of a stored number that each run works out from the last.
+  bool consultsOwnCount(const Path& path) const {
+    const auto isConsulted = [&](const Place* place) {
+      return place->isStored() && findGuard(path, [&](const Guard& guard) {
+               return std::ranges::count(guard.condition.origins.places(), place) > 0;
+             });
+    };
+    const auto recounts = [&](const Step& step) {
+      const Atom* record = step.value.find(Atom::Kind::Object);
+      if (!record)
+        return step.place && step.value.origins.mentions(*step.place) && isConsulted(step.place);
+      return std::ranges::any_of(record->object->slots, [&](const Slot& slot) {
+        return std::ranges::any_of(slot.value.origins.places(), [&](const Place* place) {
+          return place->member == slot.name && isConsulted(place);
+        });
+      });
+    };
+    std::vector<const Step*> around = stepsBefore(path);
+    std::ranges::copy(stepsAfter(path), std::back_inserter(around));
+    return std::ranges::any_of(
+        findAll(around, {{Effect::Write, Effect::Assign}, recounts}), [](const Path& write) {
+          return contains(write.back()->at.text(), "-") || contains(write.back()->at.text(), "+") ||
+                 write.back()->value.origins.has(Source::Incremented);
+        });
   }
 
   /// A count that SQL raises is likely to be checked in a `WHERE`, which is not read.

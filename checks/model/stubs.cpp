@@ -61,6 +61,14 @@ bool usesStub(const Step& call, const Step& made) {
   return stub && stub->step->at == made.at;
 }
 
+/// It is in a retry loop that goes round again after it has thrown.
+bool isTriedAgain(const Step& call) {
+  if (!call.loop || !call.loop->triesAgain || call.index + 1 == call.owner->steps.size())
+    return false;
+  const Step& rejection = *call.owner->steps[call.index + 1];
+  return rejection.is(Effect::Reject) && std::ranges::count(stepsAfter(rejection), &call) > 0;
+}
+
 /// Something drops or remakes the field other than to fill it for the first time.
 bool isEverReplaced(const DurableClass& type, const Step& kept) {
   return std::ranges::any_of(type.steps(Effect::Assign), [&](const Step* other) {
@@ -115,13 +123,16 @@ std::vector<CachedStub> cachedStubs(const DurableClass& type) {
   }
   for (const Step* call : calls) {
     const Atom* stub = call->has(Trait::ToObject) ? call->value.find(Kind::Stub) : nullptr;
-    if (!stub || !call->loop || !call->loop->triesAgain || call->value.unstable ||
-        stub->step->owner != call->owner || stub->step->isIn(*call->loop))
+    if (!stub || call->value.unstable)
       continue;
-    // Only a loop that goes round again after the call has thrown reuses a broken stub.
-    const Step* rejection =
-        call->index + 1 < call->owner->steps.size() ? call->owner->steps[call->index + 1] : nullptr;
-    if (rejection && rejection->is(Effect::Reject) && std::ranges::count(stepsAfter(*rejection), call) > 0)
+    // The loop may be in a retry helper that calls back, so each call below the stub's maker is looked at.
+    const Path path =
+        call->owner == stub->step->owner
+            ? Path{call}
+            : findFirst(stepsAfter(*stub->step),
+                        {{Effect::Remote}, [&](const Step& step) { return &step == call; }, isWaitedFor});
+    if (std::ranges::any_of(
+            path, [&](const Step* step) { return isTriedAgain(*step) && !stub->step->isIn(*step->loop); }))
       found.push_back({stub->step, nullptr, call});
   }
   return found;

@@ -260,8 +260,9 @@ Activation& Tracer::run(const Closure& closure, std::span<const Value> arguments
   FunctionRecord& record = functions_[&function];
   record.cost += evaluated_ - evaluatedBefore;
   record.effects |= activation.effects;
-  // Each caller of a helper that returns a timer answers for its own.
-  if (activation.result.has(Kind::Timer))
+  // Each caller of a helper that returns a timer, or the means to stop one, answers for its own.
+  if (activation.result.has(Kind::Timer) ||
+      (activation.result.has(Kind::Closure) && activation.effects.has(Effect::Interval)))
     memo_.erase(key);
   return activation;
 }

@@ -96,7 +96,13 @@ void Tracer::write(const ir::Node& name, const Value& value, bool declares) {
   }
   if (name.variable->owner && flow().controlOrigins().has(Source::Version))
     noteReset(*slot, value, here(name));
-  *slot = values_.withOrigins(values_.join(*slot, value), flow().controlOrigins());
+  // `catch { again = true; }`: the atom's flag tells a later test which answer means failure.
+  const bool notesFailure =
+      value.constant() && value.has(Kind::Boolean) && flow().guards() && flow().guards()->isCatch();
+  const Value given =
+      notesFailure ? values_.of(Atom{.kind = Kind::Boolean, .flag = true, .number = value.first->number})
+                   : value;
+  *slot = values_.withOrigins(values_.join(*slot, given), flow().controlOrigins());
 }
 
 Value Tracer::imported(const ir::Module& importer, std::string_view specifier, std::string_view name) {

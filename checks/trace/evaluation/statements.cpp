@@ -95,6 +95,12 @@ void Tracer::discard(const ir::Node& expression) {
       step->traits.add(Trait::ResultUnused);
     if (atom.kind == Kind::Timer && atom.step->at == here(expression))
       atom.step->traits.add(Trait::HandleDropped);
+    // A helper's `return () => clearInterval(id)`, thrown away, is left for nobody to call.
+    if (const Activation* helper = flow().activation().steps.back()->callee;
+        atom.kind == Kind::Closure && helper && helper->effects.has(Effect::Interval) &&
+        expression.kind == Node::Call && atom.closure->scope->function == helper->function &&
+        atom.closure->function->name.empty())
+      atom.closure->invoked = true;
   }
   if (Step* last = flow().activation().steps.back(); last->at == here(expression))
     last->traits.add(Trait::ResultUnused);
