@@ -49,8 +49,19 @@ bool reportNeverOn(const Hosting& hosting, Context& context) {
   return true;
 }
 
+/// A Tail Worker and Logpush get the logs whatever `observability` says.
+bool sendsLogsElsewhere(const Worker& worker, const config::Environment& environment) {
+  const config::Value& table = *environment.table;
+  const config::Value& logpush =
+      table["logpush"] ? table["logpush"] : worker.config->document.root["logpush"];
+  return logpush.boolean || !table["tail_consumers"].items.empty() ||
+         !table["streaming_tail_consumers"].items.empty();
+}
+
 void check(const Worker& worker, Context& context) {
   for (const config::Environment* environment : worker.environments) {
+    if (sendsLogsElsewhere(worker, *environment))
+      continue;
     const config::Value& setting = environment->logsSetting();
     const std::vector<const Hosting*> hosted = worker.hostedIn(*environment);
     if (!hosted.empty() && setting.is(config::Value::Type::Boolean) && !setting.boolean)

@@ -104,6 +104,11 @@ TEST(LogsDisabled, TheKeyForLogsDecides) {
   EXPECT_THAT(findingsFor("observability.enabled = false"), IsEmpty());
 }
 
+TEST(LogsDisabled, IsSilentWhereTheLogsGoElsewhere) {
+  for (const char* sink : {"logpush = true", "tail_consumers = [{ service = 'tail' }]"})
+    EXPECT_THAT(findingsWithCode(concat("observability.enabled = false\n", sink), ""), IsEmpty()) << sink;
+}
+
 TEST(SqlOnKvClass, SeesTheSynchronousInterfaceAndFollowsARename) {
   TinyProject project({{"wrangler.toml", configWith(R"(migrations = [{ tag = "a", new_classes = ["Old"] },
   { tag = "b", renamed_classes = [{ from = "Old", to = "Counter" }] }])")},

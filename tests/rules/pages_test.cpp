@@ -14,7 +14,7 @@ protected:
   static const Rule& rule() { return ruleNamed(rules::all(), GetParam()); }
   static FileMap example(std::string_view heading) { return exampleIn(rules::pageOf(rule()), heading); }
   static std::vector<std::string> findingsIn(const FileMap& files) {
-    return TinyProject(files).findings({.selection = {.extendSelect = {std::string(GetParam())}}});
+    return TinyProject(files).findings({.selection = {.extendSelect = {"all"}}});
   }
 };
 
@@ -22,7 +22,7 @@ TEST_P(Pages, FaultyExampleIsReported) {
   EXPECT_THAT(findingsIn(example("Faulty")), Contains(HasSubstr(concat(" ", GetParam(), " "))));
 }
 
-TEST_P(Pages, CorrectedExampleIsCleanUnderEveryDefaultRule) {
+TEST_P(Pages, CorrectedExampleIsCleanUnderEveryRule) {
   FileMap files = example("Corrected");
   ASSERT_THAT(files, Not(IsEmpty()));
   // It shows only the files that change.
