@@ -113,6 +113,8 @@ bool leaksTimer(const DurableClass& type) {
 } // namespace
 
 Fixes enableKeepAlive(const Worker& worker, Environments environments) {
+  if (worker.config->dialect != config::Dialect::Wrangler)
+    return {};
   const ConfigEditor editor(*worker.config);
   // Keep-alive makes a stray timer cost more, since the timer then holds the object.
   Fix flag{"Add the keep-alive flag", std::ranges::none_of(worker.hostings, [](const Hosting& hosting) {

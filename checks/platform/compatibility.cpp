@@ -34,7 +34,7 @@ KeepAlive keepAliveIn(const config::Environment& environment) {
   if (environment.flag(keepAliveFlag))
     return KeepAlive::On;
   const config::Value& date = *environment.date;
-  if (date && !isDate(date.text))
+  if ((date && !isDate(date.text)) || environment.flags->unknownPart())
     return KeepAlive::Unknown;
   return date.text < keepAliveDate ? KeepAlive::Off : KeepAlive::On;
 }
@@ -42,7 +42,8 @@ KeepAlive keepAliveIn(const config::Environment& environment) {
 bool deleteAllDeletesAlarm(const config::Environment& environment) {
   const config::Value& date = *environment.date;
   const bool byDate = date && (!isDate(date.text) || date.text >= deleteAllDate);
-  return environment.flag(deleteAllFlag) || (byDate && !environment.flag("delete_all_preserves_alarm"));
+  return environment.flag(deleteAllFlag) || environment.flags->unknownPart() ||
+         (byDate && !environment.flag("delete_all_preserves_alarm"));
 }
 
 } // namespace durable::compatibility

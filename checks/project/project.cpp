@@ -1,5 +1,6 @@
 #include "checks/project/project.h"
 
+#include "checks/config/config_scripts.h"
 #include "checks/project/discovery.h"
 #include "checks/project/paths.h"
 
@@ -49,18 +50,26 @@ const BindingNames& Project::bindings() const {
 }
 
 void Project::readConfigs() {
-  const std::vector<std::string> paths =
-      options_.config.empty() ? inventory_.wranglerConfigs : std::vector{options_.config};
-  const auto configs = cache_.configs(paths, options_.threads);
+  const std::vector<std::string> named{options_.config};
+  const bool namesScript = config::isConfigScript(options_.config);
+  const std::vector<std::string>& paths =
+      options_.config.empty() || namesScript ? inventory_.wranglerConfigs : named;
+  auto configs = cache_.configs(paths, options_.threads);
+  for (size_t i = 0; i < paths.size(); ++i)
+    if (!configs[i])
+      unreadable_.push_back(files().read(paths[i]));
+  const config::ScriptedConfigs scripted =
+      config::readConfigScripts(resolver(), options_.config.empty() ? inventory_.scripts : named, configs);
+  std::erase_if(configs, [&](const auto& it) {
+    return !it || namesScript || std::ranges::count(scripted.replaced, it.get()) > 0;
+  });
+  configs.insert(configs.end(), scripted.configs.begin(), scripted.configs.end());
+
   BindingNames bindings;
   std::vector<Resolver::Alias> aliases;
-  for (size_t i = 0; i < paths.size(); ++i) {
-    if (!configs[i]) {
-      unreadable_.push_back(files().read(paths[i]));
-      continue;
-    }
+  for (const auto& read : configs) {
     std::vector<const config::Environment*> judged;
-    for (const config::Environment& environment : configs[i]->environments) {
+    for (const config::Environment& environment : read->environments) {
       environmentNames_.insert(environment.name);
       if (options_.environment.empty() || options_.environment == environment.name)
         judged.push_back(&environment);
@@ -69,9 +78,9 @@ void Project::readConfigs() {
       if (const config::Value& binding = (*environment.table)["version_metadata"]["binding"])
         bindings.versions.insert(binding.text);
     }
-    if (judged.empty() && !configs[i]->document.error)
+    if (judged.empty() && !read->document.error)
       continue;
-    Worker& worker = workers_.emplace_back(Worker{configs[i], judged});
+    Worker& worker = workers_.emplace_back(Worker{read, judged});
     for (const config::Value& alias : worker.config->document.root["alias"].items)
       aliases.push_back({std::string(worker.folder()), alias.key, paths::join(worker.folder(), alias.text)});
     for (const config::Environment* environment : judged)

@@ -1,5 +1,6 @@
 #include "checks/project/project_cache.h"
 
+#include "checks/config/config_scripts.h"
 #include "checks/project/parallel.h"
 #include "checks/project/paths.h"
 
@@ -30,7 +31,7 @@ bool ProjectCache::fileChanged(const std::string& path, std::shared_ptr<const ir
     clues_[*position] = {};
   // Any config may bind any class. Manifests, tsconfig, ignore files and settings decide which files count
   // and what an import means.
-  if (config::isWranglerConfigName(paths::name(path)))
+  if (config::isWranglerConfigName(paths::name(path)) || config::isConfigScript(path))
     lookups_.dropVerdicts();
   else if (!ir::isScriptPath(path))
     layoutChanged();
@@ -99,6 +100,10 @@ std::vector<Finding> ProjectCache::findingsOf(const DurableClass& type, std::spa
   if (!verdict || !std::ranges::equal(verdict->rules, rules)) {
     verdict = Verdict{{rules.begin(), rules.end()}};
     const Files::Recording recording(verdict->read);
+    // A config that is code takes its constants from other scripts.
+    for (const Hosting* hosting : type.hostings)
+      for (const auto& source : hosting->worker->config->sources)
+        files_.read(source->path());
     verdict->findings = judge();
   }
   return verdict->findings;

@@ -8,7 +8,8 @@ namespace durable::config {
 
 /// A JSON or TOML value that remembers where it was written.
 struct Value {
-  enum class Type : uint8_t { Absent, Null, Boolean, Number, String, Date, Array, Object };
+  /// `Unknown` is for a config that is code: the value is there, but only running it would tell what it is.
+  enum class Type : uint8_t { Absent, Null, Boolean, Number, String, Date, Array, Object, Unknown };
 
   Type type = Type::Absent;
   Span span;
@@ -24,8 +25,11 @@ struct Value {
 
   explicit operator bool() const { return type != Type::Absent; }
   bool is(Type wanted) const { return type == wanted; }
-  /// The member, or an absent value. Of duplicate keys the last wins, as in Wrangler.
+  /// The member, or an absent value. Of duplicate keys the last wins, as in Wrangler. Unknown if an
+  /// unknown spread may set it.
   const Value& operator[](std::string_view name) const;
+  /// The value itself if it is unknown, or else an unknown element or spread in it. Null if there is none.
+  const Value* unknownPart() const;
   /// From the key to the end of the value.
   Span entrySpan() const;
 };

@@ -78,6 +78,8 @@ Environment environmentOf(const Value& root, const Value& table, const std::stri
                           className.entrySpan()};
     if (binding.scriptName == environment.workerName)
       binding.scriptName.clear();
+    if (entry["script_name"].is(Value::Type::Unknown))
+      binding.scriptName = "(unknown)";
     if (binding.scriptName.empty() && !binding.className.empty()) {
       HostedClass& bound = hosted.add(binding.className, binding.span);
       if (!bound.isBound)
@@ -114,13 +116,24 @@ std::unique_ptr<WranglerConfig> readWranglerConfig(std::shared_ptr<const SourceF
   const Value& root = document.root;
   if (!document.error && !root.is(Value::Type::Object))
     document.error = Problem{root.span, "the top level must be an object"};
-  if (document.error)
-    return config;
-  config->environments.push_back(environmentOf(root, root, ""));
+  if (!document.error)
+    resolveEnvironments(*config);
+  return config;
+}
+
+void resolveEnvironments(WranglerConfig& config) {
+  const Value& root = config.document.root;
+  config.environments.push_back(environmentOf(root, root, ""));
   for (const Value& table : root["env"].items)
     if (&root["env"][table.key] == &table)
-      config->environments.push_back(environmentOf(root, table, table.key));
-  return config;
+      config.environments.push_back(environmentOf(root, table, table.key));
+}
+
+Location locate(const SourceFiles& files, Span span) {
+  size_t i = 0;
+  for (; i + 1 < files.size() && span.begin >= extentOf(*files[i]); ++i)
+    span = {span.begin - extentOf(*files[i]), span.end - extentOf(*files[i])};
+  return {files[i].get(), span};
 }
 
 } // namespace durable::config

@@ -46,17 +46,36 @@ struct Environment {
   const Value& logsSetting() const;
 };
 
+/// The form that a config is written in. All but the first are code.
+enum class Dialect : uint8_t { Wrangler, CloudflareConfig, Alchemy, VitePlugin };
+
+using SourceFiles = std::vector<std::shared_ptr<const SourceFile>>;
+
+/// The spans of a config from several files count on from one file to the next, by this much for each.
+inline uint32_t extentOf(const SourceFile& file) {
+  return static_cast<uint32_t>(file.text().size()) + 1;
+}
+Location locate(const SourceFiles& files, Span span);
+
 struct WranglerConfig {
   std::shared_ptr<const SourceFile> file;
   Document document;
   /// The top level first. Empty if the document has an error.
   std::vector<Environment> environments;
+  Dialect dialect = Dialect::Wrangler;
+  /// For code: the files that its values are written in, and the settings that cannot be known.
+  SourceFiles sources;
+  std::vector<Problem> unknowns;
 
-  Location at(Span span) const { return {file.get(), span}; }
+  Location at(Span span) const {
+    return sources.empty() ? Location{file.get(), span} : locate(sources, span);
+  }
 };
 
 /// `wrangler.toml`, `wrangler.production.jsonc`, `wrangler-do.json` and the like.
 bool isWranglerConfigName(std::string_view fileName);
 std::unique_ptr<WranglerConfig> readWranglerConfig(std::shared_ptr<const SourceFile> file);
+/// Fills in the environments from the document.
+void resolveEnvironments(WranglerConfig& config);
 
 } // namespace durable::config

@@ -44,7 +44,7 @@ public:
 
   void checkDate() const {
     const Value& date = *environment_.date;
-    if (!date)
+    if (!date || date.is(Value::Type::Unknown))
       return;
     if (date.is(Value::Type::Date))
       refuse(date, "Wrangler refuses a compatibility date without quotes", "put the date in quotes",
@@ -63,11 +63,13 @@ public:
 
   void checkFlags() const {
     const Value& flags = *environment_.flags;
-    if (flags && !flags.is(Value::Type::Array)) {
+    if (flags && !flags.is(Value::Type::Array) && !flags.is(Value::Type::Unknown)) {
       refuse(flags, "Wrangler refuses `compatibility_flags` that are not a list", "write a list of strings");
       return;
     }
     for (const Value& flag : flags.items) {
+      if (flag.is(Value::Type::Unknown))
+        continue;
       const CompatibilityFlag* known = findFlag(flag.text);
       if (!flag.is(Value::Type::String))
         refuse(flag, "Wrangler refuses a compatibility flag that is not a string", "put its name in quotes");
@@ -109,7 +111,8 @@ private:
   /// For an item that is not the first of its list. None if a comment would go with it.
   std::vector<Fix> removalOf(const Value& item) const {
     const Span previous = std::prev(&item)->span;
-    if (previous.end > item.span.begin || trim(config_.at({previous.end, item.span.begin}).text()) != ",")
+    if (config_.at(previous).file != config_.at(item.span).file || previous.end > item.span.begin ||
+        trim(config_.at({previous.end, item.span.begin}).text()) != ",")
       return {};
     return {{"Remove the repeated flag", true, {{config_.at({previous.end, item.span.end}), ""}}}};
   }

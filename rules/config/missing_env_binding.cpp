@@ -8,7 +8,7 @@ namespace {
 
 void checkEnvironment(const Worker& worker, const config::Environment& environment, Context& context) {
   const std::string main = mainScriptOf(context.project(), worker, environment);
-  if (main.empty())
+  if (main.empty() || (*environment.table)["durable_objects"]["bindings"].unknownPart())
     return;
   std::vector<std::string> missing;
   Story story;

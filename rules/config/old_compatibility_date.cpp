@@ -16,14 +16,16 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
   const std::string cause =
       date ? concat("compatibility date ", date.text, " is before ", compatibility::keepAliveDate)
            : "there is no compatibility date";
+  const bool isCamelCase = worker.config->dialect == config::Dialect::CloudflareConfig ||
+                           worker.config->dialect == config::Dialect::Alchemy;
   Finding finding{
       .at = worker.config->at(date ? date.entrySpan() : group.hostings[0]->declared->span),
       .message =
           concat(cause, ", so work that a Durable Object leaves pending does not keep it from being evicted"),
       .label = "keep-alive is off",
-      .help = concat("add ", ticked(compatibility::keepAliveFlag),
-                     " to `compatibility_flags`, or move the date to ", compatibility::keepAliveDate,
-                     " or later"),
+      .help = concat("add ", ticked(compatibility::keepAliveFlag), " to ",
+                     isCamelCase ? "`compatibilityFlags`" : "`compatibility_flags`", ", or move the date to ",
+                     compatibility::keepAliveDate, " or later"),
       .severity = Severity::Note,
       .fixes = fixes::enableKeepAlive(worker, group.environments),
   };

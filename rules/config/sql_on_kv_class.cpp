@@ -13,6 +13,13 @@ Occurrence sqlUseIn(const DurableClass& type) {
   return {};
 }
 
+std::string_view sqliteSetting(config::Dialect dialect) {
+  if (dialect == config::Dialect::Alchemy)
+    return "`sqlite: true`";
+  return dialect == config::Dialect::CloudflareConfig ? "`storage` set to `sqlite`"
+                                                      : "`new_sqlite_classes`, or `storage` set to `sqlite`";
+}
+
 void check(const Worker& worker, Context& context) {
   for (const Hosting& hosting : worker.hostings) {
     if (hosting.declared->backend != config::Backend::KeyValue)
@@ -33,8 +40,8 @@ void check(const Worker& worker, Context& context) {
                               : concat(ticked(hosting.framework->name),
                                        " keeps its state in SQL, so the object fails as it starts")),
         .label = "created without SQLite",
-        .help = "create it with `new_sqlite_classes`, or `storage` set to `sqlite`; a class that is already "
-                "deployed cannot change, and needs a new name",
+        .help = concat("create it with ", sqliteSetting(worker.config->dialect),
+                       "; a class that is already deployed cannot change, and needs a new name"),
         .evidence = story,
         .severity = Severity::Error,
         .environments = {environmentName(*hosting.environment)},

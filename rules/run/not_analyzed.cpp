@@ -1,4 +1,5 @@
 #include "checks/project/main_script.h"
+#include "checks/project/paths.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -43,6 +44,8 @@ void reportSourceless(const Worker& worker, const Sourceless& classes, Context& 
       finding.evidence = {
           {{context.project().files().read(python).file.get(), {}}, "this file was not read"}};
     isNamed |= context.project().isNamed(python);
+  } else if (main.is(config::Value::Type::Unknown)) {
+    finding.message += "the entry point is not known";
   } else {
     finding.message +=
         main ? concat(ticked(main.text), " does not exist or is built output") : "the config has no `main`";
@@ -51,7 +54,35 @@ void reportSourceless(const Worker& worker, const Sourceless& classes, Context& 
   context.report(std::move(finding));
 }
 
+/// One note for all that a config script leaves unknown, where a class may depend on it.
+void reportUnknowns(const Worker& worker, Context& context) {
+  const std::vector<Problem>& unknowns = worker.config->unknowns;
+  const auto mayBeHosted = [&](const auto& type) {
+    return type->hostings.empty() && paths::isWithin(type->location().file->path(), worker.folder());
+  };
+  if (unknowns.empty() ||
+      (worker.hostings.empty() && std::ranges::none_of(context.project().classes(), mayBeHosted)))
+    return;
+  std::vector<std::string> settings;
+  Story story;
+  for (const Problem& unknown : unknowns) {
+    settings.push_back(unknown.message);
+    if (unknown.span != unknowns[0].span)
+      story.at(worker.config->at(unknown.span), concat("this decides ", unknown.message));
+  }
+  context.report({
+      .at = worker.config->at(unknowns[0].span),
+      .message = concat("only running this config would tell ", listed(settings),
+                        ", so what depends on that is not checked; the code of the classes still is"),
+      .label = "not a literal or a constant",
+      .help = "write each setting out, as a literal or a constant",
+      .evidence = story,
+      .severity = Severity::Note,
+  });
+}
+
 void checkHostings(const Worker& worker, Context& context) {
+  reportUnknowns(worker, context);
   std::map<const config::Value*, Sourceless> byMain;
   for (const Hosting& hosting : worker.hostings) {
     const std::string name = ticked(hosting.declared->name);
