@@ -216,21 +216,28 @@ std::vector<Path> unboundedRequests(const Detachment& job) {
   return requests;
 }
 
+Repetition repetitionOf(const Step& operation) {
+  if (!operation.target.empty() || operation.has(Trait::ToObject) || !isSpelledOut(operation))
+    return Repetition::Unknown;
+  bool hasIdentity = vocabulary::namesIdentity(operation.at.text());
+  forEachAtomWithin(operation.argument(1), [&](const Atom& atom) {
+    if (atom.kind == Kind::Object)
+      for (const Slot& slot : atom.object->slots)
+        hasIdentity |= contains(slot.name, "dempoten");
+  });
+  const Value* method = operation.argument(1).option("method");
+  if (method && method->string().empty())
+    return Repetition::Unknown;
+  const bool writes = method && isOneOf(method->string(), {"POST", "PATCH", "post", "patch"});
+  return writes && !hasIdentity ? Repetition::Unsafe : Repetition::Harmless;
+}
+
 std::vector<Path> replayedRequests(const Detachment& job) {
   const Path checkpoint = progressOf(job).checkpoint;
   if (checkpoint.empty())
     return {};
-  std::vector<Path> requests = requestsOf(job, [](const Step& request) {
-    const Value* method = request.argument(1).option("method");
-    bool hasIdentity = vocabulary::namesIdentity(request.at.text());
-    forEachAtomWithin(request.argument(1), [&](const Atom& atom) {
-      if (atom.kind == Kind::Object)
-        for (const Slot& slot : atom.object->slots)
-          hasIdentity |= contains(slot.name, "dempoten");
-    });
-    return method && isOneOf(method->string(), {"POST", "PATCH", "post", "patch"}) && isSpelledOut(request) &&
-           !hasIdentity;
-  });
+  std::vector<Path> requests =
+      requestsOf(job, [](const Step& request) { return repetitionOf(request) == Repetition::Unsafe; });
   std::erase_if(requests, [&](const Path& path) { return !comesBefore(path, checkpoint); });
   return requests;
 }

@@ -1,5 +1,5 @@
 durable_layer(durable_cli)
-target_link_libraries(durable_cli PUBLIC durable_output PRIVATE CLI11::CLI11)
+target_link_libraries(durable_cli PUBLIC durable_audit durable_output PRIVATE CLI11::CLI11)
 foreach(part git fix init review lsp)
   if(EXISTS ${PROJECT_SOURCE_DIR}/tools/${part}/CMakeLists.txt)
     target_link_libraries(durable_cli PUBLIC durable_${part})

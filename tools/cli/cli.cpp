@@ -55,7 +55,7 @@ ExitStatus run(std::vector<std::string> arguments, Host& host) {
   addCheck(app, host, status);
   addManual(app, host, status);
   addGraph(app, host, status);
-addReports(app, host, status);
+  addAudit(app, host, status);
   addInit(app, host, status);
   addReview(app, host, status);
   addLsp(app, host, status);

@@ -17,7 +17,7 @@ void addSelectionOptions(CLI::App& command, Selection& selection);
 void addCheck(CLI::App& app, Host& host, ExitStatus& status);
 void addManual(CLI::App& app, Host& host, ExitStatus& status);
 void addGraph(CLI::App& app, Host& host, ExitStatus& status);
-void addReports(CLI::App& app, Host& host, ExitStatus& status);
+void addAudit(CLI::App& app, Host& host, ExitStatus& status);
 void addInit(CLI::App& app, Host& host, ExitStatus& status);
 void addReview(CLI::App& app, Host& host, ExitStatus& status);
 void addLsp(CLI::App& app, Host& host, ExitStatus& status);

@@ -1,0 +1,2 @@
+durable_layer(durable_audit)
+target_link_libraries(durable_audit PUBLIC durable_output PRIVATE nlohmann_json::nlohmann_json)

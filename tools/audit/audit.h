@@ -1,0 +1,89 @@
+#pragma once
+
+#include "checks/platform/compatibility.h"
+#include "checks/platform/flags.h"
+#include "checks/report/runner.h"
+#include "tools/audit/charges.h"
+#include "tools/audit/job_review.h"
+#include "tools/audit/pending_work.h"
+
+/// What to know before moving `compatibility_date`.
+namespace durable::audit {
+
+struct Options {
+  std::string targetDate{compatibility::keepAliveDate};
+  double objects = 1;
+};
+
+struct ClassAudit {
+  const DurableClass* type;
+  std::vector<PendingWork> work;
+  std::vector<JobReview> jobs;
+};
+
+struct Advice {
+  enum class Action : uint8_t { None, MoveDate, AddFlag, OptOut, FixFirst, ReviewByHand };
+
+  Action action;
+  /// Whole sentences.
+  std::string reason;
+  /// For `FixFirst`.
+  std::vector<const Finding*> blockers;
+};
+
+struct EnvironmentAudit {
+  const config::Environment* environment;
+  compatibility::KeepAlive keepAlive;
+  /// Empty if the date is not known.
+  std::vector<CompatibilityFlag> flagsTurningOn;
+  std::vector<const ClassAudit*> classes;
+  /// The hosted classes whose code was not read.
+  std::vector<std::string> unreadClasses;
+  /// Those in its config or in its classes.
+  std::vector<const Finding*> findings;
+  /// Absent if no work outlives the event that starts it.
+  std::optional<Residence> residence;
+  Advice advice;
+};
+
+struct WorkerAudit {
+  /// Null for the classes that no config hosts.
+  const Worker* worker;
+  std::vector<EnvironmentAudit> environments;
+  /// Those of all its environments.
+  std::vector<const ClassAudit*> classes;
+  std::vector<const Finding*> findings;
+
+  std::string name() const;
+};
+
+/// It points into the analysis, which must outlive it.
+class Audit {
+public:
+  /// Runs the analysis's rules.
+  Audit(const Analysis& analysis, Options options);
+  Audit(const Audit&) = delete;
+  Audit& operator=(const Audit&) = delete;
+
+  const Analysis& analysis() const { return analysis_; }
+  const Options& options() const { return options_; }
+  const Report& report() const { return report_; }
+  const std::vector<WorkerAudit>& workers() const { return workers_; }
+  /// The findings that belong to no Worker or class, such as a file that could not be read.
+  std::vector<const Finding*> otherFindings() const;
+  /// What the audit cannot see, as sentences.
+  std::vector<std::string> blindSpots() const;
+
+private:
+  const ClassAudit& auditOf(const DurableClass& type);
+  EnvironmentAudit auditOf(const Worker& worker, const config::Environment& environment);
+  WorkerAudit auditOf(const Worker& worker);
+
+  const Analysis& analysis_;
+  Options options_;
+  Report report_;
+  std::map<const DurableClass*, ClassAudit> classes_;
+  std::vector<WorkerAudit> workers_;
+};
+
+} // namespace durable::audit

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tools/audit/audit.h"
+#include "tools/output/terminal.h"
+
+namespace durable::audit {
+
+std::string text(const Audit& audit, output::Painter paint);
+/// With each Worker's wake graph.
+std::string markdown(const Audit& audit);
+std::string json(const Audit& audit);
+
+} // namespace durable::audit

@@ -1,0 +1,69 @@
+#include "parsers/text.h"
+#include "tools/audit/formats.h"
+#include "tools/audit/outline.h"
+
+namespace durable::audit {
+namespace {
+
+using Kind = Block::Kind;
+
+/// Continues under the end of `lead`.
+std::string wrapped(std::string_view lead, std::string_view text) {
+  constexpr size_t width = 100;
+  const std::string safe = output::printable(text);
+  std::string out(lead);
+  size_t column = lead.size();
+  for (const std::string_view word : split(safe, ' ')) {
+    const size_t length = output::displayWidth(word);
+    if (column > lead.size()) {
+      const bool fits = column + 1 + length <= width;
+      out += fits ? " " : concat("\n", std::string(lead.size(), ' '));
+      column = fits ? column + 1 : lead.size();
+    }
+    out += word;
+    column += length;
+  }
+  return out + "\n";
+}
+
+std::string aligned(std::vector<std::vector<std::string>> rows) {
+  std::vector<size_t> widths(rows[0].size());
+  for (std::vector<std::string>& row : rows)
+    for (size_t i = 0; i < row.size(); ++i) {
+      std::erase(row[i], '`');
+      widths[i] = std::max(widths[i], row[i].size());
+    }
+  std::string out;
+  for (const std::vector<std::string>& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i)
+      line += concat(row[i], std::string(widths[i] - row[i].size() + 2, ' '));
+    out += concat("    ", trim(line), "\n");
+  }
+  return out;
+}
+
+} // namespace
+
+std::string text(const Audit& audit, output::Painter paint) {
+  std::string out;
+  Kind previous = Kind::Heading;
+  for (const Block& block : outlineOf(audit, false)) {
+    if (block.kind == Kind::Heading) {
+      const std::string title = output::printable(block.text);
+      out += concat(out.empty() ? "" : "\n", paint(output::Style::Bold, title), "\n");
+      if (block.depth < 2)
+        out += std::string(output::displayWidth(title), block.depth == 0 ? '=' : '-') + "\n";
+    } else if (block.kind == Kind::Paragraph) {
+      out += concat(previous == Kind::Heading ? "" : "\n", wrapped("  ", block.text));
+    } else if (block.kind == Kind::Item) {
+      out += wrapped(std::string(2 * block.depth + 2, ' ') + "- ", block.text);
+    } else {
+      out += aligned(block.rows);
+    }
+    previous = block.kind;
+  }
+  return out;
+}
+
+} // namespace durable::audit
