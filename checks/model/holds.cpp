@@ -103,7 +103,8 @@ std::vector<StrayTimeout> strayTimeouts(const DurableClass& type, double shortes
       if (!isRaced(raced) || raced->reach().has(Effect::Remote))
         continue;
       const auto isLong = [&](const Step& sleep) {
-        return sleep.value.least().value_or(0) >= shortestMs && !contains(sleep.at.text(), "signal");
+        return sleep.value.least().value_or(0) >= shortestMs && !sleep.argument(1).option("signal") &&
+               !sleep.argument(2).option("signal") && !contains(sleep.at.text(), "signal");
       };
       const Path path = findFirst(std::array{raced}, {{Effect::Sleep}, isLong, [&](const Step& step) {
                                                         return &step == raced || step.isWaitedFor();

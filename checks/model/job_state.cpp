@@ -98,6 +98,15 @@ const Guard* reentryCheck(const Path& set) {
   });
 }
 
+/// Whether the check passes again once the flag holds this value.
+bool letsIn(const Guard& check, const Step& set, const Value& value) {
+  if (!set.value.has(Kind::String))
+    return value.truth() == false;
+  return check.anyTest([&](const Comparison& test, bool holds) {
+    return test.left.origins.mentions(*set.place) && holds == (test.right.string() == value.string());
+  });
+}
+
 /// For the callback of a `.then`: the promise before it, if that may reject.
 const Step* promiseBeforeThen(const Step& callback) {
   if (!callback.callee || callback.index == 0 || !callback.at.span.contains(callback.callee->function->span))
@@ -114,13 +123,10 @@ void addMemoryFlags(const DurableClass& type, std::vector<StuckFlag>& found) {
     const Guard* check = raisesFlag(*set) && !set->place->isStored() ? reentryCheck({set}) : nullptr;
     if (!check)
       continue;
-    const Search lowers{{Effect::Assign},
-                        [&](const Step& step) {
-                          return step.place == set->place &&
-                                 (set->value.has(Kind::String) ? step.value.string() != set->value.string()
-                                                               : step.value.truth() == false);
-                        },
-                        anyStep};
+    const Search lowers{
+        {Effect::Assign},
+        [&](const Step& step) { return step.place == set->place && letsIn(*check, *set, step.value); },
+        anyStep};
     const Path reset = findFirst(
         stepsAfter(*set), {lowers.effects, lowers.accept, [](const Step& step) {
                              return (step.isWaitedFor() || promiseBeforeThen(step)) && !step.isInCatch();

@@ -144,6 +144,11 @@ bool followsHibernation(const DurableClass& type, const EntryPoint& entry, doubl
 
 std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs) {
   std::vector<LostField> found;
+  // Code out of view that is given the object as it starts may fill any field.
+  if (!findFirst(stepsOf(*type.startUp().code),
+                 {{Effect::Escape}, [](const Step& step) { return step.name == "this"; }})
+           .empty())
+    return found;
   std::map<const Place*, Occurrence> writes;
   for (const EntryPoint& entry : type.entries()) {
     if (!followsHibernation(type, entry, hibernationMs))

@@ -2,6 +2,7 @@
 
 #include "checks/model/guards.h"
 #include "checks/model/recovery.h"
+#include "checks/platform/vocabulary.h"
 #include "parsers/text.h"
 
 namespace durable {
@@ -17,6 +18,16 @@ bool isWatchdog(const DurableClass& type, const EntryPoint& handler, JobLimits l
   return std::ranges::any_of(handedOffJobs(type, limits), [&](const Detachment* job) {
     return watchdogOf(type, *job).restart.entry == &handler;
   });
+}
+
+/// The tries end when the clients leave, or by a count that another system keeps.
+bool hasOutsideEnd(const Guard& guard) {
+  const Origins origins = guard.condition.origins;
+  const bool ordersBySize =
+      guard.anyTest([](const Comparison& test, bool) { return test.operation.starts_with('<'); });
+  return (origins.has(Source::Sockets) && guard.form != Guard::Form::PossibleExit &&
+          guard.condition.count > 0) ||
+         (origins.has(Source::Remote) && ordersBySize && vocabulary::namesAttempts(guard.at.text()));
 }
 
 class RetryJudge {
@@ -112,7 +123,8 @@ private:
     const bool isFixed = !arm.value.open && delay.shortest == delay.longest;
     if (delay.longest.value_or(0) >= limits_.slowMs ||
         (!isFixed && timeSources.hasAny(durable | Sources{Source::Remote, Source::Failure})) ||
-        guardComparing(durable, retry.reArm.path) || countsInSql() || consultsOwnCount(retry.reArm.path))
+        guardComparing(durable, retry.reArm.path) || countsInSql() || purgesInSql(retry.reArm.path) ||
+        findGuard(retry.reArm.path, hasOutsideEnd) || consultsOwnCount(retry.reArm.path))
       return true;
     const Guard* inMemory = guardComparing({Source::Field}, retry.reArm.path);
     if (!inMemory && !delay.grows)
@@ -151,6 +163,16 @@ private:
           return contains(write.back()->at.text(), "-") || contains(write.back()->at.text(), "+") ||
                  write.back()->value.origins.has(Source::Incremented);
         });
+  }
+
+  /// Rows past some limit are deleted from the table that decides whether to try.
+  bool purgesInSql(const Path& path) const {
+    const auto purges = [&](const Step& step) {
+      return step.has(Trait::UsesSql) && contains(step.at.text(), " <") &&
+             findGuard(path,
+                       [&](const Guard& guard) { return guard.condition.origins.mentions(*step.place); });
+    };
+    return !findFirst(stepsBefore(path), {{Effect::Delete}, purges}).empty();
   }
 
   /// A count that SQL raises is likely to be checked in a `WHERE`, which is not read.

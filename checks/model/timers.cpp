@@ -28,6 +28,9 @@ public:
   TimerFate fate() const {
     TimerFate fate{Verdict::Cleared, type_.occurrence(timer_)};
     fate.holder = holders_.empty() ? nullptr : holders_[0];
+    if (reaches(timer_,
+                {{Effect::ClearTimer}, [](const Step& clear) { return clear.name == "ctx.abort"; }, anyStep}))
+      return fate;
     if (timer_.has(Trait::HandleDropped) || timer_.has(Trait::Unclearable))
       fate.verdict = Verdict::Dropped;
     else if (isOutOfView(fate.start))

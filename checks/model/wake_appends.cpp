@@ -1,6 +1,7 @@
 #include "checks/model/wake_appends.h"
 
 #include "checks/platform/vocabulary.h"
+#include "parsers/text.h"
 
 namespace durable {
 namespace {
@@ -71,7 +72,8 @@ public:
                return !append.event.empty() && test.right.string() == append.event;
              }));
     };
-    if (findGuard(Path(site + 1, path.end()), looksUp) || followsOneTimeSchemaChange(write))
+    if (findGuard(Path(site + 1, path.end()), looksUp) || followsOneTimeSchemaChange(write) ||
+        (append.event.empty() && refillsTable(path)))
       return std::nullopt;
     findArm(append, static_cast<size_t>(site - path.begin()));
     return append;
@@ -91,6 +93,15 @@ private:
                                          return changed->sharesKeyWith(*consulted);
                                        }));
     });
+  }
+
+  /// The whole table was emptied first, so it does not grow.
+  static bool refillsTable(const Path& write) {
+    const auto empties = [&](const Step& step) {
+      return step.place == write.back()->place && step.has(Trait::UsesSql) &&
+             !containsName(step.at.text(), "WHERE") && !containsName(step.at.text(), "where");
+    };
+    return !findFirst(stepsBefore(write), {{Effect::Delete}, empties}).empty();
   }
 
   /// `try { ALTER TABLE ...; INSERT ... } catch {}` gets past its first statement only once.

@@ -25,7 +25,11 @@ std::string describeGuard(const Guard& guard) {
     text = text.substr(0, text.find_last_of(" .(", longest)) + "...";
   if (guard.branch->is(Effect::Loop))
     return guard.holds ? text : "";
-  return concat(guard.holds ? "if " : "unless ", text);
+  // `if (!ready) return` reads better as "if ready" than as a double negative.
+  if (text.starts_with('(') && text.ends_with(')') && !contains(text, "&&") && !contains(text, "||"))
+    text = text.substr(1, text.size() - 2);
+  const bool isNegated = text.starts_with('!') && !contains(text, " ");
+  return concat(guard.holds != isNegated ? "if " : "unless ", text.substr(isNegated ? 1 : 0));
 }
 
 /// A router's test of the URL, when the call that reaches it spells the route out.

@@ -91,7 +91,8 @@ bool namesLifeStage(std::string_view name) {
 }
 
 bool meansFailure(std::string_view condition, bool holds) {
-  return holds ? hasWord(condition, {"error", "err", "failed", "failure", "retry", "retryable"})
+  return holds ? hasWord(condition, {"error", "err", "errors", "failed", "failure", "failures", "rejected",
+                                     "retry", "retryable"})
                : hasWord(condition, {"ok", "success", "succeeded", "delivered", "sent"});
 }
 
@@ -99,6 +100,10 @@ bool namesTransient(std::string_view name) {
   return namesBusyFlag(name) || hasWord(name, {"cache", "cached", "memo", "rate", "throttle", "debounce",
                                                "typing", "cursors", "recent", "seen", "ephemeral", "inflight",
                                                "flight", "lock", "mutex", "stats", "metrics", "last"});
+}
+
+bool namesLogging(std::string_view name) {
+  return isOneOf(name, {"log", "debug", "info", "warn", "error", "trace", "withFields"});
 }
 
 bool namesAppend(std::string_view name) {

@@ -33,6 +33,7 @@ bool meansFailure(std::string_view condition, bool holds);
 /// `cache`, `rateLimits`, `typing`: says that its contents may be lost.
 bool namesTransient(std::string_view name);
 /// `append`, `emit`: adds to a log.
+bool namesLogging(std::string_view name);
 bool namesAppend(std::string_view name);
 /// `CF_VERSION_METADATA`, `BUILD_ID`: changes with each deploy.
 bool namesDeployVersion(std::string_view name);

@@ -1,3 +1,4 @@
+#include "checks/platform/vocabulary.h"
 #include "checks/trace/evaluation/contexts.h"
 #include "checks/trace/models/models.h"
 #include "parsers/text.h"
@@ -68,7 +69,12 @@ Value Tracer::call(const ir::Node& node) {
   } else {
     callee = evaluate(target);
   }
+  const size_t firstStep = flow().activation().steps.size();
   site.arguments = argumentsOf(node, callee.count == 1 && callee.has(Kind::Closure));
+  // Nothing depends on a field that is only logged.
+  if (vocabulary::namesLogging(site.name))
+    for (Step* step : std::span(flow().activation().steps).subspan(firstStep))
+      step->effect = step->is(Effect::Recall) ? Effect::Join : step->effect;
   return invoke(callee, site);
 }
 

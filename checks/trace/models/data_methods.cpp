@@ -73,6 +73,31 @@ std::optional<Value> callFunctionMethod(Tracer& tracer, const CallSite& site) {
   return tracer.invoke(site.receiver, inner);
 }
 
+/// `date.setMinutes(date.getMinutes() + 5)` moves a date by five minutes, so a getter counts as zero. Any
+/// other use of a setter moves it by an amount that depends on when it runs.
+std::optional<Value> callDateMethod(Tracer& tracer, const CallSite& site) {
+  using Unit = std::pair<std::string_view, double>;
+  constexpr std::array units{Unit{"Milliseconds", 1}, Unit{"Seconds", 1e3}, Unit{"Minutes", 60e3},
+                             Unit{"Hours", 3600e3}, Unit{"Date", 86400e3}};
+  Values& values = tracer.values();
+  const auto* unit =
+      std::ranges::find_if(units, [&](const Unit& it) { return site.name.ends_with(it.first); });
+  if (site.name.starts_with("get") && unit != units.end())
+    return values.join(values.numeric(Kind::Number, 0), Value::unknown(Source::Clock));
+  if (!site.name.starts_with("set"))
+    return std::nullopt;
+  const Value amount = site.argument(0);
+  const bool isShift = unit != units.end() && amount.origins.has(Source::Clock) && amount.least() > 0.0 &&
+                       site.receiver.least(Kind::Time);
+  const double offset = isShift ? *site.receiver.least(Kind::Time) + *amount.least() * unit->second : NAN;
+  const Value moved = site.name == "setTime"
+                          ? amount
+                          : values.withOrigins(values.numeric(Kind::Time, offset), site.receiver.origins);
+  if (Value* holder = site.node ? tracer.variableNamedBy((*site.node)[0][0]) : nullptr)
+    *holder = moved;
+  return moved;
+}
+
 } // namespace
 
 bool registersCallback(std::string_view method) {
@@ -114,7 +139,8 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
   if (isOneOf(name, {"values", "slice", "splice", "reverse", "flat", "toArray"})) {
     // A list that is cut to length does not grow.
     Value element = values.elementOf(receiver);
-    element.origins = element.origins.without({Source::Extended});
+    element.origins = values.origins().join(element.origins.without({Source::Extended}),
+                                            values.deepOrigins(site.arguments).without(dataMarks));
     return object ? values.withOrigins(values.listOf(element, &tracer.module()), element.origins)
                   : Value::unknown(element.origins);
   }
@@ -122,15 +148,11 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
     return values.listOf(values.listOf(values.elementOf(receiver), &tracer.module()), &tracer.module());
   if (name == "concat")
     return values.join(receiver, Value::unknown(values.deepOrigins(site.arguments).with(Source::Extended)));
-  if (name.starts_with("set") && receiver.has(Kind::Time)) {
-    // A calendar setter moves the date by an amount that depends on when it runs.
-    const Value moved = name == "setTime"
-                            ? site.argument(0)
-                            : values.withOrigins(values.numeric(Kind::Time, NAN), receiver.origins);
-    if (Value* holder = site.node ? tracer.variableNamedBy((*site.node)[0][0]) : nullptr)
-      *holder = moved;
-    return moved;
-  }
+  if (receiver.has(Kind::Time))
+    if (const std::optional<Value> result = callDateMethod(tracer, site))
+      return result;
+  if (name == "deserializeAttachment")
+    return readFromSocket(tracer, site);
   if (isOneOf(name, {"getTime", "valueOf", "trim"}))
     return receiver;
   if (isOneOf(name, {"has", "includes", "startsWith", "endsWith", "delete", "clear", "indexOf"}))

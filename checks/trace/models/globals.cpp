@@ -85,8 +85,7 @@ Value callObject(Tracer& tracer, std::string_view name, const CallSite& site) {
                          &tracer.module());
   }
   if (isOneOf(name, {"assign", "defineProperty", "defineProperties", "setPrototypeOf"}) &&
-      (name != "assign" || site.argument(1).has(Kind::Object)) && first.has(Kind::Object) &&
-      first.find(Kind::Object)->object->type)
+      first.has(Kind::Object) && first.find(Kind::Object)->object->type)
     tracer.escape(first, site.at);
   if (name != "assign")
     return values.derivedFrom(site.arguments);
@@ -130,6 +129,7 @@ Value construct(Tracer& tracer, std::string_view name, const CallSite& site) {
 Value sleep(Tracer& tracer, const CallSite& site) {
   Step& step = tracer.flow().add(Effect::Sleep, site.at);
   step.value = site.argument(0);
+  step.arguments = site.arguments;
   return tracer.startPromise(step, Values::nothing());
 }
 

@@ -26,6 +26,8 @@ bool registersCallback(std::string_view method);
 // platform.cpp
 Value platformMember(Tracer& tracer, const Atom& object, std::string_view name);
 Value callPlatform(Tracer& tracer, const Atom& callee, const CallSite& site);
+/// A socket's tags or attachment, which outlast hibernation as storage does.
+Value readFromSocket(Tracer& tracer, const CallSite& site);
 Step& addRemote(Tracer& tracer, const CallSite& site, std::string_view target);
 Value makeStub(Tracer& tracer, std::string_view binding, const CallSite& site);
 

@@ -33,7 +33,12 @@ Value callContext(Tracer& tracer, std::string_view method, const CallSite& site)
   }
   if (method == "acceptWebSocket")
     tracer.flow().add(Effect::AcceptHibernatable, site.at);
-  return isOneOf(method, {"getWebSockets", "getTags"}) ? Value::unknown(Source::Sockets) : Value::unknown();
+  // A reset ends every timer.
+  if (method == "abort")
+    tracer.flow().add(Effect::ClearTimer, site.at).name = "ctx.abort";
+  if (method == "getTags")
+    return readFromSocket(tracer, site);
+  return method == "getWebSockets" ? Value::unknown(Source::Sockets) : Value::unknown();
 }
 
 Value callBinding(Tracer& tracer, const Atom& binding, const CallSite& site) {
@@ -102,6 +107,11 @@ Value platformMember(Tracer& tracer, const Atom& object, std::string_view name) 
   Value value = values.of(method);
   value.open = object.kind >= Kind::Binding;
   return value;
+}
+
+Value readFromSocket(Tracer& tracer, const CallSite& site) {
+  tracer.flow().add(Effect::Read, site.at).place = &tracer.values().origins().stored("socket attachment");
+  return Value::unknown(Source::Sockets);
 }
 
 Step& addRemote(Tracer& tracer, const CallSite& site, std::string_view target) {

@@ -86,6 +86,14 @@ Value combinePromises(Tracer& tracer, std::string_view combinator, const CallSit
     const Value value = site.argument(0);
     return value.open ? value : values.join(value, values.ofStep(Kind::Pending, nullptr));
   }
+  if (combinator == "withResolvers") {
+    Step& outcome = *tracer.arena().make<Step>(Effect::Promise);
+    Object& parts = tracer.newObject(Object::Shape::Record);
+    values.setSlot(parts, "promise", Value::unknown(Source::Unresolved), true);
+    values.setSlot(parts, "resolve", values.ofStep(Kind::Resolver, &outcome), true);
+    values.setSlot(parts, "reject", values.ofStep(Kind::Resolver, &outcome, true), true);
+    return values.of(parts);
+  }
   if (!isOneOf(combinator, {"all", "allSettled", "race", "any"}))
     return Value::unknown(Source::Unresolved);
   const Value element = values.elementOf(site.argument(0));
