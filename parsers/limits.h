@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <string>
 
 /// What the readers refuse, set well above real code. docs/limits.md lists these.
 namespace durable::limits {
@@ -8,5 +8,9 @@ namespace durable::limits {
 constexpr size_t fileBytes = size_t{4} * 1024 * 1024;
 constexpr size_t scriptNesting = 1000;
 constexpr size_t configNesting = 128;
+
+inline std::string tooDeep(size_t limit) {
+  return "it nests deeper than the limit of " + std::to_string(limit) + " levels";
+}
 
 } // namespace durable::limits

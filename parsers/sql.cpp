@@ -20,7 +20,7 @@ using Tokens = std::span<const Token>;
 std::vector<Token> tokenize(std::string_view text) {
   std::vector<Token> tokens;
   int depth = 0;
-  int parameters = 0;
+  uint16_t parameters = 0;
   const auto until = [&](std::string_view end, size_t from) {
     return std::min(text.find(end, from), text.size());
   };
@@ -31,16 +31,25 @@ std::vector<Token> tokenize(std::string_view text) {
       end = until("\n", at);
     } else if (text.substr(at, 2) == "/*") {
       end = until("*/", at) + 2;
-    } else if (c == '\'' || c == '"' || c == '`') {
-      end = until(text.substr(at, 1), at + 1) + 1;
+    } else if (c == '\'' || c == '"' || c == '`' || c == '[') {
+      const std::string_view quote = c == '[' ? "]" : text.substr(at, 1);
+      end = until(quote, at + 1) + 1;
+      // A doubled quote stands for itself.
+      while (end < text.size() && text[end] == quote[0])
+        end = until(quote, end + 1) + 1;
       const llvm::StringRef inside = text.substr(at + 1, end - at - 2);
       tokens.push_back({c == '\'' ? inside.str() : inside.lower(), c == '\'', depth});
     } else if (!llvm::isSpace(c)) {
       while ((isNameCharacter(c) || c == '?') && end < text.size() && isNameCharacter(text[end]))
         ++end;
       depth -= c == ')' ? 1 : 0;
-      tokens.push_back(
-          {llvm::StringRef(text.substr(at, end - at)).lower(), false, depth, c == '?' ? parameters++ : -1});
+      const llvm::StringRef word = text.substr(at, end - at);
+      // As in SQLite, a bare `?` takes the number after the highest so far.
+      uint16_t number = 0;
+      if (c == '?' && word.drop_front().getAsInteger(10, number))
+        number = parameters + 1;
+      parameters = std::max(parameters, number);
+      tokens.push_back({word.lower(), false, depth, number - 1});
       depth += c == '(' ? 1 : 0;
     }
   }
@@ -83,7 +92,13 @@ Assignment assignmentOf(const Token& column, Tokens expression) {
   return assignment;
 }
 
-std::string tableAt(Tokens tokens) {
+/// An object has one database, so `main.jobs` is `jobs`.
+Tokens withoutSchema(Tokens tokens) {
+  return tokens.size() > 2 && tokens[1].text == "." ? tokens.subspan(2) : tokens;
+}
+
+std::string tableAt(Tokens qualified) {
+  const Tokens tokens = withoutSchema(qualified);
   if (tokens.empty() || !isNameCharacter(tokens[0].text[0]) || tokens[0].text.starts_with("sqlite_") ||
       tokens[0].text.starts_with("pragma_"))
     return "";
@@ -91,7 +106,7 @@ std::string tableAt(Tokens tokens) {
 }
 
 void readInsert(Tokens tokens, Statement& statement) {
-  const Tokens target = after(tokens, {"into"});
+  const Tokens target = withoutSchema(after(tokens, {"into"}));
   statement.table = tableAt(target);
   statement.handlesConflict = !after(tokens, {"ignore", "replace", "conflict"}).empty();
   statement.copiesRows = !after(target, {"select"}).empty();

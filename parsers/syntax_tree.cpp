@@ -1,11 +1,10 @@
 #include "parsers/syntax_tree.h"
 
+#include "parsers/syntax_memory.h"
 #include "parsers/text.h"
 
 #include <array>
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringSwitch.h>
-#include <memory>
 #include <tree_sitter/api.h>
 
 extern "C" {
@@ -75,7 +74,6 @@ std::optional<Tree> copyTree(TSNode root, const Vocabulary& vocabulary, size_t m
   tree.hasErrors = ts_node_has_error(root);
   tree.nodes.reserve(ts_node_descendant_count(root));
   TSTreeCursor cursor = ts_tree_cursor_new(root);
-  const auto release = llvm::make_scope_exit([&] { ts_tree_cursor_delete(&cursor); });
   std::vector<size_t> ancestors;
   while (true) {
     const TSNode current = ts_tree_cursor_current_node(&cursor);
@@ -132,11 +130,11 @@ const Node* Node::firstCode() const {
 
 std::optional<Tree> parse(std::string_view text, Grammar grammar, size_t maxDepth) {
   const Vocabulary& vocabulary = vocabularyOf(grammar);
-  const std::unique_ptr<TSParser, decltype(&ts_parser_delete)> parser(ts_parser_new(), ts_parser_delete);
-  ts_parser_set_language(parser.get(), vocabulary.language);
-  const std::unique_ptr<TSTree, decltype(&ts_tree_delete)> tree(
-      ts_parser_parse_string(parser.get(), nullptr, text.data(), text.size()), ts_tree_delete);
-  return copyTree(ts_tree_root_node(tree.get()), vocabulary, maxDepth);
+  const ParseMemory memory;
+  TSParser* parser = ts_parser_new();
+  ts_parser_set_language(parser, vocabulary.language);
+  const TSTree* tree = ts_parser_parse_string(parser, nullptr, text.data(), text.size());
+  return copyTree(ts_tree_root_node(tree), vocabulary, maxDepth);
 }
 
 } // namespace durable::syntax

@@ -31,7 +31,7 @@ enum class Grammar : uint8_t { JavaScript, TypeScript, Tsx, Json };
   X(subscript_expression) X(super) X(switch_case) X(switch_default) X(switch_statement)                      \
   X(template_string) X(template_substitution) X(ternary_expression) X(throw_statement) X(try_statement)      \
   X(type_assertion) X(unary_expression) X(undefined) X(update_expression) X(using_declaration)               \
-  X(variable_declaration) X(variable_declarator) X(while_statement) X(yield_expression) X(jsx_element)
+  X(variable_declaration) X(variable_declarator) X(while_statement) X(import_require_clause)
 
 #define DURABLE_SYNTAX_FIELDS(X)                                                                             \
   X(alias) X(alternative) X(argument) X(arguments) X(body) X(condition) X(consequence) X(constructor)        \

@@ -1,8 +1,8 @@
 #include "parsers/config/document.h"
 #include "parsers/limits.h"
 #include "parsers/syntax_tree.h"
-#include "parsers/text.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
 namespace durable::config {
@@ -29,6 +29,26 @@ bool blankTrailingCommas(const syntax::Tree& tree, std::string& text) {
     previous = first;
   }
   return blanked;
+}
+
+/// The grammar has no `+` in an exponent. A zero in its place gives the same number.
+void zeroExponentSigns(std::string& text) {
+  for (size_t at = text.find('+', 2); at != std::string::npos; at = text.find('+', at + 1))
+    if (llvm::toLower(text[at - 1]) == 'e' && llvm::isDigit(text[at - 2]) && llvm::isDigit(text[at + 1]))
+      text[at] = '0';
+}
+
+/// Unclosed brackets do not nest in the tree, but they would in the parser that explains the error.
+size_t deepestBrackets(std::string_view text) {
+  size_t depth = 0;
+  size_t deepest = 0;
+  for (const char c : text) {
+    if (c == '[' || c == '{')
+      deepest = std::max(deepest, ++depth);
+    else if ((c == ']' || c == '}') && depth > 0)
+      --depth;
+  }
+  return deepest;
 }
 
 class Reader {
@@ -121,17 +141,14 @@ Document readJson(const SourceFile& file) {
   constexpr size_t maxDepth = 2 * limits::configNesting;
   Document document;
   std::string text(file.text());
+  zeroExponentSigns(text);
   auto tree = syntax::parse(text, syntax::Grammar::Json, maxDepth);
   if (tree && tree->hasErrors && blankTrailingCommas(*tree, text))
     if (auto repaired = syntax::parse(text, syntax::Grammar::Json, maxDepth);
         repaired && !repaired->hasErrors)
       tree = std::move(repaired);
-  // Unclosed brackets do not nest in the tree, but they would in the parser that explains the error.
-  const auto unclosed = std::ranges::count_if(text, [](char c) { return c == '[' || c == '{'; }) -
-                        std::ranges::count_if(text, [](char c) { return c == ']' || c == '}'; });
-  if (!tree || (tree->hasErrors && unclosed > static_cast<long>(maxDepth))) {
-    document.error = Problem{
-        {}, concat("it nests deeper than the limit of ", std::to_string(limits::configNesting), " levels")};
+  if (!tree || (tree->hasErrors && deepestBrackets(text) > maxDepth)) {
+    document.error = Problem{{}, limits::tooDeep(limits::configNesting)};
     return document;
   }
   document.comments = tree->comments;

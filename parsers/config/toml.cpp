@@ -2,6 +2,7 @@
 #include "parsers/limits.h"
 
 #include <algorithm>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/ConvertUTF.h>
 
 #define TOML_MAX_NESTED_VALUES durable::limits::configNesting
@@ -27,7 +28,7 @@ public:
     return {begin, std::max(begin, offsetOf(region.end))};
   }
 
-  Value read(const toml::node& node) {
+  Value read(const toml::node& node) const {
     Value value;
     value.span = spanOf(node.source());
     if (const auto* table = node.as_table()) {
@@ -36,7 +37,6 @@ public:
         Value& item = value.items.emplace_back(read(member));
         item.key = key.str();
         item.keySpan = spanOf(key.source());
-        quoted_.push_back(item.keySpan);
       }
       std::ranges::stable_sort(value.items, {}, [](const Value& item) { return item.keySpan.begin; });
     } else if (const auto* array = node.as_array()) {
@@ -46,7 +46,6 @@ public:
     } else if (node.is_string()) {
       value.type = Value::Type::String;
       value.text = node.as_string()->get();
-      quoted_.push_back(value.span);
     } else if (node.is_boolean()) {
       value.type = Value::Type::Boolean;
       value.boolean = node.as_boolean()->get();
@@ -60,45 +59,65 @@ public:
     return value;
   }
 
-  /// toml++ drops comments: each is a `#` outside the keys and strings that were read.
-  std::vector<Span> comments() {
-    std::ranges::sort(quoted_, {}, &Span::begin);
-    std::vector<Span> found;
-    const std::string_view text = file_.text();
-    auto next = quoted_.begin();
-    for (size_t at = text.find('#'); at != std::string_view::npos; at = text.find('#', at)) {
-      while (next != quoted_.end() && next->end <= at)
-        ++next;
-      if (next != quoted_.end() && next->begin <= at) {
-        at = next->end;
-        continue;
-      }
-      const size_t end = std::min(text.find_first_of("\r\n", at), text.size());
-      found.push_back({static_cast<uint32_t>(at), static_cast<uint32_t>(end)});
-      at = end;
-    }
-    return found;
-  }
-
 private:
   const SourceFile& file_;
-  std::vector<Span> quoted_;
 };
+
+/// The end of the string that opens at `at`, in valid TOML.
+size_t endOfString(std::string_view text, size_t at) {
+  const char quote = text[at];
+  const std::string triple(3, quote);
+  const std::string_view delimiter =
+      std::string_view(triple).substr(0, text.substr(at).starts_with(triple) ? 3 : 1);
+  for (at += delimiter.size(); at < text.size() && !text.substr(at).starts_with(delimiter); ++at)
+    if (quote == '"' && text[at] == '\\')
+      ++at;
+  // The contents of a multi-line string may end in quotes.
+  return std::min(text.find_first_not_of(quote, at), text.size());
+}
+
+/// toml++ drops comments.
+std::vector<Span> commentsIn(std::string_view text) {
+  std::vector<Span> found;
+  for (size_t at = 0, end = 0; (at = text.find_first_of("#\"'", end)) != std::string_view::npos;) {
+    end = text[at] == '#' ? std::min(text.find_first_of("\r\n", at), text.size()) : endOfString(text, at);
+    if (text[at] == '#')
+      found.push_back({static_cast<uint32_t>(at), static_cast<uint32_t>(end)});
+  }
+  return found;
+}
+
+/// toml++ limits the nesting of values, but not that of a dotted key, whose tables it frees by recursion.
+std::optional<Span> overlongKey(const SourceFile& file) {
+  for (uint32_t number = 1; number <= file.lineCount(); ++number) {
+    const llvm::StringRef line = file.text(file.line(number));
+    const llvm::StringRef key = line.take_until([](char c) { return c == '=' || c == '#'; });
+    if (key.count('.') > limits::configNesting && (line.contains('=') || line.ltrim().startswith("[")))
+      return file.line(number);
+  }
+  return std::nullopt;
+}
 
 } // namespace
 
 Document readToml(const SourceFile& file) {
   Document document;
-  Reader reader(file);
+  if (const std::optional<Span> key = overlongKey(file)) {
+    document.error = Problem{*key, limits::tooDeep(limits::configNesting)};
+    return document;
+  }
+  const Reader reader(file);
   const toml::parse_result parsed = toml::parse(file.text());
   if (parsed) {
     document.root = reader.read(parsed.table());
-    document.comments = reader.comments();
+    document.comments = commentsIn(file.text());
     return document;
   }
   std::string message(parsed.error().description());
   if (message.starts_with("Error "))
     message[0] = 'e';
+  if (message.ends_with("(TOML_MAX_NESTED_VALUES)"))
+    message = limits::tooDeep(limits::configNesting);
   document.error = Problem{reader.spanOf(parsed.error().source()), message};
   return document;
 }

@@ -89,7 +89,10 @@ const Node* Lowering::classValue(const Syntax& syntax) {
   if (const Syntax* body = syntax.child(Field::body))
     for (const Syntax& member : *body) {
       definition->damaged |= member.type == Type::error || member.missing || member.child(Type::error);
-      classMember(member, isDecorated || member.child(Type::decorator));
+      if (member.type == Type::class_static_block)
+        staticBlock(member);
+      else
+        classMember(member, isDecorated || member.child(Type::decorator));
       isDecorated = member.type == Type::decorator;
     }
   class_ = outer;
@@ -134,6 +137,14 @@ void Lowering::classMember(const Syntax& syntax, bool isDecorated) {
     }
   }
   class_->members.push_back(member);
+}
+
+/// Kept as a static method that no name reaches, so that the variables which it uses count as used.
+void Lowering::staticBlock(const Syntax& syntax) {
+  Function* function = newFunction(syntax, nullptr);
+  class_->method = function;
+  defineFunction(*function, syntax);
+  class_->members.push_back({"static {}", syntax.span, function, Visibility::Private, false, true});
 }
 
 void Lowering::noteFieldWrite(const Node& target, const Node& value, bool replaces) {

@@ -29,12 +29,7 @@ const Node* Lowering::expression(const Syntax* syntax) {
   case Type::string: return make(Kind::String, span, {}, keyOf(syntax));
   case Type::template_string: return templateString(*syntax);
   case Type::regex: return make(Kind::Opaque, span);
-  case Type::parenthesized_expression: {
-    // Around a prefix operator the parentheses are kept, so that `outsidePrefix` leaves it in place.
-    const Node* inner = expression(syntax->firstCode());
-    const bool isPrefix = inner->kind == Kind::Await || inner->kind == Kind::Unary;
-    return isPrefix ? make(Kind::Sequence, span, {inner}) : inner;
-  }
+  case Type::parenthesized_expression: return parenthesized(*syntax);
   case Type::as_expression:
   case Type::satisfies_expression:
   case Type::non_null_expression:
@@ -46,6 +41,8 @@ const Node* Lowering::expression(const Syntax* syntax) {
       return make(Kind::Member, span, {object}, textOf(syntax->child(Field::property)));
     });
   case Type::subscript_expression:
+    if (textOf(syntax->child(Field::object)) == "await")
+      return make(Kind::Await, span, {make(Kind::Array, span, {field(Field::index)})});
     return outsidePrefix(field(Field::object), span, [&](const Node* object) {
       const Node* key = field(Field::index);
       return key->kind == Kind::String ? make(Kind::Member, span, {object}, key->text)
@@ -60,7 +57,13 @@ const Node* Lowering::expression(const Syntax* syntax) {
           operands.push_back(expression(&argument));
     return make(Kind::New, span, operands);
   }
-  case Type::await_expression: return make(Kind::Await, span, {expression(syntax->firstCode())});
+  case Type::await_expression: {
+    // The grammar reads `await a as T` as `await (a as T)`.
+    const Syntax* operand = syntax->firstCode();
+    while (operand && (operand->type == Type::as_expression || operand->type == Type::satisfies_expression))
+      operand = operand->firstCode();
+    return make(Kind::Await, {span.begin, operand ? operand->span.end : span.end}, {expression(operand)});
+  }
   case Type::unary_expression:
     return make(Kind::Unary, span, {field(Field::argument)}, textOf(syntax->child(Field::operator_)));
   case Type::update_expression: {
@@ -96,6 +99,18 @@ const Node* Lowering::expression(const Syntax* syntax) {
   case Type::error: return make(Kind::Error, span);
   default: return opaque(*syntax);
   }
+}
+
+/// Around a prefix operator the parentheses are kept, so that `outsidePrefix` leaves it in place.
+const Node* Lowering::parenthesized(const Syntax& syntax) {
+  Nodes inner;
+  for (const Syntax& child : syntax)
+    if (child.isCode())
+      inner.push_back(expression(&child));
+  if (inner.empty())
+    return make(Kind::Error, syntax.span);
+  const bool isPlain = inner.size() == 1 && inner[0]->kind != Kind::Await && inner[0]->kind != Kind::Unary;
+  return isPlain ? inner[0] : make(Kind::Sequence, syntax.span, inner);
 }
 
 /// JSX, `yield` and the like: only the code inside matters.
@@ -172,18 +187,23 @@ const Node* Lowering::outsidePrefix(const Node* operand, Span whole,
                                     const std::function<const Node*(const Node*)>& wrap) {
   if (operand->kind != Kind::Await && operand->kind != Kind::Unary)
     return wrap(operand);
-  const Node* inner = outsidePrefix(operand->operands[0], {(*operand)[0].span.begin, whole.end}, wrap);
+  const std::string_view prefix = operand->kind == Kind::Await ? "await" : operand->text;
+  const auto begin = static_cast<uint32_t>(
+      module_.file->text().find_first_not_of(" \t\r\n", operand->span.begin + prefix.size()));
+  const Node* inner = outsidePrefix(operand->operands[0], {begin, whole.end}, wrap);
   Node* moved = module_.arena.make<Node>(*inner);
-  moved->span.begin = (*operand)[0].span.begin;
+  moved->span.begin = std::min(begin, moved->span.end);
   return make(operand->kind, whole, {moved}, operand->text);
 }
 
 const Node* Lowering::call(const Syntax& syntax) {
   const Syntax* callee = syntax.child(Field::function);
-  if (callee && callee->type == Type::import) {
-    const Syntax* arguments = syntax.child(Field::arguments);
+  const Syntax* arguments = syntax.child(Field::arguments);
+  if (callee && callee->type == Type::import)
     return make(Kind::Import, syntax.span, {expression(arguments ? arguments->firstCode() : nullptr)});
-  }
+  // The grammar takes the keyword in `await (a).b()` for a name, as it does in `await [a].b()`.
+  if (arguments && arguments->type == Type::arguments && textOf(callee) == "await")
+    return make(Kind::Await, syntax.span, {parenthesized(*arguments)});
   return outsidePrefix(expression(callee), syntax.span,
                        [&](const Node* lowered) { return callOf(lowered, syntax); });
 }

@@ -40,7 +40,7 @@ std::unique_ptr<Module> lower(std::shared_ptr<const SourceFile> file) {
   auto module = std::make_unique<Module>();
   module->file = std::move(file);
   const syntax::Grammar grammar = grammarFor(module->file->path());
-  std::string text = syntax::maskMisreadings(module->file->text(), grammar != syntax::Grammar::JavaScript);
+  std::string text = syntax::maskMisreadings(module->file->text(), grammar);
   auto tree = syntax::parse(text, grammar, limits::scriptNesting);
   if (tree && tree->hasErrors) {
     const std::string firstTry = text;
@@ -51,8 +51,7 @@ std::unique_ptr<Module> lower(std::shared_ptr<const SourceFile> file) {
   if (tree)
     Lowering(*module).lowerModule(*tree);
   else
-    module->problems.push_back(
-        {{}, concat("it nests deeper than the limit of ", std::to_string(limits::scriptNesting), " levels")});
+    module->problems.push_back({{}, limits::tooDeep(limits::scriptNesting)});
   return module;
 }
 
@@ -85,10 +84,11 @@ bool Lowering::hasToken(const Syntax& syntax, std::string_view token) const {
 }
 
 void Lowering::importStatement(const Syntax& syntax) {
-  const Syntax* clause = syntax.child(Type::import_clause);
+  const Syntax* required = syntax.child(Type::import_require_clause);
+  const Syntax* clause = required ? required : syntax.child(Type::import_clause);
   if (!clause || hasToken(syntax, "type"))
     return;
-  const std::string_view from = keyOf(syntax.child(Field::source));
+  const std::string_view from = keyOf((required ? *required : syntax).child(Field::source));
   const auto bind = [&](const Syntax* local, std::string_view imported) {
     Variable& variable = scopes_.declare(textOf(local));
     variable.importedFrom = from;
@@ -96,7 +96,7 @@ void Lowering::importStatement(const Syntax& syntax) {
   };
   for (const Syntax& part : *clause) {
     if (part.type == Type::identifier)
-      bind(&part, "default");
+      bind(&part, required ? "*" : "default");
     if (part.type == Type::namespace_import)
       bind(part.firstCode(), "*");
     if (part.type != Type::named_imports)
@@ -133,7 +133,7 @@ const Node* Lowering::exportStatement(const Syntax& syntax) {
       module_.exports["default"] = {lowered->operands[0], {}, {}, lowered->operands[0]->span};
     return lowered;
   }
-  if (const Syntax* value = syntax.child(Field::value)) {
+  if (const Syntax* value = hasToken(syntax, "=") ? syntax.firstCode() : syntax.child(Field::value)) {
     const Node* lowered = declared(nullptr, expression(value), syntax.span);
     module_.exports["default"] = {lowered->operands[0], {}, {}, value->span};
     return lowered;

@@ -34,6 +34,7 @@ private:
 
   // lower_expressions.cpp
   const Node* expression(const Syntax* syntax);
+  const Node* parenthesized(const Syntax& syntax);
   const Node* opaque(const Syntax& syntax);
   Node* reference(const Syntax& syntax);
   const Node* number(const Syntax& syntax);
@@ -67,6 +68,7 @@ private:
   const Node* functionValue(const Syntax& syntax);
   const Node* classValue(const Syntax& syntax);
   void classMember(const Syntax& syntax, bool isDecorated);
+  void staticBlock(const Syntax& syntax);
   void addConstructorPrologue(const Syntax& parameters, Function& constructor);
   void noteFieldWrite(const Node& target, const Node& value, bool replaces);
   static void nameIfAnonymous(const Node* value, std::string_view name, Span span);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "parsers/syntax_tree.h"
 
 namespace durable::syntax {
 
@@ -9,8 +8,9 @@ namespace durable::syntax {
 /// they read correctly. Lowering takes names and strings from the original text, so a rewrite that lands
 /// inside a string or a comment does no harm.
 ///
-/// The one misreading left is `await f<T>()` as `(await f)<T>()`, which lowering turns round.
-std::string maskMisreadings(std::string_view text, bool isTypeScript);
+/// Lowering puts right the two that are left: `await f<{ a: T }>()` as a call of `await f`, and
+/// `await (a).b` as a call of a function named `await`.
+std::string maskMisreadings(std::string_view text, Grammar grammar);
 
 /// Further rewrites, too broad to make unless the first parse failed.
 void maskAfterErrors(std::string& text);

@@ -1,0 +1,15 @@
+#pragma once
+
+namespace durable::syntax {
+
+/// While one exists, tree-sitter takes this thread's memory from it. All of that is released together at
+/// the end, so parsers, trees and cursors are not deleted one node at a time, or at all.
+class ParseMemory {
+public:
+  ParseMemory();
+  ~ParseMemory();
+  ParseMemory(const ParseMemory&) = delete;
+  ParseMemory& operator=(const ParseMemory&) = delete;
+};
+
+} // namespace durable::syntax
