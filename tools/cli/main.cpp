@@ -1,33 +1,45 @@
 #include "tools/cli/cli.h"
+#include "tools/cli/progress.h"
 
+#include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <iostream>
-#include <llvm/Support/VirtualFileSystem.h>
+#include <optional>
 #include <unistd.h>
 
 namespace {
 
+bool isTerminal(int descriptor) {
+  const char* terminal = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (!terminal || std::string_view(terminal) != "dumb");
+}
+
 bool wantsColour() {
   const char* noColour = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  return isatty(STDOUT_FILENO) != 0 && (!noColour || *noColour == '\0') &&
-         (!terminal || std::string_view(terminal) != "dumb");
+  return isTerminal(STDOUT_FILENO) && (!noColour || *noColour == '\0');
 }
 
 } // namespace
 
 int main(int argc, char** argv) {
-  const auto disk = llvm::vfs::getRealFileSystem();
+  // A reader that leaves early, such as `head`, must not end the run or change its status.
+  std::signal(SIGPIPE, SIG_IGN);
+  auto disk = llvm::vfs::getRealFileSystem();
   const auto workingFolder = disk->getCurrentWorkingDirectory();
   if (!workingFolder) {
     std::cerr << "durable-tidy: the working folder cannot be read (" << workingFolder.getError().message()
               << ")\n";
     return durable::cli::Failed;
   }
+  std::optional<durable::cli::Progress> progress;
+  if (isTerminal(STDERR_FILENO))
+    disk = progress.emplace().watch(disk);
   durable::cli::Host host{*disk, *workingFolder, std::cout, std::cerr, wantsColour(), true};
   const int status = durable::cli::run({argv + 1, argv + argc}, host);
-  if (!std::cout.flush()) {
-    std::cerr << "durable-tidy: the report could not be written\n";
+  if (!std::cout.flush() && errno != EPIPE) {
+    const char* cause = std::strerror(errno);
+    std::cerr << "durable-tidy: the report could not be written (" << cause << ")\n";
     return durable::cli::Failed;
   }
   return status;

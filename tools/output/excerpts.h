@@ -5,8 +5,15 @@
 
 namespace durable::output {
 
-/// The first line of the location with its number, and under it a marker and the label.
-std::string excerpt(Location at, std::string_view label, char marker, Style style, size_t gutterWidth,
-                    Painter paint);
+/// Two lines of output.
+struct Excerpt {
+  /// The first line of the location, with its number.
+  std::string source;
+  /// The underline and its label.
+  std::string mark;
+};
+
+Excerpt excerpt(Location at, std::string_view label, char marker, Style style, size_t gutterWidth,
+                Painter paint);
 
 } // namespace durable::output

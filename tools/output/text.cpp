@@ -29,36 +29,59 @@ std::string oneLine(const Analysis& analysis, const Finding& finding, Painter pa
                 environments.empty() ? "" : concat(" (in ", environments, ")"));
 }
 
+std::string gutter(size_t width, std::string_view mark, Painter paint) {
+  return paint(Style::Gutter, concat(std::string(width, ' '), mark));
+}
+
+/// Of a very long path only the two ends are shown: where it starts, and what goes wrong.
+std::string story(const Analysis& analysis, const std::vector<Evidence>& steps, size_t width, Painter paint) {
+  constexpr size_t mostSteps = 12;
+  constexpr size_t firstSteps = 4;
+  constexpr size_t lastSteps = 6;
+  std::string out;
+  const SourceFile* file = nullptr;
+  std::string source;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    if (i == firstSteps && steps.size() > mostSteps) {
+      i = steps.size() - lastSteps;
+      out += concat(gutter(width, "... ", paint), "steps ", std::to_string(firstSteps + 1), " to ",
+                    std::to_string(i), " are left out; `--format json` lists them\n");
+      file = nullptr;
+    }
+    const Evidence& step = steps[i];
+    const std::string number = steps.size() > 1 ? concat(std::to_string(i + 1), ". ") : "";
+    const Excerpt lines = excerpt(step.at, number + step.message, '-', Style::Gutter, width, paint);
+    if (step.at.file != file)
+      out += concat(gutter(width, "::: ", paint), printable(placeOf(analysis, step.at)), "\n");
+    if (step.at.file != file || lines.source != source)
+      out += lines.source;
+    out += lines.mark;
+    file = step.at.file;
+    source = lines.source;
+  }
+  return out;
+}
+
 std::string inFull(const Analysis& analysis, const Finding& finding, Painter paint) {
   uint32_t lastLine = finding.at.begin().line;
   for (const Evidence& step : finding.evidence)
     lastLine = std::max(lastLine, step.at.begin().line);
   const size_t width = std::to_string(lastLine).size();
-  const auto gutter = [&](std::string_view mark) {
-    return paint(Style::Gutter, concat(std::string(width, ' '), mark));
-  };
   const auto remark = [&](std::string_view kind, std::string_view message) {
-    return concat(gutter(" = "), paint(Style::Bold, concat(kind, ":")), message.empty() ? "" : " ",
-                  printable(message), "\n");
+    return concat(gutter(width, " = ", paint), paint(Style::Bold, concat(kind, ":")),
+                  message.empty() ? "" : " ", printable(message), "\n");
   };
 
   std::string out =
       concat(heading(finding, paint), paint(Style::Bold, concat(": ", printable(finding.message))), "\n",
-             gutter("--> "), printable(placeOf(analysis, finding.at)), "\n", gutter(" |"), "\n");
-  if (!finding.at.file->text().empty())
-    out += concat(excerpt(finding.at, finding.label, '^', styleOf(finding.severity), width, paint),
-                  gutter(" |"), "\n");
-  const SourceFile* file = nullptr;
-  for (size_t i = 0; i < finding.evidence.size(); ++i) {
-    const Evidence& step = finding.evidence[i];
-    if (step.at.file != file)
-      out += concat(gutter("::: "), printable(placeOf(analysis, step.at)), "\n");
-    file = step.at.file;
-    const std::string number = finding.evidence.size() > 1 ? concat(std::to_string(i + 1), ". ") : "";
-    out += excerpt(step.at, number + step.message, '-', Style::Gutter, width, paint);
+             gutter(width, "--> ", paint), printable(placeOf(analysis, finding.at)), "\n",
+             gutter(width, " |", paint), "\n");
+  if (!finding.at.file->text().empty()) {
+    const Excerpt fault = excerpt(finding.at, finding.label, '^', styleOf(finding.severity), width, paint);
+    out += concat(fault.source, fault.mark, gutter(width, " |", paint), "\n");
   }
-  if (file)
-    out += concat(gutter(" |"), "\n");
+  if (!finding.evidence.empty())
+    out += concat(story(analysis, finding.evidence, width, paint), gutter(width, " |", paint), "\n");
   if (const std::string environments = environmentsOf(finding); !environments.empty())
     out += remark("environments", environments);
   if (finding.cost)
