@@ -13,13 +13,32 @@ namespace {
 /// One segment of a pattern. Nothing stands for `**`.
 using Segment = std::optional<llvm::GlobPattern>;
 
-bool matches(std::span<const Segment> pattern, std::string_view path) {
-  if (pattern.empty() || path.empty())
-    return pattern.empty() && path.empty();
-  const auto [first, rest] = llvm::StringRef(path).split('/');
-  if (pattern[0])
-    return pattern[0]->match(first) && matches(pattern.subspan(1), rest);
-  return pattern.size() == 1 || matches(pattern.subspan(1), path) || matches(pattern, rest);
+/// LLVM's matcher tries every way to share a name out among the stars.
+constexpr size_t mostStarsInName = 4;
+
+/// After a mismatch only the latest `**` needs to take in one more folder, so this does not recurse.
+bool matches(std::span<const Segment> pattern, llvm::StringRef path) {
+  std::span<const Segment> afterStars;
+  llvm::StringRef retryFrom;
+  while (!path.empty()) {
+    const auto [first, rest] = path.split('/');
+    if (!pattern.empty() && !pattern[0]) {
+      if (pattern.size() == 1)
+        return true;
+      pattern = afterStars = pattern.subspan(1);
+      retryFrom = rest;
+    } else if (!pattern.empty() && pattern[0]->match(first)) {
+      pattern = pattern.subspan(1);
+      path = rest;
+    } else if (!afterStars.empty()) {
+      pattern = afterStars;
+      path = retryFrom;
+      retryFrom = retryFrom.split('/').second;
+    } else {
+      return false;
+    }
+  }
+  return pattern.empty();
 }
 
 } // namespace
@@ -51,6 +70,7 @@ void IgnoreRules::add(std::string_view folder, std::string_view lines) {
         llvm::consumeError(glob.takeError());
         valid = false;
       } else {
+        valid &= llvm::StringRef(text).count('*') <= mostStarsInName;
         pattern->segments.push_back(text == "**" ? Segment() : Segment(std::move(*glob)));
       }
     }
