@@ -3,6 +3,8 @@ project(durable-tidy VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DURABLE_TESTS "Build the tests" OFF)
 option(DURABLE_WERROR "Treat compiler warnings as errors" OFF)
+option(DURABLE_FUZZ "Build the libFuzzer targets of tests/fuzz (needs Clang and DURABLE_TESTS)" OFF)
+set(DURABLE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -18,6 +20,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(GNUInstallDirs)
+include(cmake/Sanitizers.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/TreeSitter.cmake)
 include(cmake/Layers.cmake)

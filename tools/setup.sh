@@ -2,7 +2,7 @@
 # Shared by run, test and lint. Everything here prints on standard error only.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-build=${DURABLE_BUILD_DIR:-$root/build}
+build=$(realpath -m "${DURABLE_BUILD_DIR:-$root/build}")
 
 say() { echo "durable-tidy: $*" >&2; }
 

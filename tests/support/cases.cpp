@@ -58,18 +58,24 @@ std::vector<std::string> caseNames() {
   return names;
 }
 
-Case readCase(const std::string& name) {
-  Case result;
+FileMap filesIn(const std::string& archive) {
+  FileMap files;
   std::string* file = nullptr;
-  std::istringstream text(readSourceFile(concat("testdata/cases/", name, ".txtar")));
+  std::istringstream text(archive);
   for (std::string line; std::getline(text, line);) {
     if (line.starts_with("-- ") && line.ends_with(" --"))
-      file = &result.files[line.substr(3, line.size() - 6)];
+      file = &files[line.substr(3, line.size() - 6)];
     else if (file)
       *file += line + "\n";
-    else
-      readLabel(line, result);
   }
+  return files;
+}
+
+Case readCase(const std::string& name) {
+  const std::string archive = readSourceFile(concat("testdata/cases/", name, ".txtar"));
+  Case result{filesIn(archive)};
+  for (const std::string_view line : split(std::string_view(archive).substr(0, archive.find("\n-- ")), '\n'))
+    readLabel(line, result);
   return result;
 }
 

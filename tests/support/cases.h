@@ -27,6 +27,8 @@ struct Case {
 /// Such as "core/recommended-pattern", sorted.
 std::vector<std::string> caseNames();
 Case readCase(const std::string& name);
+/// The files of a case, each after a line `-- PATH --`.
+FileMap filesIn(const std::string& archive);
 
 /// The files that a page shows under a heading.
 FileMap exampleIn(std::string_view page, std::string_view heading);

@@ -1,0 +1,122 @@
+// Projects that no one should write. `passedOver` is what the finding must say, if there has to be one.
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+
+const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+const lines = (count, make) => times(count, make).join("\n");
+const importsBase = 'import { DurableObject } from "cloudflare:workers";\n';
+const object = (body, rest = "") => `${importsBase}export class Bad extends DurableObject {\n${body}\n}\n${rest}`;
+const running = (code, rest) => object(`async run(a) { ${code} }`, rest);
+const script = (text) => ({ "bad.ts": text });
+const nested = (open, close = "", inside = "1") => open.repeat(100_000) + inside + close.repeat(100_000);
+const noise = createHash("shake256", { outputLength: 300_000 }).update("noise").digest();
+const tooDeep = /nests deeper than the limit of \d+/;
+
+export const inputs = {
+  "100,000 nested brackets": { files: script(running(`return ${nested("[", "]")}`)), passedOver: tooDeep },
+  "100,000 nested parentheses": { files: script(running(`return ${nested("(", ")")}`)), passedOver: tooDeep },
+  "100,000 nested blocks": { files: script(running(nested("{", "}"))), passedOver: tooDeep },
+  "100,000 nested templates": { files: script(running(nested("`${", "}`"))), passedOver: tooDeep },
+  "100,000 nested closures": { files: script(running(nested("() => "))), passedOver: tooDeep },
+  "100,000 nested type arguments": { files: script(running(`let b: ${nested("A<", ">")}`)) },
+  "100,000 unclosed brackets": { files: script(running(nested("(["))), passedOver: /syntax error|limit of/ },
+  "100,000 chained calls": { files: script(running(`a${nested(".b()", "", "")}`)), passedOver: tooDeep },
+  "100,000 nested brackets in JSON": { files: { "wrangler.json": `{"a":${nested("[", "]")}}` }, passedOver: tooDeep },
+  "100,000 unclosed brackets in JSON": { files: { "wrangler.json": nested('{"a":[') }, passedOver: tooDeep },
+  "100,000 nested brackets in TOML": { files: { "wrangler.toml": `a = ${nested("[", "]")}` }, passedOver: tooDeep },
+  "100,000 dotted keys in TOML": { files: { "wrangler.toml": `${nested("a.")} = 1` }, passedOver: tooDeep },
+  "100,000 nested brackets in tsconfig.json": {
+    files: { "bad.ts": running("f()", 'import { f } from "f";'), "tsconfig.json": nested("[", "]") },
+  },
+  "a 50,000-link chain of functions": {
+    files: script(running("await f0(this.ctx)", lines(50_000, (i) => `async function f${i}(c) { await f${i + 1}(c); }`))),
+    passedOver: /limit of [\d,]+ nested calls/,
+  },
+  "a 50,000-link chain of methods": {
+    files: script(object(lines(50_000, (i) => `async m${i}() { await this.m${i + 1}(); }`))),
+    passedOver: /limit of [\d,]+ nested calls/,
+  },
+  "a 50,000-link chain of constants": {
+    files: script(running("setInterval(a, c0)", lines(50_000, (i) => `const c${i} = c${i + 1} + 1;`))),
+    passedOver: /limit of/,
+  },
+  "a 50,000-link chain of bases": {
+    files: script(`${importsBase}class C0 extends DurableObject {}\n${lines(50_000, (i) => `class C${i + 1} extends C${i} {}`)}`),
+  },
+  "50,000 methods": { files: script(object(lines(50_000, (i) => `async m${i}() { await this.ctx.storage.put("k${i}", 1); }`))) },
+  "50,000 statements": { files: script(running(lines(50_000, (i) => `if (a > ${i}) await this.ctx.storage.put("k${i}", a);`))) },
+  "2^60 call paths": {
+    files: script(
+      object(
+        `constructor(ctx, env) { super(ctx, env); f0(ctx, 0); }
+         async alarm() { await f0(this.ctx, 1); }
+         run() { this.ctx.waitUntil(f0(this.ctx, 2)); }`,
+        `${lines(60, (i) => `async function f${i}(c, n) { if (await c.storage.get("a")) await f${i + 1}(c, 2 * n); await f${i + 1}(c, 2 * n + 1); }`)}
+         async function f60(c, n) { await fetch("/" + n); await c.storage.put("k" + Date.now(), n); await c.storage.setAlarm(Date.now() + n); }`,
+      ),
+    ),
+  },
+  "a string that doubles 60 times": {
+    files: script(running("this.ctx.storage.sql.exec(s60)", `const s0 = "ab";\n${lines(60, (i) => `const s${i + 1} = s${i} + s${i};`)}`)),
+  },
+  "cyclic imports": {
+    files: {
+      "bad.ts": running("f(); g(); h()", 'import { f, g, h } from "./a";'),
+      "a.ts": 'export * from "./b"; export { f } from "./b"; export { g as h } from "./b";',
+      "b.ts": 'export * from "./a"; export { f } from "./a"; export { h as g } from "./a";',
+    },
+  },
+  "cyclic bases": {
+    files: {
+      "wrangler.toml": "main = 'a.ts'\ndurable_objects.bindings = [{ name = 'A', class_name = 'A' }]",
+      "a.ts": `${importsBase}import { B } from "./b"; export class A extends B { run() { super.run(); } } class C extends C {}`,
+      "b.ts": 'import { A } from "./a"; export class B extends A { run() { super.run(); } }',
+    },
+  },
+  "cyclic constants": {
+    files: script(running("const p = q, q = p; setTimeout(a, x + y.y.y + p)", "const x = z * 2, z = x + 1, y = { y, ...y };")),
+  },
+  "cyclic tsconfig extends": {
+    files: {
+      "bad.ts": running("f()", 'import { f } from "@/f";'),
+      "tsconfig.json": JSON.stringify({ extends: times(100, () => "./other") }),
+      "other.json": JSON.stringify({ extends: times(100, () => "./tsconfig") }),
+    },
+  },
+  "a minified bundle": {
+    files: {
+      "bad.js": running(
+        times(2000, (i) => `setInterval(f${i},1e3)`).join(),
+        times(40_000, (i) => `var f${i}=function(e,t){return e>t?new C${i}(e):[t,"é"]};`).join(""),
+      ).replaceAll("\n", ""),
+    },
+  },
+  "a 40 MB file": { files: script(running("", "// padding\n".repeat(4_000_000))), passedOver: /limit of \d+ MB/ },
+  "a binary file": { files: script(Buffer.concat([Buffer.alloc(2), noise])), passedOver: /not UTF-8/ },
+  "a class followed by binary": { files: script(Buffer.concat([Buffer.from(running("")), noise])), passedOver: /syntax error|limit of/ },
+  "a binary config": { files: { "wrangler.json": noise, "wrangler.toml": noise }, passedOver: /invalid-config/ },
+  "UTF-16": { files: script(Buffer.from(`\uFEFF${running("")}`, "utf16le")), passedOver: /UTF-16/ },
+  "invalid UTF-8": { files: script(Buffer.from(running('setInterval(() => "caf\xE9\xF0\x80", 1) /* \xFF */'), "latin1")) },
+  "a pattern of many ** in .gitignore": {
+    files: { ".gitignore": `${"**/a/".repeat(30)}b\n${"*a".repeat(30)}b`, [`${"a/".repeat(60)}${"a".repeat(100)}.ts`]: "" },
+  },
+  "symlink loops": {
+    files: script(running("f()", 'import { f } from "./up/up/bad"; export * from "./up/bad";')),
+    prepare(folder) {
+      symlinkSync(".", join(folder, "up"));
+      symlinkSync("self.ts", join(folder, "self.ts"));
+    },
+    passedOver: /symbolic links/,
+  },
+  "a link to a file that is gone": {
+    prepare: (folder) => symlinkSync("gone.ts", join(folder, "bad.ts")),
+    passedOver: /No such file/,
+  },
+  "named pipes": {
+    files: script(running("f(); g()", 'import { f } from "./pipe"; import { g } from "g";')),
+    prepare: (cwd) => execFileSync("mkfifo", ["pipe.ts", "wrangler.toml", "package.json", "tsconfig.json", ".gitignore"], { cwd }),
+    passedOver: /not a regular file/,
+  },
+};
