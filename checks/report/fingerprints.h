@@ -5,8 +5,23 @@
 
 namespace durable {
 
-/// Gives each of the sorted findings an identity made of its rule, its path in the project, the function
-/// that it is in and the words of its code. Findings that share all four are numbered.
+/// What stays the same about a finding when its lines move or are reformatted. Baselines store it, so a
+/// change to how it is made needs a new version of their format.
+struct Identity {
+  std::string path;
+  std::string rule;
+  /// The classes and named functions that it is in: "Room.start".
+  std::string scope;
+  /// The first words of its code.
+  std::string code;
+
+  auto operator<=>(const Identity&) const = default;
+};
+
+/// Its path is relative to `folder`.
+Identity identityOf(const Project& project, const Finding& finding, std::string_view folder);
+
+/// Hashes the identity of each of the sorted findings. Those that share one are numbered.
 void assignFingerprints(const Project& project, std::vector<Finding>& findings);
 
 } // namespace durable

@@ -3,7 +3,6 @@
 #include "checks/project/parallel.h"
 #include "checks/project/paths.h"
 #include "checks/project/project_cache.h"
-#include "checks/report/fingerprints.h"
 #include "checks/report/suppressions.h"
 #include "parsers/text.h"
 
@@ -115,6 +114,10 @@ Analysis::Analysis(llvm::vfs::FileSystem& fileSystem, Request request, RuleList 
   const std::string root = projectRoot(files, options.paths[0], request_.workingFolder);
   settings_ = readSettings(files, commonFolder(files, options.paths, root), root, rules);
   selected_ = selectRules(rules, {&settings_.selection, &request_.selection});
+  if (request_.baseline)
+    baseline_ = *request_.baseline;
+  else if (!settings_.baseline.empty())
+    baseline_ = readBaseline(files, settings_.baseline);
   options.excluded = settings_.excluded;
   project_ = std::make_unique<Project>(fileSystem, std::move(options));
 
@@ -213,14 +216,12 @@ size_t Analysis::suppress(std::vector<Finding>& findings, RuleList selected) con
     std::ranges::move(readSuppressions(*worker.config->file, worker.config->document.comments),
                       std::back_inserter(suppressions));
 
-  // With part of the deployment left out, a suppression may be needed by the part that was not judged.
-  const bool isPartial = !request_.environment.empty() || !request_.config.empty();
   std::vector<Finding> unused;
   for (const Suppression& suppression : suppressions)
     if (!suppression.isBroad &&
         std::ranges::none_of(findings, [&](const Finding& it) { return suppression.covers(it); }))
       if (std::optional<Finding> finding =
-              unusedFinding(suppression, rules_, isPartial ? RuleList() : selected))
+              unusedFinding(suppression, rules_, isPartial() ? RuleList() : selected))
         unused.push_back(std::move(*finding));
   dropOverruled(findings);
   if (std::ranges::find(selected, unusedSuppression, &Rule::name) != selected.end())
@@ -233,6 +234,42 @@ size_t Analysis::suppress(std::vector<Finding>& findings, RuleList selected) con
     return isCovered;
   });
   return removed;
+}
+
+/// With part of the deployment left out, a suppression or a baseline entry that matches nothing may be
+/// needed by the part that was not judged.
+bool Analysis::isPartial() const {
+  return !request_.environment.empty() || !request_.config.empty();
+}
+
+bool Analysis::isAskedAbout(const Finding& finding) const {
+  const auto holds = [&](const auto& part) { return project_->isAskedAbout(part.at.file->path()); };
+  return holds(finding) || std::ranges::any_of(finding.evidence, holds);
+}
+
+void Analysis::applyBaseline(Report& report, RuleList selected) const {
+  const BaselineMatch match(*project_, baseline_, report.findings);
+  std::vector<Finding> remaining;
+  for (size_t i = 0; i < report.findings.size(); ++i) {
+    const bool counts = isAskedAbout(report.findings[i]);
+    if (match.covers(i)) {
+      report.baseline.kept.push_back(match.entryFor(i));
+      report.summary.baselined += counts ? 1 : 0;
+    } else if (counts) {
+      report.baseline.missing.push_back(match.entryFor(i));
+      remaining.push_back(std::move(report.findings[i]));
+    }
+  }
+  report.findings = std::move(remaining);
+
+  for (const Baseline::Entry& entry : match.leftOver()) {
+    const auto has = [&](RuleList rules) {
+      return std::ranges::find(rules, entry.identity.rule, &Rule::name) != rules.end();
+    };
+    const bool wasJudged =
+        !isPartial() && (has(selected) || !has(rules_)) && project_->isAskedAbout(match.pathOf(entry));
+    (wasJudged ? report.baseline.stale : report.baseline.kept).push_back(entry);
+  }
 }
 
 Summary Analysis::summarize() const {
@@ -252,10 +289,11 @@ Report Analysis::check(RuleList selected) const {
   sortByPlace(findings);
   assignFingerprints(*project_, findings);
   std::erase_if(findings, [&](const Finding& finding) {
-    const auto isAskedAbout = [&](const auto& part) { return project_->isAskedAbout(part.at.file->path()); };
-    return settings_.excluded.ignoresFileOrParent(finding.at.file->path()) ||
-           (!isAskedAbout(finding) && std::ranges::none_of(finding.evidence, isAskedAbout));
+    return settings_.excluded.ignoresFileOrParent(finding.at.file->path());
   });
+  if (!baseline_.path.empty())
+    applyBaseline(report, selected);
+  std::erase_if(findings, [&](const Finding& finding) { return !isAskedAbout(finding); });
   for (Finding& finding : findings)
     if (const auto own = settings_.rules.find(finding.rule);
         own != settings_.rules.end() && own->second.severity)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checks/report/baseline.h"
 #include "checks/report/settings.h"
 
 namespace durable {
@@ -17,6 +18,8 @@ struct Request {
   unsigned threads = 0;
   /// Work kept from an earlier run over the same project, if any.
   ProjectCache* cache = nullptr;
+  /// Used in place of the one that the settings name. An empty one hides nothing.
+  std::optional<Baseline> baseline;
 };
 
 struct Summary {
@@ -24,6 +27,8 @@ struct Summary {
   size_t classes = 0;
   size_t files = 0;
   size_t suppressed = 0;
+  /// Findings that the baseline hides.
+  size_t baselined = 0;
 };
 
 /// A project together with its settings. Findings point into it, so it must outlive them.
@@ -35,6 +40,7 @@ public:
   const Project& project() const { return *project_; }
   const Settings& settings() const { return settings_; }
   const Request& request() const { return request_; }
+  const Baseline& baseline() const { return baseline_; }
   /// The classes and Workers that have to do with the requested paths.
   std::vector<const DurableClass*> classes() const;
   std::vector<const Worker*> workers() const;
@@ -45,19 +51,24 @@ public:
     /// Filtered, and sorted by place.
     std::vector<Finding> findings;
     Summary summary;
+    BaselineOutcome baseline;
   };
-  /// Runs the selected rules.
+  /// Runs the selected rules, and leaves out what is suppressed or in the baseline.
   Report check() const { return check(selected_); }
   Report check(RuleList selected) const;
 
 private:
   std::vector<Finding> runRules(RuleList selected) const;
   size_t suppress(std::vector<Finding>& findings, RuleList selected) const;
+  bool isAskedAbout(const Finding& finding) const;
+  void applyBaseline(Report& report, RuleList selected) const;
+  bool isPartial() const;
   Summary summarize() const;
 
   Request request_;
   RuleList rules_;
   Settings settings_;
+  Baseline baseline_;
   std::vector<const Rule*> selected_;
   std::unique_ptr<Project> project_;
 };

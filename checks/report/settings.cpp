@@ -33,8 +33,8 @@ public:
     if (document.error)
       fail(document.error->span, document.error->message);
     const Value& root = document.root;
-    expectKeys(root, {"select", "extend-select", "ignore", "fail-on", "exclude", "rules"});
-    Settings settings;
+    expectKeys(root, {"select", "extend-select", "ignore", "fail-on", "exclude", "baseline", "rules"});
+    Settings settings{file_.path()};
     if (root["select"])
       settings.selection.select = rulePatterns(root["select"]);
     settings.selection.extendSelect = rulePatterns(root["extend-select"]);
@@ -44,6 +44,8 @@ public:
           level.span, [&] { return failOnNamed(expect(level, Value::Type::String, "a string").text); });
     for (const Value& pattern : strings(root["exclude"]))
       settings.excluded.add(paths::parent(file_.path()), pattern.text);
+    if (const Value& baseline = expect(root["baseline"], Value::Type::String, "a file's path"))
+      settings.baseline = paths::join(paths::parent(file_.path()), baseline.text);
     for (const Value& table : expect(root["rules"], Value::Type::Object, "a table").items) {
       const Rule& rule = *placing(table.keySpan, [&] { return &ruleNamed(rules_, table.key); });
       settings.rules[rule.name] = ruleSettings(rule, expect(table, Value::Type::Object, "a table"));

@@ -25,9 +25,13 @@ struct RuleSettings {
 
 /// The contents of `durable-tidy.toml`.
 struct Settings {
+  /// Empty if there is no such file.
+  std::string path;
   Selection selection;
   FailOn failOn = Severity::Warning;
   IgnoreRules excluded;
+  /// The absolute path of the baseline, or empty.
+  std::string baseline;
   std::map<std::string_view, RuleSettings> rules;
 
   RuleSettings of(const Rule& rule) const;

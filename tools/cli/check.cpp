@@ -1,4 +1,7 @@
 #include "parsers/text.h"
+#include "rules/rules.h"
+#include "tools/cli/baselines.h"
+#include "tools/cli/changes.h"
 #include "tools/cli/fix.h"
 #include "tools/output/formats.h"
 
@@ -14,26 +17,116 @@ struct CheckOptions {
   std::string failOn;
   /// Print the analysis of this class instead of findings.
   std::string dumpClass;
+  ChangeOptions changes;
+  BaselineOptions baseline;
   FixOptions fixes;
 };
 
+/// A program that reads the report still gets one, of a project with nothing in it.
+ExitStatus passUnaffected(const CheckOptions& options, Host& host) {
+  const auto nothing = git::snapshotOf(host.workingFolder, {});
+  const Analysis analysis(
+      *nothing, {.workingFolder = host.workingFolder, .selection = options.request.selection}, rules::all());
+  if (isOneOf(options.format, {"text", "concise"}))
+    host.out << "No findings. No source or config is among the "
+             << (options.changes.staged ? "staged changes" : "changes") << ", so nothing was analysed.\n";
+  else
+    host.out << output::render(options.format, analysis, Report(), {});
+  return Clean;
+}
+
+ExitStatus recordBaseline(const Checked& checked, Host& host) {
+  const Analysis& analysis = *checked.analysis;
+  host.err << writeBaseline(analysis, checked.report);
+  if (analysis.settings().baseline != analysis.baseline().path)
+    host.err << "To apply it, pass --baseline or set `baseline` in durable-tidy.toml.\n";
+  return Clean;
+}
+
+/// `changes` is null unless the run is limited to them.
+ExitStatus judge(const CheckOptions& options, const Request& request, const Changes* changes, Host& judged,
+                 Host& host) {
+  std::set<std::string> unfixed;
+  int runs = 0;
+  const auto checkOnce = [&] {
+    ++runs;
+    Checked checked{analyse(request, judged)};
+    checked.report = checked.analysis->check();
+    if (changes) {
+      changes->filter(*checked.analysis, checked.report);
+      unfixed.merge(changes->withholdFixes(checked.report));
+    }
+    return checked;
+  };
+  Checked checked = checkOnce();
+
+  const FailOn failOn =
+      options.failOn.empty() ? checked.analysis->settings().failOn : failOnNamed(options.failOn);
+  const auto fails = [&] {
+    return failOn && std::ranges::any_of(checked.report.findings,
+                                         [&](const Finding& it) { return it.severity >= *failOn; });
+  };
+  const bool failedBeforeFixes = fails();
+  const bool printsReport = runFixes(options.fixes, checkOnce, checked, host);
+  const Analysis& analysis = *checked.analysis;
+  if (!options.baseline.write.empty())
+    return recordBaseline(checked, host);
+  const bool allNotes = failOn == Severity::Note || request.selection.select.has_value();
+  if (printsReport)
+    host.out << output::render(options.format, analysis, checked.report, {{host.useColour}, allNotes});
+  host.err << (options.baseline.prune ? pruneBaseline(analysis, checked.report)
+                                      : describeBaseline(analysis, checked.report));
+
+  for (const std::string& path : unfixed)
+    host.err << output::printable(analysis.display(path)) << " has unstaged changes, so it was not fixed.\n";
+  // The index is never written, so the commit would still hold what was fixed on disk.
+  const bool hasUnstagedFixes = options.changes.staged && runs > 1;
+  if (hasUnstagedFixes)
+    host.err << "The fixes are not staged: review them with `git diff`, then `git add` them.\n";
+  return fails() || (hasUnstagedFixes && failedBeforeFixes) ? HasFindings : Clean;
+}
+
 ExitStatus check(const CheckOptions& options, Host& host) {
   requireChoice("--format", options.format, output::formatNames());
-  const FailOn requested = options.failOn.empty() ? FailOn() : failOnNamed(options.failOn);
-  const auto analysis = analyse(options.request, host);
-  if (!options.dumpClass.empty()) {
-    for (const DurableClass* type : classesNamed(*analysis, options.dumpClass))
-      host.out << output::dump(*analysis, *type);
-    return Clean;
+  if (!options.failOn.empty())
+    failOnNamed(options.failOn);
+  std::optional<Request> request = options.request;
+  std::optional<Changes> changes;
+  if (options.changes.any()) {
+    changes.emplace(options.changes, options.fixes.writes(), host);
+    request = changes->canAffect(*request) ? changes->narrow(*request) : std::nullopt;
+    if (!request)
+      return passUnaffected(options, host);
   }
+  Host& judged = changes ? changes->host() : host;
+  request->baseline = chosenBaseline(options.baseline, judged, host);
+  if (options.dumpClass.empty())
+    return judge(options, *request, changes ? &*changes : nullptr, judged, host);
 
-  const FailOn failOn = options.failOn.empty() ? analysis->settings().failOn : requested;
-  const Report report = analysis->check();
-  const bool allNotes = failOn == Severity::Note || options.request.selection.select.has_value();
-  host.out << output::render(options.format, *analysis, report, {{host.useColour}, allNotes});
-  const bool fails = failOn && std::ranges::any_of(report.findings,
-                                                   [&](const Finding& it) { return it.severity >= *failOn; });
-  return fails ? HasFindings : Clean;
+  const auto analysis = analyse(*request, judged);
+  for (const DurableClass* type : classesNamed(*analysis, options.dumpClass))
+    host.out << output::dump(*analysis, *type);
+  return Clean;
+}
+
+void addScopeOptions(CLI::App& command, ChangeOptions& changes, BaselineOptions& baseline) {
+  CLI::Option* staged = command.add_flag("--staged", changes.staged, "Judge what is about to be committed");
+  CLI::Option* since = command
+                           .add_option_function<std::string>(
+                               "--since", [&](const std::string& name) { changes.since = name; },
+                               "Judge the changes since the merge base with this commit")
+                           ->type_name("REF");
+  CLI::Option* read =
+      command.add_option("--baseline", baseline.read, "Hide the findings in this file")->type_name("FILE");
+  CLI::Option* write =
+      command.add_option("--write-baseline", baseline.write, "Record today's findings in this file")
+          ->type_name("FILE")
+          ->excludes(staged, since, read);
+  CLI::Option* prune =
+      command.add_flag("--prune-baseline", baseline.prune, "Remove the entries whose finding is gone")
+          ->excludes(staged, since, write);
+  command.add_flag("--no-baseline", baseline.ignore, "Show what the baseline hides")
+      ->excludes(read, write, prune);
 }
 
 } // namespace
@@ -48,6 +141,7 @@ void addCheck(CLI::App& app, Host& host, ExitStatus& status) {
   command.add_option("--fail-on", options->failOn, "error, warning (the default), note or never")
       ->type_name("LEVEL");
   addProjectOptions(command, options->request);
+  addScopeOptions(command, options->changes, options->baseline);
   command.add_option("--dump-class", options->dumpClass, "Print what the analysis believes about a class")
       ->type_name("NAME");
   addFixOptions(command, options->fixes);

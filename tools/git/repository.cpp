@@ -72,7 +72,7 @@ std::string Repository::mergeBase(const std::string& one, const std::string& oth
   return std::string(trim(outcome.output));
 }
 
-std::shared_ptr<llvm::vfs::FileSystem> Repository::index() const {
+std::vector<TreeEntry> Repository::indexEntries() const {
   // `git add --intent-to-add` lists a file that will not be committed.
   const std::vector<std::string> announced =
       recordsIn(run({"diff-files", "--name-only", "-z", "--diff-filter=A", "--ignore-submodules"}));
@@ -85,6 +85,25 @@ std::shared_ptr<llvm::vfs::FileSystem> Repository::index() const {
     if (!leftOut.contains(path))
       entries.push_back({fields[0], fields[1], path});
   }
+  return entries;
+}
+
+std::shared_ptr<llvm::vfs::FileSystem> Repository::index() const {
+  return snapshotOf(root_, indexEntries());
+}
+
+std::shared_ptr<llvm::vfs::FileSystem> Repository::indexForEditing() const {
+  // The tag H leaves out the files that git has been told not to compare with the disk.
+  std::set<std::string> same;
+  for (const std::string& record : recordsIn(run({"ls-files", "-v", "-z"})))
+    if (record.starts_with("H "))
+      same.insert(record.substr(2));
+  for (const Change& change : unstagedChanges())
+    same.erase(change.oldPath);
+  std::vector<TreeEntry> entries = indexEntries();
+  for (TreeEntry& entry : entries)
+    if (entry.mode.starts_with("100") && same.contains(entry.path))
+      entry.objectId.clear();
   return snapshotOf(root_, std::move(entries));
 }
 

@@ -31,6 +31,8 @@ public:
 
   /// What would be committed now. It must outlive any analysis of it.
   std::shared_ptr<llvm::vfs::FileSystem> index() const;
+  /// The same, but a file without unstaged changes is read from the disk, so that edits to it are seen.
+  std::shared_ptr<llvm::vfs::FileSystem> indexForEditing() const;
   /// The files of a commit. It must outlive any analysis of it.
   std::shared_ptr<llvm::vfs::FileSystem> commit(const std::string& name) const;
 
@@ -46,6 +48,7 @@ public:
   std::string run(std::vector<std::string> arguments) const;
 
 private:
+  std::vector<TreeEntry> indexEntries() const;
   std::string requireCommit(const std::string& name) const;
   std::vector<Change> diff(std::vector<std::string> sides) const;
 

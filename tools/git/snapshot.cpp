@@ -7,6 +7,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <mutex>
+#include <optional>
 #include <unordered_map>
 
 namespace durable::git {
@@ -18,25 +19,28 @@ using Type = llvm::sys::fs::file_type;
 /// Reads blobs through one `git cat-file`, and keeps them.
 class Blobs {
 public:
-  explicit Blobs(const std::string& root) : reader_(root, {"cat-file", "--batch"}) {}
+  explicit Blobs(std::string root) : root_(std::move(root)) {}
 
   /// Null if git cannot supply it.
   const std::string* read(const std::string& id) {
     const std::lock_guard lock(mutex_);
     if (const auto known = blobs_.find(id); known != blobs_.end())
       return &known->second;
-    const std::string header = reader_.write(id + "\n") ? reader_.readLine() : "";
+    if (!reader_)
+      reader_.emplace(root_, std::vector<std::string>{"cat-file", "--batch"});
+    const std::string header = reader_->write(id + "\n") ? reader_->readLine() : "";
     const std::vector<std::string_view> fields = split(header, ' '); // ID TYPE SIZE, or ID "missing"
     size_t size = 0;
     if (fields.size() != 3 || llvm::StringRef(fields[2]).getAsInteger(10, size))
       return nullptr;
-    std::string text = reader_.read(size);
-    return reader_.read(1) == "\n" ? &blobs_.emplace(id, std::move(text)).first->second : nullptr;
+    std::string text = reader_->read(size);
+    return reader_->read(1) == "\n" ? &blobs_.emplace(id, std::move(text)).first->second : nullptr;
   }
 
 private:
   std::mutex mutex_;
-  Process reader_;
+  std::string root_;
+  std::optional<Process> reader_;
   std::unordered_map<std::string, std::string> blobs_;
 };
 
@@ -82,18 +86,20 @@ public:
   Snapshot(const std::string& root, std::vector<TreeEntry> entries) : root_(root), blobs_(root) {
     // Discovery knows a repository's root by this folder.
     add(paths::join(root, ".git"), {Type::directory_file});
-    for (TreeEntry& entry : entries)
-      add(paths::join(root, entry.path), {entry.mode == "120000"   ? Type::symlink_file
-                                          : entry.mode == "160000" ? Type::directory_file
-                                                                   : Type::regular_file,
-                                          std::move(entry.objectId)});
+    for (TreeEntry& entry : entries) {
+      const Type type = entry.mode == "120000"   ? Type::symlink_file
+                        : entry.mode == "160000" ? Type::directory_file
+                                                 : Type::regular_file;
+      const bool isOnDisk = type == Type::directory_file || entry.objectId.empty();
+      add(paths::join(root, entry.path), {type, isOnDisk, std::move(entry.objectId)});
+    }
   }
 
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& given) override {
     const auto [node, path] = find(given);
     if (!node)
       return std::errc::no_such_file_or_directory;
-    if (node->isSubmodule())
+    if (node->isOnDisk)
       return disk_->status(path);
     const std::string* text = node->type == Type::regular_file ? blobs_.read(node->objectId) : nullptr;
     return statusOf(given, node->type, text ? text->size() : 0);
@@ -103,7 +109,7 @@ public:
     const auto [node, path] = find(given);
     if (!node)
       return std::errc::no_such_file_or_directory;
-    if (node->isSubmodule())
+    if (node->isOnDisk)
       return disk_->openFileForRead(path);
     if (node->type == Type::directory_file)
       return std::errc::is_a_directory;
@@ -119,7 +125,7 @@ public:
       error = std::make_error_code(node ? std::errc::not_a_directory : std::errc::no_such_file_or_directory);
       return {};
     }
-    if (node->isSubmodule())
+    if (node->isOnDisk)
       return disk_->dir_begin(path, error);
     const std::string folder = given.str();
     std::vector<vfs::directory_entry> entries;
@@ -136,10 +142,9 @@ public:
 private:
   struct Node {
     Type type;
+    bool isOnDisk = false;
     std::string objectId;
     std::vector<std::pair<std::string_view, Type>> children;
-
-    bool isSubmodule() const { return type == Type::directory_file && !objectId.empty(); }
   };
 
   Node& add(std::string path, Node node) {
@@ -150,8 +155,8 @@ private:
     return added;
   }
 
-  /// Follows links, and gives the path that they lead to. For a path in a submodule, the node is the
-  /// submodule's.
+  /// Follows links, and gives the path that they lead to. For a path below a folder on disk, the node is
+  /// that folder's.
   std::pair<const Node*, std::string> find(const llvm::Twine& given) {
     constexpr int mostLinks = 40;
     std::string path = paths::join(root_, given.str());
@@ -160,8 +165,11 @@ private:
       while (!nodes_.contains(known))
         known.resize(paths::parent(known).size());
       const Node& node = nodes_.at(known);
-      if (node.type != Type::symlink_file)
-        return {known == path || node.isSubmodule() ? &node : nullptr, path};
+      if (node.type != Type::symlink_file) {
+        if (known == path || node.isOnDisk)
+          return {&node, path};
+        return {paths::isWithin(path, paths::join(known, "node_modules")) ? &installed_ : nullptr, path};
+      }
       const std::string* target = blobs_.read(node.objectId);
       if (!target)
         break;
@@ -173,6 +181,7 @@ private:
   std::string root_;
   Blobs blobs_;
   std::unordered_map<std::string, Node> nodes_;
+  const Node installed_{Type::directory_file, true};
   llvm::IntrusiveRefCntPtr<vfs::FileSystem> disk_ = vfs::getRealFileSystem();
 };
 

@@ -14,13 +14,14 @@ namespace durable::git {
 struct TreeEntry {
   /// In octal, as git prints it.
   std::string mode;
+  /// Empty means that the file is read from the disk.
   std::string objectId;
   /// Relative to the repository's root.
   std::string path;
 };
 
 /// The entries as a read-only file system at `root`. Contents are read when first asked for, and threads may
-/// share it. Submodules are read from the disk, since the repository does not hold their files.
+/// share it. Submodules and `node_modules` are read from the disk, since the repository does not hold them.
 std::shared_ptr<llvm::vfs::FileSystem> snapshotOf(const std::string& root, std::vector<TreeEntry> entries);
 
 } // namespace durable::git

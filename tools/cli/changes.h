@@ -1,0 +1,51 @@
+#pragma once
+
+#include "tools/cli/commands.h"
+#include "tools/git/repository.h"
+
+namespace durable::cli {
+
+struct ChangeOptions {
+  bool staged = false;
+  std::optional<std::string> since;
+
+  bool any() const { return staged || since; }
+};
+
+/// What `--staged` and `--since` judge: the files as they are after a change, and the findings it answers
+/// for.
+class Changes {
+public:
+  /// `willFix` says that files may be edited on disk and then analysed again.
+  Changes(const ChangeOptions& options, bool willFix, const Host& host);
+
+  /// False if no changed file could matter to the request.
+  bool canAffect(const Request& request) const;
+  /// Reads the index for `--staged`, and otherwise the disk.
+  Host& host();
+  /// The request without the paths that are on disk but will not be committed. Nothing if none is left.
+  std::optional<Request> narrow(Request request);
+
+  /// Keeps the findings that lie or have evidence in a changed file, and those that the change brought about.
+  void filter(const Analysis& analysis, Report& report) const;
+  /// Removes the fixes that would edit a file with unstaged changes, and returns those files.
+  std::set<std::string> withholdFixes(Report& report) const;
+
+private:
+  bool touches(const Finding& finding) const;
+  std::map<std::string, Severity> findingsBefore(Request request) const;
+
+  Host outer_;
+  git::Repository repository_;
+  bool isStaged_;
+  bool willFix_;
+  /// Nothing before the first commit.
+  std::optional<std::string> base_;
+  /// Absolute. A rename gives both paths.
+  std::set<std::string> changed_;
+  std::set<std::string> unstaged_;
+  std::shared_ptr<llvm::vfs::FileSystem> index_;
+  std::optional<Host> host_;
+};
+
+} // namespace durable::cli

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace durable::cli {
+
+/// Creates or replaces a file in one step, keeping its mode and any link to it. Throws `UsageError`.
+void saveFile(const std::string& path, std::string_view text, bool makeExecutable = false);
+
+} // namespace durable::cli
