@@ -1,6 +1,6 @@
 durable_layer(durable_cli)
-target_link_libraries(durable_cli PUBLIC durable_audit durable_output PRIVATE CLI11::CLI11)
-foreach(part git fix init review lsp)
+target_link_libraries(durable_cli PUBLIC durable_audit durable_output durable_git durable_init PRIVATE CLI11::CLI11)
+foreach(part fix review lsp)
   if(EXISTS ${PROJECT_SOURCE_DIR}/tools/${part}/CMakeLists.txt)
     target_link_libraries(durable_cli PUBLIC durable_${part})
   endif()

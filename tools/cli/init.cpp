@@ -1,7 +1,171 @@
+#include "checks/project/paths.h"
+#include "parsers/text.h"
+#include "tools/cli/baselines.h"
 #include "tools/cli/options.h"
+#include "tools/cli/save_file.h"
+#include "tools/init/edits.h"
+#include "tools/init/hook.h"
+#include "tools/output/terminal.h"
+
+#include <CLI/CLI.hpp>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Program.h>
+#include <unistd.h>
 
 namespace durable::cli {
+namespace {
 
-void addInit(CLI::App& /*app*/, Host& /*host*/, ExitStatus& /*status*/) {}
+constexpr std::string_view settingsName = "durable-tidy.toml";
+constexpr std::string_view baselineName = "durable-tidy-baseline.json";
+
+struct InitOptions {
+  std::string manager;
+  /// Empty means whichever copy of the program is installed.
+  std::string program;
+  bool baseline = false;
+  bool noBaseline = false;
+};
+
+class Setup {
+public:
+  Setup(const InitOptions& options, Host& host)
+      : options_(options), host_(host), disk_(host.fileSystem), repository_(host.workingFolder),
+        folder_(nearestWith(settingsName).value_or(repository_.root())) {}
+
+  /// Whatever can be refused comes before the first write.
+  void run() {
+    const std::optional<std::string> installed = installedProgram();
+    const std::string ownPath = llvm::sys::fs::getMainExecutable("durable-tidy", nullptr);
+    const init::HookPlan hook = init::planHook(repository_, disk_, options_.manager,
+                                               commandFor(installed.value_or(init::shellWord(ownPath))));
+    const auto analysis = analyseFolder();
+
+    if (hook.text) {
+      write(hook.path, *hook.text, hook.isGitsOwn);
+      host_.out << "Added a " << hook.manager << " hook to " << display(hook.path) << ".\n";
+      if (!installed)
+        host_.out << "It names this copy of durable-tidy by its full path, because there is none in "
+                     "node_modules or on the PATH.\n";
+    } else {
+      host_.out << display(hook.path) << " runs durable-tidy already.\n";
+    }
+    offerBaseline(*analysis);
+    if (!hook.activation.empty())
+      host_.out << "Git does not call " << hook.manager << " yet. Run: " << hook.activation << "\n";
+    if (!toCommit_.empty())
+      host_.out << "To finish, run: git add" << toCommit_ << "\n";
+  }
+
+private:
+  std::string display(std::string_view path) const {
+    return output::printable(init::shellWord(paths::relative(path, repository_.folder())));
+  }
+
+  std::string fromRoot(std::string_view path) const {
+    const std::string relative = paths::relative(path, repository_.root());
+    return init::shellWord(relative.starts_with('-') ? "./" + relative : relative);
+  }
+
+  /// The folder that holds the file: the working folder, or one above it in the repository.
+  std::optional<std::string> nearestWith(std::string_view file) {
+    for (std::string_view folder = repository_.folder(); paths::isWithin(folder, repository_.root());
+         folder = paths::parent(folder))
+      if (disk_.isFile(paths::join(folder, file)))
+        return std::string(folder);
+    return std::nullopt;
+  }
+
+  /// How a shell in the repository's root starts durable-tidy in anyone's checkout.
+  std::optional<std::string> installedProgram() {
+    constexpr std::string_view local = "node_modules/.bin/durable-tidy";
+    if (!options_.program.empty())
+      return options_.program;
+    if (const std::optional<std::string> folder = nearestWith(local))
+      return fromRoot(paths::join(*folder, local));
+    // npx puts its own download on the PATH, but only for this run.
+    const auto found = llvm::sys::findProgramByName("durable-tidy");
+    return found && !contains(*found, "node_modules/.bin") ? std::optional("durable-tidy") : std::nullopt;
+  }
+
+  /// Hooks run in the root, so settings that lie deeper are found only through a path.
+  std::string commandFor(const std::string& program) const {
+    return concat(program, " --staged", folder_ == repository_.root() ? "" : " " + fromRoot(folder_));
+  }
+
+  std::shared_ptr<const Analysis> analyseFolder(std::optional<Baseline> baseline = {}) {
+    Host host = host_;
+    host.workingFolder = repository_.folder();
+    return analyse({.paths = {folder_}, .baseline = std::move(baseline)}, host);
+  }
+
+  void write(const std::string& path, std::string_view text, bool isGitHook = false) {
+    saveFile(path, text, isGitHook);
+    if (!contains(path, "/.git/"))
+      toCommit_ += " " + display(path);
+  }
+
+  bool agrees(std::string_view question) const {
+    if (options_.baseline || isatty(STDIN_FILENO) == 0 || isatty(STDOUT_FILENO) == 0)
+      return options_.baseline;
+    host_.out << question << " [Y/n] " << std::flush;
+    std::string answer;
+    return std::getline(std::cin, answer) && isOneOf(trim(answer), {"", "y", "Y", "yes", "Yes"});
+  }
+
+  void offerBaseline(const Analysis& analysis) {
+    if (options_.noBaseline)
+      return;
+    if (!analysis.baseline().path.empty()) {
+      host_.out << display(analysis.baseline().path) << " is the baseline already.\n";
+      return;
+    }
+    const Report report = analysis.check();
+    if (report.findings.empty()) {
+      host_.out << "There are no findings, so no baseline is needed.\n";
+      return;
+    }
+    host_.out << "The project has " << counted(report.findings.size(), "finding", "findings") << " today.\n";
+    if (!agrees("Record a baseline, so that only new findings stop a commit?")) {
+      host_.out << "So that only new findings stop a commit, run: durable-tidy init --baseline\n";
+      return;
+    }
+    const std::string path = paths::join(folder_, baselineName);
+    const auto recording = analyseFolder(chosenBaseline({.write = path}, host_, host_));
+    host_.out << writeBaseline(*recording, recording->check());
+    toCommit_ += " " + display(path);
+    const std::string settings = paths::join(folder_, settingsName);
+    write(settings, init::addBaselineSetting(init::textToEdit(disk_, settings), baselineName));
+  }
+
+  const InitOptions& options_;
+  Host& host_;
+  Files disk_;
+  git::Repository repository_;
+  /// What the hook checks, and where the settings are.
+  std::string folder_;
+  /// Each after a space.
+  std::string toCommit_;
+};
+
+} // namespace
+
+void addInit(CLI::App& app, Host& host, ExitStatus& /*status*/) {
+  const auto options = std::make_shared<InitOptions>();
+  CLI::App& command = *app.add_subcommand("init", "Add a pre-commit hook, and offer a baseline");
+  command
+      .add_option("--hook", options->manager, "husky, lefthook, pre-commit or git (default: the one in use)")
+      ->type_name("MANAGER");
+  command
+      .add_option("--command", options->program, "How the hook starts durable-tidy: \"yarn durable-tidy\"")
+      ->type_name("COMMAND");
+  CLI::Option* baseline =
+      command.add_flag("--baseline", options->baseline, "Record today's findings unasked");
+  command.add_flag("--no-baseline", options->noBaseline, "Do not offer a baseline")->excludes(baseline);
+  command.callback([options, &host] {
+    if (!options->manager.empty())
+      requireChoice("--hook", options->manager, init::managerNames());
+    Setup(*options, host).run();
+  });
+}
 
 } // namespace durable::cli
