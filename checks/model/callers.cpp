@@ -121,14 +121,12 @@ Population populationIn(const Project& project, const Reach& reach,
 Population populationOf(const Project& project, const DurableClass& type) {
   const Reach reach = reachOf(project, type);
   const bool isRouted = type.type().framework && type.type().framework->isLibrary();
-  return populationIn(
-      project, reach, modulesWhere(project, reach, [&](std::string_view text) {
-        const bool makesIds = contains(text, "FromName") || contains(text, "ByName") ||
-                              contains(text, "newUniqueId") || contains(text, "getContainer") ||
-                              contains(text, "getSandbox");
-        return (makesIds && mentionsBinding(text, reach)) ||
-               (isRouted && (contains(text, "routeAgentRequest") || contains(text, "routePartykitRequest")));
-      }));
+  return populationIn(project, reach, modulesWhere(project, reach, [&](std::string_view text) {
+                        const bool makesIds = contains(text, "FromName") || contains(text, "ByName") ||
+                                              contains(text, "newUniqueId") ||
+                                              contains(text, "getContainer") || contains(text, "getSandbox");
+                        return (makesIds && mentionsBinding(text, reach)) || (isRouted && routesByUrl(text));
+                      }));
 }
 
 Location unboundedIdOf(const Project& project, const DurableClass& type) {
@@ -143,8 +141,13 @@ Location unboundedIdOf(const Project& project, const DurableClass& type) {
   return population.size == Population::Size::Unbounded ? population.at : Location();
 }
 
-const DurableClass* classBehind(const Project& project, const DurableClass& caller,
-                                std::string_view binding) {
+bool routesByUrl(std::string_view text) {
+  return contains(text, "routeAgentRequest") || contains(text, "routePartykitRequest");
+}
+
+std::vector<const Hosting*> hostingsBehind(const Project& project, const DurableClass& caller,
+                                           std::string_view binding) {
+  std::vector<const Hosting*> behind;
   for (const Hosting* own : caller.hostings) {
     const auto& bindings = own->environment->bindings;
     const auto bound = std::ranges::find(bindings, binding, &config::ObjectBinding::name);
@@ -153,10 +156,18 @@ const DurableClass* classBehind(const Project& project, const DurableClass& call
         bound == bindings.end() ? std::string_view() : std::string_view(bound->scriptName);
     for (const Worker& worker : project.workers())
       for (const Hosting& hosting : worker.hostings)
-        if (hosting.type && hosting.declared->name == className &&
+        if (hosting.declared->name == className &&
             (script.empty() ? &worker == own->worker : hosting.environment->workerName == script))
-          return hosting.type;
+          behind.push_back(&hosting);
   }
+  return behind;
+}
+
+const DurableClass* classBehind(const Project& project, const DurableClass& caller,
+                                std::string_view binding) {
+  for (const Hosting* hosting : hostingsBehind(project, caller, binding))
+    if (hosting->type)
+      return hosting->type;
   return nullptr;
 }
 

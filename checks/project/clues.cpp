@@ -78,8 +78,10 @@ Clues searchForClues(const Files& files, const std::string& path) {
   const std::vector<size_t> classes = classKeywords(text);
   if (classes.empty())
     return clues;
-  for (const size_t at : classes)
+  for (const size_t at : classes) {
+    clues.declared.emplace_back(nameAt(text, text.find_first_not_of(" \t\r\n", at + 5)));
     addExtendedNames(text, at, clues.extended);
+  }
   addImportedNames(text, clues.extended);
   const bool usesState = contains(text, "ctx.storage") || contains(text, "state.storage") ||
                          contains(text, "ctx.waitUntil") || contains(text, "state.waitUntil") ||

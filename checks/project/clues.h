@@ -11,6 +11,8 @@ struct Clues {
   /// It has a class, and mentions a known base class or the object's state.
   bool mayDefineObject = false;
   bool hasSuppressions = false;
+  /// The names of its classes.
+  std::vector<std::string> declared;
   /// The names in its `extends` clauses, and those that they are imported under.
   std::vector<std::string> extended;
   /// The names that follow `new`.

@@ -42,14 +42,17 @@ bool looksLikePlainObject(const ClassValue& type) {
 class Discovery {
 public:
   Discovery(const Project& project, ProjectCache& cache)
-      : project_(project), cache_(cache), clues_(cache.clues(project.options().threads)) {}
+      : project_(project), cache_(cache), focus_(cache.focus()),
+        clues_(cache.clues(project.options().threads)) {}
 
   /// Resolves what the Workers export, side by side with the files that show a class of their own.
   void find(std::deque<Worker>& workers) {
     std::map<std::pair<std::string, std::string>, std::vector<Hosting*>> exports;
     for (Worker& worker : workers)
       for (Hosting& hosting : worker.hostings)
-        if (const std::string main = mainScriptOf(project_, worker, *hosting.environment); !main.empty())
+        if (const std::string main =
+                isWanted(hosting) ? mainScriptOf(project_, worker, *hosting.environment) : "";
+            !main.empty())
           exports[{main, hosting.declared->name}].push_back(&hosting);
     std::vector<std::function<std::vector<Candidate>()>> tasks;
     tasks.reserve(exports.size());
@@ -74,7 +77,8 @@ public:
     }
     for (Worker& worker : workers)
       for (Hosting& hosting : worker.hostings)
-        if (hosting.status == Hosting::Status::NoSource || hosting.status == Hosting::Status::Unresolved)
+        if (isWanted(hosting) &&
+            (hosting.status == Hosting::Status::NoSource || hosting.status == Hosting::Status::Unresolved))
           matchByName(hosting);
   }
 
@@ -139,7 +143,11 @@ private:
     return std::make_unique<Tracer>(project_.resolver(), project_.bindings());
   }
 
+  bool isWanted(const Hosting& hosting) const { return !focus_ || focus_->traces(hosting); }
+
   bool isWorthParsing(const Clues& file) const {
+    if (focus_)
+      return focus_->searches(file.path);
     return file.mayDefineObject || project_.isNamed(file.path) ||
            std::ranges::any_of(file.extended, [&](const std::string& name) { return names_.contains(name); });
   }
@@ -231,6 +239,7 @@ private:
 
   const Project& project_;
   ProjectCache& cache_;
+  const Focus* focus_;
   const std::vector<Clues>& clues_;
   std::vector<const std::string*> searched_;
   /// The names of the classes found so far, which other files may extend.
@@ -243,10 +252,15 @@ private:
 
 Discovered discoverClasses(const Project& project, std::deque<Worker>& workers, ProjectCache& cache) {
   cache.lookups().startRun();
-  Discovery discovery(project, cache);
-  discovery.find(workers);
-  cache.lookups().dropUnused();
-  return {discovery.trace(), discovery.modulesNeeded()};
+  Focus* focus = cache.findFocus(project);
+  Discovered discovered;
+  do {
+    Discovery discovery(project, cache);
+    discovery.find(workers);
+    cache.lookups().dropUnused();
+    discovered = {discovery.trace(), discovery.modulesNeeded()};
+  } while (focus && focus->addCallees(discovered.classes));
+  return discovered;
 }
 
 } // namespace durable

@@ -94,6 +94,10 @@ const std::vector<Clues>& ProjectCache::clues(unsigned threads) {
   return clues_;
 }
 
+Focus* ProjectCache::findFocus(const Project& project) {
+  return change_ ? &focus_.emplace(project, *change_, clues_) : nullptr;
+}
+
 std::vector<Finding> ProjectCache::findingsOf(const DurableClass& type, std::span<const Rule* const> rules,
                                               const std::function<std::vector<Finding>()>& judge) {
   std::optional<Verdict>& verdict = lookups_.of(type).verdict;

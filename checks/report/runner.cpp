@@ -32,6 +32,10 @@ std::string_view commonFolder(Files& files, const std::vector<std::string>& name
   return folder;
 }
 
+const Focus* focusOf(const Request& request) {
+  return request.cache ? request.cache->focus() : nullptr;
+}
+
 void sortByPlace(std::vector<Finding>& findings) {
   std::ranges::stable_sort(findings, [](const Finding& a, const Finding& b) {
     return a.at == b.at ? a.rule < b.rule : a.at < b.at;
@@ -127,6 +131,11 @@ Analysis::Analysis(llvm::vfs::FileSystem& fileSystem, Request request, RuleList 
                             suggestion(request_.environment, {known.begin(), known.end()})));
 }
 
+template <typename Part>
+bool Analysis::isInFocus(const Part& part) const {
+  return !focusOf(request_) || focusOf(request_)->bearsOn(part);
+}
+
 std::string Analysis::display(std::string_view path) const {
   return paths::relative(path, request_.workingFolder);
 }
@@ -149,7 +158,7 @@ std::vector<const Worker*> Analysis::workers() const {
       hosts.insert(hosting->worker);
   std::vector<const Worker*> related;
   for (const Worker& worker : project_->workers())
-    if (hosts.contains(&worker) || project_->isAskedAbout(worker.path()))
+    if (hosts.contains(&worker) || (project_->isAskedAbout(worker.path()) && isInFocus(worker)))
       related.push_back(&worker);
   return related;
 }
@@ -180,7 +189,8 @@ std::vector<Finding> Analysis::runRules(RuleList selected) const {
   std::vector<std::vector<Finding>> byClass(classes.size());
   if (ProjectCache* cache = request_.cache)
     cache->inParallel(classes.size(), request_.threads, [&](size_t i) {
-      byClass[i] = cache->findingsOf(*classes[i], selected, [&] { return judge(*classes[i]); });
+      if (isInFocus(*classes[i]))
+        byClass[i] = cache->findingsOf(*classes[i], selected, [&] { return judge(*classes[i]); });
     });
   else
     inParallel(classes.size(), request_.threads, [&](size_t i) { byClass[i] = judge(*classes[i]); });
@@ -191,7 +201,7 @@ std::vector<Finding> Analysis::runRules(RuleList selected) const {
   inParallel(1, 1, [&](size_t) {
     eachRule(findings, [&](const Rule& rule, Context& context) {
       for (const Worker& worker : project_->workers())
-        if (rule.checkWorker)
+        if (rule.checkWorker && isInFocus(worker))
           rule.checkWorker(worker, context);
       if (rule.checkProject)
         rule.checkProject(*project_, context);
@@ -202,8 +212,10 @@ std::vector<Finding> Analysis::runRules(RuleList selected) const {
 
 /// Removes the suppressed findings, adds those about unused suppressions, and returns how many were removed.
 size_t Analysis::suppress(std::vector<Finding>& findings, RuleList selected) const {
-  std::set<std::string> scripts(project_->scriptsWithSuppressions().begin(),
-                                project_->scriptsWithSuppressions().end());
+  std::set<std::string> scripts;
+  for (const std::string& path : project_->scriptsWithSuppressions())
+    if (!focusOf(request_) || focusOf(request_)->knowsAllAbout(path))
+      scripts.insert(path);
   for (const Finding& finding : findings)
     if (ir::isScriptPath(finding.at.file->path()))
       scripts.insert(finding.at.file->path());
@@ -220,8 +232,8 @@ size_t Analysis::suppress(std::vector<Finding>& findings, RuleList selected) con
   for (const Suppression& suppression : suppressions)
     if (!suppression.isBroad &&
         std::ranges::none_of(findings, [&](const Finding& it) { return suppression.covers(it); }))
-      if (std::optional<Finding> finding =
-              unusedFinding(suppression, rules_, isPartial() ? RuleList() : selected))
+      if (std::optional<Finding> finding = unusedFinding(
+              suppression, rules_, knowsAllAbout(suppression.at.file->path()) ? selected : RuleList()))
         unused.push_back(std::move(*finding));
   dropOverruled(findings);
   if (std::ranges::find(selected, unusedSuppression, &Rule::name) != selected.end())
@@ -238,8 +250,9 @@ size_t Analysis::suppress(std::vector<Finding>& findings, RuleList selected) con
 
 /// With part of the deployment left out, a suppression or a baseline entry that matches nothing may be
 /// needed by the part that was not judged.
-bool Analysis::isPartial() const {
-  return !request_.environment.empty() || !request_.config.empty();
+bool Analysis::knowsAllAbout(const std::string& path) const {
+  return request_.environment.empty() && request_.config.empty() &&
+         (!focusOf(request_) || focusOf(request_)->knowsAllAbout(path));
 }
 
 bool Analysis::isAskedAbout(const Finding& finding) const {
@@ -266,8 +279,8 @@ void Analysis::applyBaseline(Report& report, RuleList selected) const {
     const auto has = [&](RuleList rules) {
       return std::ranges::find(rules, entry.identity.rule, &Rule::name) != rules.end();
     };
-    const bool wasJudged =
-        !isPartial() && (has(selected) || !has(rules_)) && project_->isAskedAbout(match.pathOf(entry));
+    const bool wasJudged = knowsAllAbout(match.pathOf(entry)) && (has(selected) || !has(rules_)) &&
+                           project_->isAskedAbout(match.pathOf(entry));
     (wasJudged ? report.baseline.stale : report.baseline.kept).push_back(entry);
   }
 }

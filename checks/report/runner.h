@@ -62,7 +62,9 @@ private:
   size_t suppress(std::vector<Finding>& findings, RuleList selected) const;
   bool isAskedAbout(const Finding& finding) const;
   void applyBaseline(Report& report, RuleList selected) const;
-  bool isPartial() const;
+  template <typename Part>
+  bool isInFocus(const Part& part) const;
+  bool knowsAllAbout(const std::string& path) const;
   Summary summarize() const;
 
   Request request_;

@@ -1,6 +1,7 @@
 #include "tools/cli/changes.h"
 
 #include "checks/project/paths.h"
+#include "checks/project/project_cache.h"
 #include "parsers/text.h"
 #include "rules/rules.h"
 #include "tools/output/terminal.h"
@@ -30,10 +31,11 @@ bool mayBeRead(std::string_view path) {
 Changes::Changes(const ChangeOptions& options, bool willFix, const Host& host)
     : outer_(host), repository_(host.workingFolder), isStaged_(options.staged), willFix_(willFix),
       base_(options.since ? repository_.mergeBase(*options.since, "HEAD") : repository_.findCommit("HEAD")),
-      changed_(pathsIn(isStaged_ ? repository_.stagedChanges(base_) : repository_.changesOnDisk(*base_),
-                       repository_.root())) {
-  if (isStaged_ && willFix)
-    unstaged_ = pathsIn(repository_.unstagedChanges(), repository_.root());
+      difference_(isStaged_ ? repository_.stagedChanges(base_) : repository_.changesOnDisk(*base_)),
+      changed_(pathsIn(difference_.changes, repository_.root())) {}
+
+std::string Changes::absolute(std::string_view path) const {
+  return paths::join(repository_.root(), path);
 }
 
 bool Changes::canAffect(const Request& request) const {
@@ -46,8 +48,14 @@ bool Changes::canAffect(const Request& request) const {
 
 Host& Changes::host() {
   if (!host_) {
-    if (isStaged_)
-      index_ = willFix_ ? repository_.indexForEditing() : repository_.index();
+    if (isStaged_) {
+      indexEntries_ = repository_.indexEntries();
+      // What was just staged may differ from the disk by a filter. But fixes must see their own edits.
+      const std::set<std::string> staged = pathsIn(difference_.changes, "");
+      for (git::TreeEntry& entry : indexEntries_)
+        entry.isOnDisk &= willFix_ || !staged.contains(entry.path);
+      index_ = git::snapshotOf(repository_.root(), indexEntries_);
+    }
     host_.emplace(Host{index_ ? *index_ : outer_.fileSystem, repository_.folder(), outer_.out, outer_.err,
                        outer_.useColour, outer_.exitsAfterwards});
   }
@@ -70,8 +78,45 @@ std::optional<Request> Changes::narrow(Request request) {
     else if (!disk.exists(path) && !changed_.contains(path))
       throw UsageError(concat(ticked(given), " does not exist"));
   }
+  if (kept.empty())
+    return std::nullopt;
   request.paths = std::move(kept);
-  return request.paths.empty() ? std::nullopt : std::optional(std::move(request));
+  if ((scripts_ = scriptChange())) {
+    cache_ = std::make_shared<ProjectCache>(*index_, ProjectCache::OneRun);
+    keepUntilExit(cache_, outer_);
+    cache_->limitTo(*scripts_);
+    request.cache = cache_.get();
+  }
+  return request;
+}
+
+/// Nothing if the change may reach further than imports and bindings show.
+std::optional<ScriptChange> Changes::scriptChange() const {
+  if (!isStaged_ || willFix_)
+    return std::nullopt;
+  const auto earlier = git::snapshotOf(repository_.root(), difference_.before);
+  const Files before(*earlier);
+  const Files after(*index_);
+  ScriptChange change;
+  for (const std::string& path : changed_) {
+    if (!mayBeRead(path) && !after.isFolder(path))
+      continue;
+    if (!ir::isScriptPath(path) || config::isWranglerConfigName(paths::name(path)) || !after.exists(path))
+      return std::nullopt;
+    change.paths.insert(path);
+    change.text += concat(before.peek(path).file->text(), "\n", after.peek(path).file->text(), "\n");
+  }
+  for (const git::TreeEntry& entry : indexEntries_) {
+    std::error_code ignored;
+    const std::string target =
+        entry.isLink() ? std::filesystem::canonical(absolute(entry.path), ignored) : "";
+    if (!target.empty() && std::ranges::any_of(change.paths, [&](const std::string& path) {
+          return paths::isWithin(path, target);
+        }))
+      return std::nullopt;
+  }
+  // The classes that would keep such a result are not found by following calls from the changed one.
+  return containsName(change.text, "RpcTarget") ? std::nullopt : std::optional(std::move(change));
 }
 
 bool Changes::touches(const Finding& finding) const {
@@ -79,11 +124,25 @@ bool Changes::touches(const Finding& finding) const {
   return isChanged(finding) || std::ranges::any_of(finding.evidence, isChanged);
 }
 
-std::map<std::string, Severity> Changes::findingsBefore(Request request) const {
+std::map<std::string, Severity> Changes::findingsBefore(const Analysis& after) const {
   std::map<std::string, Severity> before;
   if (!base_)
     return before;
-  const auto files = repository_.commit(*base_);
+  std::vector<git::TreeEntry> entries = difference_.before;
+  std::ranges::copy_if(indexEntries_, std::back_inserter(entries),
+                       [&](const git::TreeEntry& it) { return !changed_.contains(absolute(it.path)); });
+  const auto files =
+      isStaged_ && !willFix_ ? git::snapshotOf(repository_.root(), entries) : repository_.commit(*base_);
+  Request request = after.request();
+  ProjectCache cache(*files, ProjectCache::OneRun);
+  request.cache = &cache;
+  if (scripts_) {
+    // The same classes, also if they depend on the change only through an import that it adds.
+    ScriptChange change = *scripts_;
+    for (const DurableClass* type : after.classes())
+      change.paths.insert(type->location().file->path());
+    cache.limitTo(std::move(change));
+  }
   std::erase_if(request.paths, [&](const std::string& path) { return !Files(*files).exists(path); });
   if (request.paths.empty())
     return before;
@@ -100,10 +159,11 @@ std::map<std::string, Severity> Changes::findingsBefore(Request request) const {
 
 /// Deleting a watchdog leaves no evidence in the changed file. Only the earlier commit shows that it did
 /// harm.
-void Changes::filter(const Analysis& analysis, Report& report) const {
+void Changes::filter(const Analysis& analysis, Severity least, Report& report) const {
+  std::erase_if(report.findings, [&](const Finding& it) { return it.severity < least && !touches(it); });
   if (std::ranges::all_of(report.findings, [&](const Finding& it) { return touches(it); }))
     return;
-  const std::map<std::string, Severity> before = findingsBefore(analysis.request());
+  const std::map<std::string, Severity> before = findingsBefore(analysis);
   std::erase_if(report.findings, [&](const Finding& finding) {
     const auto earlier = before.find(finding.fingerprint);
     return !touches(finding) && earlier != before.end() && earlier->second >= finding.severity;
@@ -111,11 +171,15 @@ void Changes::filter(const Analysis& analysis, Report& report) const {
 }
 
 std::set<std::string> Changes::withholdFixes(Report& report) const {
+  std::set<std::string> unstaged;
+  for (const git::TreeEntry& entry : indexEntries_)
+    if (willFix_ && !entry.isOnDisk)
+      unstaged.insert(absolute(entry.path));
   std::set<std::string> spared;
   for (Finding& finding : report.findings)
     std::erase_if(finding.fixes, [&](const Fix& fix) {
       const auto edit = std::ranges::find_if(
-          fix.edits, [&](const Edit& it) { return unstaged_.contains(it.at.file->path()); });
+          fix.edits, [&](const Edit& it) { return unstaged.contains(it.at.file->path()); });
       if (edit != fix.edits.end())
         spared.insert(edit->at.file->path());
       return edit != fix.edits.end();

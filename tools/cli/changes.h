@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checks/project/focus.h"
 #include "tools/cli/commands.h"
 #include "tools/git/repository.h"
 
@@ -23,17 +24,21 @@ public:
   bool canAffect(const Request& request) const;
   /// Reads the index for `--staged`, and otherwise the disk.
   Host& host();
-  /// The request without the paths that are on disk but will not be committed. Nothing if none is left.
+  /// The request without the paths that are on disk but will not be committed, and without the work that
+  /// the change cannot affect. Nothing if no path is left.
   std::optional<Request> narrow(Request request);
 
-  /// Keeps the findings that lie or have evidence in a changed file, and those that the change brought about.
-  void filter(const Analysis& analysis, Report& report) const;
+  /// Keeps the findings that lie or have evidence in a changed file, and those of at least `least` that the
+  /// change brought about.
+  void filter(const Analysis& analysis, Severity least, Report& report) const;
   /// Removes the fixes that would edit a file with unstaged changes, and returns those files.
   std::set<std::string> withholdFixes(Report& report) const;
 
 private:
   bool touches(const Finding& finding) const;
-  std::map<std::string, Severity> findingsBefore(Request request) const;
+  std::string absolute(std::string_view path) const;
+  std::optional<ScriptChange> scriptChange() const;
+  std::map<std::string, Severity> findingsBefore(const Analysis& after) const;
 
   Host outer_;
   git::Repository repository_;
@@ -41,11 +46,14 @@ private:
   bool willFix_;
   /// Nothing before the first commit.
   std::optional<std::string> base_;
+  git::Difference difference_;
   /// Absolute. A rename gives both paths.
   std::set<std::string> changed_;
-  std::set<std::string> unstaged_;
+  std::vector<git::TreeEntry> indexEntries_;
   std::shared_ptr<llvm::vfs::FileSystem> index_;
   std::optional<Host> host_;
+  std::optional<ScriptChange> scripts_;
+  std::shared_ptr<ProjectCache> cache_;
 };
 
 } // namespace durable::cli

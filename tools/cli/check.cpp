@@ -22,12 +22,20 @@ struct CheckOptions {
   FixOptions fixes;
 };
 
+FailOn failOnOf(const CheckOptions& options, const Analysis& analysis) {
+  return options.failOn.empty() ? analysis.settings().failOn : failOnNamed(options.failOn);
+}
+
+bool isForPeople(const CheckOptions& options) {
+  return isOneOf(options.format, {"text", "concise"});
+}
+
 /// A program that reads the report still gets one, of a project with nothing in it.
 ExitStatus passUnaffected(const CheckOptions& options, Host& host) {
   const auto nothing = git::snapshotOf(host.workingFolder, {});
   const Analysis analysis(
       *nothing, {.workingFolder = host.workingFolder, .selection = options.request.selection}, rules::all());
-  if (isOneOf(options.format, {"text", "concise"}))
+  if (isForPeople(options))
     host.out << "No findings. No source or config is among the "
              << (options.changes.staged ? "staged changes" : "changes") << ", so nothing was analysed.\n";
   else
@@ -53,15 +61,15 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
     Checked checked{analyse(request, judged)};
     checked.report = checked.analysis->check();
     if (changes) {
-      changes->filter(*checked.analysis, checked.report);
+      const bool failsOnNotes = failOnOf(options, *checked.analysis) == Severity::Note;
+      changes->filter(*checked.analysis, failsOnNotes ? Severity::Note : Severity::Warning, checked.report);
       unfixed.merge(changes->withholdFixes(checked.report));
     }
     return checked;
   };
   Checked checked = checkOnce();
 
-  const FailOn failOn =
-      options.failOn.empty() ? checked.analysis->settings().failOn : failOnNamed(options.failOn);
+  const FailOn failOn = failOnOf(options, *checked.analysis);
   const auto fails = [&] {
     return failOn && std::ranges::any_of(checked.report.findings,
                                          [&](const Finding& it) { return it.severity >= *failOn; });
@@ -72,7 +80,10 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
   if (!options.baseline.write.empty())
     return recordBaseline(checked, host);
   const bool allNotes = failOn == Severity::Note || request.selection.select.has_value();
-  if (printsReport)
+  if (printsReport && request.cache && isForPeople(options) && checked.report.findings.empty() &&
+      checked.report.summary.classes == 0)
+    host.out << "No findings. The staged changes affect no Durable Object.\n";
+  else if (printsReport)
     host.out << output::render(options.format, analysis, checked.report, {{host.useColour}, allNotes});
   host.err << (options.baseline.prune ? pruneBaseline(analysis, checked.report)
                                       : describeBaseline(analysis, checked.report));

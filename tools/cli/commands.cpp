@@ -7,11 +7,15 @@
 
 namespace durable::cli {
 
+void keepUntilExit(std::shared_ptr<const void> object, const Host& host) {
+  if (host.exitsAfterwards)
+    llvm::BuryPointer(std::make_unique<std::shared_ptr<const void>>(std::move(object)));
+}
+
 std::shared_ptr<const Analysis> analyse(Request request, Host& host) {
   request.workingFolder = host.workingFolder;
   auto analysis = std::make_shared<const Analysis>(host.fileSystem, std::move(request), rules::all());
-  if (host.exitsAfterwards)
-    llvm::BuryPointer(std::make_unique<std::shared_ptr<const Analysis>>(analysis));
+  keepUntilExit(analysis, host);
   return analysis;
 }
 

@@ -6,6 +6,8 @@
 /// What the commands share.
 namespace durable::cli {
 
+/// Spares a process that is about to end the time that freeing the object would take.
+void keepUntilExit(std::shared_ptr<const void> object, const Host& host);
 /// Analyses the request's paths from the host's working folder.
 std::shared_ptr<const Analysis> analyse(Request request, Host& host);
 /// Throws `UsageError`, with a suggestion, if there is none.

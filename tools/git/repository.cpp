@@ -6,7 +6,7 @@
 #include "tools/git/process.h"
 
 #include <cstdlib>
-#include <set>
+#include <map>
 
 namespace durable::git {
 namespace {
@@ -22,10 +22,16 @@ std::vector<std::string> recordsIn(std::string_view output, char terminator = '\
 }
 
 /// Splits "A B C<tab>PATH".
-std::pair<std::vector<std::string>, std::string> fieldsAndPath(std::string_view record) {
+std::pair<std::vector<std::string_view>, std::string_view> fieldsAndPath(std::string_view record) {
   const size_t tab = record.find('\t');
-  const std::vector<std::string_view> fields = split(record.substr(0, tab), ' ');
-  return {{fields.begin(), fields.end()}, std::string(record.substr(tab + 1))};
+  return {split(record.substr(0, tab), ' '), record.substr(tab + 1)};
+}
+
+std::string outputOf(Process& process, std::string_view command) {
+  Process::Outcome outcome = process.finish();
+  if (!outcome.succeeded)
+    throw UsageError(concat("`git ", command, "` failed (", outcome.complaint, ")"));
+  return std::move(outcome.output);
 }
 
 } // namespace
@@ -44,11 +50,9 @@ Repository::Repository(const std::string& folder) {
 }
 
 std::string Repository::run(std::vector<std::string> arguments) const {
-  const std::string command = "git " + arguments.at(0);
-  Process::Outcome outcome = Process(root_, std::move(arguments)).finish();
-  if (!outcome.succeeded)
-    throw UsageError(concat(ticked(command), " failed (", outcome.complaint, ")"));
-  return std::move(outcome.output);
+  const std::string command = arguments.at(0);
+  Process process(root_, std::move(arguments));
+  return outputOf(process, command);
 }
 
 std::optional<std::string> Repository::findCommit(const std::string& name) const {
@@ -73,80 +77,68 @@ std::string Repository::mergeBase(const std::string& one, const std::string& oth
 }
 
 std::vector<TreeEntry> Repository::indexEntries() const {
-  // `git add --intent-to-add` lists a file that will not be committed.
-  const std::vector<std::string> announced =
-      recordsIn(run({"diff-files", "--name-only", "-z", "--diff-filter=A", "--ignore-submodules"}));
-  const std::set<std::string> leftOut(announced.begin(), announced.end());
+  Process comparison(root_, {"diff-files", "--name-status", "-z", "--ignore-submodules"});
+  const std::vector<std::string> listing = recordsIn(run({"ls-files", "--stage", "-v", "-z"}));
+  const std::vector<std::string> unstaged = recordsIn(outputOf(comparison, "diff-files"));
+  std::map<std::string_view, std::string_view> kinds;
+  for (size_t i = 0; i + 1 < unstaged.size(); i += 2)
+    kinds[unstaged[i + 1]] = unstaged[i];
+
   std::vector<TreeEntry> entries;
-  for (const std::string& record : recordsIn(run({"ls-files", "--stage", "-z"}))) {
-    const auto [fields, path] = fieldsAndPath(record); // MODE ID STAGE
-    if (fields.at(2) != "0")
+  entries.reserve(listing.size());
+  for (const std::string& record : listing) {
+    const auto [fields, path] = fieldsAndPath(record); // TAG MODE ID STAGE
+    if (fields.at(3) != "0")
       throw UsageError(concat(ticked(path), " has a merge conflict; resolve it and `git add` it first"));
-    if (!leftOut.contains(path))
-      entries.push_back({fields[0], fields[1], path});
+    const auto kind = kinds.find(path);
+    // `git add --intent-to-add` lists a file that will not be committed. A tag other than H marks one that
+    // git has been told not to compare with the disk.
+    if (kind == kinds.end() || kind->second != "A")
+      entries.push_back({std::string(fields[1]), std::string(fields[2]), std::string(path),
+                         kind == kinds.end() && fields[0] == "H"});
   }
   return entries;
-}
-
-std::shared_ptr<llvm::vfs::FileSystem> Repository::index() const {
-  return snapshotOf(root_, indexEntries());
-}
-
-std::shared_ptr<llvm::vfs::FileSystem> Repository::indexForEditing() const {
-  // The tag H leaves out the files that git has been told not to compare with the disk.
-  std::set<std::string> same;
-  for (const std::string& record : recordsIn(run({"ls-files", "-v", "-z"})))
-    if (record.starts_with("H "))
-      same.insert(record.substr(2));
-  for (const Change& change : unstagedChanges())
-    same.erase(change.oldPath);
-  std::vector<TreeEntry> entries = indexEntries();
-  for (TreeEntry& entry : entries)
-    if (entry.mode.starts_with("100") && same.contains(entry.path))
-      entry.objectId.clear();
-  return snapshotOf(root_, std::move(entries));
 }
 
 std::shared_ptr<llvm::vfs::FileSystem> Repository::commit(const std::string& name) const {
   std::vector<TreeEntry> entries;
   for (const std::string& record : recordsIn(run({"ls-tree", "-r", "-z", requireCommit(name)}))) {
     const auto [fields, path] = fieldsAndPath(record); // MODE TYPE ID
-    entries.push_back({fields.at(0), fields.at(2), path});
+    entries.push_back({std::string(fields.at(0)), std::string(fields.at(2)), std::string(path)});
   }
-  return snapshotOf(root_, std::move(entries));
+  return snapshotOf(root_, entries);
 }
 
-std::vector<Change> Repository::diff(std::vector<std::string> sides) const {
-  sides.insert(sides.begin(), {"diff", "--name-status", "-z", "--find-renames"});
+Difference Repository::diff(std::vector<std::string> sides) const {
+  sides.insert(sides.begin(), {"diff", "--raw", "--no-abbrev", "-z", "--find-renames"});
   sides.emplace_back("--");
   const std::vector<std::string> records = recordsIn(run(std::move(sides)));
-  std::vector<Change> changes;
+  Difference difference;
   for (size_t i = 0; i < records.size(); ++i) {
-    const char kind = records[i].at(0);
+    const std::vector<std::string_view> fields = split(records[i], ' '); // :MODE MODE ID ID KIND
+    const char kind = fields.at(4).at(0);
     const std::string& before = records.at(++i);
     const std::string& after = kind == 'R' ? records.at(++i) : before;
-    changes.push_back({kind == 'D' ? "" : after, kind == 'A' ? "" : before});
+    difference.changes.push_back({kind == 'D' ? "" : after, kind == 'A' ? "" : before});
+    if (kind != 'A')
+      difference.before.push_back({std::string(fields[0].substr(1)), std::string(fields[2]), before});
   }
-  return changes;
+  return difference;
 }
 
 std::vector<Change> Repository::changesBetween(const std::string& base, const std::string& head) const {
-  return diff({requireCommit(base), requireCommit(head)});
+  return diff({requireCommit(base), requireCommit(head)}).changes;
 }
 
-std::vector<Change> Repository::stagedChanges(const std::optional<std::string>& base) const {
+Difference Repository::stagedChanges(const std::optional<std::string>& base) const {
   return base ? diff({"--cached", requireCommit(*base)}) : diff({"--cached"});
 }
 
-std::vector<Change> Repository::changesOnDisk(const std::string& base) const {
-  std::vector<Change> changes = diff({requireCommit(base)});
+Difference Repository::changesOnDisk(const std::string& base) const {
+  Difference difference = diff({requireCommit(base)});
   for (std::string& path : recordsIn(run({"ls-files", "--others", "--exclude-standard", "-z"})))
-    changes.push_back({std::move(path), ""});
-  return changes;
-}
-
-std::vector<Change> Repository::unstagedChanges() const {
-  return diff({});
+    difference.changes.push_back({std::move(path), ""});
+  return difference;
 }
 
 } // namespace durable::git

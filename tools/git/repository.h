@@ -14,6 +14,12 @@ struct Change {
   std::string oldPath;
 };
 
+struct Difference {
+  std::vector<Change> changes;
+  /// The changed files as they were.
+  std::vector<TreeEntry> before;
+};
+
 /// A checkout, read through the `git` program. Whatever fails throws `UsageError` with git's own reason.
 class Repository {
 public:
@@ -29,28 +35,23 @@ public:
   std::optional<std::string> findCommit(const std::string& name) const;
   std::string mergeBase(const std::string& one, const std::string& other) const;
 
-  /// What would be committed now. It must outlive any analysis of it.
-  std::shared_ptr<llvm::vfs::FileSystem> index() const;
-  /// The same, but a file without unstaged changes is read from the disk, so that edits to it are seen.
-  std::shared_ptr<llvm::vfs::FileSystem> indexForEditing() const;
+  /// What would be committed now.
+  std::vector<TreeEntry> indexEntries() const;
   /// The files of a commit. It must outlive any analysis of it.
   std::shared_ptr<llvm::vfs::FileSystem> commit(const std::string& name) const;
 
   std::vector<Change> changesBetween(const std::string& base, const std::string& head) const;
   /// From `base` to the index. Without a base, from HEAD, or from nothing before the first commit.
-  std::vector<Change> stagedChanges(const std::optional<std::string>& base = {}) const;
+  Difference stagedChanges(const std::optional<std::string>& base = {}) const;
   /// From `base` to the disk, with untracked files.
-  std::vector<Change> changesOnDisk(const std::string& base) const;
-  /// From the index to the disk, without untracked files.
-  std::vector<Change> unstagedChanges() const;
+  Difference changesOnDisk(const std::string& base) const;
 
   /// Runs git in the root, and returns its output.
   std::string run(std::vector<std::string> arguments) const;
 
 private:
-  std::vector<TreeEntry> indexEntries() const;
   std::string requireCommit(const std::string& name) const;
-  std::vector<Change> diff(std::vector<std::string> sides) const;
+  Difference diff(std::vector<std::string> sides) const;
 
   std::string root_;
   std::string folder_;

@@ -83,16 +83,16 @@ private:
 
 class Snapshot : public vfs::FileSystem {
 public:
-  Snapshot(const std::string& root, std::vector<TreeEntry> entries) : root_(root), blobs_(root) {
+  Snapshot(const std::string& root, const std::vector<TreeEntry>& entries) : root_(root), blobs_(root) {
+    nodes_.reserve(2 * entries.size());
+    const std::string prefix = root.ends_with('/') ? root : root + "/";
     // Discovery knows a repository's root by this folder.
     add(paths::join(root, ".git"), {Type::directory_file});
-    for (TreeEntry& entry : entries) {
-      const Type type = entry.mode == "120000"   ? Type::symlink_file
-                        : entry.mode == "160000" ? Type::directory_file
-                                                 : Type::regular_file;
-      const bool isOnDisk = type == Type::directory_file || entry.objectId.empty();
-      add(paths::join(root, entry.path), {type, isOnDisk, std::move(entry.objectId)});
-    }
+    for (const TreeEntry& entry : entries)
+      add(prefix + entry.path, entry.isLink()        ? Node{Type::symlink_file, false, entry.objectId}
+                               : entry.isSubmodule() ? Node{Type::directory_file, true}
+                               : entry.isOnDisk      ? Node{Type::regular_file, true}
+                                                     : Node{Type::regular_file, false, entry.objectId});
   }
 
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& given) override {
@@ -159,7 +159,11 @@ private:
   /// that folder's.
   std::pair<const Node*, std::string> find(const llvm::Twine& given) {
     constexpr int mostLinks = 40;
-    std::string path = paths::join(root_, given.str());
+    std::string path = given.str();
+    if (const auto found = nodes_.find(path);
+        found != nodes_.end() && found->second.type != Type::symlink_file)
+      return {&found->second, std::move(path)};
+    path = paths::join(root_, path);
     for (int links = 0; links < mostLinks; ++links) {
       std::string known = path;
       while (!nodes_.contains(known))
@@ -187,8 +191,8 @@ private:
 
 } // namespace
 
-std::shared_ptr<vfs::FileSystem> snapshotOf(const std::string& root, std::vector<TreeEntry> entries) {
-  return std::make_shared<Snapshot>(root, std::move(entries));
+std::shared_ptr<vfs::FileSystem> snapshotOf(const std::string& root, const std::vector<TreeEntry>& entries) {
+  return std::make_shared<Snapshot>(root, entries);
 }
 
 } // namespace durable::git
