@@ -29,6 +29,7 @@ add_subdirectory(parsers)
 add_subdirectory(checks)
 add_subdirectory(rules)
 add_subdirectory(tools)
+install(FILES LICENSE THIRD-PARTY-NOTICES.md TYPE DOC)
 
 if(DURABLE_TESTS)
   enable_testing()
