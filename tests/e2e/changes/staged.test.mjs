@@ -1,0 +1,218 @@
+import assert from "node:assert/strict";
+import { rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { Checkout, cleanWorker, room, wranglerConfig } from "../checkout.mjs";
+import { durableTidy, temporaryProject } from "../support.mjs";
+
+const staged = ["--staged"];
+const intervalInRoom = ["uncleared-interval src/room.ts"];
+
+/** A class whose interval is cleared by a helper in another file. */
+const withHelper = {
+  ...cleanWorker,
+  "src/room.ts": `import { DurableObject } from "cloudflare:workers";
+import { stop } from "./timers";
+
+export class Room extends DurableObject {
+  async join() {
+    this.timer = setInterval(() => console.log(Date.now()), 1000);
+  }
+  async leave() {
+    stop(this);
+  }
+}
+`,
+  "src/timers.ts": "export function stop(room) {\n  clearInterval(room.timer);\n}\n",
+};
+const brokenHelper = "export function stop(room) {\n  console.log('stopping');\n}\n";
+
+test("a first commit is judged", (t) => {
+  const checkout = new Checkout(t, { ...cleanWorker, "src/room.ts": room(true) });
+  assert.deepEqual(checkout.faults(staged), []);
+  checkout.git("add", ".");
+  assert.deepEqual(checkout.faults(staged), intervalInRoom);
+});
+
+test("a partly staged file is judged as it is staged, with the staged line numbers", (t) => {
+  const checkout = Checkout.of(t, cleanWorker);
+  checkout.stage({ "src/room.ts": room(true) });
+  checkout.write({ "src/room.ts": "\n\n" + room(false) });
+  assert.match(checkout.tidy([...staged, "--format", "concise"]).stdout, /^src\/room\.ts:5:5: /);
+  checkout.stage({ "src/room.ts": "// Tidied\n" + room(false) });
+  checkout.write({ "src/room.ts": room(true) });
+  assert.deepEqual(checkout.faults(staged), []);
+});
+
+test("an edit of the same size in the same instant is not taken for the staged text", (t) => {
+  const checkout = Checkout.of(t, cleanWorker);
+  checkout.stage({ "src/room.ts": room(true) });
+  checkout.write({ "src/room.ts": room(true).replace("setInterval", "notInterval") });
+  assert.deepEqual(checkout.faults(staged), intervalInRoom);
+});
+
+test("files that git does not compare with the disk are read from the index", (t) => {
+  for (const flag of ["--assume-unchanged", "--skip-worktree"]) {
+    const checkout = Checkout.of(t, cleanWorker);
+    checkout.stage({ "src/room.ts": room(true) });
+    checkout.git("update-index", flag, "src/room.ts");
+    checkout.write({ "src/room.ts": room(false) });
+    assert.deepEqual(checkout.faults(staged), intervalInRoom, flag);
+  }
+});
+
+test("a file that a filter changes on its way into git is judged as git stores it", (t) => {
+  const checkout = Checkout.of(t, { ...cleanWorker, ".gitattributes": "src/room.ts filter=expand\n" });
+  checkout.git("config", "filter.expand.clean", "sed s/every/setInterval/");
+  checkout.stage({ "src/room.ts": room(true).replace("setInterval", "every") });
+  assert.deepEqual(checkout.faults(staged), intervalInRoom);
+});
+
+test("configs and settings come from the index too", (t) => {
+  const checkout = Checkout.of(t, cleanWorker);
+  checkout.stage({ "src/room.ts": room(true) });
+  checkout.write({ "wrangler.json": "{ broken", "durable-tidy.toml": 'ignore = ["uncleared-interval"]\n' });
+  assert.deepEqual(checkout.faults(staged), intervalInRoom);
+  checkout.git("add", "durable-tidy.toml");
+  assert.deepEqual(checkout.faults(staged), []);
+});
+
+test("untracked files, and those only announced to git, are left out", (t) => {
+  const checkout = Checkout.of(t, cleanWorker);
+  checkout.stage({ "src/room.ts": "// Tidied\n" + room(false) });
+  checkout.write({ "src/hall.ts": room(true, "Hall"), "src/lobby.ts": room(true, "Lobby") });
+  checkout.git("add", "--intent-to-add", "src/hall.ts");
+  assert.deepEqual(checkout.faults(staged), []);
+});
+
+test("an old fault stops only a commit that touches it", (t) => {
+  const checkout = Checkout.of(t, { ...cleanWorker, "src/room.ts": room(true) });
+  checkout.stage({ "src/hall.ts": room(false, "Hall") });
+  assert.deepEqual(checkout.faults(staged), []);
+  checkout.stage({ "src/room.ts": "// Tidied\n" + room(true) });
+  assert.deepEqual(checkout.faults(staged), intervalInRoom);
+});
+
+test("a change to a helper reports what it breaks in an untouched file", (t) => {
+  const checkout = Checkout.of(t, withHelper);
+  assert.deepEqual(checkout.faults([]), []);
+  checkout.stage({ "src/timers.ts": brokenHelper });
+  assert.deepEqual(checkout.faults(staged), intervalInRoom);
+});
+
+for (const [route, specifier, files] of [
+  ["a barrel", "./lib", { "src/lib/index.ts": 'export * from "../../shared/timers.js";\n' }],
+  ["a tsconfig path", "@/clock", { "tsconfig.json": '{"compilerOptions":{"paths":{"@/clock":["./shared/timers.ts"]}}}' }],
+  ["a workspace package", "@acme/kit", { "shared/package.json": '{"name":"@acme/kit","main":"timers.ts"}' }],
+  ["a folder that is skipped by default", "../tests/kit", { "tests/kit.ts": 'export { stop } from "../shared/timers";\n' }],
+])
+  test(`a changed helper is followed through ${route}`, (t) => {
+    const checkout = Checkout.of(t, {
+      ...cleanWorker,
+      ...files,
+      "src/room.ts": withHelper["src/room.ts"].replace("./timers", specifier),
+      "shared/timers.ts": withHelper["src/timers.ts"],
+    });
+    assert.deepEqual(checkout.faults([]), []);
+    checkout.stage({ "shared/timers.ts": brokenHelper });
+    assert.deepEqual(checkout.faults(staged), intervalInRoom);
+  });
+
+test("a change to a config reports what it breaks, and so does a change to the code under it", (t) => {
+  const job = room(false).replace(
+    "console.log(Date.now());",
+    `await this.ctx.storage.setAlarm(Date.now() + 60_000);
+    this.ctx.waitUntil((async () => { for (const id of this.ids) await this.env.MEDIA.convert(id); })());`,
+  );
+  const rule = [...staged, "--select", "old-compatibility-date"];
+  const old = wranglerConfig(["Room"], "2025-01-01");
+  for (const [before, after] of [
+    [{ "src/room.ts": job }, { "wrangler.json": old }],
+    [{ "wrangler.json": old }, { "src/room.ts": job }],
+  ]) {
+    const checkout = Checkout.of(t, { ...cleanWorker, ...before });
+    checkout.stage(after);
+    assert.deepEqual(checkout.faults(rule), ["old-compatibility-date wrangler.json"]);
+  }
+});
+
+test("a deletion reports what it breaks", (t) => {
+  const checkout = Checkout.of(t, { ...withHelper, "src/timers/index.ts": brokenHelper });
+  checkout.git("rm", "--cached", "src/timers.ts");
+  assert.deepEqual(checkout.faults(staged), intervalInRoom);
+});
+
+test("deleting a faulty class passes", (t) => {
+  const checkout = Checkout.of(t, { ...cleanWorker, "src/hall.ts": room(true, "Hall") });
+  checkout.git("rm", "src/hall.ts");
+  assert.deepEqual(checkout.faults(staged), []);
+});
+
+test("a renamed file is reported under its new name, spaces and accents included", (t) => {
+  const checkout = Checkout.of(t, { ...cleanWorker, "src/hall.ts": room(true, "Hall") });
+  checkout.git("mv", "src/hall.ts", 'src/salle à "manger".ts');
+  assert.deepEqual(checkout.faults(staged), ['uncleared-interval src/salle à "manger".ts']);
+});
+
+test("a subfolder can be the working folder, and limits the report", (t) => {
+  const checkout = Checkout.of(t, cleanWorker);
+  checkout.stage({ "src/room.ts": room(true), "other/hall.ts": room(true, "Hall") });
+  assert.deepEqual(checkout.faults(staged, "src"), ["uncleared-interval room.ts"]);
+  assert.deepEqual(checkout.faults([...staged, "../other"], "src"), ["uncleared-interval ../other/hall.ts"]);
+});
+
+test("links are followed, to the checkout and inside it", (t) => {
+  const checkout = Checkout.of(t, { ...withHelper, "shared/timers.ts": withHelper["src/timers.ts"] });
+  rmSync(join(checkout.folder, "src/timers.ts"));
+  symlinkSync("../shared/timers.ts", join(checkout.folder, "src/timers.ts"));
+  checkout.commitAll();
+  checkout.stage({ "shared/timers.ts": brokenHelper });
+  const link = join(temporaryProject(t), "link");
+  symlinkSync(checkout.folder, link);
+  assert.deepEqual(checkout.faults([...staged, link]), intervalInRoom);
+});
+
+test("a commit that touches nothing relevant passes without an analysis", (t) => {
+  const checkout = Checkout.of(t, { ...cleanWorker, "src/room.ts": room(true), "durable-tidy.toml": "broken" });
+  checkout.stage({ "README.md": "Chat\n" });
+  const result = checkout.tidy(staged);
+  assert.equal(result.status, 0);
+  assert.match(result.stdout, /nothing was analysed/);
+  assert.deepEqual(checkout.faults(staged), []);
+});
+
+test("--since judges the branch, the disk and untracked files against the merge base", (t) => {
+  const checkout = Checkout.of(t, { ...withHelper, "src/old.ts": room(true, "Old") });
+  checkout.git("branch", "topic");
+  checkout.write({ "src/old.ts": room(false, "Old") });
+  checkout.commitAll();
+  checkout.git("switch", "topic");
+  assert.deepEqual(checkout.faults(["--since", "main"]), []);
+  checkout.write({ "src/timers.ts": brokenHelper });
+  checkout.commitAll();
+  checkout.write({ "src/hall.ts": room(true, "Hall") });
+  assert.deepEqual(checkout.faults(["--since", "main"]), ["uncleared-interval src/hall.ts", ...intervalInRoom]);
+  assert.deepEqual(checkout.faults(["--since", "main", "--staged"]), intervalInRoom);
+});
+
+test("what keeps the run from starting is named", (t) => {
+  const refusal = (result, pattern) => {
+    assert.equal(result.status, 2);
+    assert.match(result.stderr, pattern);
+  };
+  refusal(durableTidy(staged, { cwd: temporaryProject(t) }), /is not in a checkout/);
+  const checkout = Checkout.of(t, cleanWorker);
+  refusal(checkout.tidy(["--since", "nowhere"]), /`nowhere` is not a commit/);
+  refusal(checkout.tidy(["--since=--output=x"]), /is not a commit/);
+  refusal(checkout.tidy([...staged, "--select", "no-such-rule"]), /unknown rule/);
+  refusal(checkout.tidy([...staged, "missing.ts"]), /`missing.ts` does not exist/);
+  checkout.git("branch", "topic");
+  for (const branch of ["main", "topic"]) {
+    checkout.git("switch", branch);
+    checkout.write({ "src/room.ts": `// ${branch}\n` });
+    checkout.commitAll();
+  }
+  checkout.run("git", ["merge", "main"]);
+  refusal(checkout.tidy(staged), /`src\/room.ts` has a merge conflict/);
+});
