@@ -64,11 +64,15 @@ void Focus::findClassFiles(const std::vector<Clues>& clues) {
 }
 
 void Focus::findHostings(const Worker& worker) {
+  // A config that is code takes its constants from other scripts.
+  const bool isReconfigured = std::ranges::any_of(
+      worker.config->sources, [&](const auto& it) { return change_.paths.contains(it->path()); });
   const bool isNear = bearsOn(worker) || holdsAny(worker, classFiles_);
   for (const Hosting& hosting : worker.hostings) {
     const std::string& name = hosting.declared->name;
-    bool isAffected = std::ranges::any_of(
-        changedWorkers_, [&](const Worker* caller) { return mayBeCalledByChange(*caller, hosting); });
+    bool isAffected = isReconfigured || std::ranges::any_of(changedWorkers_, [&](const Worker* caller) {
+                        return mayBeCalledByChange(*caller, hosting);
+                      });
     if (!isAffected && (isNear || classNames_.contains(name) || containsName(change_.text, name))) {
       const std::string main = mainScriptOf(project_, worker, *hosting.environment);
       std::set<std::string> seen;

@@ -1,5 +1,6 @@
 #include "tools/cli/changes.h"
 
+#include "checks/config/config_scripts.h"
 #include "checks/project/paths.h"
 #include "checks/project/project_cache.h"
 #include "parsers/text.h"
@@ -101,7 +102,7 @@ std::optional<ScriptChange> Changes::scriptChange() const {
   for (const std::string& path : changed_) {
     if (!mayBeRead(path) && !after.isFolder(path))
       continue;
-    if (!ir::isScriptPath(path) || config::isWranglerConfigName(paths::name(path)) || !after.exists(path))
+    if (!ir::isScriptPath(path) || config::isConfigScript(path) || !after.exists(path))
       return std::nullopt;
     change.paths.insert(path);
     change.text += concat(before.peek(path).file->text(), "\n", after.peek(path).file->text(), "\n");

@@ -27,7 +27,6 @@ function projectWithCompilerCache(t) {
     npm_config_cache: join(work, "npm"),
     PRE_COMMIT_HOME: join(work, "pre-commit"),
     CCACHE_BASEDIR: work,
-    CMAKE_GENERATOR: "Ninja",
     CMAKE_C_COMPILER_LAUNCHER: "ccache",
     CMAKE_CXX_COMPILER_LAUNCHER: "ccache",
     DURABLE_WERROR: /^DURABLE_WERROR:BOOL=(.*)$/m.exec(readFileSync(join(buildFolder, "CMakeCache.txt"), "utf8"))[1],
