@@ -61,8 +61,23 @@ private:
         return inner.guards == &guard && !mayEndChain(type_, guard) && arms(inner);
       });
     if (step.is(Effect::Return))
-      return step.guards && step.guards->form == Guard::Form::Enclosing && !mayEndChain(type_, *step.guards);
+      return step.guards && step.guards->form == Guard::Form::Enclosing &&
+             (!mayEndChain(type_, *step.guards) || meansArmed(*step.guards));
     return arms(step);
+  }
+
+  /// `if (await deferIfPaused()) return`: the helper gives this answer only once it has armed.
+  bool meansArmed(const Guard& guard) {
+    const std::vector<const Step*> before = stepsBefore(*guard.branch);
+    const Step* call = before.empty() ? nullptr : before.back();
+    if (!call || !call->callee || !call->reach().has(Effect::Arm) || !guard.at.span.contains(call->at.span) ||
+        guard.condition.count != 1)
+      return false;
+    return guard.anyTest([&](const Comparison& test, bool holds) {
+      return test.operation.empty() && !normalExitAvoiding(*call->callee, [&](const Step& step) {
+               return arms(step) || (step.is(Effect::Return) && step.value.truth() == !holds);
+             });
+    });
   }
 
   const DurableClass& type_;

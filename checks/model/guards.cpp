@@ -79,6 +79,8 @@ bool isFailureGuard(const Guard& guard) {
       return vocabulary::meansFailure(guard.at.text(), holds) ||
              (!holds && test.left.has(Kind::Boolean) && test.left.origins.has(Source::Failure) &&
               !test.left.origins.has(Source::Stored));
+    if (test.operation == "==" && !test.right.string().empty())
+      return holds && vocabulary::meansFailure(test.right.string(), true);
     if (!containsName(guard.at.text(), "status"))
       return false;
     if (test.operation == "==")

@@ -306,6 +306,11 @@ private:
     handOff.named = isNamed(wait, vocabulary::namesHandOff);
     handOff.acknowledgement =
         answerWith(answers, [](Sources sources) { return sources.has(Source::AcknowledgingWord); });
+    // "Started" may be the outcome of a few calls. Said of a stored job that loops, it is an acknowledgement.
+    for (const Step* answer : job.form > Job::Form::Steps ? answers : std::vector<const Step*>())
+      if (!handOff.acknowledgement && sourcesOf(answer->value).has(Source::BusyWord) &&
+          containsName(answer->at.text(), "started") && recordOf(wait.path, std::array{&wait.step()}, job))
+        handOff.acknowledgement = answer;
     if (!handOff.named && !handOff.acknowledgement) {
       // An answer that is read back after the job is its result by another road.
       if (answerWith(answers, [](Sources sources) {

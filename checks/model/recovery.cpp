@@ -134,8 +134,15 @@ private:
     const bool hasHandler = type_.type().opaque || std::ranges::any_of(type_.entries(), &EntryPoint::isWake);
     const bool isDamaged = std::ranges::any_of(type_.steps(Effect::Escape),
                                                [](const Step* step) { return step->has(Trait::Unclear); });
-    return isDamaged || (hasHandler && !type_.steps(Effect::Escape).empty()) ||
-           (type_.type().opaque && !type_.type().framework) ||
+    // Storage alone is not enough to resume anything: a handler must attend to the job.
+    const std::vector<const Step*>& escapes = type_.steps(Effect::Escape);
+    const bool mayBeResumed =
+        !escapes.empty() &&
+        (state_.empty() || type_.type().opaque || std::ranges::count(escapes, "this", &Step::name) > 0 ||
+         std::ranges::any_of(type_.entries(), [&](const EntryPoint& it) {
+           return it.isWake() && (restartFrom(it) || attends(it));
+         }));
+    return isDamaged || (hasHandler && mayBeResumed) || (type_.type().opaque && !type_.type().framework) ||
            !findFirst(detachment_.steps, {{Effect::Recovered}}).empty();
   }
 
@@ -213,8 +220,20 @@ private:
       const bool renews = arm.has(Trait::Recurring) || handler.code->effects.has(Effect::Arm);
       return {isDetached && !renews ? Verdict::NotRenewed : Verdict::Watched, &arm, &handler, restart};
     }
-    const Search touchesState{durableWrites | Effects{Effect::Read},
-                              [&](const Step& step) { return isState(*step.place); }};
+    return {attends(handler) ? Verdict::Watched : Verdict::HandlerIgnoresJob, &arm, &handler};
+  }
+
+  bool attends(const EntryPoint& handler) const {
+    // A statement that cannot be read may name any table, but not a key of the key-value store.
+    const bool usesSql =
+        (detachment_.handOff.record && detachment_.handOff.record->has(Trait::UsesSql)) ||
+        !findFirst(detachment_.steps,
+                   {durableWrites, [](const Step& step) { return step.has(Trait::UsesSql); }, anyStep})
+             .empty();
+    const Search touchesState{durableWrites | Effects{Effect::Read}, [&](const Step& step) {
+                                return isState(*step.place) &&
+                                       (usesSql || !step.has(Trait::UsesSql) || !step.place->key.empty());
+                              }};
     const bool readsField =
         !findFirst(stepsOf(*handler.code),
                    {{Effect::Recall},
@@ -223,8 +242,7 @@ private:
                                                  [&](const Place* place) { return isState(*place); });
                     }})
              .empty();
-    const bool attends = readsField || !findFirst(stepsOf(*handler.code), touchesState).empty();
-    return {attends ? Verdict::Watched : Verdict::HandlerIgnoresJob, &arm, &handler};
+    return readsField || !findFirst(stepsOf(*handler.code), touchesState).empty();
   }
 
   const DurableClass& type_;

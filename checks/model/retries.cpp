@@ -30,6 +30,25 @@ bool hasOutsideEnd(const Guard& guard) {
          (origins.has(Source::Remote) && ordersBySize && vocabulary::namesAttempts(guard.at.text()));
 }
 
+/// The steps that run in the same wake as the path.
+std::vector<const Step*> stepsAround(const Path& path) {
+  std::vector<const Step*> around = stepsBefore(path);
+  std::ranges::copy(stepsAfter(path), std::back_inserter(around));
+  return around;
+}
+
+std::vector<Path> incrementsAround(const Path& path) {
+  return findAll(stepsAround(path), {{Effect::Write, Effect::Assign}, [](const Step& step) {
+                                       return step.value.origins.has(Source::Incremented);
+                                     }});
+}
+
+/// A count that SQL raises is likely to be checked in a `WHERE`, which is not read.
+bool countsInSql(const Path& path) {
+  return std::ranges::any_of(incrementsAround(path),
+                             [](const Path& write) { return write.back()->has(Trait::UsesSql); });
+}
+
 class RetryJudge {
 public:
   RetryJudge(const DurableClass& type, const EntryPoint& handler, const RetryLimits& limits)
@@ -73,7 +92,9 @@ private:
     const Delay failed = delayOf(type_, onFailure.step());
     return std::ranges::any_of(reArms_, [&](const Occurrence& other) {
       const Delay normal = delayOf(type_, other.step());
-      if (findGuard(other.path, isFailureGuard))
+      // A poll deep inside one step of the work says nothing of the handler's own retry.
+      if (findGuard(other.path, isFailureGuard) || other.path.size() > onFailure.path.size() + 1 ||
+          (other.path.size() > onFailure.path.size() && other.path[0]->reach().has(Effect::Remote)))
         return false;
       return failed.shortest && normal.shortest
                  ? *normal.shortest <= *failed.shortest &&
@@ -105,8 +126,15 @@ private:
     if (const Guard* onPath =
             findGuard(path, [&](const Guard& guard) { return comparesAmount(type_, guard, sources); }))
       return onPath;
+    const std::vector<Path> increments = incrementsAround(path);
     const auto comparesCount = [&](const Guard& guard) {
-      return comparesAmount(type_, guard, sources) && comparesAmount(type_, guard, {Source::Incremented});
+      const auto isCompared = [&](const Path& increment) {
+        const Places counters = increment.back()->value.origins.places();
+        return counters.empty() || std::ranges::any_of(counters, [&](const Place* it) {
+                 return guard.condition.origins.mentions(*it);
+               });
+      };
+      return comparesAmount(type_, guard, sources) && std::ranges::any_of(increments, isCompared);
     };
     const Path elsewhere =
         findFirst(stepsOf(*handler_.code),
@@ -123,8 +151,9 @@ private:
     const bool isFixed = !arm.value.open && delay.shortest == delay.longest;
     if (delay.longest.value_or(0) >= limits_.slowMs ||
         (!isFixed && timeSources.hasAny(durable | Sources{Source::Remote, Source::Failure})) ||
-        guardComparing(durable, retry.reArm.path) || countsInSql() || purgesInSql(retry.reArm.path) ||
-        findGuard(retry.reArm.path, hasOutsideEnd) || consultsOwnCount(retry.reArm.path))
+        guardComparing(durable, retry.reArm.path) || countsInSql(retry.reArm.path) ||
+        purgesInSql(retry.reArm.path) || findGuard(retry.reArm.path, hasOutsideEnd) ||
+        consultsOwnCount(retry.reArm.path))
       return true;
     const Guard* inMemory = guardComparing({Source::Field}, retry.reArm.path);
     if (!inMemory && !delay.grows)
@@ -156,10 +185,8 @@ private:
         });
       });
     };
-    std::vector<const Step*> around = stepsBefore(path);
-    std::ranges::copy(stepsAfter(path), std::back_inserter(around));
     return std::ranges::any_of(
-        findAll(around, {{Effect::Write, Effect::Assign}, recounts}), [](const Path& write) {
+        findAll(stepsAround(path), {{Effect::Write, Effect::Assign}, recounts}), [](const Path& write) {
           return contains(write.back()->at.text(), "-") || contains(write.back()->at.text(), "+") ||
                  write.back()->value.origins.has(Source::Incremented);
         });
@@ -173,14 +200,6 @@ private:
                        [&](const Guard& guard) { return guard.condition.origins.mentions(*step.place); });
     };
     return !findFirst(stepsBefore(path), {{Effect::Delete}, purges}).empty();
-  }
-
-  /// A count that SQL raises is likely to be checked in a `WHERE`, which is not read.
-  bool countsInSql() const {
-    const auto counts = [](const Step& write) {
-      return write.has(Trait::UsesSql) && write.value.origins.has(Source::Incremented);
-    };
-    return !findFirst(stepsOf(*handler_.code), {{Effect::Write}, counts}).empty();
   }
 
   const DurableClass& type_;

@@ -128,10 +128,11 @@ private:
       if (!clearsHere)
         continue;
       const bool clearsElsewhere = std::ranges::any_of(stops, [&](const Occurrence& stop) {
-        return !passesThrough(stop.path, *from.owner->function) ||
-               !std::ranges::all_of(stop.path, &Step::startsNow) ||
-               std::ranges::any_of(stop.path, [](const Step* step) {
-                 return step->owner->function->outer && step->is(Effect::Promise);
+        // How the function itself came to be called makes no difference.
+        const auto inside = std::ranges::find_if(
+            stop.path, [&](const Step* step) { return step->owner->function == from.owner->function; });
+        return inside == stop.path.end() || std::any_of(inside, stop.path.end(), [](const Step* step) {
+                 return !step->startsNow() || (step->owner->function->outer && step->is(Effect::Promise));
                });
       });
       if (clearsElsewhere || isIn(from.owner->result))

@@ -141,7 +141,9 @@ void Tracer::leaveTimerMethods() {
       for (const ir::Member& member : level->definition->members) {
         const bool isCallable = unresolvedNames_.contains(member.name) ||
                                 (object->escaped && member.visibility != ir::Visibility::Private);
-        if (!isCallable || !member.function || member.isField || member.isStatic)
+        const bool isEntry =
+            object == self_ && self_->type->framework && member.visibility == ir::Visibility::Public;
+        if (!isCallable || isEntry || !member.function || member.isField || member.isStatic)
           continue;
         made_.push_back({arena_.make<Closure>(member.function, level->scope, values_.of(*object), level),
                          creator, nullptr});

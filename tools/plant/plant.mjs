@@ -1,9 +1,10 @@
 #!/usr/bin/env node
 // Plants faults in temporary copies of real repositories, one at a time, and counts how many are reported.
 //
-//   node tools/plant/plant.mjs BINARY FOLDER
+//   node tools/plant/plant.mjs BINARY FOLDER [PATTERN]
 //
 // FOLDER holds the sources of repositories.txt, each in a folder named OWNER+NAME@COMMIT. They are only read.
+// PATTERN picks faults by a regular expression on "KIND RULE REPOSITORY".
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -14,9 +15,10 @@ import { edit } from "./edits.mjs";
 /** @typedef {{ rule: string, severity: string, path: string, line: number, class: string | null }} Finding */
 /** @typedef {{ kind: string, rule: string, file: string, text: string }} Fault */
 
-const [binary, folder] = process.argv.slice(2).map((argument) => path.resolve(argument));
+const [binary, folder] = process.argv.slice(2, 4).map((argument) => path.resolve(argument));
+const wanted = new RegExp(process.argv[4] ?? "");
 if (!folder) {
-  console.error("usage: node tools/plant/plant.mjs BINARY FOLDER");
+  console.error("usage: node tools/plant/plant.mjs BINARY FOLDER [PATTERN]");
   process.exit(2);
 }
 
@@ -72,6 +74,11 @@ function faultsFor(name, tree, before) {
 /** @type {Map<string, { planted: number, reported: number }>} */
 const counts = new Map();
 for (const name of linesOf("repositories.txt")) {
+  const titles = [
+    ...additions.map(({ rule }) => `added ${rule} ${name}`),
+    ...removals.filter(([repository]) => repository === name).map(([, , rule]) => `removed ${rule} ${name}`),
+  ];
+  if (!titles.some((title) => wanted.test(title))) continue;
   const tree = fs.mkdtempSync(path.join(os.tmpdir(), "planted-"));
   try {
     fs.cpSync(path.join(folder, name), tree, { recursive: true });
@@ -79,6 +86,7 @@ for (const name of linesOf("repositories.txt")) {
     /** @type {Map<string, Finding[]>} */
     const runs = new Map();
     for (const { kind, rule, file, text } of faultsFor(name, tree, before)) {
+      if (!wanted.test(`${kind} ${rule} ${name}`)) continue;
       fs.writeFileSync(path.join(tree, file), text);
       const after = runs.get(text) ?? findings(tree);
       runs.set(text, after);

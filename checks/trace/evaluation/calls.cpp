@@ -294,8 +294,13 @@ Value Tracer::callUnresolved(const CallSite& site) {
       callLater(step, argument);
     } else if (!isAtModuleLevel()) {
       // It runs here if the call is awaited or returned. Otherwise it is only known to have been handed on.
+      // In `gen(this, function* () {...})`, the first argument is its receiver.
       const Value unknown = Value::unknown(Source::Unresolved);
-      const Value outcome = callBack(argument, {unknown, unknown, unknown}, site.at, true);
+      Closure& given = *argument.find(Kind::Closure)->closure;
+      given.invoked = true;
+      const Value callback =
+          given.self.count > 0 ? argument : models::withReceiver(*this, argument, site.argument(0));
+      const Value outcome = callBack(callback, {unknown, unknown, unknown}, site.at, true);
       if (Step* step = flow().activation().steps.back(); step->at == site.at && step->callee) {
         step->timing = Timing::Handler;
         step->traits.add(Trait::Assumed);

@@ -58,19 +58,15 @@ Value insert(Tracer& tracer, const CallSite& site) {
 
 std::optional<Value> callFunctionMethod(Tracer& tracer, const CallSite& site) {
   if (site.name == "bind")
-    return site.receiver;
+    return withReceiver(tracer, site.receiver, site.argument(0));
   if (site.arguments.empty() || (site.name != "call" && site.name != "apply"))
     return std::nullopt;
   CallSite inner{site.at, {}, {}, site.arguments.subspan(1)};
   if (site.name == "apply")
     inner.arguments = tracer.arena().copy(std::vector(3, tracer.values().elementOf(site.argument(1))));
-  if (const Atom* atom = site.receiver.find(Kind::Closure); atom && !atom->closure->function->isArrow) {
+  if (const Atom* atom = site.receiver.find(Kind::Closure))
     atom->closure->invoked = true;
-    Closure& rebound = *tracer.arena().make<Closure>(*atom->closure);
-    rebound.self = site.argument(0);
-    return tracer.invoke(tracer.values().of(rebound), inner);
-  }
-  return tracer.invoke(site.receiver, inner);
+  return tracer.invoke(withReceiver(tracer, site.receiver, site.argument(0)), inner);
 }
 
 /// `date.setMinutes(date.getMinutes() + 5)` moves a date by five minutes, so a getter counts as zero. Any
@@ -99,6 +95,16 @@ std::optional<Value> callDateMethod(Tracer& tracer, const CallSite& site) {
 }
 
 } // namespace
+
+Value withReceiver(Tracer& tracer, const Value& function, const Value& self) {
+  const Atom* atom = function.find(Kind::Closure);
+  if (!atom || atom->closure->function->isArrow || !self.has(Kind::Object) ||
+      self.first == atom->closure->self.first)
+    return function;
+  Closure& rebound = *tracer.arena().make<Closure>(*atom->closure);
+  rebound.self = self;
+  return tracer.values().of(rebound);
+}
 
 bool registersCallback(std::string_view method) {
   return isOneOf(method, {"addEventListener", "addListener", "on", "once", "subscribe", "observe",

@@ -26,6 +26,8 @@ bool registersCallback(std::string_view method);
 // platform.cpp
 Value platformMember(Tracer& tracer, const Atom& object, std::string_view name);
 Value callPlatform(Tracer& tracer, const Atom& callee, const CallSite& site);
+/// The function with `this` bound, as by `bind`.
+Value withReceiver(Tracer& tracer, const Value& function, const Value& self);
 /// A socket's tags or attachment, which outlast hibernation as storage does.
 Value readFromSocket(Tracer& tracer, const CallSite& site);
 Step& addRemote(Tracer& tracer, const CallSite& site, std::string_view target);
