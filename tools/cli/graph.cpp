@@ -22,7 +22,8 @@ ExitStatus graph(const GraphOptions& options, Host& host) {
   const bool picksClass = !options.className.empty();
   const auto classes = picksClass ? classesNamed(*analysis, options.className) : analysis->classes();
   const WakeGraph wakes = wakeGraphOf(analysis->project());
-  const auto parts = picksClass ? std::vector{output::graphPart(wakes, options.className, classes)} : output::graphPartsByWorker(wakes, classes);
+  const auto parts = picksClass ? std::vector{output::graphPart(wakes, options.className, classes)}
+                                : output::graphPartsByWorker(wakes, classes);
 
   if (options.format == "json") {
     host.out << output::json(*analysis, wakes, parts);
@@ -35,16 +36,20 @@ ExitStatus graph(const GraphOptions& options, Host& host) {
     // A Mermaid file holds one diagram, so several go in Markdown.
     for (const output::GraphPart& part : parts) {
       std::string title = part.title;
-      std::ranges::replace_if(title, [](char c) { return !std::isalnum(static_cast<unsigned char>(c)) && c != ' '; }, '-');
-      host.out << "## " << title << "\n\n```mermaid\n" << output::mermaid(*analysis, wakes, part) << "```\n\n";
+      std::ranges::replace_if(
+          title, [](char c) { return !std::isalnum(static_cast<unsigned char>(c)) && c != ' '; }, '-');
+      host.out << "## " << title << "\n\n```mermaid\n"
+               << output::mermaid(*analysis, wakes, part) << "```\n\n";
     }
   }
 
   std::set<size_t> edges;
   for (const output::GraphPart& part : parts)
     edges.insert(part.edges.begin(), part.edges.end());
-  const auto looping = std::ranges::count_if(edges, [&](size_t edge) { return !wakes.edges[edge].loops.empty(); });
-  host.err << counted(edges.size(), "edge", "edges") << " in " << counted(classes.size(), "class", "classes") << "; " << looping << " on a loop that never decays.\n";
+  const auto looping =
+      std::ranges::count_if(edges, [&](size_t edge) { return !wakes.edges[edge].loops.empty(); });
+  host.err << counted(edges.size(), "edge", "edges") << " in " << counted(classes.size(), "class", "classes")
+           << "; " << looping << " on a loop that never decays.\n";
   return Clean;
 }
 
@@ -52,10 +57,12 @@ ExitStatus graph(const GraphOptions& options, Host& host) {
 
 void addGraph(CLI::App& app, Host& host, ExitStatus& status) {
   const auto options = std::make_shared<GraphOptions>();
-  CLI::App& command = *app.add_subcommand("graph", "Draw what wakes what, and mark the loops that never decay");
+  CLI::App& command =
+      *app.add_subcommand("graph", "Draw what wakes what, and mark the loops that never decay");
   addProjectOptions(command, options->request);
   command.add_option("--format", options->format, "mermaid (the default), dot or json")->type_name("FORMAT");
-  command.add_option("--class", options->className, "Draw only this class and what it touches")->type_name("NAME");
+  command.add_option("--class", options->className, "Draw only this class and what it touches")
+      ->type_name("NAME");
   command.callback([options, &host, &status] { status = graph(*options, host); });
 }
 

@@ -12,12 +12,14 @@ using Lines = std::vector<std::string>;
 constexpr std::string_view loopColour = "#d1242f";
 
 /// The nodes of a part, grouped by class in the order that they are first met.
-std::vector<std::pair<const DurableClass*, std::vector<size_t>>> nodesByClass(const WakeGraph& graph, const GraphPart& part) {
+std::vector<std::pair<const DurableClass*, std::vector<size_t>>> nodesByClass(const WakeGraph& graph,
+                                                                              const GraphPart& part) {
   std::vector<std::pair<const DurableClass*, std::vector<size_t>>> groups;
   for (const size_t node : graph.nodesOf(part.edges)) {
     const DurableClass* type = graph.nodes[node].type;
     auto group = std::ranges::find_if(groups, [&](const auto& it) { return it.first == type; });
-    (group == groups.end() ? groups.emplace_back(type, std::vector<size_t>()) : *group).second.push_back(node);
+    (group == groups.end() ? groups.emplace_back(type, std::vector<size_t>()) : *group)
+        .second.push_back(node);
   }
   return groups;
 }
@@ -35,7 +37,8 @@ Lines labelOf(const Analysis& analysis, const Edge& edge) {
   for (size_t i = 0; i < std::min(edge.guards.size(), mostGuards); ++i)
     lines.push_back(edge.guards[i]);
   if (edge.guards.size() > mostGuards)
-    lines.push_back(concat("and ", counted(edge.guards.size() - mostGuards, "more condition", "more conditions")));
+    lines.push_back(
+        concat("and ", counted(edge.guards.size() - mostGuards, "more condition", "more conditions")));
   if (edge.kind == Edge::Kind::StartUp)
     return lines;
   lines.push_back(concat(analysis.display(edge.at.file->path()), ":", std::to_string(edge.at.begin().line)));
@@ -49,7 +52,8 @@ std::string mermaidText(const Lines& lines) {
   for (const std::string& line : lines) {
     text += text.empty() ? "" : "<br>";
     for (const char c : printable(line))
-      text += contains("\"#$%&*;<>@[\\]`{|}~", {&c, 1}) ? concat("#", std::to_string(c), ";") : std::string(1, c);
+      text +=
+          contains("\"#$%&*;<>@[\\]`{|}~", {&c, 1}) ? concat("#", std::to_string(c), ";") : std::string(1, c);
   }
   return concat("\"", text, "\"");
 }
@@ -64,13 +68,18 @@ std::string dotText(const Lines& lines) {
   return concat("\"", text, "\"");
 }
 
-std::string idOf(size_t node) { return concat("n", std::to_string(node)); }
+std::string idOf(size_t node) {
+  return concat("n", std::to_string(node));
+}
 
 } // namespace
 
-GraphPart graphPart(const WakeGraph& graph, std::string title, const std::vector<const DurableClass*>& classes) {
+GraphPart graphPart(const WakeGraph& graph, std::string title,
+                    const std::vector<const DurableClass*>& classes) {
   const auto touches = [&](size_t edge) {
-    return std::ranges::count(classes, graph.nodes[graph.edges[edge].from].type) + std::ranges::count(classes, graph.nodes[graph.edges[edge].to].type) > 0;
+    return std::ranges::count(classes, graph.nodes[graph.edges[edge].from].type) +
+               std::ranges::count(classes, graph.nodes[graph.edges[edge].to].type) >
+           0;
   };
   std::set<size_t> edges;
   for (size_t edge = 0; edge < graph.edges.size(); ++edge)
@@ -82,7 +91,8 @@ GraphPart graphPart(const WakeGraph& graph, std::string title, const std::vector
   return {std::move(title), {edges.begin(), edges.end()}};
 }
 
-std::vector<GraphPart> graphPartsByWorker(const WakeGraph& graph, const std::vector<const DurableClass*>& classes) {
+std::vector<GraphPart> graphPartsByWorker(const WakeGraph& graph,
+                                          const std::vector<const DurableClass*>& classes) {
   struct Group {
     std::string title = "no Wrangler config";
     std::vector<const DurableClass*> classes;
@@ -92,7 +102,8 @@ std::vector<GraphPart> graphPartsByWorker(const WakeGraph& graph, const std::vec
     for (const Hosting* hosting : type->hostings) {
       Group& group = byConfig[hosting->worker->path()];
       if (group.classes.empty())
-        group.title = hosting->environment->workerName.empty() ? "unnamed Worker" : hosting->environment->workerName;
+        group.title =
+            hosting->environment->workerName.empty() ? "unnamed Worker" : hosting->environment->workerName;
       group.classes.push_back(type);
     }
     if (type->hostings.empty())
@@ -117,21 +128,28 @@ std::string mermaid(const Analysis& analysis, const WakeGraph& graph, const Grap
   std::string looping;
   for (size_t i = 0; i < part.edges.size(); ++i) {
     const Edge& edge = graph.edges[part.edges[i]];
-    const std::string_view arrow = !edge.loops.empty() ? " ==>|" : edge.kind == Edge::Kind::StartUp ? " -.->|" : " -->|";
-    out += concat("  ", idOf(edge.from), arrow, mermaidText(labelOf(analysis, edge)), "| ", idOf(edge.to), "\n");
+    const std::string_view arrow = !edge.loops.empty()                ? " ==>|"
+                                   : edge.kind == Edge::Kind::StartUp ? " -.->|"
+                                                                      : " -->|";
+    out +=
+        concat("  ", idOf(edge.from), arrow, mermaidText(labelOf(analysis, edge)), "| ", idOf(edge.to), "\n");
     if (!edge.loops.empty())
       looping += concat(looping.empty() ? "" : ",", std::to_string(i));
   }
-  return looping.empty() ? out : concat(out, "  linkStyle ", looping, " stroke:", loopColour, ",stroke-width:3px\n");
+  return looping.empty()
+             ? out
+             : concat(out, "  linkStyle ", looping, " stroke:", loopColour, ",stroke-width:3px\n");
 }
 
 std::string dot(const Analysis& analysis, const WakeGraph& graph, const GraphPart& part) {
   std::string out = concat("digraph ", dotText({part.title}), " {\n  rankdir=LR;\n  node [shape=box];\n");
   for (const auto& [type, nodes] : nodesByClass(graph, part)) {
     if (type)
-      out += concat("  subgraph cluster_", std::to_string(nodes[0]), " {\n    label=", dotText({type->name()}), ";\n");
+      out += concat("  subgraph cluster_", std::to_string(nodes[0]),
+                    " {\n    label=", dotText({type->name()}), ";\n");
     for (const size_t node : nodes)
-      out += concat(type ? "    " : "  ", idOf(node), " [label=", dotText(labelOf(graph.nodes[node])), "];\n");
+      out +=
+          concat(type ? "    " : "  ", idOf(node), " [label=", dotText(labelOf(graph.nodes[node])), "];\n");
     out += type ? "  }\n" : "";
   }
   for (const size_t position : part.edges) {

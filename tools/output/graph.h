@@ -15,9 +15,11 @@ struct GraphPart {
 };
 
 /// The edges that start or end in these classes, and the whole of any cycle through them.
-GraphPart graphPart(const WakeGraph& graph, std::string title, const std::vector<const DurableClass*>& classes);
+GraphPart graphPart(const WakeGraph& graph, std::string title,
+                    const std::vector<const DurableClass*>& classes);
 /// One part for each Worker that hosts some of the classes and has edges.
-std::vector<GraphPart> graphPartsByWorker(const WakeGraph& graph, const std::vector<const DurableClass*>& classes);
+std::vector<GraphPart> graphPartsByWorker(const WakeGraph& graph,
+                                          const std::vector<const DurableClass*>& classes);
 
 /// One diagram, without a Markdown fence. No text of the analysed code can end a label or a fence.
 std::string mermaid(const Analysis& analysis, const WakeGraph& graph, const GraphPart& part);
