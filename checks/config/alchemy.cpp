@@ -77,11 +77,8 @@ ScriptedWorker workerOf(const ir::Node& call, Constants& constants) {
   // The default is the newest date that the installed runtime supports.
   if (!root["compatibility_date"])
     addMember(root, "compatibility_date", unknownAt(call[0].span));
-  if (!root["observability"]["enabled"]) {
-    Value observability = root["observability"] ? root["observability"] : containerAt(call[0].span);
-    addMember(observability, "enabled", {.type = Type::Boolean, .span = call[0].span, .boolean = true});
-    addMember(root, "observability", std::move(observability));
-  }
+  if (const Value& logs = props["observability"]; !logs["enabled"])
+    addMember(root, "observability", withLogsOn(logs ? logs : containerAt(call[0].span)));
   addBindings(root, props, constants);
   return {std::move(root)};
 }

@@ -35,6 +35,11 @@ Value settingsOf(const Value& worker, const Constants& constants, const Value& f
   return root;
 }
 
+Value withLogsOn(Value observability) {
+  addMember(observability, "enabled", {.type = Type::Boolean, .span = observability.span, .boolean = true});
+  return observability;
+}
+
 void Bindings::addObject(const Value& binding, const Value& className, const Value& host) {
   Value& entry = objects_.emplace_back(named(binding, "name"));
   addMember(entry, "class_name", className);

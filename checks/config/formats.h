@@ -34,6 +34,9 @@ ScriptFormat vitePlugin();
 /// relative to, seen from the script's own.
 Value settingsOf(const Value& worker, const Constants& constants, const Value& folder = {});
 
+/// The `observability` table with `enabled` set.
+Value withLogsOn(Value observability);
+
 /// Gathers the bindings that the rules ask about.
 class Bindings {
 public:

@@ -150,6 +150,13 @@ const WranglerConfig* baseOf(const Value& path, bool hasDefault, std::string_vie
   return nullptr;
 }
 
+/// With no file to start from, the plugin takes Wrangler's defaults, in which logs are on.
+Value defaultsAt(Span span) {
+  Value root = containerAt(span);
+  addMember(root, "observability", withLogsOn(containerAt(span)));
+  return root;
+}
+
 void addWorker(std::vector<ScriptedWorker>& workers, const Value& options, bool isEntry, Constants& constants,
                WranglerConfigs others) {
   const Value& option = options["config"];
@@ -162,7 +169,7 @@ void addWorker(std::vector<ScriptedWorker>& workers, const Value& options, bool 
   if (!customizer.matters() || (path && !base) || (base && base->document.error))
     return;
 
-  ScriptedWorker worker{base ? base->document.root : containerAt(options.span), base};
+  ScriptedWorker worker{base ? base->document.root : defaultsAt(options.span), base};
   if (base)
     moveSpans(worker.root, constants.place(base->file, {}).begin);
   for (Value& member : worker.root.items)
