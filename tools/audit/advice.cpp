@@ -54,9 +54,9 @@ public:
       return {ReviewByHand,
               "The date turns keep-alive on for a class whose code was not read. Look there for "
               "timers and promises that stay pending."};
-    return moveDate(audit_.classes.empty()
-                        ? "It hosts no Durable Object, so keep-alive does not matter to it."
-                        : "Nothing was found that keep-alive would hold by mistake.");
+    const bool hostsNone = audit_.classes.empty() && audit_.frameworkClasses.empty();
+    return moveDate(hostsNone ? "It hosts no Durable Object, so keep-alive does not matter to it."
+                              : "Nothing was found in your code that keep-alive would hold by mistake.");
   }
 
 private:

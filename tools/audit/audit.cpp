@@ -22,10 +22,13 @@ ReviewLimits limitsIn(const Analysis& analysis) {
 
 /// A finding in a shared base or helper names only one of the classes that run it.
 bool concerns(const Finding& finding, const DurableClass& type) {
-  if (!finding.environments.empty() || std::ranges::none_of(type.modules(), [&](const ir::Module* module) {
-        return module->file.get() == finding.at.file;
-      }))
-    return false;
+  const auto isInItsCode = [&](const auto& part) {
+    return std::ranges::any_of(type.modules(),
+                               [&](const ir::Module* it) { return it->file.get() == part.at.file; });
+  };
+  if (!isInItsCode(finding))
+    return finding.environments.empty() && finding.className == type.name() &&
+           std::ranges::any_of(finding.evidence, isInItsCode);
   const auto isHere = [&](const Step* step) {
     return step->at == finding.at || step->consumer == finding.at;
   };
@@ -108,14 +111,18 @@ EnvironmentAudit Audit::auditOf(const Worker& worker, const config::Environment&
   if (hasKnownDate(environment))
     audit.flagsTurningOn = flagsTurningOn(environment.date->text, options_.targetDate, listedFlags);
   for (const Hosting* hosting : worker.hostedIn(environment)) {
-    if (!hosting->type || !hosting->type->exceededLimit().empty())
+    if (hosting->status == Hosting::Status::Framework)
+      audit.frameworkClasses.push_back(hosting->declared->name);
+    else if (!hosting->type || !hosting->type->exceededLimit().empty())
       audit.unreadClasses.push_back(hosting->declared->name);
     else if (const ClassAudit* type = &auditOf(*hosting->type); std::ranges::count(audit.classes, type) == 0)
       audit.classes.push_back(type);
   }
-  audit.findings = findingsIn(report_, audit.classes, [&](const Finding& it) {
-    return isInConfigOf(worker, it) &&
-           (it.environments.empty() || std::ranges::count(it.environments, environmentName(environment)) > 0);
+  audit.findings =
+      findingsIn(report_, audit.classes, [&](const Finding& it) { return isInConfigOf(worker, it); });
+  std::erase_if(audit.findings, [&](const Finding* it) {
+    return !it->environments.empty() &&
+           std::ranges::count(it->environments, environmentName(environment)) == 0;
   });
   audit.residence = residenceOf(audit);
   audit.advice = adviceFor(audit, options_.targetDate);

@@ -37,7 +37,9 @@ struct EnvironmentAudit {
   /// Empty if the date is not known.
   std::vector<CompatibilityFlag> flagsTurningOn;
   std::vector<const ClassAudit*> classes;
-  /// The hosted classes whose code was not read.
+  /// The hosted classes that are a framework's own, exported as they are.
+  std::vector<std::string> frameworkClasses;
+  /// The other hosted classes whose code was not read.
   std::vector<std::string> unreadClasses;
   /// Those in its config or in its classes.
   std::vector<const Finding*> findings;

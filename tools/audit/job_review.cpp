@@ -157,10 +157,16 @@ std::string_view nameOf(Answer::Verdict verdict) {
 std::vector<JobReview> reviewJobs(const DurableClass& type, ReviewLimits limits) {
   // Of the entry points that reach one place, the one that takes the job on knows most about it.
   std::map<Location, const Detachment*> byPlace;
-  for (const Detachment* job : handedOffJobs(type, limits.jobs))
+  std::set<Location> restarts;
+  for (const Detachment* job : handedOffJobs(type, limits.jobs)) {
     byPlace.emplace(job->at, job);
+    for (const Step* step : watchdogOf(type, *job).restart.path)
+      restarts.insert(step->consumer);
+  }
+  // A watchdog's restart is the same job again.
   for (const Detachment& job : detachedJobs(type, limits.jobs))
-    byPlace.emplace(job.at, &job);
+    if (!restarts.contains(job.at))
+      byPlace.emplace(job.at, &job);
 
   std::vector<JobReview> reviews;
   for (const auto& [at, job] : byPlace) {

@@ -99,6 +99,7 @@ private:
             {"keepAlive", nameOf(audit.keepAlive)},
             {"flagsTurningOn", hasKnownDate(environment) ? flags : Json()},
             {"classes", listOf(audit.classes, [](const ClassAudit* it) { return it->type->name(); })},
+            {"frameworkClasses", audit.frameworkClasses},
             {"unreadClasses", audit.unreadClasses},
             {"charge", audit.residence ? of(*audit.residence) : Json()},
             {"advice",

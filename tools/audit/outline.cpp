@@ -23,7 +23,8 @@ std::string tickedList(std::vector<std::string> names) {
 /// Environments of which the report would say the same share a section.
 bool readAlike(const EnvironmentAudit& a, const EnvironmentAudit& b) {
   return a.environment->date->text == b.environment->date->text && a.keepAlive == b.keepAlive &&
-         a.classes == b.classes && a.unreadClasses == b.unreadClasses && a.advice.reason == b.advice.reason &&
+         a.classes == b.classes && a.frameworkClasses == b.frameworkClasses &&
+         a.unreadClasses == b.unreadClasses && a.advice.reason == b.advice.reason &&
          a.advice.blockers == b.advice.blockers &&
          std::ranges::equal(a.flagsTurningOn, b.flagsTurningOn, {}, &CompatibilityFlag::name,
                             &CompatibilityFlag::name);
@@ -125,8 +126,10 @@ private:
     std::vector<std::string> names;
     for (const ClassAudit* type : audit.classes)
       names.push_back(type->type->name());
-    if (!names.empty() || audit.unreadClasses.empty())
-      item(concat("Classes: ", names.empty() ? "none" : tickedList(names)));
+    if (!names.empty())
+      item(concat("Classes: ", tickedList(names)));
+    if (!audit.frameworkClasses.empty())
+      item(concat("Classes of a framework, whose code is not read: ", tickedList(audit.frameworkClasses)));
     if (!audit.unreadClasses.empty())
       item(concat("Classes whose code was not read: ", tickedList(audit.unreadClasses)));
     if (!names.empty())
@@ -143,8 +146,8 @@ private:
         *residence == Residence::Always ? "a finding can keep an object in memory"
                                         : "each pending operation holds an object for up to 15 minutes",
         ". Holding ", objects_, " ", charge.wording, " takes ", percent(charge.shareOfFreeAllowance),
-        " of the Free allowance, or ", percent(charge.shareOfPaidAllowance), " of the Paid one (",
-        formatDollars(charge.dollarsPerMonthBeyondAllowance), " a month beyond it)");
+        " of the Free allowance, or ", percent(charge.shareOfPaidAllowance), " of the Paid one and ",
+        formatDollars(charge.dollarsPerMonthBeyondAllowance), " a month beyond it");
   }
 
   void addFlags(const std::vector<CompatibilityFlag>& flags) {
