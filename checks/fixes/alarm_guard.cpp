@@ -8,12 +8,6 @@ namespace {
 using ir::Kind;
 using ir::Node;
 
-/// A name or a chain of properties, which can be written a second time without running anything twice.
-bool isPlainPath(const Node& node) {
-  return node.kind == Kind::Name || node.kind == Kind::This ||
-         (node.kind == Kind::Member && isPlainPath(node[0]));
-}
-
 bool isConstructor(const Site& site) {
   return std::ranges::any_of(site.module().classes,
                              [&](const ir::Class* it) { return it->constructor == &site.function(); });
@@ -45,30 +39,53 @@ std::optional<Edit> guard(const Site& site, const Node& call, std::string_view s
                                    {storage, site.deepened(call.span, 2), state}));
 }
 
+/// Other callers of a shared helper may mean to move the alarm.
+bool servesOnlyStartUp(const DurableClass& type, const Step& step) {
+  return std::ranges::none_of(type.steps(step.effect), [&](const Step* same) {
+    return same->at == step.at &&
+           std::ranges::any_of(type.occurrences(*same, anyStep), [](const Occurrence& it) {
+             return it.entry->role != Role::StartUp && !it.entry->alsoCalledInside;
+           });
+  });
+}
+
+std::optional<Edit> guardSetAlarm(const DurableClass& type, const Site& site, const Node& call) {
+  if (!isCallOf(call, "setAlarm") || call[0].kind != Kind::Member || !isPlainPath(call[0][0]))
+    return std::nullopt;
+  const Node& storage = call[0][0];
+  const bool namesState =
+      storage.kind == Kind::Member && storage.text == "storage" && storage[0].kind != Kind::This;
+  return guard(site, call, site.text(storage.span),
+               namesState ? std::string(site.text(storage[0].span)) : site.stateOf(type));
+}
+
+std::optional<Edit> guardHelper(const DurableClass& type, const Site& site, const Node& call,
+                                const Step& step) {
+  constexpr Effects mustNotBeSkipped =
+      durableWrites | waits | Effects{Effect::Assign,  Effect::Disarm,  Effect::Interval,
+                                      Effect::Timeout, Effect::Inherit, Effect::Escape};
+  const std::string state = site.stateOf(type);
+  if (state.empty() || step.timing == Timing::Gate || step.reach().hasAny(mustNotBeSkipped))
+    return std::nullopt;
+  return guard(site, call, concat(state, ".storage"), state);
+}
+
 } // namespace
 
 Fixes guardAlarm(const DurableClass& type, const Path& arm) {
-  const Step& step = *arm.back();
-  const std::optional<Site> site = Site::of(step);
+  const auto own = std::find_if(arm.rbegin(), arm.rend(),
+                                [&](const Step* step) { return servesOnlyStartUp(type, *step); });
+  const std::optional<Site> site = own == arm.rend() ? std::nullopt : Site::of(**own);
   const Node* call = site ? site->enclosing(Kind::Call) : nullptr;
-  if (!call || !isCallOf(*call, "setAlarm") || (*call)[0].kind != Kind::Member || !isPlainPath((*call)[0][0]))
+  if (!call || call->span != (*own)->at.span)
     return {};
-  // Other callers of a shared helper may mean to move the alarm.
-  for (const Step* same : type.steps(Effect::Arm))
-    if (same->at == step.at &&
-        std::ranges::any_of(type.occurrences(*same, anyStep), [](const Occurrence& it) {
-          return it.entry->role != Role::StartUp && !it.entry->alsoCalledInside;
-        }))
-      return {};
-  const Node& storage = (*call)[0][0];
-  const std::string state =
-      storage.kind == Kind::Member && storage.text == "storage" && storage[0].kind != Kind::This
-          ? std::string(site->text(storage[0].span))
-          : site->stateOf(type);
-  const std::optional<Edit> edit = guard(*site, *call, site->text(storage.span), state);
+  const bool isDirect = own == arm.rbegin();
+  const std::optional<Edit> edit =
+      isDirect ? guardSetAlarm(type, *site, *call) : guardHelper(type, *site, *call, **own);
   if (!edit)
     return {};
-  return {{"Set the alarm only if none is pending", true, {*edit}}};
+  // A helper may do more than the model knows of, and all of it is then skipped.
+  return {{"Set the alarm only if none is pending", isDirect, {*edit}}};
 }
 
 } // namespace durable::fixes

@@ -10,6 +10,9 @@ Fixes detachJob(const DurableClass& type, const Occurrence& occurrence) {
   const std::optional<Site> site = Site::of(wait);
   if (!site || !site->function().isAsync || site->isInLoop() || site->enclosing(Kind::Try))
     return {};
+  // Other callers of the same code may need the job done, or its result.
+  if (occurrence.path.size() > 1 || occurrence.entry->alsoCalledInside)
+    return {};
   // What follows the job, such as marking it done, would come too early.
   if (!findFirst(stepsAfter(occurrence.path),
                  {durableWrites | waits | Effects{Effect::Assign, Effect::Disarm}})

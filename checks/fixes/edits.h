@@ -6,6 +6,11 @@
 
 namespace durable::fixes {
 
+/// Where a file's text begins among its bytes: after any byte order mark.
+inline uint32_t textOffset(const SourceFile& file) {
+  return file.hadByteOrderMark() ? 3 : 0;
+}
+
 /// The file's text with edits, which must be in order and must not overlap.
 std::string textAfter(const SourceFile& file, std::span<const Edit> edits);
 

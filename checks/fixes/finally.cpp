@@ -230,9 +230,15 @@ Fixes clearInFinally(const Step& timer, const TimerFate& fate) {
   }
   if (!edit)
     return {};
-  // With no clear at the end of the work, the timer may be meant to outlive it.
+  // With no clear at the end of the work, or with an early return of a promise or a stream, the timer may be
+  // meant to outlive the function.
+  const bool isSafe = endsWithWork && !anyDirectly(rest.first(position), [](const Node& node) {
+                        return node.kind == Kind::Return && anyWithin(node.operands, [](const Node& part) {
+                                 return isKind(part, {Kind::Call, Kind::New, Kind::Name, Kind::This});
+                               });
+                      });
   return {{concat("Clear the ", timer.is(Effect::Interval) ? "interval" : "timer", " in a `finally` block"),
-           endsWithWork,
+           isSafe,
            {*edit}}};
 }
 

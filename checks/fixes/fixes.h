@@ -13,6 +13,13 @@ using Fixes = std::vector<Fix>;
 
 /// Turns keep-alive on for environments that share one date.
 Fixes enableKeepAlive(const Worker& worker, std::span<const config::Environment* const> environments);
+/// Puts the keep-alive flag in the place of its opposite.
+Fixes replaceOptOut(const Worker& worker, const config::Value& optOut);
+Fixes enableLogs(const Worker& worker, const config::Environment& environment);
+/// Copies the top level's bindings of these names into a named environment.
+Fixes repeatBindings(const Worker& worker, const config::Environment& environment,
+                     const std::vector<std::string>& names);
+
 /// Clears a timer however the work that follows it ends.
 Fixes clearInFinally(const Step& timer, const TimerFate& fate);
 /// Clears a timeout once the `Promise.race` that it takes part in has settled.
@@ -23,7 +30,13 @@ Fixes resetInFinally(const Step& assignment);
 Fixes detachJob(const DurableClass& type, const Occurrence& occurrence);
 /// Sets an alarm with the hand-off, and adds a handler that restarts the job from what the hand-off stored.
 Fixes addWatchdog(const DurableClass& type, const Detachment& job);
+
 /// Arms at start-up only if no alarm is pending. `arm` is the path from start-up to `setAlarm`.
 Fixes guardAlarm(const DurableClass& type, const Path& arm);
+/// Turns the duration or the seconds that `setAlarm` is given into a time.
+Fixes makeEpochMilliseconds(const DurableClass& type, const Path& arm);
+Fixes deleteAlarmFirst(const Step& wipe);
+/// Has an override of `alarm` run its framework's handler.
+Fixes callBaseAlarm(const DurableClass& type, const EntryPoint& handler);
 
 } // namespace durable::fixes

@@ -41,6 +41,38 @@ const Node* raceOf(const Site& site, const Node& promise) {
   return nullptr;
 }
 
+/// Whether the timer's callback calls and assigns nothing but the executor's own `resolve` or `reject`.
+bool onlySettles(const Site& executor) {
+  const Nodes settlers = executor.function().parameters;
+  const auto settles = [&](const Node& node) {
+    return node.kind == Kind::Name && std::ranges::any_of(settlers, [&](const Node* settler) {
+             return settler->kind == Kind::Name && settler->variable == node.variable;
+           });
+  };
+  const Node* call = executor.enclosing(Kind::Call);
+  const Node* callback = call ? call->optional(1) : nullptr;
+  if (!callback || callback->kind != Kind::Function)
+    return callback && settles(*callback);
+  return !anyWithin(std::array{callback}, [&](const Node& node) {
+    return node.kind == Kind::Assign || (node.kind == Kind::Call && !settles(node[0]));
+  });
+}
+
+/// Assigns the handle in an executor that has no braces. One that has lines of its own gains them.
+Edit keepInArrow(const Site& site, const Node& promise, Span timer, std::string_view name) {
+  const uint32_t arrowEnd = site.file().text().find_last_not_of(" \t\r\n", timer.begin - 1) + 1;
+  const uint32_t closing = promise.span.end - 1;
+  const bool hasOwnLines = site.startsLine(timer.begin) && site.startsLine(closing) &&
+                           !site.startsLine(promise[1].span.begin) &&
+                           site.text({promise[1].span.begin, arrowEnd}).ends_with("=>") &&
+                           isOneOf(trim(site.text({timer.end, closing})), {"", ","});
+  if (!hasOwnLines)
+    return site.replace(timer, concat("(", name, " = ", site.text(timer), ")"));
+  return site.replace({arrowEnd, closing},
+                      site.compose(site.indentAt(closing), " {$0$1 = $2;\n}",
+                                   {site.text({arrowEnd, timer.begin}), name, site.text(timer)}));
+}
+
 } // namespace
 
 Fixes clearAfterRace(const Step& timer) {
@@ -49,11 +81,14 @@ Fixes clearAfterRace(const Step& timer) {
     return {};
   const Node& start = executor->statement();
   const bool isArrowBody = start.kind == Kind::Return && executor->function().body == &start;
-  if ((start.kind != Kind::Discard && !isArrowBody) || start[0].span != timer.at.span)
+  if (start.kind != Kind::Discard && !isArrowBody)
     return {};
+  const bool isKept =
+      start[0].kind == Kind::Assign && start[0].text.empty() && start[0][0].kind == Kind::Name;
   const std::optional<Site> site = Site::at(executor->module(), executor->function().span);
   const Node* promise = site ? site->enclosing(Kind::New) : nullptr;
-  if (!promise || (*promise)[0].text != "Promise" || !promise->optional(1) ||
+  if ((isKept ? start[0][1] : start[0]).span != timer.at.span || !promise ||
+      (*promise)[0].text != "Promise" || !promise->optional(1) ||
       (*promise)[1].span != executor->function().span || !site->block())
     return {};
   const Node* race = raceOf(*site, *promise);
@@ -61,19 +96,22 @@ Fixes clearAfterRace(const Step& timer) {
   if (!race || !site->startsLine(begin))
     return {};
 
-  const std::string name = site->freshName("timer", site->function().span);
-  const std::string_view type = site->isTypeScript() ? ": ReturnType<typeof setTimeout>" : "";
-  const std::string kept = concat(name, " = ", timer.at.text());
-  // Above the comments that describe the statement, one of which may suppress something on its line.
-  const uint32_t previous =
-      site->before().empty() ? site->block()->span.begin + 1 : site->before().back()->span.end;
-  const uint32_t top =
-      site->file().text().find_first_not_of(" \t\r\n", site->endOfLineAfter(previous).value_or(begin));
-  return {{"Clear the timer when the race is over",
-           true,
-           {site->insert(top, site->compose(site->indentAt(begin), "let $0$1;\n", {name, type})),
-            site->replace(timer.at.span, isArrowBody ? concat("(", kept, ")") : kept),
-            site->insert(race->span.end, concat(".finally(() => clearTimeout(", name, "))"))}}};
+  const std::string name =
+      isKept ? std::string(start[0][0].text) : site->freshName("timer", site->function().span);
+  // A callback that does more than settle the promise may be meant to run whoever wins.
+  Fix fix{"Clear the timer when the race is over", onlySettles(*executor)};
+  if (isKept) {
+    const ir::Variable* handle = start[0][0].variable;
+    if (!handle || std::ranges::find(site->before(), handle->definition) == site->before().end())
+      return {};
+  } else {
+    const std::string_view type = site->isTypeScript() ? ": ReturnType<typeof setTimeout>" : "";
+    fix.edits = {site->insertAbove(site->compose(site->indentAt(begin), "let $0$1;\n", {name, type})),
+                 isArrowBody ? keepInArrow(*site, *promise, timer.at.span, name)
+                             : site->insert(timer.at.span.begin, concat(name, " = "))};
+  }
+  fix.edits.push_back(site->insert(race->span.end, concat(".finally(() => clearTimeout(", name, "))")));
+  return {fix};
 }
 
 } // namespace durable::fixes

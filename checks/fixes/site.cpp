@@ -163,6 +163,15 @@ std::string Site::deepened(Span span, int levels) const {
   return concat(result, text({copied, span.end}));
 }
 
+Edit Site::insertAbove(std::string lines) const {
+  const uint32_t previous = before().empty() ? block_->span.begin + 1 : before().back()->span.end;
+  const uint32_t from = endOfLineAfter(previous).value_or(statement_->span.begin);
+  const uint32_t top = file().text().find_first_not_of(" \t\r\n", from);
+  // Code that was commented out may have been pushed to the margin.
+  const bool isAligned = indentAt(top) == indentAt(statement_->span.begin);
+  return insert(isAligned ? top : statement_->span.begin, std::move(lines));
+}
+
 bool anyWithin(Nodes nodes, const NodeFilter& wanted) {
   bool found = false;
   for (const ir::Node* node : nodes)
@@ -182,6 +191,11 @@ const ir::Node* expressionOf(const ir::Node& statement) {
   const ir::Node& whole = statement[0];
   return whole.kind == Kind::Await || (whole.kind == Kind::Unary && whole.text == "void") ? &whole[0]
                                                                                           : &whole;
+}
+
+bool isPlainPath(const ir::Node& node) {
+  return node.kind == Kind::Name || node.kind == Kind::This ||
+         (node.kind == Kind::Member && isPlainPath(node[0]));
 }
 
 bool isCallOf(const ir::Node& node, std::string_view name) {

@@ -48,6 +48,9 @@ public:
   std::string deepened(Span span, int levels = 1) const;
   Edit replace(Span span, std::string text) const { return {module_.at(span), std::move(text)}; }
   Edit insert(uint32_t offset, std::string text) const { return replace({offset, offset}, std::move(text)); }
+  /// Inserts whole lines above the statement and its comments, one of which may suppress something on its
+  /// line. The statement must be in a block and start its line.
+  Edit insertAbove(std::string lines) const;
 
 private:
   Site(const ir::Module& module, const ir::Function& function)
@@ -70,6 +73,8 @@ bool anyWithin(Nodes nodes, const NodeFilter& wanted);
 bool anyDirectly(Nodes nodes, const NodeFilter& wanted);
 /// The expression of an expression statement, without `await` or `void`. Null for other statements.
 const ir::Node* expressionOf(const ir::Node& statement);
+/// A name or a chain of properties, which can be written a second time without running anything twice.
+bool isPlainPath(const ir::Node& node);
 /// Whether it calls a function or a method of that name.
 bool isCallOf(const ir::Node& node, std::string_view name);
 

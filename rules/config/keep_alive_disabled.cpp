@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/platform/compatibility.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -25,6 +26,7 @@ void check(const Worker& worker, Context& context) {
         .evidence =
             Story().reaching(job.start).at(job.at, concat("detaches a job that ", job.job.describe())),
         .environments = {environmentName(*hosting.environment)},
+        .fixes = fixes::replaceOptOut(worker, *flag),
         .className = hosting.type->name(),
     });
   }

@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -23,6 +24,7 @@ void reportTurnedOff(const Hosting& hosting, const config::Value& setting, Conte
       .label = "turns logs off",
       .help = "set this to `true`; if volume is the worry, lower `head_sampling_rate` instead",
       .environments = {environmentName(*hosting.environment)},
+      .fixes = fixes::enableLogs(*hosting.worker, *hosting.environment),
   });
 }
 
@@ -44,6 +46,7 @@ bool reportNeverOn(const Hosting& hosting, Context& context) {
       .evidence = {work},
       .severity = Severity::Note,
       .environments = {environmentName(*hosting.environment)},
+      .fixes = fixes::enableLogs(*hosting.worker, *hosting.environment),
       .className = hosting.type->name(),
   });
   return true;

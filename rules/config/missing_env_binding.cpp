@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/model/binding_uses.h"
 #include "checks/project/main_script.h"
 #include "checks/report/rule.h"
@@ -10,6 +11,7 @@ void checkEnvironment(const Worker& worker, const config::Environment& environme
   const std::string main = mainScriptOf(context.project(), worker, environment);
   if (main.empty() || (*environment.table)["durable_objects"]["bindings"].unknownPart())
     return;
+  std::vector<std::string> names;
   std::vector<std::string> missing;
   Story story;
   for (const config::ObjectBinding& binding : worker.config->environments.front().bindings) {
@@ -19,6 +21,7 @@ void checkEnvironment(const Worker& worker, const config::Environment& environme
         dependenceOn(context.project(), context.project().files().module(main), binding.name);
     if (!use)
       continue;
+    names.push_back(binding.name);
     missing.push_back(ticked(binding.name));
     story.at(worker.config->at(binding.span), concat("the top level declares ", missing.back()))
         .at(use, concat("this needs ", missing.back()));
@@ -33,6 +36,7 @@ void checkEnvironment(const Worker& worker, const config::Environment& environme
       .help = "repeat the top level's `durable_objects` bindings in this environment",
       .evidence = story,
       .environments = {environment.name},
+      .fixes = fixes::repeatBindings(worker, environment, names),
   });
 }
 

@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/model/job_state.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -21,6 +22,7 @@ void check(const DurableClass& type, Context& context) {
       finding.message = concat("one rejected `await` leaves ", name,
                                " set, and later calls are turned away until the object restarts");
       finding.help = "reset it in a `finally` block";
+      finding.fixes = fixes::resetInFinally(flag.set.step());
       story.at(flag.check->at, "turns calls away while it is set")
           .at(*flag.rejection, "if this rejects, the reset is skipped")
           .at(*flag.reset, "the reset");

@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/model/alarm_misuse.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -19,6 +20,7 @@ void check(const DurableClass& type, Context& context) {
         .help = isSeconds ? "multiply it by 1000" : "add `Date.now()` to it",
         .evidence = Story().reaching(way).at(*arm, "sets the alarm"),
         .severity = Severity::Error,
+        .fixes = fixes::makeEpochMilliseconds(type, way.path),
     });
   }
 }

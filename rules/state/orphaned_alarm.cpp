@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/model/alarm_misuse.h"
 #include "checks/platform/compatibility.h"
 #include "checks/report/rule.h"
@@ -29,6 +30,7 @@ void check(const DurableClass& type, Context& context) {
           "the compatibility date in force");
     }
     finding.evidence = story;
+    finding.fixes = fixes::deleteAlarmFirst(wipe.step());
     context.report(std::move(finding));
   }
 }

@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/model/alarm_misuse.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -19,6 +20,7 @@ void check(const DurableClass& type, Context& context) {
                 ? "call `await super.alarm()`, or move the work to a callback given to the base's `schedule`"
                 : "rename it to `onAlarm`, or call `await super.alarm()` first",
         .evidence = Story().at(type.location(), concat("descends from ", ticked(framework->name))),
+        .fixes = fixes::callBaseAlarm(type, *handler),
     });
     return;
   }

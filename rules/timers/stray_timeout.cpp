@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/model/costs.h"
 #include "checks/model/holds.h"
 #include "checks/report/rule.h"
@@ -7,6 +8,14 @@ namespace durable::rules {
 namespace {
 
 using Form = StrayTimeout::Form;
+
+fixes::Fixes fixesFor(const StrayTimeout& stray) {
+  // A helper that is raced may serve as a plain sleep too.
+  if (stray.site != stray.timer)
+    return {};
+  return stray.form == Form::RaceLoser ? fixes::clearAfterRace(*stray.timer)
+                                       : fixes::clearInFinally(*stray.timer, stray.fate);
+}
 
 void check(const DurableClass& type, Context& context) {
   for (const StrayTimeout& stray : strayTimeouts(type, context.milliseconds("timeout-seconds"))) {
@@ -28,6 +37,7 @@ void check(const DurableClass& type, Context& context) {
                     : "keep the timer's handle, and clear it in a `finally` block",
         .evidence = story,
         .cost = costFor(context.project(), type, Cost::holding(stray.delayMs / 1000)),
+        .fixes = fixesFor(stray),
     });
   }
 }

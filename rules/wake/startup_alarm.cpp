@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/model/alarms.h"
 #include "checks/model/costs.h"
 #include "checks/report/rule.h"
@@ -29,6 +30,8 @@ void check(const DurableClass& type, Context& context) {
                           ? "an alarm that is due is in the past, so it is replaced"
                           : "nothing checks for a pending alarm";
       finding.help = "set it only if `await storage.getAlarm()` is null";
+      if (startUp.cause == Cause::Unchecked)
+        finding.fixes = fixes::guardAlarm(type, arm.path);
     }
     if (hibernatesFirst)
       finding.cost = costFor(context.project(), type, Cost::waking(delay));

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -26,4 +26,24 @@ export function temporaryProject(test, files = {}) {
 
 export function durableTidy(args, options = {}) {
   return spawnSync(binary, args, { encoding: "utf8", ...options });
+}
+
+/** A program of the LLVM release that the project was built against. */
+export function llvmProgram(name) {
+  const config = /^LLVM_CONFIG:\w+=(.*)$/m.exec(readFileSync(join(buildFolder, "CMakeCache.txt"), "utf8"))[1];
+  return join(spawnSync(config, ["--bindir"], { encoding: "utf8" }).stdout.trim(), name);
+}
+
+/** A copy of the demo project, with any further files, that is removed when the test ends. */
+export function temporaryDemo(test, files = {}) {
+  const folder = temporaryProject(test);
+  cpSync(join(repository, "testdata/demo"), folder, { recursive: true });
+  writeFiles(folder, files);
+  return folder;
+}
+
+/** Every file below a folder, by relative path. */
+export function readFiles(folder) {
+  const paths = readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile());
+  return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]));
 }

@@ -1,10 +1,13 @@
 #include "tests/support/fixing.h"
 
 #include "checks/project/paths.h"
+#include "parsers/text.h"
 #include "rules/rules.h"
 #include "tools/fix/plan.h"
 
+#include <filesystem>
 #include <llvm/Support/VirtualFileSystem.h>
+#include <sstream>
 
 namespace durable::testing {
 
@@ -21,6 +24,29 @@ FileMap fixed(FileMap files, bool allowsUnsafe, Request request) {
   for (const fix::FileChange& change : plan.changes)
     files[analysis.display(change.path)] = change.after;
   return files;
+}
+
+std::vector<std::string> fixExampleNames() {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(DURABLE_SOURCE_DIR "/testdata/fixes"))
+    names.push_back(entry.path().stem().string());
+  std::ranges::sort(names);
+  return names;
+}
+
+FixExample readFixExample(const std::string& name) {
+  const std::string archive = readSourceFile(concat("testdata/fixes/", name, ".txtar"));
+  FixExample example{.kind = archive.substr(0, archive.find(':'))};
+  example.before.request.selection.select = {name.substr(0, name.find("--"))};
+  for (const auto& [path, patch] : filesIn(archive)) {
+    std::istringstream lines(patch);
+    for (std::string line; std::getline(lines, line);) {
+      const std::string text = concat(line.empty() ? "" : line.substr(1), "\n");
+      example.before.files[path] += line.starts_with('+') ? "" : text;
+      example.after[path] += line.starts_with('-') ? "" : text;
+    }
+  }
+  return example;
 }
 
 } // namespace durable::testing

@@ -13,8 +13,11 @@ namespace {
 using namespace ::testing;
 
 constexpr std::string_view pagePrefix = "page/";
+constexpr std::string_view fixPrefix = "fixes/";
 
 Case exampleNamed(const std::string& name) {
+  if (name.starts_with(fixPrefix))
+    return {readFixExample(name.substr(fixPrefix.size())).before.files};
   if (!name.starts_with(pagePrefix))
     return readCase(name);
   const Rule& rule = ruleNamed(rules::all(), name.substr(pagePrefix.size()));
@@ -26,6 +29,8 @@ std::vector<std::string> exampleNames() {
   std::vector<std::string> names = caseNames();
   for (const Rule* rule : rules::all())
     names.push_back(concat(pagePrefix, rule->name));
+  for (const std::string& name : fixExampleNames())
+    names.push_back(concat(fixPrefix, name));
   return names;
 }
 
@@ -95,6 +100,20 @@ TEST_P(EveryFix, ParsesCuresItsFindingAndSettles) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Fixes, EveryFix, ValuesIn(exampleNames()),
+                         [](const auto& it) { return testName(it.param); });
+
+class FixText : public TestWithParam<std::string> {};
+
+TEST_P(FixText, IsTheOneShown) {
+  const auto [before, after, kind] = readFixExample(GetParam());
+  ASSERT_THAT(TinyProject(before.files).findings(before.request), Not(IsEmpty()));
+  ASSERT_EQ(after == before.files, kind == "none");
+  for (const auto& [path, text] : fixed(before.files, true, before.request))
+    EXPECT_EQ(text, after.at(path));
+  EXPECT_EQ(fixed(before.files, false, before.request), kind == "safe" ? after : before.files);
+}
+
+INSTANTIATE_TEST_SUITE_P(Fixes, FixText, ValuesIn(fixExampleNames()),
                          [](const auto& it) { return testName(it.param); });
 
 } // namespace

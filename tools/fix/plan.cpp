@@ -128,7 +128,7 @@ private:
     std::map<const SourceFile*, Replacements> byFile;
     for (const Edit& edit : batch.edits()) {
       const SourceFile& file = *edit.at.file;
-      const unsigned offset = edit.at.span.begin + (file.hadByteOrderMark() ? 3 : 0);
+      const unsigned offset = edit.at.span.begin + fixes::textOffset(file);
       // A batch holds no edits that conflict.
       llvm::cantFail(
           byFile[&file].add({file.path(), offset, edit.at.span.end - edit.at.span.begin, edit.text}));

@@ -1,0 +1,103 @@
+#include "checks/fixes/fixes.h"
+#include "checks/fixes/site.h"
+#include "checks/model/alarm_misuse.h"
+#include "parsers/text.h"
+
+namespace durable::fixes {
+namespace {
+
+using ir::Kind;
+using ir::Node;
+
+/// The text of an operand, in parentheses unless its own operator is one of those that bind tightly enough.
+std::string operand(const Site& site, const Node& node, std::initializer_list<std::string_view> tight) {
+  const std::string_view text = site.text(node.span);
+  const bool isLoose = node.kind == Kind::Binary
+                           ? !isOneOf(node.text, tight)
+                           : node.kind == Kind::Logical || node.kind == Kind::Conditional ||
+                                 node.kind == Kind::Assign || node.kind == Kind::Sequence;
+  return isLoose ? concat("(", text, ")") : std::string(text);
+}
+
+} // namespace
+
+Fixes makeEpochMilliseconds(const DurableClass& type, const Path& arm) {
+  const Step& set = *arm.back();
+  const Step& source = sourceOfValue(arm);
+  const std::optional<Site> site = Site::of(source);
+  const Node* call = site ? site->enclosing(Kind::Call) : nullptr;
+  if (!call || call->span != source.at.span ||
+      std::ranges::count(call->operands, Kind::Spread, &Node::kind) > 0)
+    return {};
+  // The same line may serve a caller that passes a true time.
+  const auto servesOthers = [&](const Step* other) {
+    return !isInThePast(*other) ||
+           other->value.has(Atom::Kind::EpochSeconds) != set.value.has(Atom::Kind::EpochSeconds);
+  };
+  for (const Step* other : type.steps(Effect::Arm))
+    if (servesOthers(other) && std::ranges::count(type.occurrence(*other).path, source.at, &Step::at) > 0)
+      return {};
+  const bool isDirect = &source == &set;
+  const size_t position = isDirect ? 0
+                                   : std::ranges::find(source.arguments, set.value.first, &Value::first) -
+                                         source.arguments.begin();
+  const Node* time = call->optional(position + 1);
+  if (!time || (time->kind == Kind::New && !time->optional(1)))
+    return {};
+  if (time->kind == Kind::New)
+    time = time->optional(1);
+
+  // A helper may have other uses for what it is passed.
+  if (set.value.has(Atom::Kind::EpochSeconds))
+    return {{"Multiply the time by 1000",
+             isDirect,
+             {site->replace(time->span, concat(operand(*site, *time, {"*"}), " * 1000"))}}};
+  // A small number may be meant as seconds.
+  constexpr double shortestSureMs = 1000;
+  return {
+      {"Add `Date.now()` to the delay",
+       isDirect && set.value.least() >= shortestSureMs,
+       {site->replace(time->span, concat("Date.now() + ", operand(*site, *time, {"*", "/", "+", "-"})))}}};
+}
+
+Fixes deleteAlarmFirst(const Step& wipe) {
+  const std::optional<Site> site = Site::of(wipe);
+  const Node* call = site ? site->enclosing(Kind::Call) : nullptr;
+  if (!call || !isCallOf(*call, "deleteAll") || (*call)[0].kind != Kind::Member ||
+      !isPlainPath((*call)[0][0]) || expressionOf(site->statement()) != call || !site->block() ||
+      !site->startsLine(site->statement().span.begin))
+    return {};
+  // With the same `await` or `void`, and the same `?.`.
+  const uint32_t begin = site->statement().span.begin;
+  std::string_view lead = site->text({begin, (*call)[0].span.end});
+  lead.remove_suffix((*call)[0].text.size());
+  // An object that is only being reset may count on its alarm going on.
+  return {{"Delete the alarm first",
+           false,
+           {site->insertAbove(site->compose(site->indentAt(begin), "$0deleteAlarm();\n", {lead}))}}};
+}
+
+Fixes callBaseAlarm(const DurableClass& type, const EntryPoint& handler) {
+  // The class's own alarms would still overwrite the base's, and moving them to its scheduler takes a design.
+  if (!displacingArms(type).empty())
+    return {};
+  const ir::Function* function = handler.code->function;
+  if (!function || !function->isAsync || function->isArrow || function->body->operands.empty())
+    return {};
+  const std::optional<Site> site = Site::at(*handler.code->module, (*function->body)[0].span);
+  const bool isMethod = std::ranges::any_of(handler.code->module->classes, [&](const ir::Class* it) {
+    return std::ranges::any_of(it->members, [&](const ir::Member& member) {
+      return member.function == function && !member.isField;
+    });
+  });
+  if (!isMethod || !site || &site->function() != function || site->block() != function->body ||
+      !site->startsLine(site->statement().span.begin))
+    return {};
+  // The handler then also runs each time that the base sets the alarm for itself.
+  return {{"Call `super.alarm()` first",
+           false,
+           {site->insertAbove(
+               site->compose(site->indentAt(site->statement().span.begin), "await super.alarm();\n"))}}};
+}
+
+} // namespace durable::fixes
