@@ -92,7 +92,7 @@ std::optional<Span> overlongKey(const SourceFile& file) {
   for (uint32_t number = 1; number <= file.lineCount(); ++number) {
     const llvm::StringRef line = file.text(file.line(number));
     const llvm::StringRef key = line.take_until([](char c) { return c == '=' || c == '#'; });
-    if (key.count('.') > limits::configNesting && (line.contains('=') || line.ltrim().startswith("[")))
+    if (key.count('.') > limits::configNesting && (line.contains('=') || line.ltrim().consume_front("[")))
       return file.line(number);
   }
   return std::nullopt;

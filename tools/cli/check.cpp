@@ -94,6 +94,8 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
   const bool hasUnstagedFixes = options.changes.staged && runs > 1;
   if (hasUnstagedFixes)
     host.err << "The fixes are not staged: review them with `git diff`, then `git add` them.\n";
+  if (checked.hasFailedFixes)
+    return Failed;
   return fails() || (hasUnstagedFixes && failedBeforeFixes) ? HasFindings : Clean;
 }
 

@@ -9,6 +9,7 @@
 
 #include <CLI/CLI.hpp>
 #include <fstream>
+#include <sstream>
 
 namespace durable::cli {
 namespace {
@@ -21,7 +22,7 @@ void exportPlan(const fix::Plan& plan, const std::string& name, const Host& host
   std::ofstream file(paths::join(host.workingFolder, name), std::ios::binary);
   if (!(file << fix::toYaml(plan)).flush())
     throw UsageError(
-        concat(ticked(name), " cannot be written (", std::generic_category().message(errno), ")"));
+        concat(ticked(name), " could not be written (", std::generic_category().message(errno), ")"));
 }
 
 /// Takes the changes that could not be written out of the plan.
@@ -95,6 +96,7 @@ bool runFixes(const FixOptions& options, const std::function<Checked()>& checkAg
   say(host, summaryOf(plan, options.writes() ? "applied" : options.diff ? "would apply" : "exported"));
   if (options.writes() && !plan.changes.empty())
     checked = checkAgain();
+  checked.hasFailedFixes = !plan.refused.empty();
   return !options.diff;
 }
 

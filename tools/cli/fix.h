@@ -23,6 +23,8 @@ void addFixOptions(CLI::App& command, FixOptions& options);
 struct Checked {
   std::shared_ptr<const Analysis> analysis;
   Report report;
+  /// A file that should have been fixed was not.
+  bool hasFailedFixes = false;
 };
 
 /// Applies, previews or exports the fixes of `checked`, and replaces it with what remains if files changed.

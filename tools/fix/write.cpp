@@ -2,61 +2,67 @@
 
 #include "parsers/text.h"
 
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/raw_ostream.h>
+#include <fcntl.h>
+#include <fstream>
+#include <llvm/ADT/ScopeExit.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace durable::fix {
 namespace {
 
-namespace fs = llvm::sys::fs;
+namespace fs = std::filesystem;
 
-std::error_code fill(int descriptor, const std::string& text, const fs::file_status& original) {
-  llvm::raw_fd_ostream stream(descriptor, false);
-  stream << text;
-  stream.flush();
-  if (const std::error_code error = stream.error()) {
-    stream.clear_error();
-    return error;
-  }
-  // Only root may give a file away, and anyone else's edit makes the file theirs in an editor too.
-  static_cast<void>(fs::changeFileOwnership(descriptor, original.getUser(), original.getGroup()));
-  if (fsync(descriptor) != 0)
-    return {errno, std::generic_category()};
-  return fs::setPermissions(descriptor, original.permissions());
-}
-
-std::string cannotWrite(std::string_view cause) {
-  return concat("it cannot be written (", cause, ")");
+/// Throws if a system call failed.
+template <typename Result>
+Result must(Result result) {
+  if (result < 0)
+    throw std::system_error(errno, std::generic_category());
+  return result;
 }
 
 } // namespace
 
+bool replaceFile(const fs::path& path, std::string_view text, fs::perms added,
+                 const std::function<bool()>& isWanted) {
+  const fs::path target = fs::weakly_canonical(path);
+  const fs::path temporary = target.parent_path() / concat(".durable-tidy-", std::to_string(getpid()));
+  const int descriptor = must(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  const auto tidyUp = llvm::make_scope_exit([&] {
+    close(descriptor);
+    unlink(temporary.c_str());
+  });
+  struct stat model {};
+  must(fs::exists(target) ? stat(target.c_str(), &model) : fstat(descriptor, &model));
+  // Only root may give a file away, and anyone else's edit makes the file theirs in an editor too.
+  [[maybe_unused]] const int ownership = fchown(descriptor, model.st_uid, model.st_gid);
+  must(fchmod(descriptor, model.st_mode | static_cast<mode_t>(added)));
+  while (!text.empty())
+    text.remove_prefix(must(write(descriptor, text.data(), text.size())));
+  must(fsync(descriptor));
+  if (isWanted && !isWanted())
+    return false;
+  fs::rename(temporary, target);
+  return true;
+}
+
 std::optional<std::string> writeChange(const FileChange& change) {
-  llvm::SmallString<256> path;
-  fs::file_status original;
-  std::error_code error = fs::real_path(change.path, path);
-  if (error || (error = fs::status(path, original)) || (error = fs::access(path, fs::AccessMode::Write)))
-    return cannotWrite(error.message());
-  if ((original.permissions() & fs::all_write) == fs::no_perms)
-    return "it is read-only";
-
-  // Not `TempFile`, whose pattern would take a `%` in the folder's name for a placeholder.
-  std::string temporary = concat(std::string_view(path.str()), ".durable-tidy-XXXXXX");
-  const int descriptor = mkstemp(temporary.data());
-  if (descriptor < 0)
-    return cannotWrite(std::generic_category().message(errno));
-  error = fill(descriptor, change.after, original);
-  close(descriptor);
-
-  // As late as can be, so that an editor's save has the least time to slip in between.
-  const auto current = llvm::MemoryBuffer::getFile(path, false, false, true);
-  const bool isUnchanged = current && (*current)->getBuffer() == change.before;
-  if (!error && isUnchanged && !(error = fs::rename(temporary, path)))
+  const auto isUnchanged = [&] {
+    std::ifstream file(change.path, std::ios::binary);
+    return std::string(std::istreambuf_iterator<char>(file), {}) == change.before;
+  };
+  try {
+    // Renaming over a file needs no right to write it, and root has that right on any file.
+    constexpr fs::perms anyWrite = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+    if ((fs::status(change.path).permissions() & anyWrite) == fs::perms::none)
+      return "it is read-only";
+    must(access(change.path.c_str(), W_OK));
+    if (!replaceFile(change.path, change.after, fs::perms::none, isUnchanged))
+      return "it has changed since it was read";
     return std::nullopt;
-  static_cast<void>(fs::remove(temporary));
-  return error ? cannotWrite(error.message()) : "it has changed since it was read";
+  } catch (const std::system_error& error) {
+    return concat("it could not be written (", error.code().message(), ")");
+  }
 }
 
 } // namespace durable::fix

@@ -129,7 +129,7 @@ test("a write that fails half way leaves the original whole, and the other files
   const cwd = temporaryProject(t, { "large.js": large, "small.js": faulty });
   // A limit on the size of files cuts a write short as a full disk does, and needs no privileges.
   const run = spawnSync("sh", ["-c", 'trap "" XFSZ; ulimit -f 8; exec "$0" --fix', binary], { cwd, encoding: "utf8" });
-  assert.match(run.stderr, /large\.js was not fixed: it cannot be written \(File too large\)/);
+  assert.match(run.stderr, /large\.js was not fixed: it could not be written \(File too large\)/);
   assert.deepEqual(readFiles(cwd), { "large.js": large, "small.js": corrected });
   assert.equal(run.status, 2);
 });
