@@ -25,8 +25,12 @@ Value valueGiven(const Step& step, const Place& counter) {
   return slot ? *slot : Value();
 }
 
-bool isZero(const Value& value) {
-  return !value.open && value.count == 1 && value.least() == 0.0;
+/// A count of zero, or a number that can only be the first of a series of delays in milliseconds.
+bool isFresh(const Value& value) {
+  constexpr double shortestDelay = 100;
+  constexpr double longestFirstDelay = 30'000;
+  const std::optional<double> number = !value.open && value.count == 1 ? value.least() : std::nullopt;
+  return number == 0.0 || (number >= shortestDelay && number <= longestFirstDelay);
 }
 
 /// A value that says the work has moved on, as opposed to a cleared error or a timestamp.
@@ -50,7 +54,7 @@ public:
       : type_(type), reArm_(reArm), counter_(counter), increment_(increment) {}
 
   void addTo(std::vector<BackoffReset>& found) const {
-    const Search resets{changes, [&](const Step& step) { return isZero(valueGiven(step, counter_)); }};
+    const Search resets{changes, [&](const Step& step) { return isFresh(valueGiven(step, counter_)); }};
     for (const EntryPoint* entry : {&type_.startUp(), reArm_.entry})
       for (const Path& path : findAll(stepsOf(*entry->code), resets))
         if (const std::optional<Cause> cause = judge(*entry, path))

@@ -52,6 +52,21 @@ Occurrence blindlyAtStartUp(const DurableClass& type, const Step& step) {
   return {};
 }
 
+bool isInEndlessLoop(const Step* step) {
+  const Loop* loop = step->waitingLoop;
+  return loop && loop->form == Loop::Form::While && loop->subject.truth() == true && !loop->leavesEarly;
+}
+
+/// Its executor only puts `resolve` in a field, and nothing reads that field.
+bool losesResolver(const DurableClass& type, const Step& promise) {
+  const ir::Function& executor = *promise.callee->function;
+  if (executor.parameters.size() != 1 || !executor.parameters[0]->variable || executor.parameters[0]->variable->reads != 1 || type.isPartlyOutOfView())
+    return false;
+  return std::ranges::any_of(promise.callee->steps, [&](const Step* step) {
+    return step->is(Effect::Assign) && step->value.has(Kind::Resolver) && step->place && step->place->owner == type.type().definition && !step->has(Trait::Mutates) && !step->name.empty() && !contains(step->at.file->text(), concat(".", step->name, "(")) && std::ranges::count(type.steps(Effect::Recall), step->place, &Step::place) == 0;
+  });
+}
+
 bool isKeptInField(const Occurrence& made) {
   return made.entry->role == Role::StartUp || std::ranges::any_of(made.path, [](const Step* step) {
            return std::ranges::any_of(stepsAfter(*step), [&](const Step* next) {
@@ -75,12 +90,18 @@ bool areAlternatives(const Path& first, const Path& second) {
   return false;
 }
 
-/// The timer behind a call's `signal`.
-const Step* deadlineOf(const Step& call) {
-  for (const Value& argument : call.arguments)
+/// A sleep's or a timer's delay, or the deadline that a call is given. Zero if it is not known.
+double durationOf(const Step& step) {
+  if (!step.is(Effect::Remote))
+    return step.value.least().value_or(0);
+  for (const Value& argument : step.arguments) {
     if (const Value* signal = argument.option("signal"); signal && signal->has(Kind::Timer))
-      return signal->find(Kind::Timer)->step;
-  return nullptr;
+      return durationOf(*signal->find(Kind::Timer)->step);
+    for (const std::string_view name : {"timeout", "timeoutMs"})
+      if (const Value* option = argument.option(name))
+        return option->least().value_or(0);
+  }
+  return 0;
 }
 
 } // namespace
@@ -142,6 +163,9 @@ std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
         !renewal.empty() && !findGuard(renewal, [&](const Guard& guard) { return mayEndChain(type, guard); }))
       if (Occurrence start = blindlyAtStartUp(type, *timeout))
         found.push_back({Form::RenewingTimeout, std::move(start)});
+  for (Path& sleep : findAll(stepsOf(*type.startUp().code), {{Effect::Sleep}}))
+    if (std::ranges::any_of(sleep, isInEndlessLoop) && blindlyAtStartUp(type, *sleep.back()))
+      found.push_back({Form::RenewingTimeout, {&type.startUp(), std::move(sleep)}});
   for (const Step* accept : type.steps(Effect::AcceptSocket)) {
     const bool isAlternative =
         std::ranges::any_of(type.steps(Effect::AcceptHibernatable), [&](const Step* other) {
@@ -183,7 +207,7 @@ std::vector<std::pair<const Step*, Path>> unsettledWaits(const DurableClass& typ
       };
       Path path = findFirst(
           std::array<const Step*, 1>{atom.step},
-          {{Effect::Promise}, [](const Step& it) { return it.has(Trait::NeverSettles); }, isCertain});
+          {{Effect::Promise}, [&](const Step& it) { return it.has(Trait::NeverSettles) || losesResolver(type, it); }, isCertain});
       if (!path.empty())
         found.emplace_back(waitUntil, std::move(path));
     }
@@ -193,10 +217,6 @@ std::vector<std::pair<const Step*, Path>> unsettledWaits(const DurableClass& typ
 std::vector<SlowOperation> slowOperations(const DurableClass& type, double windowMs, JobLimits limits) {
   using Form = SlowOperation::Form;
   std::vector<SlowOperation> found;
-  const auto durationOf = [](const Step& step) {
-    const Step* timer = step.is(Effect::Remote) ? deadlineOf(step) : &step;
-    return timer ? timer->value.least().value_or(0) : 0;
-  };
   for (const std::vector<const Step*>& group : detachedWork(type)) {
     const bool isResumed = std::ranges::any_of(detachedJobs(type, limits), [&](const Detachment& job) {
       return job.steps[0] == group[0] &&

@@ -23,7 +23,8 @@ std::optional<LostInput> inputOnlyInField(const DurableClass& type, const Detach
   for (const Path& kept : findAll(stepsBefore(job.start.path), keptInput)) {
     const Place& field = *kept.back()->place;
     const auto isField = [&](const Step& step) { return step.place && step.place->sharesKeyWith(field); };
-    const Path use = findFirst(std::array{&restart.step()}, {{Effect::Recall}, isField});
+    const bool isPassed = std::ranges::any_of(restart.step().arguments, [&](const Value& it) { return it.origins.mentions(field); });
+    const Path use = findFirst(isPassed ? stepsBefore(restart.path) : Path{&restart.step()}, {{Effect::Recall}, isField});
     if (!use.empty() && findFirst(stepsOf(*restart.entry->code), {{Effect::Assign},
                                                                   [&](const Step& step) {
                                                                     return isField(step) &&
@@ -76,31 +77,33 @@ std::optional<LostInput> inputStoredLate(const DurableClass& type, const Detachm
   return std::nullopt;
 }
 
-/// It sets `true`, or in a field a word such as "flushing".
-bool raisesFlag(const Step& step) {
-  const bool isWord = step.is(Effect::Assign) && step.value.has(Kind::String);
-  return step.place && !step.has(Trait::OnShortLived) && (step.value.has(Kind::Boolean) || isWord) &&
-         step.value.truth() == true;
+bool addsKey(const Step& step) {
+  return step.has(Trait::Mutates) && step.name.empty() && contains(step.at.text(), ".add(");
 }
 
-/// The check that turns a second run away while the flag is set.
-const Guard* reentryCheck(const Path& set) {
-  const Place& flag = *set.back()->place;
-  const std::string_view word = set.back()->value.string();
-  return findGuard(set, [&](const Guard& guard) {
+/// It sets `true` or a word such as "flushing", or adds a key to a set.
+bool raisesFlag(const Step& step) {
+  const bool isSet = (step.value.has(Kind::Boolean) || step.value.has(Kind::String)) && step.value.truth() == true;
+  return step.place && !step.has(Trait::OnShortLived) && (isSet || addsKey(step));
+}
+
+/// The check on the path that turns a second run away while the flag is set.
+const Guard* reentryCheck(const Step& set, const Path& path) {
+  const std::string_view word = addsKey(set) ? "" : set.value.string();
+  return findGuard(path, [&](const Guard& guard) {
     return !guard.condition.origins.has(Source::Clock) && guard.form != Guard::Form::PossibleExit &&
            guard.anyTest([&](const Comparison& test, bool holds) {
              const bool turnsAway = word.empty() ? !holds && test.operation.empty()
                                                  : test.operation == "==" && !test.right.string().empty() &&
                                                        holds != (test.right.string() == word);
-             return turnsAway && std::ranges::count(test.left.origins.places(), &flag) > 0;
+             return turnsAway && std::ranges::count(test.left.origins.places(), set.place) > 0;
            });
   });
 }
 
 /// Whether the check passes again once the flag holds this value.
 bool letsIn(const Guard& check, const Step& set, const Value& value) {
-  if (!set.value.has(Kind::String))
+  if (addsKey(set) || !set.value.has(Kind::String))
     return value.truth() == false;
   return check.anyTest([&](const Comparison& test, bool holds) {
     return test.left.origins.mentions(*set.place) && holds == (test.right.string() == value.string());
@@ -120,7 +123,7 @@ const Step* promiseBeforeThen(const Step& callback) {
 
 void addMemoryFlags(const DurableClass& type, std::vector<StuckFlag>& found) {
   for (const Step* set : type.steps(Effect::Assign)) {
-    const Guard* check = raisesFlag(*set) && !set->place->isStored() ? reentryCheck({set}) : nullptr;
+    const Guard* check = raisesFlag(*set) && !set->place->isStored() ? reentryCheck(*set, {set}) : nullptr;
     if (!check)
       continue;
     const Search lowers{
@@ -158,16 +161,17 @@ void addStoredFlag(const DurableClass& type, const Detachment& job, std::vector<
   const Occurrence restart = watchdogOf(type, job).restart;
   if (!restart)
     return;
-  for (const Path& set : findAll(std::array{&restart.step()}, {{Effect::Write}, raisesFlag})) {
-    const Guard* check = reentryCheck(set);
-    const Search releases{durableWrites, [&](const Step& step) { return sets(step, *set.back()->place); }};
-    if (check && findFirst(stepsBefore(restart.path), releases).empty() &&
-        findFirst(stepsOf(*type.startUp().code), releases).empty())
-      found.push_back({{restart.entry, joined({restart.path.begin(), restart.path.end() - 1}, set)},
-                       check,
-                       nullptr,
-                       nullptr,
-                       &job});
+  const Path resumed = joined({restart.path.begin(), restart.path.end() - 1}, findFirst(std::array{&restart.step()}, {waits}));
+  std::vector<const Step*> firstRun = stepsBefore(job.start.path);
+  std::ranges::copy(job.steps, std::back_inserter(firstRun));
+  const auto outsideJob = [&](const Step& step) { return step.startsNow() && &step != &restart.step(); };
+  for (const Path& set : findAll(firstRun, {{Effect::Write}, raisesFlag})) {
+    const Step& write = *set.back();
+    const Guard* check = reentryCheck(write, resumed);
+    const Search releases{durableWrites, [&](const Step& step) { return sets(step, *write.place); }, outsideJob};
+    // A check that also asks a field, which a restart clears, may let the watchdog in.
+    if (check && !check->condition.origins.has(Source::Field) && findFirst(stepsOf(*restart.entry->code), releases).empty() && findFirst(stepsOf(*type.startUp().code), releases).empty())
+      found.push_back({type.occurrence(write), check, nullptr, nullptr, &job});
   }
 }
 

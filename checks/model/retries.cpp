@@ -43,6 +43,34 @@ std::vector<Path> incrementsAround(const Path& path) {
                                      }});
 }
 
+/// A schedule's payload is stored, so a count in it lasts.
+bool countsInPayload(const Path& path) {
+  bool counts = false;
+  for (const Value& payload : path.back()->arguments)
+    forEachAtomWithin(payload, [&](const Atom& atom) { counts |= atom.kind == Atom::Kind::Object && atom.object->contents.has(Source::Incremented); });
+  return counts && findGuard(path, [](const Guard& guard) { return guard.anyTest([](const Comparison& test, bool) { return test.left.origins.has(Source::Input) && test.right.least(); }); });
+}
+
+/// The `catch` that swallows the failure of work which the re-arm then finds still stored.
+const Step* catchThatKeepsWork(const Path& reArm) {
+  const auto finishesWork = [&](const Step& step) {
+    return !step.place->key.empty() && !step.isInCatch() && findGuard(reArm, [&](const Guard& guard) { return guard.condition.origins.mentions(*step.place); });
+  };
+  for (const Path& removal : findAll(stepsBefore(reArm), {{Effect::Delete}, finishesWork}))
+    for (const Step* remove : removal) {
+      const std::vector<const Step*> before = stepsBefore(*remove);
+      const Step* attempt = before.empty() ? nullptr : before.back();
+      if (!attempt || !attempt->isWaitedFor() || !reaches(*attempt, {{Effect::Remote}, anyStep, isWaitedFor}))
+        continue;
+      const Step& rejection = *attempt->owner->steps[attempt->index + 1];
+      const auto handles = [](const Step* step) { return step->isInCatch() && step->reach().hasAny(durableWrites | Effects{Effect::Assign, Effect::Throw, Effect::Remote, Effect::Return}); };
+      const std::vector<const Step*> after = stepsAfter(rejection);
+      if (rejection.is(Effect::Reject) && !after.empty() && std::ranges::none_of(after, handles) && exitAvoiding(rejection, [](const Step& step) { return step.is(Effect::Reject) || step.throwsAfter; }))
+        return &rejection;
+    }
+  return nullptr;
+}
+
 /// A count that SQL raises is likely to be checked in a `WHERE`, which is not read.
 bool countsInSql(const Path& path) {
   return std::ranges::any_of(incrementsAround(path),
@@ -66,6 +94,8 @@ public:
       } else if (const Step* rejection = rejectionThatKeepsWork(reArm)) {
         retry.failure = rejection->at;
         retry.armsFirst = true;
+      } else if (const Step* swallowed = catchThatKeepsWork(reArm.path)) {
+        retry.failure = swallowed->at;
       } else {
         continue;
       }
@@ -151,7 +181,7 @@ private:
     const bool isFixed = !arm.value.open && delay.shortest == delay.longest;
     if (delay.longest.value_or(0) >= limits_.slowMs ||
         (!isFixed && timeSources.hasAny(durable | Sources{Source::Remote, Source::Failure})) ||
-        guardComparing(durable, retry.reArm.path) || countsInSql(retry.reArm.path) ||
+        guardComparing(durable, retry.reArm.path) || countsInSql(retry.reArm.path) || countsInPayload(retry.reArm.path) ||
         purgesInSql(retry.reArm.path) || findGuard(retry.reArm.path, hasOutsideEnd) ||
         consultsOwnCount(retry.reArm.path))
       return true;

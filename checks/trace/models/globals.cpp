@@ -84,6 +84,12 @@ Value callObject(Tracer& tracer, std::string_view name, const CallSite& site) {
     return values.listOf(name == "values" ? element : values.listOf(element, &tracer.module()),
                          &tracer.module());
   }
+  // `Object.assign(this, { state, env })` only sets fields.
+  if (const Atom *self = first.constant(), *fields = site.argument(1).constant(); name == "assign" && site.arguments.size() == 2 && self && self->kind == Kind::Object && self->object->type && fields && fields->kind == Kind::Object && fields->object->elements.isUnset() && std::ranges::all_of(fields->object->slots, [](const Slot& it) { return it.value.has(Kind::Context) || it.value.has(Kind::Env) || it.value.has(Kind::Storage); })) {
+    for (const Slot& slot : fields->object->slots)
+      values.setSlot(*self->object, slot.name, slot.value, true);
+    return first;
+  }
   if (isOneOf(name, {"assign", "defineProperty", "defineProperties", "setPrototypeOf"}) &&
       first.has(Kind::Object) && first.find(Kind::Object)->object->type)
     tracer.escape(first, site.at);

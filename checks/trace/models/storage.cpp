@@ -74,12 +74,15 @@ Value rowOf(Tracer& tracer, const sql::Statement& statement, const CallSite& sit
     values.addElement(row, values.string(tracer.arena().keep(text)));
   for (const Value& parameter : site.arguments.subspan(1))
     values.addElement(row, parameter);
+  // A new row's zero is a default, and resets nothing.
+  const std::string_view text = site.argument(0).string();
+  const bool overwrites = std::ranges::any_of(std::array{"UPDATE", "update", "REPLACE", "replace"}, [&](const char* word) { return containsName(text, word); });
   OriginTable& origins = values.origins();
   for (const auto& [column, expression, parameter] : statement.assignments) {
     Value value = Value::unknown();
     if (parameter >= 0)
       value = site.argument(std::min<size_t>(parameter + 1, site.arguments.size() - 1));
-    else if (expression == "0")
+    else if (expression == "0" && overwrites)
       value = values.numeric(Kind::Number, 0);
     else if (expression.ends_with(column + "+1"))
       value.origins =
