@@ -37,14 +37,9 @@ bool testsNoteOfFailure(const Guard& guard, const Comparison& test, bool holds) 
     return holds && guard.condition.origins.has(Source::Failure) &&
            (test.operation.empty() || test.left.greatest() == 0.0) &&
            vocabulary::meansFailure(guard.at.text(), true);
-  bool byFailure = false;
-  for (const Atom& atom : test.left.atoms())
-    if (atom.kind == Kind::Boolean && (atom.number != 0) == holds) {
-      if (!atom.flag)
-        return false;
-      byFailure = true;
-    }
-  return byFailure && test.operation.empty() && !test.left.open;
+  return test.operation.empty() && std::ranges::any_of(test.left.atoms(), [&](const Atom& atom) {
+           return atom.kind == Kind::Boolean && atom.flag && (atom.number != 0) == holds;
+         });
 }
 
 } // namespace
@@ -76,9 +71,7 @@ bool isFailureGuard(const Guard& guard) {
         !test.right.origins.has(Source::Remote))
       return false;
     if (test.operation.empty())
-      return vocabulary::meansFailure(guard.at.text(), holds) ||
-             (!holds && test.left.has(Kind::Boolean) && test.left.origins.has(Source::Failure) &&
-              !test.left.origins.has(Source::Stored));
+      return vocabulary::meansFailure(guard.at.text(), holds);
     if (test.operation == "==" && !test.right.string().empty())
       return holds && vocabulary::meansFailure(test.right.string(), true);
     if (!containsName(guard.at.text(), "status"))

@@ -23,8 +23,10 @@ std::optional<LostInput> inputOnlyInField(const DurableClass& type, const Detach
   for (const Path& kept : findAll(stepsBefore(job.start.path), keptInput)) {
     const Place& field = *kept.back()->place;
     const auto isField = [&](const Step& step) { return step.place && step.place->sharesKeyWith(field); };
-    const bool isPassed = std::ranges::any_of(restart.step().arguments, [&](const Value& it) { return it.origins.mentions(field); });
-    const Path use = findFirst(isPassed ? stepsBefore(restart.path) : Path{&restart.step()}, {{Effect::Recall}, isField});
+    const bool isPassed = std::ranges::any_of(restart.step().arguments,
+                                              [&](const Value& it) { return it.origins.mentions(field); });
+    const Path use =
+        findFirst(isPassed ? stepsBefore(restart.path) : Path{&restart.step()}, {{Effect::Recall}, isField});
     if (!use.empty() && findFirst(stepsOf(*restart.entry->code), {{Effect::Assign},
                                                                   [&](const Step& step) {
                                                                     return isField(step) &&
@@ -83,7 +85,8 @@ bool addsKey(const Step& step) {
 
 /// It sets `true` or a word such as "flushing", or adds a key to a set.
 bool raisesFlag(const Step& step) {
-  const bool isSet = (step.value.has(Kind::Boolean) || step.value.has(Kind::String)) && step.value.truth() == true;
+  const bool isSet =
+      (step.value.has(Kind::Boolean) || step.value.has(Kind::String)) && step.value.truth() == true;
   return step.place && !step.has(Trait::OnShortLived) && (isSet || addsKey(step));
 }
 
@@ -161,16 +164,22 @@ void addStoredFlag(const DurableClass& type, const Detachment& job, std::vector<
   const Occurrence restart = watchdogOf(type, job).restart;
   if (!restart)
     return;
-  const Path resumed = joined({restart.path.begin(), restart.path.end() - 1}, findFirst(std::array{&restart.step()}, {waits}));
+  const Path resumed =
+      joined({restart.path.begin(), restart.path.end() - 1}, findFirst(std::array{&restart.step()}, {waits}));
   std::vector<const Step*> firstRun = stepsBefore(job.start.path);
   std::ranges::copy(job.steps, std::back_inserter(firstRun));
   const auto outsideJob = [&](const Step& step) { return step.startsNow() && &step != &restart.step(); };
   for (const Path& set : findAll(firstRun, {{Effect::Write}, raisesFlag})) {
     const Step& write = *set.back();
-    const Guard* check = reentryCheck(write, resumed);
-    const Search releases{durableWrites, [&](const Step& step) { return sets(step, *write.place); }, outsideJob};
+    // What the job writes once it has done its work is an outcome, not a flag.
+    const bool isOutcome = std::ranges::count(job.steps, set[0]) > 0 && !comesBefore(set, job.job.path);
+    const Guard* check = isOutcome ? nullptr : reentryCheck(write, resumed);
+    const Search releases{durableWrites, [&](const Step& step) { return sets(step, *write.place); },
+                          outsideJob};
     // A check that also asks a field, which a restart clears, may let the watchdog in.
-    if (check && !check->condition.origins.has(Source::Field) && findFirst(stepsOf(*restart.entry->code), releases).empty() && findFirst(stepsOf(*type.startUp().code), releases).empty())
+    if (check && !check->condition.origins.has(Source::Field) &&
+        findFirst(stepsOf(*restart.entry->code), releases).empty() &&
+        findFirst(stepsOf(*type.startUp().code), releases).empty())
       found.push_back({type.occurrence(write), check, nullptr, nullptr, &job});
   }
 }

@@ -47,14 +47,22 @@ std::vector<Path> incrementsAround(const Path& path) {
 bool countsInPayload(const Path& path) {
   bool counts = false;
   for (const Value& payload : path.back()->arguments)
-    forEachAtomWithin(payload, [&](const Atom& atom) { counts |= atom.kind == Atom::Kind::Object && atom.object->contents.has(Source::Incremented); });
-  return counts && findGuard(path, [](const Guard& guard) { return guard.anyTest([](const Comparison& test, bool) { return test.left.origins.has(Source::Input) && test.right.least(); }); });
+    forEachAtomWithin(payload, [&](const Atom& atom) {
+      counts |= atom.kind == Atom::Kind::Object && atom.object->contents.has(Source::Incremented);
+    });
+  return counts && findGuard(path, [](const Guard& guard) {
+           return guard.anyTest([](const Comparison& test, bool) {
+             return test.left.origins.has(Source::Input) && test.right.least();
+           });
+         });
 }
 
 /// The `catch` that swallows the failure of work which the re-arm then finds still stored.
 const Step* catchThatKeepsWork(const Path& reArm) {
   const auto finishesWork = [&](const Step& step) {
-    return !step.place->key.empty() && !step.isInCatch() && findGuard(reArm, [&](const Guard& guard) { return guard.condition.origins.mentions(*step.place); });
+    return !step.isInCatch() && findGuard(reArm, [&](const Guard& guard) {
+      return guard.condition.origins.mentions(*step.place);
+    });
   };
   for (const Path& removal : findAll(stepsBefore(reArm), {{Effect::Delete}, finishesWork}))
     for (const Step* remove : removal) {
@@ -63,9 +71,15 @@ const Step* catchThatKeepsWork(const Path& reArm) {
       if (!attempt || !attempt->isWaitedFor() || !reaches(*attempt, {{Effect::Remote}, anyStep, isWaitedFor}))
         continue;
       const Step& rejection = *attempt->owner->steps[attempt->index + 1];
-      const auto handles = [](const Step* step) { return step->isInCatch() && step->reach().hasAny(durableWrites | Effects{Effect::Assign, Effect::Throw, Effect::Remote, Effect::Return}); };
+      const auto handles = [](const Step* step) {
+        return step->isInCatch() &&
+               step->reach().hasAny(durableWrites |
+                                    Effects{Effect::Assign, Effect::Throw, Effect::Remote, Effect::Return});
+      };
       const std::vector<const Step*> after = stepsAfter(rejection);
-      if (rejection.is(Effect::Reject) && !after.empty() && std::ranges::none_of(after, handles) && exitAvoiding(rejection, [](const Step& step) { return step.is(Effect::Reject) || step.throwsAfter; }))
+      if (rejection.is(Effect::Reject) && !after.empty() && std::ranges::none_of(after, handles) &&
+          exitAvoiding(rejection,
+                       [](const Step& step) { return step.is(Effect::Reject) || step.throwsAfter; }))
         return &rejection;
     }
   return nullptr;
@@ -181,9 +195,9 @@ private:
     const bool isFixed = !arm.value.open && delay.shortest == delay.longest;
     if (delay.longest.value_or(0) >= limits_.slowMs ||
         (!isFixed && timeSources.hasAny(durable | Sources{Source::Remote, Source::Failure})) ||
-        guardComparing(durable, retry.reArm.path) || countsInSql(retry.reArm.path) || countsInPayload(retry.reArm.path) ||
-        purgesInSql(retry.reArm.path) || findGuard(retry.reArm.path, hasOutsideEnd) ||
-        consultsOwnCount(retry.reArm.path))
+        guardComparing(durable, retry.reArm.path) || countsInSql(retry.reArm.path) ||
+        countsInPayload(retry.reArm.path) || purgesInSql(retry.reArm.path) ||
+        findGuard(retry.reArm.path, hasOutsideEnd) || consultsOwnCount(retry.reArm.path))
       return true;
     const Guard* inMemory = guardComparing({Source::Field}, retry.reArm.path);
     if (!inMemory && !delay.grows)

@@ -102,7 +102,8 @@ Value Values::arithmetic(std::string_view operation, const Value& left, const Va
       (left.open || left.unstable || right.open))
     result.origins.sources.add(Source::Incremented);
   // A remembered delay that doubles counts tries as well.
-  if (operation == "*" && left.origins.hasAny({Source::Stored, Source::Field}) && right.constant() && right.least() == 2.0)
+  if (operation == "*" && left.origins.hasAny({Source::Stored, Source::Field}) && right.constant() &&
+      right.least() == 2.0)
     result.origins.sources.add(Source::Incremented);
   return result;
 }

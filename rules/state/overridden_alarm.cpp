@@ -10,8 +10,11 @@ void check(const DurableClass& type, Context& context) {
   const Framework* framework = type.type().framework;
   if (const EntryPoint* handler = displacingHandler(type)) {
     // If it calls a base of the application's own, that one is at fault.
-    const auto callsAlarm = [&](const Step& step) { return step.callee && type.type().base && step.at.text().starts_with("super.alarm"); };
-    const std::vector<Path> overridden = findAll(stepsOf(*handler->code), {{Effect::Call}, callsAlarm, callsAlarm});
+    const auto callsAlarm = [&](const Step& step) {
+      return step.callee && type.type().base && step.at.text().starts_with("super.alarm");
+    };
+    const std::vector<Path> overridden =
+        findAll(stepsOf(*handler->code), {{Effect::Call}, callsAlarm, callsAlarm});
     context.report({
         .at = overridden.empty() ? handler->at : overridden.back().back()->callee->location(),
         .message = concat("this replaces the alarm handler of ", ticked(framework->name), ", so ",

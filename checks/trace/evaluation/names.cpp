@@ -1,4 +1,5 @@
 #include "checks/project/resolver.h"
+#include "checks/trace/models/models.h"
 #include "checks/trace/tracer.h"
 #include "parsers/text.h"
 
@@ -96,13 +97,8 @@ void Tracer::write(const ir::Node& name, const Value& value, bool declares) {
   }
   if (name.variable->owner && flow().controlOrigins().has(Source::Version))
     noteReset(*slot, value, here(name));
-  // `catch { again = true; }`: the atom's flag tells a later test which answer means failure.
-  const bool notesFailure =
-      value.constant() && value.has(Kind::Boolean) && flow().guards() && flow().guards()->isCatch();
-  const Value given =
-      notesFailure ? values_.of(Atom{.kind = Kind::Boolean, .flag = true, .number = value.first->number})
-                   : value;
-  *slot = values_.withOrigins(values_.join(*slot, given), flow().controlOrigins());
+  *slot = values_.withOrigins(values_.join(*slot, models::markedIfFailure(*this, value)),
+                              flow().controlOrigins());
 }
 
 Value Tracer::imported(const ir::Module& importer, std::string_view specifier, std::string_view name) {

@@ -1,4 +1,5 @@
 #include "checks/platform/vocabulary.h"
+#include "checks/trace/models/models.h"
 #include "checks/trace/tracer.h"
 
 namespace durable {
@@ -120,7 +121,8 @@ void Tracer::returnValue(Value value, Location at) {
   value = values_.filter(value, [](const Atom& atom) { return atom.kind != Kind::Pending || !atom.step; });
   value.open |= value.count == 0;
   flow().add(Effect::Return, at).value = value;
-  activation.result = values_.withOrigins(values_.join(activation.result, value), flow().controlOrigins());
+  activation.result = values_.withOrigins(
+      values_.join(activation.result, models::markedIfFailure(*this, value)), flow().controlOrigins());
   flow().jump(Flow::Jump::Return);
 }
 

@@ -85,7 +85,12 @@ Value callObject(Tracer& tracer, std::string_view name, const CallSite& site) {
                          &tracer.module());
   }
   // `Object.assign(this, { state, env })` only sets fields.
-  if (const Atom *self = first.constant(), *fields = site.argument(1).constant(); name == "assign" && site.arguments.size() == 2 && self && self->kind == Kind::Object && self->object->type && fields && fields->kind == Kind::Object && fields->object->elements.isUnset() && std::ranges::all_of(fields->object->slots, [](const Slot& it) { return it.value.has(Kind::Context) || it.value.has(Kind::Env) || it.value.has(Kind::Storage); })) {
+  if (const Atom* self = first.constant(), *fields = site.argument(1).constant();
+      name == "assign" && site.arguments.size() == 2 && self && self->kind == Kind::Object &&
+      self->object->type && fields && fields->kind == Kind::Object && fields->object->elements.isUnset() &&
+      std::ranges::all_of(fields->object->slots, [](const Slot& it) {
+        return it.value.has(Kind::Context) || it.value.has(Kind::Env) || it.value.has(Kind::Storage);
+      })) {
     for (const Slot& slot : fields->object->slots)
       values.setSlot(*self->object, slot.name, slot.value, true);
     return first;

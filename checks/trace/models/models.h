@@ -26,6 +26,9 @@ bool registersCallback(std::string_view method);
 // platform.cpp
 Value platformMember(Tracer& tracer, const Atom& object, std::string_view name);
 Value callPlatform(Tracer& tracer, const Atom& callee, const CallSite& site);
+/// `catch { return false; }`: flags a boolean that is given on failure, so that a later test knows which
+/// answer means it.
+Value markedIfFailure(Tracer& tracer, const Value& value);
 /// The function with `this` bound, as by `bind`.
 Value withReceiver(Tracer& tracer, const Value& function, const Value& self);
 /// A socket's tags or attachment, which outlast hibernation as storage does.

@@ -136,6 +136,17 @@ Value chainPromise(Tracer& tracer, const CallSite& site) {
   return values.join(withRejectionsHandled(values, chain), recovered);
 }
 
+Value markedIfFailure(Tracer& tracer, const Value& value) {
+  const Guard* guard = tracer.flow().guards();
+  if (!guard || !value.constant() || !value.has(Kind::Boolean))
+    return value;
+  const bool isBadResponse = guard->at.text().ends_with(".ok") &&
+                             guard->anyTest([](const Comparison&, bool holds) { return !holds; });
+  return guard->isCatch() || isBadResponse
+             ? tracer.values().of(Atom{.kind = Kind::Boolean, .flag = true, .number = value.first->number})
+             : value;
+}
+
 Value waitUntil(Tracer& tracer, const CallSite& site) {
   tracer.consume(site.argument(0), Timing::WaitUntil, site.at);
   tracer.flow().add(Effect::WaitUntil, site.at).value = site.argument(0);

@@ -76,7 +76,8 @@ Value rowOf(Tracer& tracer, const sql::Statement& statement, const CallSite& sit
     values.addElement(row, parameter);
   // A new row's zero is a default, and resets nothing.
   const std::string_view text = site.argument(0).string();
-  const bool overwrites = std::ranges::any_of(std::array{"UPDATE", "update", "REPLACE", "replace"}, [&](const char* word) { return containsName(text, word); });
+  const bool overwrites = std::ranges::any_of(std::array{"UPDATE", "update", "REPLACE", "replace"},
+                                              [&](const char* word) { return containsName(text, word); });
   OriginTable& origins = values.origins();
   for (const auto& [column, expression, parameter] : statement.assignments) {
     Value value = Value::unknown();
