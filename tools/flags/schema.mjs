@@ -41,7 +41,7 @@ function findSchema(binary) {
 }
 
 /**
- * Reads `struct { union { name @0 :Text; names @2 :List(Text); } date @1 :Text; }`. The names are of fields.
+ * Reads a struct of one name or a list of names, which are those of fields, and then a date.
  * @param {import("capnp-es").Pointer} pointer
  */
 function readImplication(pointer) {
