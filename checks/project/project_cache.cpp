@@ -29,11 +29,12 @@ bool ProjectCache::fileChanged(const std::string& path, std::shared_ptr<const ir
   configs_.erase(path);
   if (const std::optional<size_t> position = positionIn(inventory_.scripts, path))
     clues_[*position] = {};
-  // Any config may bind any class. Manifests, tsconfig, ignore files and settings decide which files count
-  // and what an import means.
-  if (config::isWranglerConfigName(paths::name(path)) || config::isConfigScript(path))
-    lookups_.dropVerdicts();
-  else if (!ir::isScriptPath(path))
+  if (ir::isScriptPath(path) && !config::isConfigScript(path))
+    return true;
+  // Any config may bind any class, and settings hold thresholds. Manifests, tsconfig, ignore files and
+  // settings decide which files count and what an import means.
+  lookups_.dropVerdicts();
+  if (!ir::isScriptPath(path) && !config::isWranglerConfigName(paths::name(path)))
     layoutChanged();
   return true;
 }
@@ -51,13 +52,17 @@ const Inventory& ProjectCache::inventory(const ProjectOptions& options) {
   for (Clues& file : clues_)
     if (const std::optional<size_t> position = positionIn(taken.scripts, file.path))
       kept[*position] = std::move(file);
+  if (taken.scripts != inventory_.scripts || taken.wranglerConfigs != inventory_.wranglerConfigs ||
+      options.paths != named_)
+    lookups_.dropVerdicts();
   inventory_ = std::move(taken);
   clues_ = std::move(kept);
   roots_ = options.roots;
   named_ = options.paths;
   isInventoryCurrent_ = true;
-  isResolverCurrent_ = false;
-  lookups_.dropVerdicts();
+  // Configs that are code resolve their imports before `configure` is called.
+  if (!resolver_.configure(inventory_.manifests, resolver_.aliases()))
+    lookups_.dropAll();
   return inventory_;
 }
 
@@ -75,9 +80,8 @@ ProjectCache::configs(const std::vector<std::string>& paths, unsigned threads) {
 
 void ProjectCache::configure(BindingNames bindings, std::vector<Resolver::Alias> aliases) {
   bool meansTheSame = bindings.objects == bindings_.objects && bindings.versions == bindings_.versions;
-  if (!isResolverCurrent_ || aliases != resolver_.aliases())
+  if (aliases != resolver_.aliases())
     meansTheSame &= resolver_.configure(inventory_.manifests, std::move(aliases));
-  isResolverCurrent_ = true;
   if (meansTheSame)
     return;
   lookups_.dropAll();

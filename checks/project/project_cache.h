@@ -36,7 +36,7 @@ public:
   /// Null for a file that cannot be read.
   std::vector<std::shared_ptr<const config::WranglerConfig>> configs(const std::vector<std::string>& paths,
                                                                      unsigned threads);
-  /// Drops the traced classes if these, or the layout, change what a name means.
+  /// Drops the traced classes if these change what a name means.
   void configure(BindingNames bindings, std::vector<Resolver::Alias> aliases);
   /// One for each script of the inventory.
   const std::vector<Clues>& clues(unsigned threads);
@@ -61,7 +61,6 @@ private:
   std::vector<std::string> named_;
   Inventory inventory_;
   bool isInventoryCurrent_ = false;
-  bool isResolverCurrent_ = false;
   /// One with no path is yet to be searched for.
   std::vector<Clues> clues_;
   OnceMap<std::shared_ptr<const config::WranglerConfig>> configs_;

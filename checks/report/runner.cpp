@@ -44,10 +44,13 @@ void sortByPlace(std::vector<Finding>& findings) {
 
 /// One fault is one finding, however many classes or environments reach it. The gravest account is kept.
 void mergeDuplicates(std::vector<Finding>& findings) {
+  // Several things can be passed over, or be invalid, at one place.
+  std::ranges::stable_sort(findings, {}, [](const Finding& it) {
+    return it.className.empty() ? std::string_view(it.message) : "";
+  });
   sortByPlace(findings);
   std::vector<Finding> merged;
   for (Finding& finding : findings) {
-    // Several things can be passed over, or be invalid, at one place.
     const bool isDistinct = merged.empty() || merged.back().at != finding.at ||
                             merged.back().rule != finding.rule ||
                             (finding.className.empty() && merged.back().message != finding.message);

@@ -1,0 +1,119 @@
+// Types into the class files nearest to 2,000 lines, and times the language server's answers.
+import { readFileSync, readdirSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { Client } from "../lsp/client.mjs";
+
+const [binary, ...repositories] = process.argv.slice(2);
+const wantedLines = 2000;
+const filesPerRepository = 3;
+const starts = 5;
+const timedEdits = 300;
+const longRun = Number(process.env.EDITS ?? 10_000);
+const published = "textDocument/publishDiagnostics";
+const probe = `setInterval(() => console.log(0), 1000);`;
+
+/** @param {number[]} values @param {number} share */
+const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+
+/** Of all its threads, in milliseconds, to the nearest 10. @param {Client} client */
+function processorTime({ server }) {
+  const fields = readFileSync(`/proc/${server.pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return 10 * (Number(fields[11]) + Number(fields[12]));
+}
+
+/** @param {Client} client */
+const residentMegabytes = ({ server }) =>
+  (Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))?.[1]) * 1024) / 1e6;
+
+/** Files that seem to define a class, each with the start of an async method's body. @param {string} folder */
+function candidatesIn(folder) {
+  const definition = /^export (?:default |abstract )?class \w+[^]{0,200}?\bextends \w*(?:DurableObject|Agent|Server)\b/m;
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && entry.name.endsWith(".ts"))
+    .map((entry) => join(entry.parentPath, entry.name).slice(folder.length + 1))
+    .flatMap((path) => {
+      const text = readFileSync(join(folder, path), "utf8");
+      const start = text.search(definition);
+      const method = start < 0 ? null : /^[ \t]+(?:override )?async \w+\(.*\{\n/m.exec(text.slice(start));
+      return method ? [{ path, text, lines: text.split("\n").length, at: start + method.index + method[0].length }] : [];
+    })
+    .sort((a, b) => Math.abs(a.lines - wantedLines) - Math.abs(b.lines - wantedLines));
+}
+/** @typedef {ReturnType<typeof candidatesIn>[number]} Candidate */
+
+/** From the start of the process to the open file's diagnostics. @param {string} folder @param {Candidate} file */
+async function start(folder, file) {
+  const began = performance.now();
+  const client = new Client(binary, folder);
+  const answer = client.next((it) => it.method === published && it.params.version === 1);
+  await client.initialize();
+  client.open(file.path, file.text);
+  await answer;
+  return { client, wall: performance.now() - began, processor: processorTime(client) };
+}
+
+/** @param {Client} client @param {string} path @param {number} from @param {number} to @param {string} text */
+async function edit(client, path, from, to, text) {
+  const change = client.splice(path, from, to, text);
+  const { uri, version } = change.params.textDocument;
+  const began = performance.now();
+  client.send(change);
+  const { params } = await client.next(
+    (it) => it.method === published && it.params.uri === uri && it.params.version === version,
+  );
+  const showsProbe = params.diagnostics.some(
+    (/** @type {any} */ it) =>
+      it.code === "uncleared-interval" && it.range.start.line === change.params.contentChanges[0].range.start.line,
+  );
+  return { wall: performance.now() - began, showsProbe };
+}
+
+/** Each edit leaves new text that parses, so none is cheap. @param {Client} client @param {Candidate} file @param {number} count */
+async function type(client, file, count) {
+  const digit = file.at + probe.indexOf("0");
+  const walls = [];
+  const before = processorTime(client);
+  for (let i = 1; i <= count; i++) {
+    const { wall, showsProbe } = await edit(client, file.path, digit, digit + 1, String(i % 10));
+    if (!showsProbe) throw new Error(`the finding in ${file.path} was lost`);
+    walls.push(wall);
+  }
+  return { walls, processor: (processorTime(client) - before) / count };
+}
+
+/** @param {(string | number)[]} cells */
+const row = (...cells) => `| ${cells.map((it) => (typeof it === "number" ? it.toFixed(0) : it)).join(" | ")} |`;
+
+console.log(row("File", "Lines", "Start: wall", "CPU", "Edit: median", "95th percentile", "mean CPU"));
+const memory = [];
+for (const folder of repositories.map((it) => resolve(it))) {
+  let measured = 0;
+  for (const file of candidatesIn(folder)) {
+    const { client } = await start(folder, file);
+    // The probe's finding shows that the class is analysed, and not skipped as a test, say.
+    if ((await edit(client, file.path, file.at, file.at, probe)).showsProbe) {
+      const { walls, processor } = await type(client, file, timedEdits);
+      const runs = [];
+      while (runs.length < starts) {
+        runs.push(await start(folder, file));
+        await runs[runs.length - 1].client.stop();
+      }
+      const median = (/** @type {number[]} */ values) => percentile(values, 0.5);
+      const startTimes = [median(runs.map((it) => it.wall)), median(runs.map((it) => it.processor))];
+      console.log(row(`${basename(folder)}/${file.path}`, file.lines, ...startTimes, median(walls), percentile(walls, 0.95), processor));
+      if (measured++ === 0 && longRun > 0) {
+        const sizes = [residentMegabytes(client)];
+        while (sizes.length <= 4) {
+          await type(client, file, 10 * Math.ceil(longRun / 40));
+          sizes.push(residentMegabytes(client));
+        }
+        memory.push(row(basename(folder), ...sizes));
+      }
+    }
+    await client.stop();
+    if (measured === filesPerRepository) break;
+  }
+  if (measured === 0) throw new Error(`no Durable Object class was found in ${folder}`);
+}
+console.log(`Times are in milliseconds.\n\n${row("Resident MB, after edits", 0, ...[1, 2, 3, 4].map((it) => (it * longRun) / 4))}`);
+console.log(memory.join("\n"));
