@@ -82,10 +82,9 @@ bool isEverReplaced(const DurableClass& type, const Step& kept) {
   });
 }
 
-} // namespace
-
-std::vector<PinnedStub> pinnedStubs(const Project& project, const DurableClass& type) {
-  std::vector<PinnedStub> found;
+/// The duplicates that fields keep, and the results of calls, which may or may not be stubs.
+std::vector<PinnedStub> keptStubs(const DurableClass& type) {
+  std::vector<PinnedStub> kept;
   // A collection that comes to hold the duplicate is not what retains it, so direct assignments go first.
   std::vector<const Step*> assignments = type.steps(Effect::Assign);
   std::ranges::stable_sort(assignments, {}, [](const Step* step) {
@@ -97,14 +96,25 @@ std::vector<PinnedStub> pinnedStubs(const Project& project, const DurableClass& 
     if (!keepsInField(*assignment) || (duplicate && !duplicates.insert(duplicate->text.data()).second))
       continue;
     PinnedStub pinned{assignment};
-    if (!duplicate) {
-      pinned.call = callKeptBy(*assignment);
-      const DurableClass* other = pinned.call ? classBehind(project, type, pinned.call->target) : nullptr;
+    pinned.call = duplicate ? nullptr : callKeptBy(*assignment);
+    if (duplicate || pinned.call)
+      kept.push_back(pinned);
+  }
+  return kept;
+}
+
+} // namespace
+
+std::vector<PinnedStub> pinnedStubs(const Project& project, const DurableClass& type) {
+  std::vector<PinnedStub> found;
+  for (PinnedStub pinned : type.cached<std::vector<PinnedStub>>("", [&] { return keptStubs(type); })) {
+    if (pinned.call) {
+      const DurableClass* other = classBehind(project, type, pinned.call->target);
       pinned.source = other ? other->entry(pinned.call->name) : nullptr;
       if (!pinned.source || !returnsTarget(*pinned.source))
         continue;
     }
-    if (!isEverReleased(type, *assignment))
+    if (!isEverReleased(type, *pinned.kept))
       found.push_back(pinned);
   }
   return found;

@@ -1,5 +1,7 @@
 #include "checks/project/class_lookups.h"
 
+#include "checks/project/paths.h"
+
 namespace durable {
 
 void ClassLookup::trace() {
@@ -50,6 +52,24 @@ ClassLookup& ClassLookups::of(const DurableClass& type) {
       ->second.lookup;
 }
 
+std::optional<Verdict>& ClassLookups::verdictOn(const Worker& worker, const Project& project) {
+  WorkerVerdict now{{worker.config}};
+  for (const Hosting& hosting : worker.hostings)
+    now.hostings.emplace_back(hosting.status, hosting.type, hosting.framework, hosting.exportedAt);
+  const std::string_view folder = worker.folder();
+  for (const auto& type : project.classes())
+    if (std::ranges::count(type->hostings, &worker, &Hosting::worker) > 0 ||
+        paths::isWithin(type->location().file->path(), folder)) {
+      now.subjects.push_back(type);
+      for (const Hosting* hosting : type->hostings)
+        now.subjects.push_back(hosting->worker->config);
+    }
+  WorkerVerdict& kept = workers_[worker.path()];
+  if (kept.subjects != now.subjects || kept.hostings != now.hostings)
+    kept = std::move(now);
+  return kept.verdict;
+}
+
 void ClassLookups::dropUnused() {
   std::erase_if(entries_, [](const auto& it) { return !it.second.isUsed; });
 }
@@ -61,9 +81,17 @@ void ClassLookups::dropReadersOf(const SourceFile& file) {
   for (auto& [key, entry] : entries_)
     if (entry.lookup.verdict && entry.lookup.verdict->read.contains(&file))
       entry.lookup.verdict.reset();
+  std::erase_if(workers_,
+                [&](const auto& it) { return it.second.verdict && it.second.verdict->read.contains(&file); });
+}
+
+void ClassLookups::dropAll() {
+  dropWorkerVerdicts();
+  entries_.clear();
 }
 
 void ClassLookups::dropVerdicts() {
+  dropWorkerVerdicts();
   for (auto& [key, entry] : entries_)
     entry.lookup.verdict.reset();
 }

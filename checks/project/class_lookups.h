@@ -8,12 +8,19 @@ namespace durable {
 
 struct Rule;
 
-/// What some rules made of one class.
+/// What some rules made of one class or one Worker.
 struct Verdict {
   std::vector<const Rule*> rules;
   std::vector<Finding> findings;
   /// Besides the class's own files, rules read those of its callers.
   FilesRead read;
+};
+
+struct WorkerVerdict {
+  /// The configs and classes that it was made from. Holding them keeps their addresses from being used again.
+  std::vector<std::shared_ptr<const void>> subjects;
+  std::vector<std::tuple<Hosting::Status, const DurableClass*, const Framework*, Location>> hostings;
+  std::optional<Verdict> verdict;
 };
 
 /// What one export or one `class` turned out to be. It holds for as long as the files it read do.
@@ -49,12 +56,15 @@ public:
   void forEachUsed(const std::function<void(const ClassLookup&)>& visit) const;
   /// The lookup that holds a class of this run.
   ClassLookup& of(const DurableClass& type);
+  /// Empty if the Worker, a class that it hosts or a class in its folder is not as it was.
+  std::optional<Verdict>& verdictOn(const Worker& worker, const Project& project);
 
   /// Drops those that this run has not asked for.
   void dropUnused();
   void dropReadersOf(const SourceFile& file);
   void dropVerdicts();
-  void dropAll() { entries_.clear(); }
+  void dropWorkerVerdicts() { workers_.clear(); }
+  void dropAll();
 
 private:
   struct Entry {
@@ -63,6 +73,8 @@ private:
   };
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;
+  /// By the path of the config.
+  std::unordered_map<std::string, WorkerVerdict> workers_;
 };
 
 } // namespace durable

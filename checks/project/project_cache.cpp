@@ -41,6 +41,7 @@ bool ProjectCache::fileChanged(const std::string& path, std::shared_ptr<const ir
 
 void ProjectCache::layoutChanged() {
   files_.forgetWhichExist();
+  lookups_.dropWorkerVerdicts();
   isInventoryCurrent_ = false;
 }
 
@@ -112,6 +113,21 @@ std::vector<Finding> ProjectCache::findingsOf(const DurableClass& type, std::spa
     for (const Hosting* hosting : type.hostings)
       for (const auto& source : hosting->worker->config->sources)
         files_.read(source->path());
+    verdict->findings = judge();
+  }
+  return verdict->findings;
+}
+
+std::vector<Finding> ProjectCache::findingsOf(const Worker& worker, const Project& project,
+                                              std::span<const Rule* const> rules,
+                                              const std::function<std::vector<Finding>()>& judge) {
+  std::optional<Verdict>& verdict = lookups_.verdictOn(worker, project);
+  if (!verdict || !std::ranges::equal(verdict->rules, rules)) {
+    verdict = Verdict{{rules.begin(), rules.end()}};
+    const Files::Recording recording(verdict->read);
+    for (const Hosting& hosting : worker.hostings)
+      if (hosting.exportedAt)
+        files_.read(hosting.exportedAt.file->path());
     verdict->findings = judge();
   }
   return verdict->findings;

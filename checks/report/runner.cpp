@@ -202,10 +202,22 @@ std::vector<Finding> Analysis::runRules(RuleList selected) const {
     std::ranges::move(some, std::back_inserter(findings));
   // On a thread of its own for the sake of its stack.
   inParallel(1, 1, [&](size_t) {
+    for (const Worker& worker : project_->workers()) {
+      if (!isInFocus(worker))
+        continue;
+      const auto judgeWorker = [&] {
+        std::vector<Finding> found;
+        eachRule(found, [&](const Rule& rule, Context& context) {
+          if (rule.checkWorker)
+            rule.checkWorker(worker, context);
+        });
+        return found;
+      };
+      std::ranges::move(request_.cache ? request_.cache->findingsOf(worker, *project_, selected, judgeWorker)
+                                       : judgeWorker(),
+                        std::back_inserter(findings));
+    }
     eachRule(findings, [&](const Rule& rule, Context& context) {
-      for (const Worker& worker : project_->workers())
-        if (rule.checkWorker && isInFocus(worker))
-          rule.checkWorker(worker, context);
       if (rule.checkProject)
         rule.checkProject(*project_, context);
     });
