@@ -169,8 +169,11 @@ private:
       made.isMissing = value.isUnset();
       made.type = made.tracer->classOf(value, module);
     });
-    if (lookup.type && lookup.type->definition)
+    if (lookup.type && lookup.type->definition) {
+      for (Hosting* hosting : hostings)
+        hosting->status = Hosting::Status::Analysed;
       return {{&lookup, hostings}};
+    }
     const ir::Module& module = project_.files().module(main);
     const auto entry = module.exports.find(name);
     for (Hosting* hosting : hostings) {

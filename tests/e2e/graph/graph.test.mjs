@@ -75,5 +75,5 @@ test("a finding's cost names what multiplies it", (t) => {
   const run = durableTidy(["--format", "json"], { cwd: temporaryProject(t, cases["wake/incident"]) });
   const { cost } = JSON.parse(run.stdout).findings.find((it) => it.rule === "unconditional-wake-append");
   assert.equal(cost.wakesPerDay, 8640);
-  assert.deepEqual(cost.multipliers, ["the number of objects (one per key)", "2 environments"]);
+  assert.deepEqual(cost.multipliers, ["the number of objects (one per key)"]);
 });

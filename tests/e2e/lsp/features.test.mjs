@@ -81,6 +81,7 @@ test("hover explains a finding, with its cost", async (t) => {
   const editor = await Editor.start(t, leaky);
   editor.open(path);
   assert.match(await editor.hover(path, "setInterval"), /^\*\*uncleared-interval:\*\* [^]*\*\*Cost:\*\* .*\$\d[^]*\*\*Help:/);
+  assert.doesNotMatch(await editor.hover(path, "setInterval"), /environments/);
   assert.equal(await editor.hover(path, "import"), undefined);
 
   const plain = await Editor.start(t, leaky, { capabilities: {} });
