@@ -1,0 +1,101 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { chmodSync, cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import validator from "@microsoft/sarif-multitool";
+import { durableTidy, repository, temporaryProject, writeFiles } from "../support.mjs";
+import { GitHub } from "./support/github.mjs";
+import { config, fixableLeak, historyOf, leak, loop, room } from "./support/project.mjs";
+import { commandsIn } from "./support/rendering.mjs";
+
+const oddPath = "odd/a,b: 100% é#.ts";
+const oddFiles = {
+  "odd/wrangler.jsonc": config({ main: oddPath.slice(4), compatibility_date: "2026-04-15", env: { "{0} [a](b)": {} } }),
+  [oddPath]: room(fixableLeak.replace("const", '"😀"; const'), loop, leak()),
+};
+
+/** The demo, and a Worker with awkward names and with fixes. */
+function project(t) {
+  const cwd = temporaryProject(t, oddFiles);
+  cpSync(join(repository, "testdata/demo"), join(cwd, "demo"), { recursive: true });
+  return cwd;
+}
+
+const findingsAs = (cwd, format) => durableTidy(["--select", "all", "--format", format], { cwd });
+
+/** For each format, its findings as [path, line, rule, severity]. */
+const readers = {
+  json: (text) => JSON.parse(text).findings.map((it) => [it.path, it.line, it.rule, it.severity]),
+  concise: (text) => [...text.matchAll(/^(.*):(\d+):\d+: (\w+)\[(.*?)\]/gm)].map((it) => [it[1], Number(it[2]), it[4], it[3]]),
+  github: (text) => commandsIn(text).map((it) => [it.file, Number(it.line), it.title, it.name.replace("notice", "note")]),
+  gitlab: (text) =>
+    JSON.parse(text).map(({ location, check_name: rule, severity }) => [location.path, location.lines.begin, rule, { critical: "error", major: "warning", info: "note" }[severity]]),
+  sarif: (text) =>
+    JSON.parse(text).runs[0].results.map(({ locations: [{ physicalLocation: at }], ruleId, level }) => [decodeURIComponent(at.artifactLocation.uri), at.region.startLine, ruleId, level]),
+  text: (text) => [
+    ...readers.concise(text),
+    ...[...text.matchAll(/^(\w+)\[(.*?)\]: .*\n *--> (.*):(\d+):\d+$/gm)].map((it) => [it[3], Number(it[4]), it[2], it[1]]),
+  ],
+};
+
+async function assertSameFindings(render) {
+  const expected = readers.json((await render("json")).stdout).sort();
+  assert.ok(expected.filter(([path]) => path === oddPath).length >= 3);
+  for (const [format, read] of Object.entries(readers)) {
+    const { status, stdout } = await render(format);
+    assert.deepEqual([status, read(stdout).sort()], [1, expected], format);
+  }
+}
+
+test("all formats of check carry the same findings", (t) => {
+  const cwd = project(t);
+  return assertSameFindings((format) => findingsAs(cwd, format));
+});
+
+test("all formats of review carry the same findings", async (t) => {
+  const forge = await GitHub.open(t, historyOf(t, {}, oddFiles));
+  await assertSameFindings((format) => forge.review(["--format", format]));
+});
+
+test("SARIF and Code Quality carry the fingerprints, and SARIF the help, evidence and fixes", (t) => {
+  const cwd = project(t);
+  const [{ findings }, { runs }, quality] = ["json", "sarif", "gitlab"].map((it) => JSON.parse(findingsAs(cwd, it).stdout));
+  const regionOf = (it) => ({ startLine: it.line, startColumn: it.column, endLine: it.endLine, endColumn: it.endColumn });
+  assert.ok(findings.some((it) => it.fixes.length > 0) && findings.some((it) => it.evidence.length > 1));
+  findings.forEach((finding, index) => {
+    const result = runs[0].results[index];
+    assert.equal(quality[index].fingerprint, finding.fingerprint);
+    assert.deepEqual(Object.values(result.partialFingerprints), [finding.fingerprint]);
+    assert.deepEqual(result.locations[0].physicalLocation.region, regionOf(finding));
+    const steps = result.codeFlows?.[0].threadFlows[0].locations ?? [];
+    assert.deepEqual(steps.map((it) => it.location.physicalLocation.region), finding.evidence.map(regionOf));
+    assert.deepEqual(
+      (result.fixes ?? []).map((fix) => fix.artifactChanges.flatMap((it) => it.replacements)),
+      finding.fixes.map((fix) => fix.edits.map((it) => ({ deletedRegion: regionOf(it), insertedContent: { text: it.text } }))),
+    );
+    const rule = runs[0].tool.driver.rules[result.ruleIndex];
+    assert.equal(rule.id, finding.rule);
+    assert.equal(rule.help.markdown, readFileSync(join(repository, `docs/rules/${rule.id}.md`), "utf8"));
+  });
+});
+
+test("SARIF passes Microsoft's validator", (t) => {
+  const report = findingsAs(project(t), "sarif").stdout;
+  const cwd = temporaryProject(t);
+  writeFiles(cwd, {
+    "findings.sarif": report,
+    "empty.sarif": findingsAs(cwd, "sarif").stdout,
+    "broken.sarif": report.replace(/"ruleIndex": \d+/, '"ruleIndex": 999'),
+  });
+  // npm's install scripts, which would do this, are not run.
+  chmodSync(validator, 0o755);
+  const env = { ...process.env, DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: "1" };
+  const files = ["findings.sarif", "empty.sarif", "broken.sarif"];
+  const { stdout, stderr } = spawnSync(validator, ["validate", ...files, "--output", "verdict.json"], { cwd, env, encoding: "utf8" });
+  const [verdict] = JSON.parse(readFileSync(join(cwd, "verdict.json"), "utf8")).runs;
+  // It advises a link to the tool's home page, and there is none.
+  const results = verdict.results.filter((it) => !(it.ruleId === "SARIF2005" && /nformationUri/.test(it.message.id)));
+  const complaints = results.map((it) => [it.locations[0].physicalLocation.artifactLocation.uri.split("/").pop(), it.ruleId]);
+  assert.deepEqual(complaints, [["broken.sarif", "SARIF1009"]], stdout + stderr);
+});

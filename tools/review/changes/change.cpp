@@ -1,0 +1,116 @@
+#include "tools/review/changes/change.h"
+
+#include "checks/project/paths.h"
+#include "parsers/text.h"
+
+namespace durable::review {
+namespace {
+
+/// A CI job checks out a merge of the head into its target, and by default fetches nothing else.
+std::string mergeThatHolds(const git::Repository& repository, const std::string& head) {
+  const std::optional<std::string> checkedOut = repository.findCommit("HEAD");
+  // A shallow commit has parents only in its raw form.
+  if (checkedOut &&
+      contains(repository.run({"cat-file", "commit", *checkedOut}), concat("\nparent ", head, "\n")))
+    return *checkedOut;
+  throw UsageError(concat("the head commit ", ticked(head), " is not in this checkout; fetch it first"));
+}
+
+Diff diffBetween(const git::Repository& repository, const std::string& base, const Change& change) {
+  std::set<std::string> withFindings;
+  for (const Revision* revision : {change.head.get(), change.base.get()})
+    if (revision)
+      for (const Finding& finding : revision->report().findings) {
+        withFindings.insert(revision->pathOf(finding.at));
+        for (const Evidence& step : finding.evidence)
+          withFindings.insert(revision->pathOf(step.at));
+      }
+
+  Diff diff;
+  const std::string& head = change.head->commit();
+  for (const auto& [path, oldPath] : repository.changesBetween(base, head)) {
+    FileDiff& file = diff.files[path.empty() ? oldPath : path];
+    file.oldPath = oldPath.empty() ? path : oldPath;
+    if (!withFindings.contains(path) && !withFindings.contains(oldPath))
+      continue;
+    // Two blobs can be compared whatever they are called. An added or deleted file has only one.
+    std::vector<std::string> arguments{"diff",       "--unified=3",   "--text",
+                                       "--no-color", "--no-ext-diff", "--no-textconv"};
+    if (path.empty() || oldPath.empty())
+      arguments.insert(arguments.end(), {base, head, "--", ":(literal)" + file.oldPath});
+    else
+      arguments.insert(arguments.end(), {concat(base, ":", oldPath), concat(head, ":", path), "--"});
+    file.hunks = hunksIn(repository.run(std::move(arguments)));
+  }
+  return diff;
+}
+
+/// Leaves out the paths that the pull request adds. False if none is left.
+bool keepExisting(Request& request, const git::Repository& repository, const std::string& commit) {
+  const auto snapshot = repository.commit(commit);
+  const auto isMissing = [&](const std::string& path) {
+    return !Files(*snapshot).exists(paths::join(request.workingFolder, path));
+  };
+  if (request.paths.empty())
+    request.paths = {"."};
+  std::erase_if(request.paths, isMissing);
+  return !request.paths.empty() && !isMissing(request.config);
+}
+
+std::optional<std::string> findMergeBase(const git::Repository& repository, const std::string& base,
+                                         Change& change) {
+  try {
+    if (!base.empty() && !change.isMerged)
+      return repository.mergeBase(base, change.head->commit());
+  } catch (const UsageError&) {
+    // The history is cut off before the two meet.
+  }
+  change.remarks.emplace_back(
+      "this clone lacks the merge base; fetch the whole history (`fetch-depth: 0` on GitHub, "
+      "`GIT_DEPTH: 0` on GitLab)");
+  return std::nullopt;
+}
+
+void countAllAsNew(Change& change) {
+  for (const Finding& finding : change.head->report().findings)
+    change.comparison.introduced.push_back(&finding);
+}
+
+} // namespace
+
+Change analyseChange(const git::Repository& repository, const Commits& commits, Request request,
+                     const std::optional<Diff>& shown) {
+  Change change;
+  const std::optional<std::string> head = repository.findCommit(commits.head);
+  change.isMerged = !head;
+  change.head = std::make_unique<Revision>(repository,
+                                           head ? *head : mergeThatHolds(repository, commits.head), request);
+
+  const std::optional<std::string> base = findMergeBase(repository, commits.base, change);
+  const bool isAllAdded = base && !keepExisting(request, repository, *base);
+  try {
+    if (base && !isAllAdded)
+      change.base = std::make_unique<Revision>(repository, *base, std::move(request));
+  } catch (const UsageError& error) {
+    change.remarks.push_back(concat("the merge base cannot be analysed: ", error.what()));
+  }
+  change.diff = base ? diffBetween(repository, *base, change) : shown.value_or(Diff());
+  change.isExact = change.base || isAllAdded;
+
+  if (change.base) {
+    change.comparison = compare(*change.base, *change.head, change.diff);
+  } else if (isAllAdded) {
+    countAllAsNew(change);
+  } else if (base || shown) {
+    change.comparison = compareByLines(*change.head, change.diff);
+    change.remarks.emplace_back("only findings that lie or have evidence on changed lines count as new");
+    if (change.diff.isCutShort)
+      change.remarks.emplace_back("not all changed files are listed, so any other file counts as changed");
+  } else {
+    countAllAsNew(change);
+    change.remarks.emplace_back("the changed lines are not known either, so every finding counts as new");
+  }
+  return change;
+}
+
+} // namespace durable::review

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "tools/review/changes/comparison.h"
+
+namespace durable::review {
+
+/// The ends of a pull request, by any name that git knows.
+struct Commits {
+  std::string base;
+  std::string head;
+};
+
+/// What a pull request does to a project.
+struct Change {
+  std::unique_ptr<Revision> head;
+  /// The merge base. Null if it could not be analysed.
+  std::unique_ptr<Revision> base;
+  /// From git if it has the base, and then only files with findings have hunks. Otherwise the forge's.
+  Diff diff;
+  Comparison comparison;
+  /// `head` is a merge of the pull request into its target, so its lines may differ from those shown.
+  bool isMerged = false;
+  /// False if findings could only be told apart by the lines that they are on.
+  bool isExact = true;
+  /// Where the analysis had to make do with less, and why.
+  std::vector<std::string> remarks;
+};
+
+/// Analyses both ends. `shown` is the diff that the forge shows, if it could be read. Throws `UsageError` if
+/// the head cannot be analysed.
+Change analyseChange(const git::Repository& repository, const Commits& commits, Request request,
+                     const std::optional<Diff>& shown);
+
+} // namespace durable::review
