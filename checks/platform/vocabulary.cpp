@@ -93,7 +93,8 @@ bool namesLifeStage(std::string_view name) {
 bool meansFailure(std::string_view condition, bool holds) {
   return holds ? hasWord(condition, {"error", "err", "errors", "failed", "failure", "failures", "rejected",
                                      "retry", "retryable"})
-               : hasWord(condition, {"ok", "success", "succeeded", "delivered", "sent"});
+               : condition.find_first_of("\"'") == std::string_view::npos &&
+                     hasWord(condition, {"ok", "success", "succeeded", "delivered", "sent"});
 }
 
 bool namesTransient(std::string_view name) {

@@ -1,6 +1,7 @@
 #include "checks/trace/search.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <utility>
 
 namespace durable {
 namespace {
@@ -62,15 +63,20 @@ bool reaches(const Step& from, const Search& search) {
 std::vector<const Step*> stepsBefore(const Step& step) {
   std::vector<bool> leadsThere(step.owner->steps.size());
   leadsThere[step.index] = true;
+  // A loop's body leads on only through its head, which comes earlier, so it takes a further pass.
+  for (bool again = true; std::exchange(again, false);)
+    for (uint32_t index = step.index; index-- > 0;) {
+      const Step& earlier = *step.owner->steps[index];
+      for (const Step::Edge* edge = earlier.successors; edge && !leadsThere[index]; edge = edge->next) {
+        const bool startsNextRound = edge->to->index <= index && step.isIn(*edge->to->loop);
+        leadsThere[index] = leadsThere[edge->to->index] && !startsNextRound;
+        again |= leadsThere[index] && earlier.is(Effect::Loop);
+      }
+    }
   std::vector<const Step*> before;
-  for (uint32_t index = step.index; index-- > 0;) {
-    const Step* earlier = step.owner->steps[index];
-    for (const Step::Edge* edge = earlier->successors; edge && !leadsThere[index]; edge = edge->next)
-      leadsThere[index] = leadsThere[edge->to->index];
+  for (uint32_t index = 0; index < step.index; ++index)
     if (leadsThere[index])
-      before.push_back(earlier);
-  }
-  std::reverse(before.begin(), before.end());
+      before.push_back(step.owner->steps[index]);
   return before;
 }
 

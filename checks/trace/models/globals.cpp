@@ -42,6 +42,11 @@ Value extreme(Values& values, const CallSite& site, bool least) {
     if (!least && std::ranges::any_of(site.arguments, [](const Value& value) { return value.count == 0; }))
       return any.has(Kind::Time) ? values.join(Value::unknown(any.origins), values.numeric(Kind::Time, NAN))
                                  : Value::unknown(any.origins);
+    // The later of two times is never before either.
+    for (const Value& argument : site.arguments)
+      if (const std::optional<double> floor = least ? std::nullopt : argument.least(Kind::Time))
+        any = values.filter(
+            any, [&](const Atom& atom) { return atom.kind != Kind::Time || !(atom.number < *floor); });
     any.open |= any.count == 0;
     return any;
   }
