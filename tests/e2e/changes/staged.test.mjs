@@ -17,7 +17,7 @@ import { stop } from "./timers";
 
 export class Room extends DurableObject {
   async join() {
-    this.timer = setInterval(() => console.log(Date.now()), 1000);
+    if (!this.timer) this.timer = setInterval(() => console.log(Date.now()), 1000);
   }
   async leave() {
     stop(this);
@@ -206,6 +206,7 @@ test("what keeps the run from starting is named", (t) => {
   refusal(checkout.tidy(["--since", "nowhere"]), /`nowhere` is not a commit/);
   refusal(checkout.tidy(["--since=--output=x"]), /is not a commit/);
   refusal(checkout.tidy([...staged, "--select", "no-such-rule"]), /unknown rule/);
+  checkout.stage({ "src/hall.ts": room(false, "Hall") });
   refusal(checkout.tidy([...staged, "missing.ts"]), /`missing.ts` does not exist/);
   checkout.git("branch", "topic");
   for (const branch of ["main", "topic"]) {
