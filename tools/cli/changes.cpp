@@ -137,6 +137,9 @@ std::map<std::string, Severity> Changes::findingsBefore(const Analysis& after) c
   Request request = after.request();
   ProjectCache cache(*files, ProjectCache::OneRun);
   request.cache = &cache;
+  // Most files are the same, and need no second parse. `after` owns these, and outlives the cache.
+  for (const ir::Module* module : after.project().parsedModules())
+    cache.fileChanged(module->file->path(), {std::shared_ptr<void>(), module});
   if (scripts_) {
     // The same classes, also if they depend on the change only through an import that it adds.
     ScriptChange change = *scripts_;
