@@ -70,8 +70,10 @@ bool isFailureGuard(const Guard& guard) {
     if (!test.left.origins.hasAny({Source::Remote, Source::Failure}) &&
         !test.right.origins.has(Source::Remote))
       return false;
+    // Getting past `if (!run || failed) return` means that neither held.
     if (test.operation.empty())
-      return vocabulary::meansFailure(guard.at.text(), holds);
+      return (!holds || guard.holds || guard.condition.count == 1) &&
+             vocabulary::meansFailure(guard.at.text(), holds);
     if (test.operation == "==" && !test.right.string().empty())
       return holds && vocabulary::meansFailure(test.right.string(), true);
     if (!containsName(guard.at.text(), "status"))

@@ -184,6 +184,11 @@ void addStoredFlag(const DurableClass& type, const Detachment& job, std::vector<
   }
 }
 
+/// A binding that is chosen at run time has no name either, but its methods are not called so.
+bool containsFetch(std::string_view name) {
+  return contains(name, "fetch") || contains(name, "Fetch");
+}
+
 std::vector<Path> requestsOf(const Detachment& job, const StepFilter& wanted) {
   const auto follow = [&](const Step& step) {
     return step.isWaitedFor() || std::ranges::count(job.steps, &step) > 0;
@@ -191,7 +196,7 @@ std::vector<Path> requestsOf(const Detachment& job, const StepFilter& wanted) {
   return findAll(job.steps, {{Effect::Remote},
                              [&](const Step& step) {
                                return step.target.empty() && !step.has(Trait::ToObject) &&
-                                      !step.arguments.empty() && wanted(step);
+                                      containsFetch(step.name) && !step.arguments.empty() && wanted(step);
                              },
                              follow});
 }
