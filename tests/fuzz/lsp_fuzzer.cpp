@@ -24,7 +24,7 @@ std::vector<Frame> framesIn(std::string_view bytes, size_t bytesPerRead) {
 std::string withLinesFramed(llvm::StringRef input) {
   std::string stream;
   for (const llvm::StringRef line : llvm::split(input, '\n'))
-    stream += line.startswith("{") ? framed(line) : line.str() + "\n";
+    stream += line.take_front() == "{" ? framed(line) : line.str() + "\n";
   return stream;
 }
 

@@ -12,7 +12,7 @@ namespace {
 /// Whether `\uXXXX` is at that offset, with a value among the 1,024 from `first`.
 bool isSurrogateAt(llvm::StringRef text, size_t at, unsigned first) {
   unsigned unit = 0;
-  return text.substr(at).startswith("\\u") && !text.substr(at + 2, 4).getAsInteger(16, unit) &&
+  return text.substr(at, 2) == "\\u" && !text.substr(at + 2, 4).getAsInteger(16, unit) &&
          unit - first < 0x400;
 }
 

@@ -12,7 +12,7 @@ uint32_t firstLineAfter(char sign, llvm::StringRef header) {
   uint32_t start = 0;
   range.consumeInteger(10, start);
   // A malformed header must not make later sums overflow.
-  return std::clamp(range.startswith(",0") ? start + 1 : start, 1U, 1U << 30);
+  return std::clamp(range.consume_front(",0") ? start + 1 : start, 1U, 1U << 30);
 }
 
 bool showsHunkAt(const SourceFile& file, const Hunk& hunk, uint32_t start) {
@@ -42,17 +42,17 @@ std::vector<Hunk> hunksIn(std::string_view patch) {
     llvm::StringRef line;
     std::tie(line, rest) = rest.split('\n');
     line.consume_back("\r");
-    if (line.startswith("@@ ")) {
+    if (line.take_front(3) == "@@ ") {
       const uint32_t oldBegin = firstLineAfter('-', line);
       hunks.push_back({oldBegin, oldBegin, firstLineAfter('+', line)});
-    } else if (!hunks.empty() && line.startswith("-")) {
+    } else if (!hunks.empty() && line.take_front() == "-") {
       ++hunks.back().oldEnd;
     } else if (!hunks.empty() && (line.empty() || line[0] == '+' || line[0] == ' ')) {
       Hunk& hunk = hunks.back();
       llvm::StringRef text = line.substr(1);
       if (hunk.newEnd == 1)
         text.consume_front("\xEF\xBB\xBF");
-      hunk.lines.push_back({hunk.newEnd++, line.startswith("+") ? 0 : hunk.oldEnd++, text.str()});
+      hunk.lines.push_back({hunk.newEnd++, line.take_front() == "+" ? 0 : hunk.oldEnd++, text.str()});
     }
   }
   return hunks;
