@@ -3,7 +3,7 @@ local seen = {}
 
 local function rules(buffer)
   local faults = vim.diagnostic.get(buffer, { severity = { min = vim.diagnostic.severity.WARN } })
-  return vim.tbl_map(function(it) return ("%s %d:%d"):format(it.code, it.lnum + 1, it.col + 1) end, faults)
+  return vim.tbl_map(function(it) return ("%s %d:%d-%d"):format(it.code, it.lnum + 1, it.col, it.end_col) end, faults)
 end
 
 local function await(what, condition)
@@ -18,7 +18,7 @@ vim.cmd.edit("src/room.ts")
 local room = vim.api.nvim_get_current_buf()
 await("the server", function() return #vim.lsp.get_clients({ bufnr = room }) == 1 end)
 
-vim.cmd([[%s#// arm#/* é😀 */ await ctx.storage.setAlarm(Date.now() + 15_000);#]])
+vim.cmd([[%s#// arm#await ctx.storage.setAlarm(/* é😀 */ Date.now() + 15_000);#]])
 await("the finding", function() return #rules(room) > 0 end)
 seen.edited = rules(room)
 

@@ -16,8 +16,9 @@ test("Neovim, set up as the manual says: edit, see the finding, fix it, see it c
   const script = fileURLToPath(new URL("session.lua", import.meta.url));
   const options = { cwd: temporaryProject(t, files), env, encoding: "utf8", stdio: "pipe" };
   const seen = JSON.parse(execFileSync("nvim", ["--headless", "-u", join(env.HOME, "init.lua"), "-l", script], options));
-  assert.deepEqual(seen.edited, ["startup-alarm 6:26"]);
-  assert.match(seen.fixed, /\/\* é😀 \*\/ if .*getAlarm/);
+  const call = "ctx.storage.setAlarm(/* é😀 */ Date.now() + 15_000)";
+  assert.deepEqual(seen.edited, [`startup-alarm 6:12-${12 + Buffer.byteLength(call)}`]);
+  assert.match(seen.fixed, /getAlarm[^]*é😀/);
   assert.match(seen.config, /export/);
 });
 
