@@ -182,6 +182,23 @@ test("a commit that touches nothing relevant passes without an analysis", (t) =>
   assert.deepEqual(checkout.faults(staged), []);
 });
 
+test("fixes go to the disk, leave the index alone, and spare a file with unstaged changes", (t) => {
+  const checkout = Checkout.of(t, cleanWorker);
+  const old = wranglerConfig(["Room"], "2025-01-01");
+  const fix = () => checkout.tidy([...staged, "--unsafe-fixes", "--fail-on", "note"]);
+  checkout.stage({ "wrangler.json": old });
+  checkout.write({ "wrangler.json": old + "\n" });
+  assert.match(fix().stderr, /wrangler\.json has unstaged changes/);
+  assert.equal(checkout.read("wrangler.json"), old + "\n");
+
+  checkout.stage({ "wrangler.json": old });
+  const result = fix();
+  assert.equal(result.status, 1);
+  assert.match(result.stderr, /The fixes are not staged/);
+  assert.match(checkout.read("wrangler.json"), /compatibility_flags/);
+  assert.equal(checkout.git("show", ":wrangler.json"), old);
+});
+
 test("--since judges the branch, the disk and untracked files against the merge base", (t) => {
   const checkout = Checkout.of(t, { ...withHelper, "src/old.ts": room(true, "Old") });
   checkout.git("branch", "topic");
