@@ -1,10 +1,6 @@
 durable_layer(durable_cli)
-target_link_libraries(durable_cli PUBLIC durable_audit durable_output durable_git durable_init PRIVATE CLI11::CLI11)
-foreach(part fix review lsp)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/tools/${part}/CMakeLists.txt)
-    target_link_libraries(durable_cli PUBLIC durable_${part})
-  endif()
-endforeach()
+target_link_libraries(durable_cli PUBLIC durable_audit durable_fix durable_git durable_init durable_lsp
+                                         durable_output durable_review PRIVATE CLI11::CLI11)
 # Reading arguments takes no time, and CLI11 is slow to optimize.
 target_compile_options(durable_cli PRIVATE -O0)
 
