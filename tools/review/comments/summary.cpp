@@ -89,8 +89,8 @@ Blocks reached(const Change& change) {
   Blocks blocks;
   for (const auto& [worker, environments] : reachOf(change)) {
     std::vector<std::string> names;
-    for (const config::Environment* environment : environments)
-      names.push_back(environmentName(*environment));
+    std::ranges::transform(environments, std::back_inserter(names),
+                           [](const config::Environment* it) { return environmentName(*it); });
     blocks.push_back(deployment(change, *worker, names) + "\n");
   }
   return blocks;
