@@ -1,19 +1,18 @@
-// Types into the class files nearest to 2,000 lines, and times the language server's answers.
+// Types into the analysed class file nearest to 2,000 lines, and times the language server's answers.
 import { readFileSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { Client } from "../lsp/client.mjs";
 
 const [binary, ...repositories] = process.argv.slice(2);
 const wantedLines = 2000;
-const filesPerRepository = 3;
 const starts = 5;
-const timedEdits = 300;
+const timedEdits = 100;
 const longRun = Number(process.env.EDITS ?? 10_000);
 const published = "textDocument/publishDiagnostics";
 const probe = `setInterval(() => console.log(0), 1000);`;
 
 /** @param {number[]} values @param {number} share */
-const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+const percentile = (values, share) => [...values].sort((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 
 /** Of all its threads, in milliseconds, to the nearest 10. @param {Client} client */
 function processorTime({ server }) {
@@ -25,9 +24,9 @@ function processorTime({ server }) {
 const residentMegabytes = ({ server }) =>
   (Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))?.[1]) * 1024) / 1e6;
 
-/** Files that seem to define a class, each with the start of an async method's body. @param {string} folder */
+/** Files that define a class, nearest in length first, each with the start of an async method's body. @param {string} folder */
 function candidatesIn(folder) {
-  const definition = /^export (?:default |abstract )?class \w+[^]{0,200}?\bextends \w*(?:DurableObject|Agent|Server)\b/m;
+  const definition = /^export (?:default |abstract )?class /m;
   return readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile() && entry.name.endsWith(".ts"))
     .map((entry) => join(entry.parentPath, entry.name).slice(folder.length + 1))
@@ -42,14 +41,17 @@ function candidatesIn(folder) {
 /** @typedef {ReturnType<typeof candidatesIn>[number]} Candidate */
 
 /** From the start of the process to the open file's diagnostics. @param {string} folder @param {Candidate} file */
-async function start(folder, file) {
+async function timeStart(folder, file) {
   const began = performance.now();
   const client = new Client(binary, folder);
   const answer = client.next((it) => it.method === published && it.params.version === 1);
   await client.initialize();
   client.open(file.path, file.text);
   await answer;
-  return { client, wall: performance.now() - began, processor: processorTime(client) };
+  const times = { wall: performance.now() - began, processor: processorTime(client) };
+  client.server.kill();
+  await client.exited;
+  return times;
 }
 
 /** @param {Client} client @param {string} path @param {number} from @param {number} to @param {string} text */
@@ -84,36 +86,43 @@ async function type(client, file, count) {
 /** @param {(string | number)[]} cells */
 const row = (...cells) => `| ${cells.map((it) => (typeof it === "number" ? it.toFixed(0) : it)).join(" | ")} |`;
 
-console.log(row("File", "Lines", "Start: wall", "CPU", "Edit: median", "95th percentile", "mean CPU"));
-const memory = [];
-for (const folder of repositories.map((it) => resolve(it))) {
-  let measured = 0;
-  for (const file of candidatesIn(folder)) {
-    const { client } = await start(folder, file);
-    // The probe's finding shows that the class is analysed, and not skipped as a test, say.
-    if ((await edit(client, file.path, file.at, file.at, probe)).showsProbe) {
-      const { walls, processor } = await type(client, file, timedEdits);
-      const runs = [];
-      while (runs.length < starts) {
-        runs.push(await start(folder, file));
-        await runs[runs.length - 1].client.stop();
-      }
-      const median = (/** @type {number[]} */ values) => percentile(values, 0.5);
-      const startTimes = [median(runs.map((it) => it.wall)), median(runs.map((it) => it.processor))];
-      console.log(row(`${basename(folder)}/${file.path}`, file.lines, ...startTimes, median(walls), percentile(walls, 0.95), processor));
-      if (measured++ === 0 && longRun > 0) {
-        const sizes = [residentMegabytes(client)];
-        while (sizes.length <= 4) {
-          await type(client, file, 10 * Math.ceil(longRun / 40));
-          sizes.push(residentMegabytes(client));
-        }
-        memory.push(row(basename(folder), ...sizes));
-      }
-    }
-    await client.stop();
-    if (measured === filesPerRepository) break;
+/** Leaves the probe in the first file where it gets a finding, which shows that the class is analysed.
+ * @param {Client} client */
+async function chooseFile(client) {
+  for (const file of candidatesIn(client.folder)) {
+    client.open(file.path, file.text);
+    if ((await edit(client, file.path, file.at, file.at, probe)).showsProbe) return file;
+    client.tell("didClose", file.path);
   }
-  if (measured === 0) throw new Error(`no Durable Object class was found in ${folder}`);
+  throw new Error(`no Durable Object class was found in ${client.folder}`);
 }
-console.log(`Times are in milliseconds.\n\n${row("Resident MB, after edits", 0, ...[1, 2, 3, 4].map((it) => (it * longRun) / 4))}`);
-console.log(memory.join("\n"));
+
+/** @param {number[]} values */
+const median = (values) => percentile(values, 0.5);
+
+for (const folder of repositories.map((it) => resolve(it))) {
+  const client = new Client(binary, folder);
+  const began = performance.now();
+  await client.initialize();
+  // A request is answered once the whole folder has been judged.
+  await client.request("textDocument/diagnostic", { textDocument: { uri: client.uri(".") } });
+  const whole = [performance.now() - began, processorTime(client)];
+  const file = await chooseFile(client);
+  console.log(`${basename(folder)}: ${file.path}, ${file.lines} lines\n${row("Milliseconds", "Wall", "CPU")}`);
+
+  const runs = [];
+  while (runs.length < starts) runs.push(await timeStart(folder, file));
+  console.log(row("Start to the open file's findings", median(runs.map((it) => it.wall)), median(runs.map((it) => it.processor))));
+  console.log(row("Start to all findings", ...whole));
+  const { walls, processor } = await type(client, file, timedEdits);
+  console.log(row("Edit: median wall, mean CPU", median(walls), processor));
+  console.log(row("Edit: 95th percentile", percentile(walls, 0.95), ""));
+
+  const sizes = [residentMegabytes(client)];
+  while (sizes.length <= 4) {
+    await type(client, file, 10 * Math.ceil(longRun / 40));
+    sizes.push(residentMegabytes(client));
+  }
+  console.log(`Resident MB, at each quarter of ${longRun} more edits: ${sizes.map((it) => it.toFixed(1)).join(", ")}\n`);
+  await client.stop();
+}
