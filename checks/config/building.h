@@ -2,8 +2,6 @@
 
 #include "parsers/config/document.h"
 
-#include <algorithm>
-
 /// Puts config values together.
 namespace durable::config {
 
@@ -32,10 +30,12 @@ inline void addMember(Value& object, std::string_view key, Value member) {
 /// An object's members, without those that a later one of the same key replaces.
 inline std::vector<const Value*> membersOf(const Value& object) {
   std::vector<const Value*> members;
-  for (auto item = object.items.rbegin(); item != object.items.rend(); ++item)
-    if (!item->key.empty() && std::ranges::count(members, item->key, &Value::key) == 0)
-      members.push_back(&*item);
-  return {members.rbegin(), members.rend()};
+  for (const Value& item : object.items) {
+    std::erase_if(members, [&](const Value* earlier) { return earlier->key == item.key; });
+    if (!item.key.empty())
+      members.push_back(&item);
+  }
+  return members;
 }
 
 } // namespace durable::config
