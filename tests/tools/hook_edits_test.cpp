@@ -40,8 +40,8 @@ TEST(HookEdits, AMentionIsNotAHook) {
 }
 
 TEST(HookEdits, YamlThatCannotTakeLinesIsRefused) {
-  for (const char* text :
-       {"repos: [{repo: meta}]\n", "{repos: []}\n", "repos:\n  - a: \"open\n", "repos: *all\n"})
+  for (const char* text : {"repos: [{repo: meta}]\n", "{repos: []}\n", "repos:\n  [{repo: meta}]\n",
+                           "repos:\n  - a: \"open\n", "repos: *all\n"})
     EXPECT_EQ(added(addToPreCommitConfig, text), std::nullopt) << text;
 }
 

@@ -42,6 +42,11 @@ Block blockFrom(const Lines& lines, size_t begin, size_t indentation,
   return block;
 }
 
+bool isInBrackets(const Lines& lines, const Block& block) {
+  const size_t first = lines.findCode([](std::string_view) { return true; }, block.begin);
+  return first < block.end && trim(lines[first]).find_first_of("[{") == 0;
+}
+
 } // namespace
 
 Block documentOf(const Lines& lines) {
@@ -56,6 +61,8 @@ bool hasKey(const Lines& lines, const Block& parent, std::string_view key) {
 }
 
 std::optional<Block> openKey(Lines& lines, const Block& parent, std::string_view key) {
+  if (isInBrackets(lines, parent))
+    return std::nullopt;
   const size_t at = lineOfKey(lines, parent, key);
   if (at == parent.end)
     lines.insert(at, {concat(key, ":")}, parent.indentation);
@@ -66,11 +73,14 @@ std::optional<Block> openKey(Lines& lines, const Block& parent, std::string_view
     lines.erase(at, column, rest.find(value) + value.size());
   else if (!value.empty())
     return std::nullopt;
-  return blockFrom(lines, at + 1, parent.indentation + indentationStep, [&](std::string_view line) {
-    // The items of a list may stand right below their key.
-    return indentationOf(line) > parent.indentation ||
-           (indentationOf(line) == parent.indentation && (trim(line) == "-" || trim(line).starts_with("- ")));
-  });
+  const Block block =
+      blockFrom(lines, at + 1, parent.indentation + indentationStep, [&](std::string_view line) {
+        // The items of a list may stand right below their key.
+        return indentationOf(line) > parent.indentation ||
+               (indentationOf(line) == parent.indentation &&
+                (trim(line) == "-" || trim(line).starts_with("- ")));
+      });
+  return isInBrackets(lines, block) ? std::nullopt : std::optional(block);
 }
 
 bool isValidYaml(std::string_view text) {
