@@ -1,13 +1,24 @@
 if(DURABLE_SANITIZE)
-  # Assertions stay on, and the first report ends the run.
-  set(CMAKE_C_FLAGS_RELEASE "-O1")
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1")
-  add_compile_options(-g1 -fno-omit-frame-pointer -fsanitize=${DURABLE_SANITIZE} -fno-sanitize-recover=all)
-  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  # Unoptimized, since the build takes far longer than the tests. The first report ends the run.
+  set(CMAKE_C_FLAGS_RELEASE "-O0")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+  add_compile_options(-g1 -fsanitize=${DURABLE_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${DURABLE_SANITIZE})
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
 endif()
 
 if(DURABLE_FUZZ)
   # Only our own code guides the fuzzer: tree-sitter's tables would drown it.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link>)
 endif()
+
+# Most of an unoptimized build goes into reading the same headers again.
+function(durable_precompile target)
+  get_target_property(sources ${target} SOURCES)
+  list(LENGTH sources count)
+  if(DURABLE_SANITIZE AND count GREATER 3)
+    target_precompile_headers(${target} PRIVATE <algorithm> <any> <deque> <functional> <map> <memory>
+                              <memory_resource> <mutex> <optional> <set> <span> <string> <unordered_map>
+                              <unordered_set> <vector> ${ARGN})
+  endif()
+endfunction()

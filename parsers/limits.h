@@ -8,6 +8,9 @@ namespace durable::limits {
 constexpr size_t fileBytes = size_t{4} * 1024 * 1024;
 constexpr size_t scriptNesting = 1000;
 constexpr size_t configNesting = 128;
+constexpr size_t classesInFile = 1000;
+/// Recovery from errors is what passes this: it is many times slower than parsing.
+constexpr size_t parserAllocations = 12'000'000;
 
 inline std::string tooDeep(size_t limit) {
   return "it nests deeper than the limit of " + std::to_string(limit) + " levels";

@@ -36,8 +36,12 @@ Position SourceFile::position(uint32_t offset) const {
 }
 
 Span SourceFile::line(uint32_t number) const {
-  const uint32_t begin = lineStarts()[std::clamp(number, 1U, lineCount()) - 1];
-  return {begin, static_cast<uint32_t>(std::min(text_.find_first_of("\r\n", begin), text_.size()))};
+  number = std::clamp(number, 1U, lineCount());
+  Span span{lineStarts()[number - 1],
+            number < lineCount() ? lineStarts()[number] : static_cast<uint32_t>(text_.size())};
+  while (span.end > span.begin && (text_[span.end - 1] == '\n' || text_[span.end - 1] == '\r'))
+    --span.end;
+  return span;
 }
 
 bool Location::operator<(const Location& other) const {

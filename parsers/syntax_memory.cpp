@@ -25,6 +25,7 @@ constexpr size_t slabBytes = size_t{2} * 1024 * 1024;
 struct Heap {
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, slabBytes> slabs;
   std::array<Header*, smallClasses + 64> freeBlocks{};
+  size_t allocations = 0;
 
   Header*& freeList(size_t capacity) {
     return freeBlocks[capacity <= largestSmallBlock ? capacity / sizeof(Header)
@@ -39,6 +40,7 @@ Header* headerOf(void* block) {
 }
 
 void* allocate(size_t size) {
+  ++heap->allocations;
   const size_t capacity =
       size <= largestSmallBlock ? llvm::alignTo<sizeof(Header)>(size) : std::bit_ceil(size);
   Header*& firstFree = heap->freeList(capacity);
@@ -88,7 +90,12 @@ ParseMemory::ParseMemory() {
 ParseMemory::~ParseMemory() {
   heap->slabs.Reset();
   heap->freeBlocks = {};
+  heap->allocations = 0;
   heap = nullptr;
+}
+
+size_t ParseMemory::allocations() {
+  return heap->allocations;
 }
 
 } // namespace durable::syntax

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 namespace durable::syntax {
 
 /// While one exists, tree-sitter takes this thread's memory from it. All of that is released together at
@@ -10,6 +12,9 @@ public:
   ~ParseMemory();
   ParseMemory(const ParseMemory&) = delete;
   ParseMemory& operator=(const ParseMemory&) = delete;
+
+  /// How many blocks this thread's parse has asked for.
+  static size_t allocations();
 };
 
 } // namespace durable::syntax

@@ -1,5 +1,6 @@
 #include "parsers/syntax_tree.h"
 
+#include "parsers/limits.h"
 #include "parsers/syntax_memory.h"
 #include "parsers/text.h"
 
@@ -133,7 +134,18 @@ std::optional<Tree> parse(std::string_view text, Grammar grammar, size_t maxDept
   const ParseMemory memory;
   TSParser* parser = ts_parser_new();
   ts_parser_set_language(parser, vocabulary.language);
-  const TSTree* tree = ts_parser_parse_string(parser, nullptr, text.data(), text.size());
+  const auto read = [](void* payload, uint32_t offset, TSPoint, uint32_t* length) {
+    const std::string_view whole = *static_cast<std::string_view*>(payload);
+    const std::string_view rest = whole.substr(std::min<size_t>(offset, whole.size()));
+    *length = rest.size();
+    return rest.data();
+  };
+  // A count, unlike a clock, gives the same result on every run.
+  const auto isSpent = [](TSParseState*) { return ParseMemory::allocations() > limits::parserAllocations; };
+  const TSTree* tree =
+      ts_parser_parse_with_options(parser, nullptr, {&text, read, TSInputEncodingUTF8}, {nullptr, isSpent});
+  if (!tree)
+    return Tree{{Node{{0, static_cast<uint32_t>(text.size())}, 1, Type::error}}, {}, true, true};
   return copyTree(ts_tree_root_node(tree), vocabulary, maxDepth);
 }
 

@@ -87,6 +87,8 @@ struct Tree {
   std::vector<Node> nodes;
   std::vector<Span> comments;
   bool hasErrors = false;
+  /// The parser passed its limit of effort, so the root is one error.
+  bool isAbandoned = false;
 
   const Node& root() const { return nodes.front(); }
 };

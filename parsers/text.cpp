@@ -5,11 +5,27 @@
 
 namespace durable {
 
+/// Rules out sixteen places at a time by the first and last byte, which is several times faster than
+/// `memmem` on the short words that whole repositories are searched for.
 size_t findText(std::string_view text, std::string_view part, size_t from) {
+  using Block [[gnu::vector_size(16)]] = char;
+  using Halves [[gnu::vector_size(16)]] = uint64_t;
   if (from >= text.size())
     return std::string_view::npos;
-  const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
-  return found ? static_cast<const char*>(found) - text.data() : std::string_view::npos;
+  const auto blockAt = [&](size_t at) {
+    Block block;
+    std::memcpy(&block, text.data() + at, sizeof block);
+    return block;
+  };
+  for (; !part.empty() && from + part.size() + sizeof(Block) <= text.size(); from += sizeof(Block)) {
+    const auto likely = (blockAt(from) == part.front()) & (blockAt(from + part.size() - 1) == part.back());
+    if (const auto halves = reinterpret_cast<Halves>(likely); (halves[0] | halves[1]) == 0)
+      continue;
+    for (size_t i = 0; i < sizeof(Block); ++i)
+      if (likely[i] != 0 && text.substr(from + i).starts_with(part))
+        return from + i;
+  }
+  return text.find(part, from);
 }
 
 size_t findName(std::string_view text, std::string_view name, size_t from) {

@@ -44,6 +44,12 @@ need_npm_packages() {
   cp "$1/package-lock.json" "$1/node_modules/.installed"
 }
 
+# Clang has libFuzzer, and builds with sanitizers faster than GCC.
+use_clang() {
+  need_packages clang++:clang libclang-rt-dev
+  export CC=clang CXX=clang++
+}
+
 # configure [CMAKE_OPTION...]
 configure() {
   local list

@@ -80,7 +80,7 @@ void DurableClass::traceEntries() {
   };
   for (const ClassValue* level = &type_; level && level->definition; level = level->base)
     for (const ir::Member& member : level->definition->members)
-      if (isMethod(member) && type_.find(member.name).member == &member)
+      if (exceededLimit().empty() && isMethod(member) && type_.find(member.name).member == &member)
         if (const std::optional<Role> role = roleOf(member))
           add(*role, member.name);
 

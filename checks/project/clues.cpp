@@ -31,8 +31,9 @@ std::vector<size_t> classKeywords(std::string_view text) {
 
 void addExtendedNames(std::string_view text, size_t classAt, std::vector<std::string>& names) {
   constexpr size_t longestHeading = 2000;
+  const std::string_view rest = text.substr(classAt, longestHeading);
   const std::string_view heading =
-      text.substr(classAt, std::min(longestHeading, findText(text, "{\n", classAt) - classAt));
+      rest.substr(0, std::min(findText(rest, "{\n"), findName(rest, "class", 1)));
   for (size_t at = findName(heading, "extends"); at != none; at = findName(heading, "extends", at + 1))
     // Takes in `ns.Base` and `mixin(Base)`.
     for (size_t from = heading.find_first_not_of(" \t\r\n", at + 7); from < heading.size();) {
@@ -46,13 +47,19 @@ void addExtendedNames(std::string_view text, size_t classAt, std::vector<std::st
     }
 }
 
+void keepDistinct(std::vector<std::string>& names) {
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+}
+
 void addImportedNames(std::string_view text, std::vector<std::string>& names) {
-  for (size_t i = 0, count = names.size(); i < count; ++i) {
-    const size_t end = findText(text, concat(" as ", names[i]));
+  keepDistinct(names);
+  const auto count = std::ssize(names);
+  for (size_t end = findText(text, " as "); end != none; end = findText(text, " as ", end + 1)) {
     size_t begin = end;
-    while (end != none && begin > 0 && isNameCharacter(text[begin - 1]))
+    while (begin > 0 && isNameCharacter(text[begin - 1]))
       --begin;
-    if (begin != end)
+    if (begin != end && std::binary_search(names.begin(), names.begin() + count, nameAt(text, end + 4)))
       names.emplace_back(text.substr(begin, end - begin));
   }
 }
@@ -72,9 +79,9 @@ Clues searchForClues(const Files& files, const std::string& path) {
   Clues clues{path, contents.error};
   clues.hasSuppressions = contains(text, "durable-tidy-disable") || contains(text, "(durable-");
   for (size_t at = findName(text, "new"); at != none; at = findName(text, "new", at + 1))
-    if (const std::string_view name = nameAt(text, at + 4);
-        !name.empty() && std::ranges::count(clues.instantiated, name) == 0)
+    if (const std::string_view name = nameAt(text, at + 4); !name.empty())
       clues.instantiated.emplace_back(name);
+  keepDistinct(clues.instantiated);
   const std::vector<size_t> classes = classKeywords(text);
   if (classes.empty())
     return clues;

@@ -46,6 +46,9 @@ Object& Tracer::newObject(Object::Shape shape) {
 }
 
 Activation& Tracer::startUp(const ClassValue& type, const std::vector<std::string_view>& hooks) {
+  constexpr size_t mostMembers = 10'000;
+  if (type.definition->members.size() > mostMembers)
+    exceededLimit_ = "10,000 members in a class";
   const Location at = type.location();
   Activation& root = activations_.emplace_back(Activation{nullptr, type.scope->module});
   root.function = arena_.make<ir::Function>("start-up", at.span, at.span);

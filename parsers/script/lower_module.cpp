@@ -30,6 +30,19 @@ void collectErrors(const syntax::Node& node, std::vector<Problem>& problems) {
       collectErrors(child, problems);
 }
 
+/// Empty if the tree is within the limits.
+std::string refusalOf(const std::optional<syntax::Tree>& tree) {
+  if (!tree)
+    return limits::tooDeep(limits::scriptNesting);
+  if (tree->isAbandoned)
+    return concat("parsing it passed the limit of ", std::to_string(limits::parserAllocations / 1'000'000),
+                  " million steps (it may not be JavaScript or TypeScript)");
+  const size_t classes = std::ranges::count(tree->nodes, syntax::Type::class_body, &syntax::Node::type);
+  return classes > limits::classesInFile
+             ? concat("it has more than the limit of ", std::to_string(limits::classesInFile), " classes")
+             : "";
+}
+
 } // namespace
 
 bool isScriptPath(std::string_view path) {
@@ -42,16 +55,16 @@ std::unique_ptr<Module> lower(std::shared_ptr<const SourceFile> file) {
   const syntax::Grammar grammar = grammarFor(module->file->path());
   std::string text = syntax::maskMisreadings(module->file->text(), grammar);
   auto tree = syntax::parse(text, grammar, limits::scriptNesting);
-  if (tree && tree->hasErrors) {
+  if (tree && tree->hasErrors && !tree->isAbandoned) {
     const std::string firstTry = text;
     syntax::maskAfterErrors(text);
     if (text != firstTry)
       tree = syntax::parse(text, grammar, limits::scriptNesting);
   }
-  if (tree)
+  if (std::string why = refusalOf(tree); why.empty())
     Lowering(*module).lowerModule(*tree);
   else
-    module->problems.push_back({{}, limits::tooDeep(limits::scriptNesting)});
+    module->problems.push_back({{}, std::move(why)});
   return module;
 }
 

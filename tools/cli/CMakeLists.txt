@@ -6,5 +6,7 @@ target_compile_options(durable_cli PRIVATE -O0)
 
 add_executable(durable-tidy main.cpp)
 durable_enable_warnings(durable-tidy)
-target_link_libraries(durable-tidy PRIVATE durable_cli llvm_support)
+# The analysis comes first, so that the linker keeps its optimized copies of the templates that both use.
+target_link_libraries(durable-tidy PRIVATE -Wl,--whole-archive durable_parsers durable_checks
+                                           -Wl,--no-whole-archive durable_cli llvm_support)
 install(TARGETS durable-tidy)

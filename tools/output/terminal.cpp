@@ -31,8 +31,19 @@ std::string printable(std::string_view text) {
 }
 
 size_t displayWidth(std::string_view text) {
-  const int width = llvm::sys::unicode::columnWidthUTF8(text);
-  return width < 0 ? text.size() : width;
+  // LLVM's tables are older than the rule that an emoji takes two columns.
+  constexpr std::string_view emojiStart = "\xF0\x9F";
+  constexpr size_t emojiBytes = 4;
+  size_t total = 0;
+  while (true) {
+    const std::string_view plain = text.substr(0, text.find(emojiStart));
+    const int width = llvm::sys::unicode::columnWidthUTF8(plain);
+    total += width < 0 ? plain.size() : width;
+    if (plain.size() + emojiBytes > text.size())
+      return total;
+    total += 2;
+    text.remove_prefix(plain.size() + emojiBytes);
+  }
 }
 
 } // namespace durable::output

@@ -64,7 +64,7 @@ test("json has the keys of the contract, with columns in UTF-16 units and exclus
   const [{ rule, severity, path, line, column, endLine, endColumn, ...rest }] = findings;
   assert.deepEqual(
     [version, rule, severity, path, line, column, endLine, endColumn],
-    [1, "uncleared-interval", "warning", "src/clock.ts", 2, 12, 2, 12 + "setInterval(() => {}, 1000)".length],
+    [1, "uncleared-interval", "error", "src/clock.ts", 2, 12, 2, 12 + "setInterval(() => {}, 1000)".length],
   );
   assert.deepEqual([rest.class, rest.environments, Array.isArray(rest.fixes)], ["Ticker", [], true]);
   for (const text of [rest.message, rest.help, rest.fingerprint]) assert.match(text, /\w/);
@@ -73,7 +73,7 @@ test("json has the keys of the contract, with columns in UTF-16 units and exclus
 });
 
 test("--fail-on sets the exit status", (t) => {
-  const cwd = temporaryProject(t, ticker);
+  const cwd = temporaryProject(t, { ...ticker, "durable-tidy.toml": "rules.uncleared-interval.severity = 'warning'" });
   const statuses = ["error", "warning", "note", "never"].map(
     (level) => durableTidy(["--select", "uncleared-interval", "--fail-on", level], { cwd }).status,
   );
@@ -110,10 +110,10 @@ test("a fingerprint survives moved lines, reformatting, another folder and anoth
   const changed = temporaryProject(t, {
     ...ticker,
     "src/clock.ts": "\r\n\r\nexport function keepTicking()\r\n{\r\n\tsetInterval(\r\n()=>{},\r\n1000,\r\n)\r\n}",
-    "durable-tidy.toml": "rules.uncleared-interval.severity = 'error'",
+    "durable-tidy.toml": "rules.uncleared-interval.severity = 'note'",
   });
   const [after] = intervals(join(changed, "src"));
-  assert.deepEqual([after.path, after.line, after.severity], ["clock.ts", 5, "error"]);
+  assert.deepEqual([after.path, after.line, after.severity], ["clock.ts", 5, "note"]);
   assert.equal(after.fingerprint, before.fingerprint);
   const all = report(demo, "--select", "all").findings.map(({ fingerprint }) => fingerprint);
   assert.equal(new Set(all).size, all.length);
@@ -138,7 +138,7 @@ test("a config that does not parse is an error at its place, and the rest is che
   const { findings } = report(cwd, "--select", "invalid-config,uncleared-interval");
   assert.deepEqual(
     findings.map(({ severity, rule, line }) => `${severity} ${rule} ${line}`),
-    ["error invalid-config 3", "warning uncleared-interval 2"],
+    ["error invalid-config 3", "error uncleared-interval 2"],
   );
 });
 

@@ -36,7 +36,7 @@ export const inputs = {
   },
   "a 50,000-link chain of methods": {
     files: script(object(lines(50_000, (i) => `async m${i}() { await this.m${i + 1}(); }`))),
-    passedOver: /limit of [\d,]+ nested calls/,
+    passedOver: /limit of [\d,]+ members/,
   },
   "a 50,000-link chain of constants": {
     files: script(running("setInterval(a, c0)", lines(50_000, (i) => `const c${i} = c${i + 1} + 1;`))),
@@ -44,8 +44,9 @@ export const inputs = {
   },
   "a 50,000-link chain of bases": {
     files: script(`${importsBase}class C0 extends DurableObject {}\n${lines(50_000, (i) => `class C${i + 1} extends C${i} {}`)}`),
+    passedOver: /limit of \d+ classes/,
   },
-  "50,000 methods": { files: script(object(lines(50_000, (i) => `async m${i}() { await this.ctx.storage.put("k${i}", 1); }`))) },
+  "10,000 methods": { files: script(object(lines(10_000, (i) => `async m${i}() { await this.ctx.storage.put("k${i}", 1); }`))) },
   "50,000 statements": { files: script(running(lines(50_000, (i) => `if (a > ${i}) await this.ctx.storage.put("k${i}", a);`))) },
   "2^60 call paths": {
     files: script(
@@ -96,6 +97,7 @@ export const inputs = {
   "a 40 MB file": { files: script(running("", "// padding\n".repeat(4_000_000))), passedOver: /limit of \d+ MB/ },
   "a binary file": { files: script(Buffer.concat([Buffer.alloc(2), noise])), passedOver: /not UTF-8/ },
   "a class followed by binary": { files: script(Buffer.concat([Buffer.from(running("")), noise])), passedOver: /syntax error|limit of/ },
+  "3 MB of prose after a class": { files: script(running("", "It's not (at all) code, is it? ".repeat(100_000))), passedOver: /syntax error|limit of/ },
   "a binary config": { files: { "wrangler.json": noise, "wrangler.toml": noise }, passedOver: /invalid-config/ },
   "UTF-16": { files: script(Buffer.from(`\uFEFF${running("")}`, "utf16le")), passedOver: /UTF-16/ },
   "invalid UTF-8": { files: script(Buffer.from(running('setInterval(() => "caf\xE9\xF0\x80", 1) /* \xFF */'), "latin1")) },
