@@ -109,6 +109,8 @@ private:
       llvm::consumeError(scalar.takeError());
       fail(node.span,
            node.type == syntax::Type::string ? "invalid escape or character in a string" : "invalid number");
+    } else if (file_.text(node.span).ends_with('.')) {
+      fail(node.span, "invalid number");
     } else if (const auto text = scalar->getAsString()) {
       value.type = Value::Type::String;
       value.text = text->str();
@@ -142,6 +144,8 @@ Document readJson(const SourceFile& file) {
   Document document;
   std::string text(file.text());
   zeroExponentSigns(text);
+  // The grammar ends a comment only at a line feed.
+  std::ranges::replace(text, '\r', '\n');
   auto tree = syntax::parse(text, syntax::Grammar::Json, maxDepth);
   if (tree && tree->hasErrors && blankTrailingCommas(*tree, text))
     if (auto repaired = syntax::parse(text, syntax::Grammar::Json, maxDepth);
