@@ -1,9 +1,8 @@
 #include "checks/report/baseline.h"
 
 #include "checks/project/paths.h"
+#include "parsers/config/json_string.h"
 #include "parsers/text.h"
-
-#include <llvm/Support/JSON.h>
 
 namespace durable {
 namespace {
@@ -32,10 +31,7 @@ Entry readEntry(const SourceFile& file, const config::Value& item) {
 }
 
 std::string member(std::string_view key, std::string_view value) {
-  std::string text = concat("\"", key, "\": ");
-  llvm::raw_string_ostream(text) << llvm::json::Value(llvm::json::isUTF8(value) ? std::string(value)
-                                                                                : llvm::json::fixUTF8(value));
-  return text;
+  return concat("\"", key, "\": ", config::jsonString(value));
 }
 
 } // namespace

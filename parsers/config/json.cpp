@@ -1,9 +1,10 @@
 #include "parsers/config/document.h"
+#include "parsers/config/json_string.h"
 #include "parsers/limits.h"
 #include "parsers/syntax_tree.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
+#include <nlohmann/json.hpp>
 
 namespace durable::config {
 namespace {
@@ -38,7 +39,7 @@ void zeroExponentSigns(std::string& text) {
       text[at] = '0';
 }
 
-/// Unclosed brackets do not nest in the tree, but they would in the parser that explains the error.
+/// Unclosed brackets do not nest in the tree, so they are counted in the text.
 size_t deepestBrackets(std::string_view text) {
   size_t depth = 0;
   size_t deepest = 0;
@@ -82,16 +83,18 @@ private:
     for (const Span comment : tree.comments)
       std::replace_if(
           &strict[comment.begin], &strict[comment.end], [](char c) { return c != '\n'; }, ' ');
-    auto parsed = llvm::json::parse(strict);
-    // The message reads "[line:column, byte=offset]: cause".
-    const std::string message = parsed ? "" : llvm::toString(parsed.takeError());
-    const auto [offsetText, cause] = llvm::StringRef(message).split("byte=").second.split("]: ");
-    uint32_t offset = 0;
-    offsetText.getAsInteger(10, offset);
-    offset = std::min<uint32_t>(offset, strict.size());
-    const uint32_t begin = offset > 0 && strict[offset - 1] > ' ' ? offset - 1 : offset;
-    fail({begin, offset},
-         cause.empty() ? "invalid JSON" : cause.take_front().lower() + cause.drop_front().str());
+    try {
+      [[maybe_unused]] const nlohmann::json parsed = nlohmann::json::parse(strict);
+    } catch (const nlohmann::json::parse_error& error) {
+      // The message reads "PLACE - CAUSE", and may go on to quote the input.
+      const llvm::StringRef cause =
+          llvm::StringRef(error.what()).split(" - ").second.split("; last read").first;
+      const auto end = static_cast<uint32_t>(std::min(error.byte, strict.size()));
+      fail({end > 0 ? end - 1 : 0, end}, cause.str());
+    } catch (const nlohmann::json::out_of_range&) {
+      fail({}, "a number is too large");
+    }
+    fail({}, "invalid JSON");
   }
 
   Value read(const Node& node) {
@@ -104,19 +107,16 @@ private:
           value.items.push_back(item.type == syntax::Type::pair ? readPair(item) : read(item));
       return value;
     }
-    auto scalar = llvm::json::parse(file_.text(node.span));
-    if (!scalar) {
-      llvm::consumeError(scalar.takeError());
+    const auto scalar = nlohmann::json::parse(file_.text(node.span), nullptr, false);
+    if (scalar.is_discarded()) {
       fail(node.span,
            node.type == syntax::Type::string ? "invalid escape or character in a string" : "invalid number");
-    } else if (file_.text(node.span).ends_with('.')) {
-      fail(node.span, "invalid number");
-    } else if (const auto text = scalar->getAsString()) {
+    } else if (scalar.is_string()) {
       value.type = Value::Type::String;
-      value.text = text->str();
-    } else if (const auto number = scalar->getAsNumber()) {
+      value.text = scalar.get<std::string>();
+    } else if (scalar.is_number()) {
       value.type = Value::Type::Number;
-      value.number = *number;
+      value.number = scalar.get<double>();
     } else {
       value.type = node.type == syntax::Type::null ? Value::Type::Null : Value::Type::Boolean;
       value.boolean = node.type == syntax::Type::true_;
@@ -137,6 +137,10 @@ private:
 };
 
 } // namespace
+
+std::string jsonString(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
 
 Document readJson(const SourceFile& file) {
   // An object is two levels of syntax: itself and the pair.

@@ -4,32 +4,32 @@
 
 #include <fstream>
 #include <iostream>
-#include <llvm/Support/JSON.h>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 namespace {
 
 using namespace durable;
-namespace json = llvm::json;
+using Json = nlohmann::json;
 
-json::Value describe(const config::Environment& environment) {
-  json::Array flags;
+Json describe(const config::Environment& environment) {
+  Json flags = Json::array();
   for (const config::Value& flag : environment.flags->items)
     flags.push_back(flag.text);
-  json::Array bindings;
+  Json bindings = Json::array();
   for (const config::ObjectBinding& binding : environment.bindings)
-    bindings.push_back(json::Array{binding.name, binding.className, binding.scriptName});
-  json::Object usesSqlite;
+    bindings.push_back(Json::array({binding.name, binding.className, binding.scriptName}));
+  Json usesSqlite = Json::object();
   for (const config::HostedClass& hosted : environment.classes)
     if (hosted.backend != config::Backend::Unknown)
       usesSqlite[hosted.name] = hosted.backend == config::Backend::Sqlite;
-  return json::Object{{"name", environment.workerName},
-                      {"main", environment.main->text},
-                      {"date", environment.date->text},
-                      {"flags", std::move(flags)},
-                      {"logs", environment.logsSetting().boolean},
-                      {"bindings", std::move(bindings)},
-                      {"usesSqlite", std::move(usesSqlite)}};
+  return Json{{"name", environment.workerName},
+              {"main", environment.main->text},
+              {"date", environment.date->text},
+              {"flags", std::move(flags)},
+              {"logs", environment.logsSetting().boolean},
+              {"bindings", std::move(bindings)},
+              {"usesSqlite", std::move(usesSqlite)}};
 }
 
 } // namespace
@@ -39,9 +39,9 @@ int main() {
     std::ostringstream text;
     text << std::ifstream(path).rdbuf();
     const auto config = config::readWranglerConfig(std::make_shared<SourceFile>(path, text.str()));
-    json::Object environments;
+    Json environments = Json::object();
     for (const config::Environment& environment : config->environments)
       environments[environment.name] = describe(environment);
-    llvm::outs() << (config->document.error ? json::Value(nullptr) : std::move(environments)) << '\n';
+    std::cout << (config->document.error ? Json() : environments) << '\n';
   }
 }

@@ -2,10 +2,9 @@
 
 #include "checks/project/paths.h"
 #include "parsers/config/document.h"
+#include "parsers/config/json_string.h"
 #include "parsers/text.h"
 #include "tools/init/yaml_outline.h"
-
-#include <llvm/Support/JSON.h>
 
 namespace durable::init {
 namespace {
@@ -32,12 +31,6 @@ bool runsUs(const Lines& lines, size_t begin, size_t end) {
 
 std::optional<std::string> ifValidYaml(const Lines& lines) {
   return isValidYaml(lines.text()) ? std::optional(lines.text()) : std::nullopt;
-}
-
-std::string tomlString(std::string_view text) {
-  std::string quoted;
-  llvm::raw_string_ostream(quoted) << llvm::json::Value(llvm::json::fixUTF8(text));
-  return quoted;
 }
 
 /// Git runs a hook that has no `#!` line with the shell.
@@ -98,7 +91,8 @@ std::optional<std::string> addToLefthookToml(std::string_view text, const std::s
       if (runsUs(entry.key) || runsUs(entry["run"].text))
         return std::string(text);
   Lines lines(text);
-  lines.insert(lines.size(), {"", "[pre-commit.commands.durable-tidy]", "run = " + tomlString(command)});
+  lines.insert(lines.size(),
+               {"", "[pre-commit.commands.durable-tidy]", "run = " + config::jsonString(command)});
   return config::readToml(SourceFile("", lines.text())).error ? std::nullopt : std::optional(lines.text());
 }
 
@@ -131,7 +125,7 @@ std::string addBaselineSetting(std::string_view text, std::string_view fileName)
   size_t at = lines.findCode(isAnything);
   while (at > 0 && at < lines.size() && !trim(lines[at - 1]).empty())
     --at;
-  lines.insert(at, {"baseline = " + tomlString(fileName)});
+  lines.insert(at, {"baseline = " + config::jsonString(fileName)});
   return lines.text();
 }
 

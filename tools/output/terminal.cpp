@@ -4,7 +4,6 @@
 
 #include <array>
 #include <llvm/Support/ConvertUTF.h>
-#include <llvm/Support/JSON.h>
 #include <llvm/Support/Unicode.h>
 
 namespace durable::output {
@@ -16,11 +15,12 @@ std::string Painter::operator()(Style style, std::string_view text) const {
 }
 
 std::string printable(std::string_view text) {
-  const std::string valid = llvm::json::isUTF8(text) ? std::string(text) : llvm::json::fixUTF8(text);
+  const auto* bytes = reinterpret_cast<const llvm::UTF8*>(text.data());
   std::string safe;
-  for (size_t at = 0, size = 0; at < valid.size(); at += size) {
-    size = llvm::getNumBytesForUTF8(valid[at]);
-    const std::string_view character = std::string_view(valid).substr(at, size);
+  for (size_t at = 0, size = 0; at < text.size(); at += size) {
+    const bool isValid = llvm::isLegalUTF8Sequence(bytes + at, bytes + text.size()) != 0;
+    size = isValid ? llvm::getNumBytesForUTF8(text[at]) : 1;
+    const std::string_view character = isValid ? text.substr(at, size) : "\uFFFD";
     const bool isControl =
         character < " " || character == "\x7F" || (character >= "\u0080" && character <= "\u009F");
     const bool redirects = (character >= "\xE2\x80\xA8" && character <= "\xE2\x80\xAE") ||

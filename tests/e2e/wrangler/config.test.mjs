@@ -66,7 +66,7 @@ test("text is refused exactly when Wrangler refuses it", (t) => {
   const entries = [
     ...["", "{", "{'name': 'a'}", '{name: "a"}', '{"name": "a",,}', "{,}", '{"name": "a"} x', '{"name": "a" "main": "b"}']
       .concat(['{"vars": {"a": 01}}', '{"vars": {"a": 1.}}', '{"vars": {"a": 1e+3}}', '{"vars": {"a": "\\x"}}'])
-      .concat(['{"vars": {"a": "b\tc"}}', '{"vars": {"a": "\\ud800"}}', '{"vars": {"a": "//"}} // end', "{} /* open"])
+      .concat(['{"vars": {"a": "b\tc"}}', '{"vars": {"a": "\\ud83d\\ude00"}}', '{"vars": {"a": "//"}} // end', "{} /* open"])
       .concat(['{\r// comment\r"name": "a"\r}'])
       .map((text) => ["jsonc", text]),
     ...["", "name = a", "name = 'a'\nname = 'b'", "[vars]\n[vars]", 'vars.a = "\\e\\x41"', 'vars.a = "\\q"', "name = 'a"]
