@@ -6,6 +6,10 @@
 #include <llvm/Support/ConvertUTF.h>
 
 #define TOML_MAX_NESTED_VALUES durable::limits::configNesting
+#include <toml++/impl/preprocessor.h>
+// toml++ assumes things that bad input makes false, such as that a key follows `[`, and then checks them.
+#undef TOML_ASSERT_ASSUME
+#define TOML_ASSERT_ASSUME(condition) static_assert(true)
 #include <toml++/toml.h>
 
 namespace durable::config {
