@@ -3,6 +3,7 @@
 #include "parsers/text.h"
 
 #include <array>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/Unicode.h>
 
