@@ -82,7 +82,7 @@ public:
       if (handlers.empty() && (type_.type().opaque || (arm->has(Trait::Scheduled) && arm->name.empty())))
         return {Verdict::Unknown};
       for (const EntryPoint* handler : handlers) {
-        const Watchdog judged = judge(*arm, *handler);
+        Watchdog judged = judge(*arm, *handler);
         if (judged.isSound())
           return judged;
         if (judged.verdict > result.verdict)

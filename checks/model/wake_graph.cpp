@@ -192,7 +192,11 @@ private:
 
   size_t nodeFor(const DurableClass& type, const EntryPoint& entry) {
     const std::string name(entry.name.empty() ? "callback" : entry.name);
-    return nodeFor(&type, &entry, entry.role == Role::Handler ? name + " (callback)" : name, entry.at);
+    if (entry.role != Role::Handler)
+      return nodeFor(&type, &entry, name, entry.at);
+    // One closure may be traced several times, and is one node.
+    const EntryPoint& first = *std::ranges::find_if(type.entries(), [&](const EntryPoint& it) { return it.role == Role::Handler && it.at == entry.at; });
+    return nodeFor(&type, &first, concat(name, " at line ", std::to_string(entry.at.begin().line)), entry.at);
   }
 
   std::vector<size_t> targetsOf(const DurableClass& type, const Step& step) {
