@@ -195,7 +195,8 @@ private:
     if (entry.role != Role::Handler)
       return nodeFor(&type, &entry, name, entry.at);
     // One closure may be traced several times, and is one node.
-    const EntryPoint& first = *std::ranges::find_if(type.entries(), [&](const EntryPoint& it) { return it.role == Role::Handler && it.at == entry.at; });
+    const EntryPoint& first = *std::ranges::find_if(
+        type.entries(), [&](const EntryPoint& it) { return it.role == Role::Handler && it.at == entry.at; });
     return nodeFor(&type, &first, concat(name, " at line ", std::to_string(entry.at.begin().line)), entry.at);
   }
 

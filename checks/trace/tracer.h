@@ -171,7 +171,7 @@ private:
   Location here(const ir::Node& node) const { return module().at(node.span); }
 
   // evaluation/statements.cpp
-  void execute(const ir::Node* node);
+  void execute(const ir::Node* statement);
   void discard(const ir::Node& expression);
   void returnValue(Value value, Location at);
   void whileLoop(const ir::Node& node);
@@ -205,7 +205,7 @@ private:
   std::span<Value> argumentsOf(const ir::Node& call, bool lazily);
   Value invokeAtom(const Atom& callee, const CallSite& site);
   Value invokeClosure(Closure& closure, const CallSite& site, bool asPromise);
-  Activation* activate(Closure& closure, std::span<const Value> arguments, bool& widened);
+  Activation* activate(Closure& closure, std::span<const Value> given, bool& widened);
   Activation& run(const Closure& closure, std::span<const Value> arguments, size_t key, size_t shape);
 
   Resolver& resolver_;

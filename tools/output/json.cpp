@@ -86,21 +86,30 @@ std::string json(const Analysis& analysis, const WakeGraph& graph, const std::ve
     Json worker{{"name", part.title}, {"nodes", Json::array()}, {"edges", Json::array()}};
     for (const size_t id : graph.nodesOf(part.edges)) {
       const WakeGraph::Node& node = graph.nodes[id];
-      Json item{{"id", id}, {"class", node.type ? Json(node.type->name()) : Json()}, {"name", node.label}, {"remarks", node.remarks}};
+      Json item{{"id", id},
+                {"class", node.type ? Json(node.type->name()) : Json()},
+                {"name", node.label},
+                {"remarks", node.remarks}};
       addPlace(item, analysis, node.at);
       worker["nodes"].push_back(std::move(item));
     }
     for (const size_t position : part.edges) {
       const WakeGraph::Edge& edge = graph.edges[position];
-      Json item{{"from", edge.from}, {"to", edge.to}, {"kind", kinds[static_cast<size_t>(edge.kind)]},
-                {"period", edge.period.empty() ? Json() : Json(edge.period)}, {"periodMs", edge.periodMs ? Json(*edge.periodMs) : Json()},
-                {"guards", edge.guards}, {"neverDecays", !edge.loops.empty()}, {"rules", edge.loops}};
+      Json item{{"from", edge.from},
+                {"to", edge.to},
+                {"kind", kinds[static_cast<size_t>(edge.kind)]},
+                {"period", edge.period.empty() ? Json() : Json(edge.period)},
+                {"periodMs", edge.periodMs ? Json(*edge.periodMs) : Json()},
+                {"guards", edge.guards},
+                {"neverDecays", !edge.loops.empty()},
+                {"rules", edge.loops}};
       addPlace(item, analysis, edge.at);
       worker["edges"].push_back(std::move(item));
     }
     workers.push_back(std::move(worker));
   }
-  return Json{{"version", 1}, {"workers", workers}}.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return Json{{"version", 1}, {"workers", workers}}.dump(2, ' ', false, Json::error_handler_t::replace) +
+         "\n";
 }
 
 } // namespace durable::output
