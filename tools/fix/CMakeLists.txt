@@ -1,10 +1,15 @@
 durable_layer(durable_fix)
 target_link_libraries(durable_fix PUBLIC durable_rules)
 
-# Static, like LLVM itself. Each of Clang's libraries needs the one before it.
+# Static, like LLVM itself. Each library needs the one before it.
 durable_ask_llvm(llvm_library_dir --libdir)
 set(needed llvm_support)
-foreach(library clangBasic clangLex clangRewrite clangToolingCore)
+set(libraries clangBasic clangLex clangRewrite clangToolingCore)
+# In LLVM 14 this is still part of the support library.
+if(EXISTS ${llvm_library_dir}/libLLVMTargetParser.a)
+  list(PREPEND libraries LLVMTargetParser)
+endif()
+foreach(library ${libraries})
   find_library(${library}_FILE lib${library}.a PATHS ${llvm_library_dir} NO_DEFAULT_PATH REQUIRED)
   add_library(${library} STATIC IMPORTED)
   set_target_properties(${library} PROPERTIES IMPORTED_LOCATION ${${library}_FILE})
