@@ -23,6 +23,10 @@ std::string_view fieldOfState(const ir::Function* constructor) {
 } // namespace
 
 std::optional<Site> Site::at(const ir::Module& module, Span span) {
+  // Nobody edits minified code, and each fix would search the whole bundle.
+  constexpr size_t longestMeanLine = 10'000;
+  if (module.file->text().size() / module.file->lineCount() > longestMeanLine)
+    return std::nullopt;
   const ir::Function* function = nullptr;
   for (const ir::Function* candidate : module.functions)
     if (candidate->body && candidate->body->span.contains(span) &&

@@ -97,39 +97,46 @@ std::string Resolver::search(std::string_view folder, std::string_view specifier
     found = throughMap(files_.json(manifest)["imports"], paths::parent(manifest), specifier);
   }
   if (found.empty())
-    found = throughTsconfig(nearest(folder, {"tsconfig.json", "jsconfig.json"}), specifier, 0);
+    found = throughTsconfig(nearest(folder, {"tsconfig.json", "jsconfig.json"}), specifier);
   return found.empty() ? inWorkspace(folder, specifier) : found;
 }
 
-std::string Resolver::throughTsconfig(const std::string& path, std::string_view specifier, int depth) {
-  constexpr int deepestChain = 5;
-  const Value& tsconfig = files_.json(path);
-  if (!tsconfig || depth > deepestChain)
-    return "";
-  const std::string_view folder = paths::parent(path);
-  const Value& options = tsconfig["compilerOptions"];
-  const std::string base = paths::join(folder, options["baseUrl"].text);
-  std::string found = throughMap(options["paths"], base, specifier);
-  if (found.empty() && options["baseUrl"])
-    found = scriptAt(paths::join(base, specifier));
-
-  // Project references count too: Vite's templates keep `paths` in a referenced config.
-  std::vector<std::string> others{tsconfig["extends"].text};
-  for (const Value& parent : tsconfig["extends"].items)
-    others.push_back(parent.text);
-  if (depth == 0)
-    for (const Value& reference : tsconfig["references"].items)
-      if (reference["path"].text.ends_with(".json"))
-        others.push_back(paths::join(folder, reference["path"].text));
-  for (const std::string& other : others) {
-    if (!found.empty() || other.empty())
+/// Each config is tried before those that it extends, and only once.
+std::string Resolver::throughTsconfig(const std::string& first, std::string_view specifier) {
+  std::vector<std::string> waiting{first};
+  std::unordered_set<std::string> seen;
+  while (!waiting.empty()) {
+    const std::string path = std::move(waiting.back());
+    waiting.pop_back();
+    const Value& tsconfig = files_.json(path);
+    if (!tsconfig || !seen.insert(path).second)
       continue;
-    std::string target = paths::join(folder, other);
-    if (const std::string_view package = packageOf(other); other[0] != '.' && other[0] != '/')
-      target = workspaceFolder(folder, package) + other.substr(package.size());
-    found = throughTsconfig(target.ends_with(".json") ? target : target + ".json", specifier, depth + 1);
+    const std::string_view folder = paths::parent(path);
+    const Value& options = tsconfig["compilerOptions"];
+    const std::string base = paths::join(folder, options["baseUrl"].text);
+    std::string found = throughMap(options["paths"], base, specifier);
+    if (found.empty() && options["baseUrl"])
+      found = scriptAt(paths::join(base, specifier));
+    if (!found.empty())
+      return found;
+
+    // Project references count too: Vite's templates keep `paths` in a referenced config.
+    std::vector<std::string> others{tsconfig["extends"].text};
+    for (const Value& parent : tsconfig["extends"].items)
+      others.push_back(parent.text);
+    if (path == first)
+      for (const Value& reference : tsconfig["references"].items)
+        if (reference["path"].text.ends_with(".json"))
+          others.push_back(paths::join(folder, reference["path"].text));
+    std::erase(others, "");
+    for (auto other = others.rbegin(); other != others.rend(); ++other) {
+      std::string target = paths::join(folder, *other);
+      if (const std::string_view package = packageOf(*other); other->front() != '.' && other->front() != '/')
+        target = workspaceFolder(folder, package) + other->substr(package.size());
+      waiting.push_back(target.ends_with(".json") ? target : target + ".json");
+    }
   }
-  return found;
+  return "";
 }
 
 /// Looks `key` up in a map of patterns: `paths`, `imports` or `exports`. The most specific pattern wins.

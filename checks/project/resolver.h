@@ -41,7 +41,7 @@ private:
   Version searchVersion(std::string_view folder, std::string_view package);
   std::string search(std::string_view folder, std::string_view specifier);
   std::string nearest(std::string_view folder, std::initializer_list<std::string_view> names);
-  std::string throughTsconfig(const std::string& path, std::string_view specifier, int depth);
+  std::string throughTsconfig(const std::string& first, std::string_view specifier);
   std::string throughMap(const config::Value& map, std::string_view folder, std::string_view key);
   std::string throughTarget(const config::Value& target, std::string_view folder, std::string_view star);
   std::string inWorkspace(std::string_view importerFolder, std::string_view specifier);

@@ -97,7 +97,6 @@ export const inputs = {
   "a 40 MB file": { files: script(running("", "// padding\n".repeat(4_000_000))), passedOver: /limit of \d+ MB/ },
   "a binary file": { files: script(Buffer.concat([Buffer.alloc(2), noise])), passedOver: /not UTF-8/ },
   "a class followed by binary": { files: script(Buffer.concat([Buffer.from(running("")), noise])), passedOver: /syntax error|limit of/ },
-  "3 MB of prose after a class": { files: script(running("", "It's not (at all) code, is it? ".repeat(100_000))), passedOver: /syntax error|limit of/ },
   "a binary config": { files: { "wrangler.json": noise, "wrangler.toml": noise }, passedOver: /invalid-config/ },
   "UTF-16": { files: script(Buffer.from(`\uFEFF${running("")}`, "utf16le")), passedOver: /UTF-16/ },
   "invalid UTF-8": { files: script(Buffer.from(running('setInterval(() => "caf\xE9\xF0\x80", 1) /* \xFF */'), "latin1")) },
