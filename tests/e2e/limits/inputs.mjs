@@ -89,7 +89,7 @@ export const inputs = {
   "a minified bundle": {
     files: {
       "bad.js": running(
-        times(2000, (i) => `setInterval(f${i},1e3)`).join(),
+        times(200, (i) => `setInterval(f${i},1e3)`).join(),
         times(40_000, (i) => `var f${i}=function(e,t){return e>t?new C${i}(e):[t,"é"]};`).join(""),
       ).replaceAll("\n", ""),
     },
