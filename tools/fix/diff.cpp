@@ -47,7 +47,7 @@ std::vector<Difference> differencesOf(const FileChange& change, const Lines& bef
     next = {{oldLine, oldLine + lineEndsIn(old.substr(replacement.offset, replacement.length))},
             {newLine, newLine + lineEndsIn(replacement.text)}};
     offset = replacement.offset + replacement.length;
-    if (found.empty() || oldLine > found.back().removed.end)
+    if (found.empty() || oldLine >= found.back().removed.end)
       found.push_back(next);
     found.back().removed.end = std::min(next.removed.end + 1, before.size());
     found.back().added.end = std::min(next.added.end + 1, after.size());
