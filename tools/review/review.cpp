@@ -114,14 +114,10 @@ bool run(const Options& options, std::ostream& out, std::ostream& err) {
   const Report introduced = introducedBy(change);
   const FailOn failOn = options.failOn.value_or(change.head->analysis().settings().failOn);
   const std::string scope = scopeOf(request, repository.root());
-  const Subject subject{target,
-                        change,
-                        scope.empty() ? "all" : llvm::utohexstr(llvm::xxHash64(scope), true),
-                        scope,
-                        remote.pull.filesUrl,
-                        failOn && std::ranges::any_of(introduced.findings, [&](const Finding& it) {
-                          return it.severity >= *failOn;
-                        })};
+  const bool fails = failOn && std::ranges::any_of(introduced.findings,
+                                                   [&](const Finding& it) { return it.severity >= *failOn; });
+  const std::string job = scope.empty() ? "all" : llvm::utohexstr(llvm::xxHash64(scope), true);
+  const Subject subject{target, change, job, scope, remote.pull.filesUrl, fails};
   out << rendered(options, change, introduced, repository.root(), log) << std::flush;
   for (const std::string& remark : change.remarks)
     log.say(remark);
@@ -136,7 +132,7 @@ bool run(const Options& options, std::ostream& out, std::ostream& err) {
     isPosted = publish(subject, *remote.diff, *forge, log);
   if (!isPosted && !options.isDryRun && !target.isGitLab())
     publishInJob(subject, introduced, repository.root(), options.format != "github", log);
-  return subject.fails;
+  return fails;
 }
 
 } // namespace durable::review
