@@ -8,7 +8,7 @@ import { join } from "node:path";
 const rounds = Number(process.env.ROUNDS ?? 11);
 
 /** @param {number[]} values */
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 
 /** Also fills the page cache, and shows that the command works. @param {Job} job */
 function peakMegabytes({ folder, command }) {
