@@ -25,10 +25,18 @@ std::vector<const ir::Module*> modulesReachedFrom(const Project& project, const 
   return reached;
 }
 
+/// A handler's second parameter is the environment, whatever it is called.
+bool isHandlersEnv(const ir::Node& node) {
+  const ir::Function* owner = node.kind == ir::Kind::Name && node.variable ? node.variable->owner : nullptr;
+  return owner && isOneOf(owner->name, {"fetch", "scheduled", "queue", "email", "tail"}) &&
+         owner->parameters.size() > 1 && owner->parameters[1]->kind == ir::Kind::Name &&
+         owner->parameters[1]->variable == node.variable;
+}
+
 /// `env`, `this.env`, `c.env`, `getEnv()`.
 bool isEnv(const ir::Node& node) {
   const std::vector<std::string> words = wordsOf(node.kind == ir::Kind::Call ? node[0].text : node.text);
-  return !words.empty() && isOneOf(words.back(), {"env", "environment", "bindings"});
+  return isHandlersEnv(node) || (!words.empty() && isOneOf(words.back(), {"env", "environment", "bindings"}));
 }
 
 bool readsBinding(const ir::Node& node, std::string_view binding) {
