@@ -18,7 +18,7 @@ export class Ticker extends DurableObject {
 })"}});
 }
 
-const std::string fault = "warning uncleared-interval src/a.ts:3";
+const std::string fault = "error uncleared-interval src/a.ts:3";
 
 TEST(Settings, SelectAndIgnoreTakeNamesAndGlobs) {
   EXPECT_THAT(withSettings("").faults(), ElementsAre(fault));

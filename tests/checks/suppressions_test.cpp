@@ -40,12 +40,12 @@ TEST(Suppressions, AreCounted) {
 TEST(Suppressions, OneInAStringOrForAnotherToolDoesNothing) {
   for (const std::string above :
        {"text = '// durable-tidy-disable-file uncleared-interval';", "// NOLINTNEXTLINE(bugprone-x)"})
-    EXPECT_THAT(withComments(above).findings(bothRules), ElementsAre("warning uncleared-interval a.ts:4"));
+    EXPECT_THAT(withComments(above).findings(bothRules), ElementsAre("error uncleared-interval a.ts:4"));
 }
 
 TEST(Suppressions, OneOnTheWrongLineIsUnused) {
   EXPECT_THAT(withComments("// durable-tidy-disable-line uncleared-interval").findings(bothRules),
-              ElementsAre(EndsWith("unused-suppression a.ts:3"), "warning uncleared-interval a.ts:4"));
+              ElementsAre(EndsWith("unused-suppression a.ts:3"), "error uncleared-interval a.ts:4"));
 }
 
 TEST(Suppressions, OneForARuleThatDidNotRunIsNotUnused) {
