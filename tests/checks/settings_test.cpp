@@ -36,8 +36,8 @@ TEST(Settings, TheCommandLineHasTheLastWord) {
 }
 
 TEST(Settings, SetASeverity) {
-  EXPECT_THAT(withSettings("rules.uncleared-interval.severity = 'error'").findings(),
-              Contains("error uncleared-interval src/a.ts:3"));
+  EXPECT_THAT(withSettings("rules.uncleared-interval.severity = 'note'").findings(),
+              Contains("note uncleared-interval src/a.ts:3"));
 }
 
 TEST(Settings, ExcludeIsRelativeToTheFileFromAnyFolder) {
