@@ -6,17 +6,22 @@
 namespace durable::rules {
 namespace {
 
+/// If the handler calls a base of the application's own, that one is at fault.
+EntryPoint deepestOverride(const EntryPoint& handler) {
+  const auto callsBase = [](const Step& step) {
+    return step.callee && step.at.text().starts_with("super.alarm");
+  };
+  const std::vector<Path> calls = findAll(stepsOf(*handler.code), {{Effect::Call}, callsBase, callsBase});
+  const Activation* base = calls.empty() ? nullptr : calls.back().back()->callee;
+  return base ? EntryPoint{handler.role, handler.name, base, base->location()} : handler;
+}
+
 void check(const DurableClass& type, Context& context) {
   const Framework* framework = type.type().framework;
   if (const EntryPoint* handler = displacingHandler(type)) {
-    // If it calls a base of the application's own, that one is at fault.
-    const auto callsAlarm = [&](const Step& step) {
-      return step.callee && type.type().base && step.at.text().starts_with("super.alarm");
-    };
-    const std::vector<Path> overridden =
-        findAll(stepsOf(*handler->code), {{Effect::Call}, callsAlarm, callsAlarm});
+    const EntryPoint culprit = deepestOverride(*handler);
     context.report({
-        .at = overridden.empty() ? handler->at : overridden.back().back()->callee->location(),
+        .at = culprit.at,
         .message = concat("this replaces the alarm handler of ", ticked(framework->name), ", so ",
                           framework->ownsAlarm ? "its schedules and its own upkeep never run"
                                                : "an alarm wakes the object without running `onStart`"),
@@ -26,7 +31,7 @@ void check(const DurableClass& type, Context& context) {
                 ? "call `await super.alarm()`, or move the work to a callback given to the base's `schedule`"
                 : "rename it to `onAlarm`, or call `await super.alarm()` first",
         .evidence = Story().at(type.location(), concat("descends from ", ticked(framework->name))),
-        .fixes = fixes::callBaseAlarm(type, *handler),
+        .fixes = fixes::callBaseAlarm(type, culprit),
     });
     return;
   }
