@@ -34,6 +34,7 @@ Json describe(const config::Environment& environment) {
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a crash is the right way to fail the comparison.
 int main() {
   for (std::string path; std::getline(std::cin, path);) {
     std::ostringstream text;

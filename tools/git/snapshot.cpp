@@ -147,6 +147,7 @@ private:
     std::vector<std::pair<std::string_view, Type>> children;
   };
 
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): `try_emplace` moves it.
   Node& add(std::string path, Node node) {
     const auto [entry, isNew] = nodes_.try_emplace(std::move(path), std::move(node));
     auto& [stored, added] = *entry;

@@ -99,7 +99,7 @@ private:
   std::string fileOf(const Manager& manager) const {
     if (manager.configs.empty())
       return gitHook_;
-    const std::string config = configOf(manager).value_or(inRoot(manager.configs[0]));
+    std::string config = configOf(manager).value_or(inRoot(manager.configs[0]));
     if (manager.name != "husky")
       return config;
     // Its folder need not be in the root.
