@@ -36,6 +36,28 @@ std::optional<StrayTimeout::Form> deadlineForm(const Step& timer, const Occurren
   return std::nullopt;
 }
 
+/// It runs only through a closure that a function returns and nothing in view calls or hands on.
+bool isOnlyOffered(const DurableClass& type, const Occurrence& start) {
+  const auto isOffer = [](const Step& step) {
+    bool isReturned = false;
+    forEachAtomWithin(step.owner->result, [&](const Atom& atom) {
+      isReturned |= atom.kind == Kind::Object && !atom.object->escaped &&
+                    std::ranges::any_of(atom.object->slots, [&](const Slot& slot) {
+                      const Atom* closure = slot.value.find(Kind::Closure);
+                      return closure && step.callee && closure->closure->function == step.callee->function;
+                    });
+    });
+    return step.timing == Timing::Handler && step.name.empty() && isReturned;
+  };
+  const std::vector<Occurrence> others = type.occurrences(start.step(), std::not_fn(isOffer));
+  const bool isOffered = std::ranges::any_of(type.steps(Effect::Call), [&](const Step* step) {
+    return isOffer(*step) &&
+           reaches(*step, {{Effect::Timeout}, [&](const Step& it) { return &it == &start.step(); }, anyStep});
+  });
+  return isOffered &&
+         std::ranges::all_of(others, [](const Occurrence& it) { return it.entry->role == Role::Handler; });
+}
+
 /// Start-up reaches it whether or not there are sockets or work.
 Occurrence blindlyAtStartUp(const DurableClass& type, const Step& step) {
   const auto isBlind = [&](const Step& it) {
@@ -120,7 +142,7 @@ std::vector<StrayTimeout> strayTimeouts(const DurableClass& type, double shortes
     const auto form = deadlineForm(*timer, fate.start);
     const bool outlivesWork = fate.leaks() && fate.verdict != TimerFate::Verdict::Overwritten &&
                               fate.verdict != TimerFate::Verdict::OnlyRestarted;
-    if (form && outlivesWork)
+    if (form && outlivesWork && !isOnlyOffered(type, fate.start))
       found.push_back({*form, timer, timer, *delay, std::move(fate)});
   }
   for (const Effect effect : {Effect::Call, Effect::Promise, Effect::Sleep})
