@@ -10,7 +10,7 @@ namespace durable::syntax {
 ///
 /// Lowering puts right the two that are left: `await f<{ a: T }>()` as a call of `await f`, and
 /// `await (a).b` as a call of a function named `await`.
-std::string maskMisreadings(std::string_view text, Grammar grammar);
+std::string maskMisreadings(std::string_view original, Grammar grammar);
 
 /// Further rewrites, too broad to make unless the first parse failed.
 void maskAfterErrors(std::string& text);

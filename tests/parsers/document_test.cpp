@@ -105,7 +105,8 @@ TEST(Toml, AnErrorIsPlacedOnItsLine) {
 TEST(Documents, NestingPastTheLimitIsRefused) {
   const std::string opening(100'000, '[');
   const std::string closing(100'000, ']');
-  for (const std::string& text : {opening, opening + closing, opening + "\"" + closing + "\""}) {
+  const std::string closedInString = opening + "\"" + closing + "\"";
+  for (const std::string& text : {opening, opening + closing, closedInString}) {
     EXPECT_THAT(errorIn(text, readJson), HasSubstr("limit of 128"));
     EXPECT_THAT(errorIn("a = " + text, readToml), HasSubstr("128"));
   }
