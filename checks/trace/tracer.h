@@ -53,7 +53,7 @@ public:
   /// Makes the object and runs its constructor, then each of the hooks.
   Activation& startUp(const ClassValue& type, const std::vector<std::string_view>& hooks);
   /// Null if the class has no such method.
-  Activation* enter(std::string_view method);
+  Activation* enter(std::string_view name);
   /// A static field, such as a framework's `options`.
   Value staticField(const ClassValue& type, std::string_view name);
   /// Traces the closures left for later and completes the summaries. Call after `enter`.
