@@ -118,8 +118,7 @@ Occurrence firstArmFor(const DurableClass& type, const EntryPoint& handler) {
 /// It arms for now, and nothing on the way changes what the next run will find.
 bool spins(const DurableClass& type, const Occurrence& reArm) {
   const Delay delay = delayOf(type, reArm.step());
-  std::vector<const Step*> around = stepsBefore(reArm.path);
-  std::ranges::copy(stepsAfter(reArm.path), std::back_inserter(around));
+  const std::vector<const Step*> around = stepsAround(reArm.path);
   return !reArm.step().value.open && delay.longest && *delay.longest < instantMs &&
          findFirst(around, {durableWrites | waits |
                                 Effects{Effect::Assign, Effect::Escape, Effect::Disarm, Effect::Reject,

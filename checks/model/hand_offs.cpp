@@ -64,8 +64,7 @@ bool marksBusy(const Step& write) {
 
 /// The steps before and after a path that its entry point waits for.
 std::vector<const Step*> waitedAround(const Path& path) {
-  std::vector<const Step*> steps = stepsBefore(path);
-  std::ranges::copy(stepsAfter(path), std::back_inserter(steps));
+  std::vector<const Step*> steps = stepsAround(path);
   std::erase_if(steps, [](const Step* step) { return !step->isWaitedFor() || step->isInCatch(); });
   return steps;
 }

@@ -147,8 +147,7 @@ private:
   }
 
   std::vector<const Step*> aroundHandOff() const {
-    std::vector<const Step*> steps = stepsBefore(detachment_.start.path);
-    std::ranges::copy(stepsAfter(detachment_.start.path), std::back_inserter(steps));
+    std::vector<const Step*> steps = stepsAround(detachment_.start.path);
     std::erase_if(steps, [&](const Step* step) { return std::ranges::count(detachment_.steps, step) > 0; });
     return steps;
   }

@@ -30,13 +30,6 @@ bool hasOutsideEnd(const Guard& guard) {
          (origins.has(Source::Remote) && ordersBySize && vocabulary::namesAttempts(guard.at.text()));
 }
 
-/// The steps that run in the same wake as the path.
-std::vector<const Step*> stepsAround(const Path& path) {
-  std::vector<const Step*> around = stepsBefore(path);
-  std::ranges::copy(stepsAfter(path), std::back_inserter(around));
-  return around;
-}
-
 std::vector<Path> incrementsAround(const Path& path) {
   return findAll(stepsAround(path), {{Effect::Write, Effect::Assign}, [](const Step& step) {
                                        return step.value.origins.has(Source::Incremented);

@@ -103,6 +103,12 @@ std::vector<const Step*> stepsAfter(const Path& path) {
   return alongPath(path, [](const Step& step) { return stepsAfter(step); });
 }
 
+std::vector<const Step*> stepsAround(const Path& path) {
+  std::vector<const Step*> around = stepsBefore(path);
+  std::ranges::copy(stepsAfter(path), std::back_inserter(around));
+  return around;
+}
+
 bool comesBefore(const Path& first, const Path& second) {
   const auto [a, b] = std::ranges::mismatch(first, second);
   return a != first.end() && b != second.end() && (*a)->index < (*b)->index;

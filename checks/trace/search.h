@@ -44,6 +44,8 @@ std::vector<const Step*> stepsAfter(const Step& step);
 /// The same in each function along a path.
 std::vector<const Step*> stepsBefore(const Path& path);
 std::vector<const Step*> stepsAfter(const Path& path);
+/// Those before it, then those after.
+std::vector<const Step*> stepsAround(const Path& path);
 /// Of two paths from one function, whether the first comes earlier.
 bool comesBefore(const Path& first, const Path& second);
 
