@@ -1,6 +1,7 @@
 #include "parsers/limits.h"
 #include "parsers/script/lowering.h"
 #include "parsers/script/misreadings.h"
+#include "parsers/script/strict/parse.h"
 #include "parsers/text.h"
 
 namespace durable::ir {
@@ -43,6 +44,17 @@ std::string refusalOf(const std::optional<syntax::Tree>& tree) {
              : "";
 }
 
+std::unique_ptr<Module> lowerTree(std::shared_ptr<const SourceFile> file,
+                                  const std::optional<syntax::Tree>& tree) {
+  auto module = std::make_unique<Module>();
+  module->file = std::move(file);
+  if (std::string why = refusalOf(tree); why.empty())
+    Lowering(*module).lowerModule(*tree);
+  else
+    module->problems.push_back({{}, std::move(why)});
+  return module;
+}
+
 } // namespace
 
 bool isScriptPath(std::string_view path) {
@@ -50,10 +62,13 @@ bool isScriptPath(std::string_view path) {
 }
 
 std::unique_ptr<Module> lower(std::shared_ptr<const SourceFile> file) {
-  auto module = std::make_unique<Module>();
-  module->file = std::move(file);
-  const syntax::Grammar grammar = grammarFor(module->file->path());
-  std::string text = syntax::maskMisreadings(module->file->text(), grammar);
+  const auto tree = syntax::parseStrictly(file->text(), grammarFor(file->path()), limits::scriptNesting);
+  return tree ? lowerTree(std::move(file), tree) : lowerWithRecovery(std::move(file));
+}
+
+std::unique_ptr<Module> lowerWithRecovery(std::shared_ptr<const SourceFile> file) {
+  const syntax::Grammar grammar = grammarFor(file->path());
+  std::string text = syntax::maskMisreadings(file->text(), grammar);
   auto tree = syntax::parse(text, grammar, limits::scriptNesting);
   if (tree && tree->hasErrors && !tree->isAbandoned) {
     const std::string firstTry = text;
@@ -61,11 +76,7 @@ std::unique_ptr<Module> lower(std::shared_ptr<const SourceFile> file) {
     if (text != firstTry)
       tree = syntax::parse(text, grammar, limits::scriptNesting);
   }
-  if (std::string why = refusalOf(tree); why.empty())
-    Lowering(*module).lowerModule(*tree);
-  else
-    module->problems.push_back({{}, std::move(why)});
-  return module;
+  return lowerTree(std::move(file), tree);
 }
 
 void Lowering::lowerModule(const syntax::Tree& tree) {

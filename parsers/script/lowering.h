@@ -7,6 +7,9 @@
 
 namespace durable::ir {
 
+/// What `lower` does with a script that the strict parser gives up on: tree-sitter reads it, errors and all.
+std::unique_ptr<Module> lowerWithRecovery(std::shared_ptr<const SourceFile> file);
+
 /// Turns a syntax tree into a module. Any child may be absent, since the tree may hold errors.
 class Lowering {
 public:
