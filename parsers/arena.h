@@ -6,23 +6,31 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 namespace durable {
 
 /// Memory that is released all at once. Destructors never run, so whatever is made here must keep its own
 /// storage here too (see `resource`).
-class Arena {
+class Arena final : private std::pmr::memory_resource {
 public:
+  Arena() = default;
+  ~Arena() override;
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+
   template <typename T, typename... Arguments>
   T* make(Arguments&&... arguments) {
-    return new (memory_.allocate(sizeof(T), alignof(T))) T{std::forward<Arguments>(arguments)...};
+    static_assert(alignof(T) <= alignment);
+    return new (take(sizeof(T))) T{std::forward<Arguments>(arguments)...};
   }
 
   template <typename T>
   std::span<T> array(size_t count) {
     if (count == 0)
       return {};
-    T* items = std::pmr::polymorphic_allocator<T>(&memory_).allocate(count);
+    T* items = static_cast<T*>(take(sizeof(T[1]) * count));
     std::uninitialized_value_construct_n(items, count);
     return {items, count};
   }
@@ -35,10 +43,28 @@ public:
   }
 
   std::string_view keep(std::string_view text) { return {copy(text).data(), text.size()}; }
-  std::pmr::memory_resource* resource() { return &memory_; }
+  std::pmr::memory_resource* resource() { return this; }
 
 private:
-  std::pmr::monotonic_buffer_resource memory_;
+  static constexpr size_t alignment = alignof(void*);
+
+  void* take(size_t bytes) {
+    bytes = (bytes + alignment - 1) / alignment * alignment;
+    if (bytes > left_)
+      return takeFromNewBlock(bytes);
+    left_ -= bytes;
+    return std::exchange(next_, next_ + bytes);
+  }
+  void* takeFromNewBlock(size_t bytes);
+
+  void* do_allocate(size_t bytes, size_t /*alignment*/) override { return take(bytes); }
+  void do_deallocate(void* /*memory*/, size_t /*bytes*/, size_t /*alignment*/) override {}
+  bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+
+  std::byte* next_ = nullptr;
+  size_t left_ = 0;
+  std::vector<std::byte*> blocks_;
+  std::vector<std::vector<std::byte>> oversized_;
 };
 
 } // namespace durable

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <llvm/ADT/StringExtras.h>
+#include <utility>
 
 namespace durable {
 
@@ -50,18 +51,20 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
+std::string_view takeWord(std::string_view& rest) {
+  const auto startsHump = [&](size_t at) { return rest[at] <= 'Z' && rest[at - 1] >= 'a'; };
+  while (!rest.empty() && !llvm::isAlpha(rest[0]))
+    rest.remove_prefix(1);
+  size_t length = rest.empty() ? 0 : 1;
+  while (length < rest.size() && llvm::isAlpha(rest[length]) && !startsHump(length))
+    ++length;
+  return std::exchange(rest, rest.substr(length)).substr(0, length);
+}
+
 std::vector<std::string> wordsOf(std::string_view name) {
   std::vector<std::string> words;
-  char previous = ' ';
-  for (const char c : name) {
-    const bool startsHump = c >= 'A' && c <= 'Z' && previous >= 'a' && previous <= 'z';
-    if (llvm::isAlpha(c)) {
-      if (!llvm::isAlpha(previous) || startsHump)
-        words.emplace_back();
-      words.back() += llvm::toLower(c);
-    }
-    previous = c;
-  }
+  for (llvm::StringRef word = takeWord(name); !word.empty(); word = takeWord(name))
+    words.push_back(word.lower());
   return words;
 }
 

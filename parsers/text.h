@@ -8,11 +8,16 @@
 
 namespace durable {
 
-inline bool isOneOf(std::string_view text, std::initializer_list<std::string_view> options) {
-  return std::find(options.begin(), options.end(), text) != options.end();
+/// For searching lists of names, where the first byte rules out nearly all without a call to `memcmp`.
+inline bool isSameText(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && (a.empty() || (a[0] == b[0] && a == b));
 }
 
-inline bool isNameCharacter(char c) {
+inline bool isOneOf(std::string_view text, std::initializer_list<std::string_view> options) {
+  return std::ranges::any_of(options, [&](std::string_view option) { return isSameText(option, text); });
+}
+
+constexpr bool isNameCharacter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$';
 }
 
@@ -31,6 +36,8 @@ inline bool containsName(std::string_view text, std::string_view name) {
 std::string_view trim(std::string_view text);
 /// The trimmed, non-empty pieces between separators.
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// Takes the next of `wordsOf` from the front of `rest`, in its own case. Empty at the end.
+std::string_view takeWord(std::string_view& rest);
 /// The lower-case words of a name: `#retryCount` and `RETRY_COUNT` both give "retry", "count".
 std::vector<std::string> wordsOf(std::string_view name);
 

@@ -1,6 +1,7 @@
 #include "checks/model/callers.h"
 
 #include "checks/platform/packages.h"
+#include "checks/project/clues.h"
 #include "checks/project/paths.h"
 #include "checks/trace/tracer.h"
 #include "parsers/text.h"
@@ -35,13 +36,14 @@ Reach reachOf(const Project& project, const DurableClass& type) {
   return reach;
 }
 
-std::vector<const ir::Module*> modulesWhere(const Project& project, const Reach& reach,
+std::vector<const ir::Module*> modulesWhere(const Project& project, const std::vector<std::string>& scripts,
+                                            const Reach& reach,
                                             const std::function<bool(std::string_view)>& mayMatter) {
   std::vector<const ir::Module*> modules;
-  for (const std::string& path : project.scripts())
+  for (const std::string& path : scripts)
     if (std::ranges::any_of(reach.folders,
                             [&](std::string_view folder) { return paths::isWithin(path, folder); }) &&
-        mayMatter(project.files().peek(path).file->text()))
+        mayMatter(project.files().read(path).file->text()))
       modules.push_back(&project.files().module(path));
   return modules;
 }
@@ -121,28 +123,24 @@ Population populationIn(const Project& project, const Reach& reach,
 Population populationOf(const Project& project, const DurableClass& type) {
   const Reach reach = reachOf(project, type);
   const bool isRouted = type.type().framework && type.type().framework->isLibrary();
-  return populationIn(project, reach, modulesWhere(project, reach, [&](std::string_view text) {
-                        const bool makesIds = contains(text, "FromName") || contains(text, "ByName") ||
-                                              contains(text, "newUniqueId") ||
-                                              contains(text, "getContainer") || contains(text, "getSandbox");
-                        return (makesIds && mentionsBinding(text, reach)) || (isRouted && routesByUrl(text));
-                      }));
+  const auto mayMatter = [&](std::string_view text) {
+    return mentionsBinding(text, reach) || (isRouted && routesByUrl(text));
+  };
+  return populationIn(project, reach,
+                      modulesWhere(project, project.scriptsThatNameObjects(), reach, mayMatter));
 }
 
 Location unboundedIdOf(const Project& project, const DurableClass& type) {
   const Reach reach = reachOf(project, type);
   const Population population =
-      populationIn(project, reach, modulesWhere(project, reach, [&](std::string_view text) {
+      populationIn(project, reach,
+                   modulesWhere(project, project.scriptsThatNameObjects(), reach, [&](std::string_view text) {
                      const bool isRandom =
                          contains(text, "Name(") && (contains(text, "andom") || contains(text, "nanoid") ||
                                                      contains(text, "uuid") || contains(text, "ulid"));
                      return (isRandom || contains(text, "newUniqueId")) && mentionsBinding(text, reach);
                    }));
   return population.size == Population::Size::Unbounded ? population.at : Location();
-}
-
-bool routesByUrl(std::string_view text) {
-  return contains(text, "routeAgentRequest") || contains(text, "routePartykitRequest");
 }
 
 std::vector<const Hosting*> hostingsBehind(const Project& project, const DurableClass& caller,
@@ -179,7 +177,7 @@ bool isDetachedByCaller(const Project& project, const DurableClass& type, const 
     return containsName(text, method) && (isRpc || mentionsBinding(text, reach));
   };
   bool found = false;
-  for (const ir::Module* module : modulesWhere(project, reach, mayCall))
+  for (const ir::Module* module : modulesWhere(project, project.scripts(), reach, mayCall))
     ir::walk(module->body, [&](const ir::Node& node) {
       const ir::Node* detached = detachedBy(node);
       found |= detached && callsMethod(*detached, method);

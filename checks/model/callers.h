@@ -17,9 +17,6 @@ Population populationOf(const Project& project, const DurableClass& type);
 /// The same, but it looks only for ids that are new each time, which takes fewer files.
 Location unboundedIdOf(const Project& project, const DurableClass& type);
 
-/// Whether the script may hand each name in a URL to its own object.
-bool routesByUrl(std::string_view text);
-
 /// Where a binding of the caller's Workers leads, whether or not that class has been traced.
 std::vector<const Hosting*> hostingsBehind(const Project& project, const DurableClass& caller,
                                            std::string_view binding);

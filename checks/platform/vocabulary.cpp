@@ -2,13 +2,21 @@
 
 #include "parsers/text.h"
 
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
+
 namespace durable::vocabulary {
 namespace {
 
 using Words = std::initializer_list<std::string_view>;
 
+constexpr size_t longestLabel = 40;
+
 bool hasWord(std::string_view name, Words words) {
-  return std::ranges::any_of(wordsOf(name), [&](const std::string& word) { return isOneOf(word, words); });
+  for (llvm::StringRef word = takeWord(name); !word.empty(); word = takeWord(name))
+    if (std::ranges::any_of(words, [&](std::string_view it) { return word.equals_insensitive(it); }))
+      return true;
+  return false;
 }
 
 /// The verb that a function's name starts with, after any `handle` or `do`.
@@ -20,18 +28,18 @@ bool hasVerb(std::string_view name, Words verbs) {
 }
 
 bool isLabel(std::string_view text) {
-  constexpr size_t longest = 40;
-  return text.size() <= longest && text.find(' ') == std::string_view::npos;
+  return text.size() <= longestLabel && text.find(' ') == std::string_view::npos;
 }
 
 /// The whole text, ignoring case and separators.
 bool spells(std::string_view text, Words words) {
   if (!isLabel(text))
     return false;
-  std::string joined;
-  for (const std::string& word : wordsOf(text))
-    joined += word;
-  return isOneOf(joined, words);
+  llvm::SmallString<longestLabel> letters;
+  for (const char c : text)
+    if (llvm::isAlpha(c))
+      letters.push_back(llvm::toLower(c));
+  return isOneOf(letters.str(), words);
 }
 
 } // namespace

@@ -64,6 +64,12 @@ void addImportedNames(std::string_view text, std::vector<std::string>& names) {
   }
 }
 
+bool mayNameObjects(std::string_view text) {
+  return std::ranges::any_of(std::array{"FromName", "ByName", "newUniqueId", "getContainer", "getSandbox"},
+                             [&](const char* word) { return contains(text, word); }) ||
+         routesByUrl(text);
+}
+
 bool importsFramework(std::string_view text) {
   static const std::vector<std::string_view> specifiers = frameworkSpecifiers();
   return std::ranges::any_of(specifiers, [&](std::string_view specifier) {
@@ -73,11 +79,17 @@ bool importsFramework(std::string_view text) {
 
 } // namespace
 
+bool routesByUrl(std::string_view text) {
+  return contains(text, "routeAgentRequest") || contains(text, "routePartykitRequest");
+}
+
 Clues searchForClues(const Files& files, const std::string& path) {
   const Files::Contents contents = files.peek(path);
   const std::string_view text = contents.file->text();
   Clues clues{path, contents.error};
-  clues.hasSuppressions = contains(text, "durable-tidy-disable") || contains(text, "(durable-");
+  clues.hasSuppressions =
+      contains(text, "durable-") && (contains(text, "durable-tidy-disable") || contains(text, "(durable-"));
+  clues.mayNameObjects = mayNameObjects(text);
   for (size_t at = findName(text, "new"); at != none; at = findName(text, "new", at + 1))
     if (const std::string_view name = nameAt(text, at + 4); !name.empty())
       clues.instantiated.emplace_back(name);

@@ -11,6 +11,8 @@ struct Clues {
   /// It has a class, and mentions a known base class or the object's state.
   bool mayDefineObject = false;
   bool hasSuppressions = false;
+  /// It may choose which objects there are: it makes ids or stubs, or routes requests by their URL.
+  bool mayNameObjects = false;
   /// The names of its classes.
   std::vector<std::string> declared;
   /// The names in its `extends` clauses, and those that they are imported under.
@@ -20,5 +22,8 @@ struct Clues {
 };
 
 Clues searchForClues(const Files& files, const std::string& path);
+
+/// Whether the script may hand each name in a URL to its own object.
+bool routesByUrl(std::string_view text);
 
 } // namespace durable

@@ -18,6 +18,14 @@ struct Candidate {
   const ir::Class* definition() const { return type().definition; }
 };
 
+/// The bytes of its source and of its bases'.
+size_t lengthOf(const ClassValue& type) {
+  size_t length = 0;
+  for (const ClassValue* level = &type; level && level->definition; level = level->base)
+    length += level->definition->span.end - level->definition->span.begin;
+  return length;
+}
+
 /// A class with no known base counts only if it is built like a Durable Object.
 bool looksLikePlainObject(const ClassValue& type) {
   const ir::Class& definition = *type.definition;
@@ -91,9 +99,9 @@ public:
     std::erase_if(candidates_, [&](const Candidate& it) {
       return it.hostings.empty() && bases.contains(it.definition());
     });
-    std::ranges::stable_sort(candidates_, std::greater(), [](const Candidate& it) {
-      return it.definition()->span.end - it.definition()->span.begin;
-    });
+    // The longest go first, so that no thread is left with one at the end.
+    std::ranges::stable_sort(candidates_, std::greater(),
+                             [](const Candidate& it) { return lengthOf(it.type()); });
 
     cache_.inParallel(candidates_.size(), project_.options().threads,
                       [&](size_t i) { candidates_[i].lookup->trace(); });

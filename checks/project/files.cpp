@@ -63,7 +63,9 @@ Files::Contents Files::load(const std::string& path) const {
     return refuse("it is not a regular file");
   if (status && status->getSize() > limits::fileBytes)
     return refuse(concat("it is larger than the limit of ", std::to_string(limits::fileBytes >> 20), " MB"));
-  const auto buffer = fileSystem_.getBufferForFile(path, -1, false, true);
+  // With both flags it is read and not mapped. A mapped file that is cut short would end the process.
+  const auto buffer =
+      fileSystem_.getBufferForFile(path, status ? static_cast<int64_t>(status->getSize()) : -1, true, true);
   if (!buffer)
     return refuse(concat("it cannot be read (", buffer.getError().message(), ")"));
   const llvm::StringRef text = (*buffer)->getBuffer();

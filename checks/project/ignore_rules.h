@@ -16,10 +16,6 @@ public:
   /// Also true if a folder above the file is ignored.
   bool ignoresFileOrParent(std::string_view path) const;
 
-  size_t size() const { return patterns_.size(); }
-  /// Forgets all but the first `count` patterns, on leaving a folder.
-  void truncate(size_t count) { patterns_.resize(count); }
-
 private:
   struct Pattern;
   std::vector<std::shared_ptr<const Pattern>> patterns_;

@@ -1,5 +1,6 @@
 #include "checks/project/inventory.h"
 
+#include "checks/project/parallel.h"
 #include "checks/project/paths.h"
 #include "parsers/config/wrangler.h"
 #include "parsers/text.h"
@@ -22,44 +23,85 @@ bool isSkippedFile(std::string_view name) {
   return name.starts_with("wrangler-test.");
 }
 
+using List = std::vector<std::string> Inventory::*;
+constexpr std::array<List, 3> allLists{&Inventory::scripts, &Inventory::wranglerConfigs,
+                                       &Inventory::manifests};
+
+/// Null for a file that does not matter.
+List listFor(std::string_view name) {
+  if (config::isWranglerConfigName(name))
+    return &Inventory::wranglerConfigs;
+  if (name == "package.json")
+    return &Inventory::manifests;
+  return ir::isScriptPath(name) ? &Inventory::scripts : nullptr;
+}
+
+struct Folder {
+  std::string path;
+  /// From the ignore files above it.
+  std::shared_ptr<const IgnoreRules> ignored;
+};
+
+/// What one folder holds.
+struct Listing {
+  std::vector<std::string> files;
+  std::vector<Folder> folders;
+  std::string error;
+};
+
 class Walk {
 public:
-  Walk(Files& files, const IgnoreRules& excluded, Inventory& inventory)
-      : files_(files), excluded_(excluded), inventory_(inventory) {}
+  Walk(Files& files, const IgnoreRules& excluded) : files_(files), excluded_(excluded) {}
 
-  /// Visits `path` whatever its name, under the ignore files of the folders from `root` down to it.
-  void visitNamed(const std::string& root, const std::string& path) {
+  /// Takes `path` whatever its name, under the ignore files of the folders from `root` down to it.
+  void start(const std::string& root, const std::string& path) {
     std::vector<std::string_view> above;
     for (auto folder = paths::parent(path); paths::isWithin(folder, root); folder = paths::parent(folder))
       above.insert(above.begin(), folder);
-    ignored_.truncate(0);
+    auto ignored = std::make_shared<const IgnoreRules>();
     for (const std::string_view folder : above)
-      readIgnoreFile(folder);
+      ignored = withIgnoreFile(*ignored, folder);
     if (files_.isFolder(path))
-      visitFolder(path);
+      waiting_.push_back({path, ignored});
     else
       addFile(path);
   }
 
+  /// Lists the folders of each depth side by side.
+  Inventory finish(unsigned threads) {
+    while (!waiting_.empty()) {
+      const std::vector<Folder> folders = std::exchange(waiting_, {});
+      std::vector<Listing> listings(folders.size());
+      inParallel(folders.size(), threads, [&](size_t i) { listings[i] = list(folders[i]); });
+      for (size_t i = 0; i < folders.size(); ++i) {
+        if (!listings[i].error.empty())
+          inventory_.unreadable.push_back(
+              {std::make_shared<SourceFile>(folders[i].path, ""), listings[i].error});
+        for (std::string& path : listings[i].files)
+          addFile(std::move(path));
+        std::ranges::move(listings[i].folders, std::back_inserter(waiting_));
+      }
+    }
+    for (const List member : allLists) {
+      std::vector<std::string>& paths = inventory_.*member;
+      std::ranges::sort(paths);
+      paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
+    }
+    return std::move(inventory_);
+  }
+
 private:
-  void readIgnoreFile(std::string_view folder) {
-    ignored_.add(folder, files_.peek(paths::join(folder, ".gitignore")).file->text());
+  std::shared_ptr<const IgnoreRules> withIgnoreFile(IgnoreRules rules, std::string_view folder) const {
+    rules.add(folder, files_.peek(paths::join(folder, ".gitignore")).file->text());
+    return std::make_shared<const IgnoreRules>(std::move(rules));
   }
 
-  std::vector<std::string>* listFor(std::string_view name) const {
-    if (config::isWranglerConfigName(name))
-      return &inventory_.wranglerConfigs;
-    if (name == "package.json")
-      return &inventory_.manifests;
-    return ir::isScriptPath(name) ? &inventory_.scripts : nullptr;
+  void addFile(std::string path) {
+    if (const List member = listFor(paths::name(path)))
+      (inventory_.*member).push_back(std::move(path));
   }
 
-  void addFile(const std::string& path) {
-    if (auto* list = listFor(paths::name(path)))
-      list->push_back(path);
-  }
-
-  bool isSkipped(const Files::Entry& entry) const {
+  bool isSkipped(const Files::Entry& entry, const IgnoreRules& ignored) const {
     const std::string_view name = paths::name(entry.path);
     const bool byName = entry.isFolder ? name.starts_with('.') || name == "node_modules" ||
                                              isBuildOutputFolder(name) || isTestFolder(name)
@@ -67,32 +109,30 @@ private:
     // Many projects generate their Wrangler config and keep it out of git.
     const bool heedsGit = entry.isFolder || !config::isWranglerConfigName(name);
     return byName || excluded_.ignores(entry.path, entry.isFolder) ||
-           (heedsGit && ignored_.ignores(entry.path, entry.isFolder));
+           (heedsGit && ignored.ignores(entry.path, entry.isFolder));
   }
 
-  void visitFolder(const std::string& folder) {
-    std::string error;
-    const std::vector<Files::Entry> entries = files_.list(folder, error);
-    if (!error.empty())
-      inventory_.unreadable.push_back({std::make_shared<SourceFile>(folder, ""), error});
-    const size_t outerPatterns = ignored_.size();
-    if (std::ranges::any_of(entries, [](const auto& entry) { return entry.path.ends_with("/.gitignore"); }))
-      readIgnoreFile(folder);
-    for (const Files::Entry& entry : entries) {
-      if (isSkipped(entry))
+  Listing list(const Folder& folder) const {
+    Listing listing;
+    std::vector<Files::Entry> entries = files_.list(folder.path, listing.error);
+    const bool hasIgnoreFile =
+        std::ranges::any_of(entries, [](const auto& entry) { return entry.path.ends_with("/.gitignore"); });
+    const auto ignored = hasIgnoreFile ? withIgnoreFile(*folder.ignored, folder.path) : folder.ignored;
+    for (Files::Entry& entry : entries) {
+      if (isSkipped(entry, *ignored))
         continue;
       if (entry.isFolder)
-        visitFolder(entry.path);
+        listing.folders.push_back({std::move(entry.path), ignored});
       else
-        addFile(entry.path);
+        listing.files.push_back(std::move(entry.path));
     }
-    ignored_.truncate(outerPatterns);
+    return listing;
   }
 
   Files& files_;
   const IgnoreRules& excluded_;
-  Inventory& inventory_;
-  IgnoreRules ignored_;
+  std::vector<Folder> waiting_;
+  Inventory inventory_;
 };
 
 } // namespace
@@ -118,20 +158,16 @@ std::string projectRoot(Files& files, const std::string& path, const std::string
 }
 
 Inventory takeInventory(Files& files, const std::vector<std::string>& roots,
-                        const std::vector<std::string>& named, const IgnoreRules& excluded) {
-  Inventory inventory;
-  Walk walk(files, excluded, inventory);
+                        const std::vector<std::string>& named, const IgnoreRules& excluded,
+                        unsigned threads) {
+  Walk walk(files, excluded);
   for (const std::string& root : roots) {
-    walk.visitNamed(root, root);
+    walk.start(root, root);
     for (const std::string& path : named)
       if (path != root && paths::isWithin(path, root))
-        walk.visitNamed(root, path);
+        walk.start(root, path);
   }
-  for (auto* list : {&inventory.scripts, &inventory.wranglerConfigs, &inventory.manifests}) {
-    std::ranges::sort(*list);
-    list->erase(std::unique(list->begin(), list->end()), list->end());
-  }
-  return inventory;
+  return walk.finish(threads);
 }
 
 } // namespace durable

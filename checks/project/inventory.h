@@ -20,7 +20,7 @@ std::string projectRoot(Files& files, const std::string& path, const std::string
 
 /// Walks the roots. Whatever is skipped by default is still read if it is in `named`.
 Inventory takeInventory(Files& files, const std::vector<std::string>& roots,
-                        const std::vector<std::string>& named, const IgnoreRules& excluded);
+                        const std::vector<std::string>& named, const IgnoreRules& excluded, unsigned threads);
 
 bool isBuildOutputFolder(std::string_view name);
 

@@ -18,7 +18,7 @@ std::string_view parent(std::string_view path) {
 }
 
 std::string_view name(std::string_view path) {
-  return llvm::sys::path::filename(path);
+  return path.substr(path.rfind('/') + 1);
 }
 
 bool isWithin(std::string_view path, std::string_view folder) {

@@ -29,6 +29,8 @@ Project::Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options)
       unreadable_.push_back(files().read(file.path));
     if (file.hasSuppressions)
       scriptsWithSuppressions_.push_back(file.path);
+    if (file.mayNameObjects)
+      scriptsThatNameObjects_.push_back(file.path);
   }
   Discovered discovered = discoverClasses(*this, workers_, cache_);
   classes_ = std::move(discovered.classes);

@@ -81,6 +81,8 @@ public:
   const std::vector<const ir::Module*>& parsedModules() const { return parsedModules_; }
   const std::vector<std::string>& scripts() const { return inventory_.scripts; }
   const std::vector<std::string>& scriptsWithSuppressions() const { return scriptsWithSuppressions_; }
+  /// Those that may make ids or stubs, or route requests to objects.
+  const std::vector<std::string>& scriptsThatNameObjects() const { return scriptsThatNameObjects_; }
   /// The names of the environments in all configs, judged or not.
   const std::set<std::string>& environmentNames() const { return environmentNames_; }
 
@@ -106,6 +108,7 @@ private:
   std::deque<Worker> workers_;
   std::set<std::string> environmentNames_;
   std::vector<std::string> scriptsWithSuppressions_;
+  std::vector<std::string> scriptsThatNameObjects_;
   std::vector<const ir::Module*> parsedModules_;
   std::vector<std::shared_ptr<DurableClass>> classes_;
 };

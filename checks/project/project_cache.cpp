@@ -27,8 +27,12 @@ bool ProjectCache::fileChanged(const std::string& path, std::shared_ptr<const ir
   if (before)
     lookups_.dropReadersOf(*before);
   configs_.erase(path);
-  if (const std::optional<size_t> position = positionIn(inventory_.scripts, path))
-    clues_[*position] = {};
+  if (const std::optional<size_t> position = positionIn(inventory_.scripts, path)) {
+    const bool namedObjects = std::exchange(clues_[*position], searchForClues(files_, path)).mayNameObjects;
+    // No verdict has looked at a script that named no objects.
+    if (clues_[*position].mayNameObjects && !namedObjects)
+      lookups_.dropVerdicts();
+  }
   if (ir::isScriptPath(path) && !config::isConfigScript(path))
     return true;
   // Any config may bind any class, and settings hold thresholds. Manifests, tsconfig, ignore files and
@@ -48,7 +52,7 @@ void ProjectCache::layoutChanged() {
 const Inventory& ProjectCache::inventory(const ProjectOptions& options) {
   if (isInventoryCurrent_ && options.roots == roots_ && options.paths == named_)
     return inventory_;
-  Inventory taken = takeInventory(files_, options.roots, options.paths, options.excluded);
+  Inventory taken = takeInventory(files_, options.roots, options.paths, options.excluded, options.threads);
   std::vector<Clues> kept(taken.scripts.size());
   for (Clues& file : clues_)
     if (const std::optional<size_t> position = positionIn(taken.scripts, file.path))

@@ -1,5 +1,6 @@
 #include "checks/trace/flow.h"
 
+#include <llvm/ADT/SmallVector.h>
 #include <utility>
 
 namespace durable {
@@ -8,18 +9,24 @@ namespace {
 constexpr uint32_t noExit = ~0U;
 
 /// The guards from `last` back to `base`, outermost first.
-std::vector<const Guard*> guardsSince(const Guard* base, const Guard* last) {
-  std::vector<const Guard*> guards;
+llvm::SmallVector<const Guard*> guardsSince(const Guard* base, const Guard* last) {
+  llvm::SmallVector<const Guard*> guards;
   for (; last && last != base; last = last->outer)
     guards.push_back(last);
   std::reverse(guards.begin(), guards.end());
   return guards;
 }
 
+void append(std::vector<Step*>& into, std::span<Step* const> more) {
+  into.insert(into.end(), more.begin(), more.end());
+}
+
 } // namespace
 
 Flow::Flow(Arena& arena, OriginTable& origins, Activation& activation, Location start)
     : arena_(arena), origins_(origins), activation_(activation) {
+  constexpr size_t usualSteps = 4;
+  activation.steps.reserve(usualSteps);
   add(Effect::Join, start);
 }
 
@@ -27,10 +34,14 @@ void Flow::link(Step& from, const Step& to, Arena& arena) {
   from.successors = arena.make<Step::Edge>(&to, from.successors);
 }
 
-void Flow::merge(Frontier& into, const Frontier& more) {
-  for (Step* step : more)
-    if (into.empty() || into.back() != step)
-      into.push_back(step);
+Flow::Frontier Flow::only(Step& step) {
+  return {arena_.make<Step*>(&step), 1};
+}
+
+Flow::Frontier Flow::merged(Frontier first, Frontier second) {
+  const std::span<Step*> both = arena_.array<Step*>(first.size() + second.size());
+  std::ranges::copy(second, std::ranges::copy(first, both.begin()).out);
+  return {both.begin(), std::unique(both.begin(), both.end())};
 }
 
 Step& Flow::add(Effect effect, Location at) {
@@ -44,7 +55,7 @@ Step& Flow::add(Effect effect, Location at) {
   activation_.effects.add(effect);
   for (Step* previous : frontier_)
     link(*previous, step, arena_);
-  frontier_.assign(1, &step);
+  frontier_ = only(step);
   return step;
 }
 
@@ -81,14 +92,14 @@ void Flow::jump(Jump kind, std::string_view label) {
                                  guards_->branch->is(Effect::Loop);
     }
     if (target.kind == Target::Kind::Finally) {
-      merge(target.arrivals, from);
+      append(target.arrivals, from);
       if (std::ranges::find(target.held, std::pair(kind, label)) == target.held.end())
         target.held.emplace_back(kind, label);
       return;
     }
   }
   if (depth > 0) {
-    merge(kind == Jump::Continue ? targets_[depth - 1].continues : targets_[depth - 1].arrivals, from);
+    append(kind == Jump::Continue ? targets_[depth - 1].continues : targets_[depth - 1].arrivals, from);
     return;
   }
   for (Step* step : from)
@@ -109,7 +120,7 @@ Step& Flow::mayReject(Location at) {
 Flow::Side Flow::runSide(Frontier from, Guard guard, const Body& body) {
   const Guard* base = guards_;
   const uint32_t outerExit = std::exchange(exitDepth_, noExit);
-  frontier_ = std::move(from);
+  frontier_ = from;
   push(guard);
   Side side{{}, guards_};
   if (body)
@@ -147,12 +158,12 @@ void Flow::fork(const Value& condition, Location at, const Body& whenTrue, const
     return;
   }
   Step& branch = add(Effect::Branch, at);
-  const Side yes = runSide({&branch}, {condition, true, Guard::Form::Enclosing, at, &branch}, whenTrue);
-  const Side no = runSide({&branch}, {condition, false, Guard::Form::Enclosing, at, &branch}, whenFalse);
+  const Frontier atBranch = frontier_;
+  const Side yes = runSide(atBranch, {condition, true, Guard::Form::Enclosing, at, &branch}, whenTrue);
+  const Side no = runSide(atBranch, {condition, false, Guard::Form::Enclosing, at, &branch}, whenFalse);
   keepExitGuards(yes, no.frontier.empty());
   keepExitGuards(no, yes.frontier.empty());
-  frontier_ = yes.frontier;
-  merge(frontier_, no.frontier);
+  frontier_ = merged(yes.frontier, no.frontier);
 }
 
 void Flow::either(size_t count, const std::function<void(size_t)>& body) {
@@ -161,7 +172,7 @@ void Flow::either(size_t count, const std::function<void(size_t)>& body) {
   for (size_t i = 0; i < count; ++i) {
     frontier_ = before;
     body(i);
-    merge(after, frontier_);
+    after = merged(after, frontier_);
   }
   frontier_ = count > 0 ? after : before;
 }
@@ -174,7 +185,7 @@ void Flow::guarded(const Value& condition, Location at, const Body& body) {
 Flow::Target Flow::close(const Guard* base) {
   Target target = std::move(targets_.back());
   targets_.pop_back();
-  const std::vector<const Guard*> added = guardsSince(base, std::exchange(guards_, base));
+  const auto added = guardsSince(base, std::exchange(guards_, base));
   for (const Guard* guard : added)
     if (guard->exitDepth <= targets_.size())
       push(*guard);
@@ -196,8 +207,7 @@ void Flow::repeat(Loop& loop, bool bodyFirst, const std::function<Value()>& test
   };
   const Value condition = bodyFirst ? Value() : check();
   const Side round = runSide(frontier_, {condition, true, Guard::Form::Enclosing, loop.at, &head}, body);
-  frontier_ = round.frontier;
-  merge(frontier_, targets_.back().continues);
+  frontier_ = merged(round.frontier, targets_.back().continues);
   if (update && isReachable())
     update();
   if (bodyFirst && isReachable())
@@ -205,10 +215,9 @@ void Flow::repeat(Loop& loop, bool bodyFirst, const std::function<Value()>& test
   for (Step* last : frontier_)
     link(*last, head, arena_);
   if (!bodyFirst)
-    keepExitGuards({{&head}, round.own, round.last, round.exitDepth}, false);
+    keepExitGuards({only(head), round.own, round.last, round.exitDepth}, false);
   loop_ = loop.outer;
-  frontier_ = done;
-  merge(frontier_, close(base).arrivals);
+  frontier_ = merged(done, close(base).arrivals);
 }
 
 void Flow::select(Location at, size_t count, const std::function<Value(size_t)>& test,
@@ -228,7 +237,7 @@ void Flow::select(Location at, size_t count, const std::function<Value(size_t)>&
   for (size_t i = 0; i < count; ++i) {
     const bool isDefault = conditions[i].isUnset();
     if (isDecided ? conditions[i].truth() == true : conditions[i].truth() != false)
-      fallingThrough.push_back(&branch);
+      fallingThrough = merged(fallingThrough, only(branch));
     if (fallingThrough.empty())
       continue;
     const Value condition = isDefault ? Value::unknown(subject) : conditions[i];
@@ -240,8 +249,8 @@ void Flow::select(Location at, size_t count, const std::function<Value(size_t)>&
     keepExitGuards(side, false);
   frontier_ = fallingThrough;
   if (!hasDefault && !isDecided)
-    frontier_.push_back(&branch);
-  merge(frontier_, close(base).arrivals);
+    frontier_ = merged(frontier_, only(branch));
+  frontier_ = merged(frontier_, close(base).arrivals);
 }
 
 void Flow::tryCatch(Location at, const Body& body, const Body& handler) {
@@ -251,10 +260,10 @@ void Flow::tryCatch(Location at, const Body& body, const Body& handler) {
   body();
   const Frontier succeeded = frontier_;
   const Guard* afterBody = guards_;
-  Frontier caught = close(base).arrivals;
+  Frontier caught = arena_.copy(close(base).arrivals);
   const Guard* kept = std::exchange(guards_, base);
   if (caught.empty()) {
-    frontier_.assign(1, &start);
+    frontier_ = only(start);
     add(Effect::Reject, at).traits.add(Trait::Speculative);
     caught = frontier_;
   }
@@ -270,8 +279,7 @@ void Flow::tryCatch(Location at, const Body& body, const Body& handler) {
     guards_ = kept;
   }
   keepExitGuards(side, succeeded.empty());
-  frontier_ = succeeded;
-  merge(frontier_, side.frontier);
+  frontier_ = merged(succeeded, side.frontier);
 }
 
 void Flow::attempt(Location at, const Body& body, const Body& handler, const Body& finalizer) {
@@ -289,19 +297,19 @@ void Flow::attempt(Location at, const Body& body, const Body& handler, const Bod
   const Target target = close(base);
   const bool completes = isReachable();
   const Guard* afterBody = std::exchange(guards_, base);
-  merge(frontier_, target.arrivals);
+  frontier_ = merged(frontier_, target.arrivals);
   finalizer();
   if (!isReachable())
     return;
   Step& end = add(Effect::Join, at);
   const uint32_t exitDepth = exitDepth_;
   for (const auto& [kind, label] : target.held) {
-    frontier_.assign(1, &end);
+    frontier_ = only(end);
     jump(kind, label);
   }
   exitDepth_ = exitDepth;
   guards_ = afterBody;
-  frontier_.assign(completes ? 1 : 0, &end);
+  frontier_ = completes ? only(end) : Frontier();
 }
 
 void Flow::labeled(std::string_view label, bool isLoop, const Body& body) {
@@ -313,7 +321,7 @@ void Flow::labeled(std::string_view label, bool isLoop, const Body& body) {
   const Guard* base = guards_;
   targets_.push_back({Target::Kind::Label, label});
   body();
-  merge(frontier_, close(base).arrivals);
+  frontier_ = merged(frontier_, close(base).arrivals);
 }
 
 } // namespace durable

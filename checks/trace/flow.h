@@ -42,7 +42,8 @@ public:
   void labeled(std::string_view label, bool isLoop, const Body& body);
 
 private:
-  using Frontier = std::vector<Step*>;
+  /// In the arena, and never changed, so that a branch copies nothing.
+  using Frontier = std::span<Step* const>;
 
   /// A construct that a jump may lead to or through.
   struct Target {
@@ -50,8 +51,8 @@ private:
     Kind kind;
     std::string_view label;
     Loop* loop = nullptr;
-    Frontier arrivals;
-    Frontier continues;
+    std::vector<Step*> arrivals;
+    std::vector<Step*> continues;
     /// The jumps that a `finally` holds up.
     std::vector<std::pair<Jump, std::string_view>> held;
   };
@@ -65,7 +66,8 @@ private:
   };
 
   static void link(Step& from, const Step& to, Arena& arena);
-  static void merge(Frontier& into, const Frontier& more);
+  Frontier only(Step& step);
+  Frontier merged(Frontier first, Frontier second);
   void push(Guard guard);
   Side runSide(Frontier from, Guard guard, const Body& body);
   void keepExitGuards(const Side& side, bool isOnlyWayOn);

@@ -123,10 +123,11 @@ Value Values::negate(const Value& value) {
   Value condition = asCondition(value);
   if (const std::optional<bool> truth = condition.truth())
     return withOrigins(boolean(!*truth), condition.origins);
-  std::vector<Atom> tests(condition.atoms().begin(), condition.atoms().end());
+  const std::span<Atom> tests = arena_.copy(condition.atoms());
   for (Atom& atom : tests)
     atom.flag = !atom.flag;
-  return withAtoms(condition, tests);
+  condition.first = tests.data();
+  return condition;
 }
 
 Value Values::concatenate(std::span<const Value> pieces) {
@@ -141,8 +142,7 @@ Value Values::concatenate(std::span<const Value> pieces) {
     else if (!text.ends_with(wildcard))
       text += wildcard;
   }
-  const auto known = strings_.find(text);
-  Value result = withOrigins(known != strings_.end() ? known->second : string(arena_.keep(text)), all);
+  Value result = withOrigins(copyOfString(text), all);
   result.unstable = std::ranges::any_of(pieces, &Value::unstable);
   return result;
 }

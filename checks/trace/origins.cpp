@@ -2,10 +2,22 @@
 
 #include "parsers/text.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/Hashing.h>
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 
 namespace durable {
+namespace {
+
+/// A value that depends on very many places keeps the first few, stored ones before fields.
+constexpr size_t mostPlaces = 16;
+
+constexpr auto comesFirst = [](const Place* a, const Place* b) {
+  return std::pair(a->source, a->id) < std::pair(b->source, b->id);
+};
+
+} // namespace
 
 bool Place::sharesKeyWith(const Place& other) const {
   if (source != other.source || owner != other.owner)
@@ -31,15 +43,28 @@ bool Origins::mentions(const Place& place) const {
   return std::ranges::any_of(places(), [&](const Place* own) { return own->overlaps(place); });
 }
 
+/// The integer keys are hashes, which are wide enough to stand for what was hashed.
+struct OriginTable::Tables {
+  llvm::DenseMap<size_t, const Place*> places;
+  /// By the place's id.
+  std::vector<const Places*> singletons;
+  llvm::DenseMap<size_t, const Places*> lists;
+  llvm::DenseMap<std::pair<const Places*, const Places*>, const Places*> joined;
+  llvm::DenseMap<size_t, const Places*> narrowed;
+};
+
+OriginTable::OriginTable(Arena& arena) : arena_(arena), tables_(std::make_unique<Tables>()) {}
+
+OriginTable::~OriginTable() = default;
+
 const Place& OriginTable::place(Source source, const void* owner, std::string_view key,
                                 std::string_view member) {
   const Place*& found =
-      places_[llvm::hash_combine(source, owner, llvm::StringRef(key), llvm::StringRef(member))];
+      tables_->places[llvm::hash_combine(source, owner, llvm::StringRef(key), llvm::StringRef(member))];
   if (!found) {
     found = arena_.make<Place>(source, owner, arena_.keep(key), arena_.keep(member),
-                               static_cast<uint32_t>(singletons_.size()));
-    std::vector<const Place*> alone{found};
-    singletons_.push_back(intern(alone));
+                               static_cast<uint32_t>(tables_->singletons.size()));
+    tables_->singletons.push_back(arena_.make<Places>(arena_.copy(std::array{found})));
   }
   return *found;
 }
@@ -49,43 +74,44 @@ const Place& OriginTable::memberOf(const Place& whole, std::string_view member) 
 }
 
 Origins OriginTable::of(const Place& place) {
-  return {{place.source}, singletons_[place.id]};
+  return {{place.source}, tables_->singletons[place.id]};
 }
 
-/// A value that depends on very many places keeps the first few, stored ones before fields.
-const Places* OriginTable::intern(std::vector<const Place*>& places) {
-  constexpr size_t mostPlaces = 16;
-  std::ranges::sort(places, {}, [](const Place* place) { return std::pair(place->source, place->id); });
-  places.erase(std::unique(places.begin(), places.end()), places.end());
-  places.resize(std::min(places.size(), mostPlaces));
-  const Places*& found = lists_[llvm::hash_combine_range(places.begin(), places.end())];
+const Places* OriginTable::intern(std::span<const Place*> places) {
+  const size_t distinct = std::unique(places.begin(), places.end()) - places.begin();
+  places = places.first(std::min(distinct, mostPlaces));
+  if (places.size() == 1)
+    return tables_->singletons[places[0]->id];
+  const Places*& found =
+      tables_->lists[llvm::hash_combine_range(places.data(), places.data() + places.size())];
   if (!found)
     found = arena_.make<Places>(arena_.copy(places));
   return found;
 }
 
-Origins OriginTable::join(Origins a, Origins b) {
-  const Sources sources = a.sources | b.sources;
-  if (!a.list || !b.list || a.list == b.list)
-    return {sources, a.list ? a.list : b.list};
-  const Places*& joined = joins_[{a.list, b.list}];
+const Places* OriginTable::joinLists(const Places& a, const Places& b) {
+  const Places*& joined = tables_->joined[{&a, &b}];
   if (!joined) {
-    std::vector<const Place*> both(a.list->begin(), a.list->end());
-    both.insert(both.end(), b.list->begin(), b.list->end());
-    joined = intern(both);
+    std::array<const Place*, 2 * mostPlaces> both{};
+    joined = intern({both.begin(), std::ranges::merge(a, b, both.begin(), comesFirst).out});
   }
-  return {sources, joined};
+  return joined;
 }
 
 Origins OriginTable::narrow(Origins origins, std::string_view member) {
-  if (isOneOf(member, {"length", "size"}))
+  if (member == "length" || member == "size")
     return origins.sources.empty() ? origins : origins.with(Source::Counted);
   if (!origins.list || member.empty())
     return origins;
-  std::vector<const Place*> narrowed;
-  for (const Place* whole : origins.places())
-    narrowed.push_back(&memberOf(*whole, member));
-  return {origins.sources, narrowed.size() == 1 ? singletons_[narrowed[0]->id] : intern(narrowed)};
+  const Places*& narrowed = tables_->narrowed[llvm::hash_combine(origins.list, llvm::StringRef(member))];
+  if (!narrowed) {
+    llvm::SmallVector<const Place*, mostPlaces> members;
+    for (const Place* whole : origins.places())
+      members.push_back(&memberOf(*whole, member));
+    std::ranges::sort(members, comesFirst);
+    narrowed = intern(members);
+  }
+  return {origins.sources, narrowed};
 }
 
 } // namespace durable

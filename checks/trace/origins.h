@@ -3,8 +3,7 @@
 #include "checks/trace/enum_set.h"
 #include "parsers/arena.h"
 
-#include <unordered_map>
-#include <vector>
+#include <string>
 
 namespace durable {
 
@@ -86,30 +85,28 @@ struct Origins {
 /// Makes places, and sets of them, for one class.
 class OriginTable {
 public:
-  explicit OriginTable(Arena& arena) : arena_(arena) {}
+  explicit OriginTable(Arena& arena);
+  ~OriginTable();
 
   const Place& place(Source source, const void* owner, std::string_view key, std::string_view member = {});
   const Place& stored(std::string_view key) { return place(Source::Stored, nullptr, key); }
   const Place& memberOf(const Place& whole, std::string_view member);
   Origins of(const Place& place);
-  Origins join(Origins a, Origins b);
+  Origins join(Origins a, Origins b) {
+    const bool needsBoth = a.list && b.list && a.list != b.list;
+    return {a.sources | b.sources, needsBoth ? joinLists(*a.list, *b.list) : a.list ? a.list : b.list};
+  }
   /// The origins of a property of a value that has these origins.
   Origins narrow(Origins origins, std::string_view member);
 
 private:
-  const Places* intern(std::vector<const Place*>& places);
-
-  struct PairHash {
-    size_t operator()(const std::pair<const void*, const void*>& pair) const {
-      return std::hash<const void*>()(pair.first) * 31 + std::hash<const void*>()(pair.second);
-    }
-  };
+  struct Tables;
+  const Places* joinLists(const Places& a, const Places& b);
+  /// The places must be in order.
+  const Places* intern(std::span<const Place*> places);
 
   Arena& arena_;
-  std::unordered_map<size_t, const Place*> places_;
-  std::vector<const Places*> singletons_;
-  std::unordered_map<size_t, const Places*> lists_;
-  std::unordered_map<std::pair<const void*, const void*>, const Places*, PairHash> joins_;
+  std::unique_ptr<Tables> tables_;
 };
 
 } // namespace durable

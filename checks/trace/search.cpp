@@ -31,7 +31,7 @@ std::vector<Path> breadthFirst(std::span<const Step* const> from, const Search& 
       if (stopAtFirst)
         break;
     }
-    if (step.callee && seen.insert(step.callee).second)
+    if (step.callee && step.callee->effects.hasAny(search.effects) && seen.insert(step.callee).second)
       enqueue(step.callee->steps, i);
   }
   return found;

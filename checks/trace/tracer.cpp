@@ -154,15 +154,18 @@ void Tracer::leaveTimerMethods() {
 }
 
 void Tracer::summarize() {
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (auto activation = activations_.rbegin(); activation != activations_.rend(); ++activation) {
-      const Effects before = activation->effects;
-      for (const Step* step : activation->steps)
-        activation->effects |= step->reach();
-      changed |= activation->effects != before;
+  std::vector<std::pair<Activation*, const Activation*>> calls;
+  for (auto activation = activations_.rbegin(); activation != activations_.rend(); ++activation)
+    for (const Step* step : activation->steps) {
+      activation->effects.add(step->effect);
+      if (step->callee)
+        calls.emplace_back(&*activation, step->callee);
     }
-  }
+  for (bool changed = true; std::exchange(changed, false);)
+    for (const auto& [caller, callee] : calls) {
+      changed |= !(callee->effects - caller->effects).empty();
+      caller->effects |= callee->effects;
+    }
 }
 
 void Tracer::finish() {

@@ -218,8 +218,8 @@ private:
 
   std::deque<Activation> activations_;
   std::vector<Running> stack_;
-  std::unordered_map<size_t, Activation*> memo_;
-  std::unordered_map<const ir::Function*, FunctionRecord> functions_;
+  std::pmr::unordered_map<size_t, Activation*> memo_{arena_.resource()};
+  std::pmr::unordered_map<const ir::Function*, FunctionRecord> functions_{arena_.resource()};
   std::unordered_map<const ir::Module*, Frame*> moduleFrames_;
   std::map<std::pair<const ClassValue*, std::string_view>, FieldRecord> fields_;
   std::unordered_map<const ClassValue*, Object*> statics_;

@@ -1,17 +1,12 @@
 #include "checks/trace/value.h"
 
+#include "parsers/text.h"
+
 #include <cmath>
 
 namespace durable {
 
 using Kind = Atom::Kind;
-
-const Atom* Value::find(Kind kind) const {
-  for (const Atom& atom : atoms())
-    if (atom.kind == kind)
-      return &atom;
-  return nullptr;
-}
 
 bool Value::isNothing() const {
   return !open && std::ranges::all_of(atoms(), [](const Atom& atom) {
@@ -69,14 +64,14 @@ const Value* Value::option(std::string_view name) const {
 }
 
 Value* Object::slot(std::string_view name) {
-  const auto found = std::ranges::find(slots, name, &Slot::name);
+  const auto found = std::ranges::find_if(slots, [&](const Slot& it) { return isSameText(it.name, name); });
   return found == slots.end() ? nullptr : &found->value;
 }
 
 ClassValue::Found ClassValue::find(std::string_view name, bool isStatic, bool setter) const {
   for (const ClassValue* type = this; type && type->definition; type = type->base)
     for (const ir::Member& member : type->definition->members)
-      if (member.name == name && member.isStatic == isStatic && member.function &&
+      if (isSameText(member.name, name) && member.isStatic == isStatic && member.function &&
           member.function->isSetter == setter)
         return {&member, type};
   return {};

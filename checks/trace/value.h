@@ -94,7 +94,12 @@ struct Value {
   std::span<const Atom> atoms() const { return {first, count}; }
   /// No value at all, as opposed to an unknown one.
   bool isUnset() const { return count == 0 && !open; }
-  const Atom* find(Atom::Kind kind) const;
+  const Atom* find(Atom::Kind kind) const {
+    for (const Atom& atom : atoms())
+      if (atom.kind == kind)
+        return &atom;
+    return nullptr;
+  }
   bool has(Atom::Kind kind) const { return find(kind) != nullptr; }
   /// Whether it can only be `undefined` or `null`.
   bool isNothing() const;

@@ -2,11 +2,19 @@
 
 #include "checks/platform/vocabulary.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace durable {
 
 using Kind = Atom::Kind;
+
+struct Values::Strings : llvm::DenseMap<llvm::StringRef, Value> {};
+
+Values::Values(Arena& arena) : arena_(arena), origins_(arena), strings_(std::make_unique<Strings>()) {}
+
+Values::~Values() = default;
 
 Value Values::of(const Atom& atom, Origins origins) {
   return {arena_.make<Atom>(atom), 1, false, false, origins};
@@ -51,7 +59,7 @@ Value Values::boolean(bool truth) {
 }
 
 Value Values::string(std::string_view text) {
-  Value& value = strings_[text];
+  Value& value = (*strings_)[text];
   if (value.isUnset()) {
     value = of(Kind::String, text);
     if (vocabulary::isBusyStatus(text))
@@ -62,6 +70,11 @@ Value Values::string(std::string_view text) {
       value.origins.sources.add(Source::WakeWord);
   }
   return value;
+}
+
+Value Values::copyOfString(std::string_view text) {
+  const auto known = strings_->find(text);
+  return known != strings_->end() ? known->second : string(arena_.keep(text));
 }
 
 Value Values::test(const Value& left, std::string_view operation, const Value& right, bool negated) {
@@ -84,7 +97,7 @@ Value Values::join(const Value& a, const Value& b) {
   joined.origins = origins_.join(a.origins, b.origins);
   if (a.count == 0 || b.count == 0 || a.first == b.first)
     return joined;
-  llvm::SmallVector<Atom, mostAtoms> atoms(a.atoms().begin(), a.atoms().end());
+  llvm::SmallVector<Atom, 2 * mostAtoms> atoms(a.atoms().begin(), a.atoms().end());
   for (const Atom& atom : b.atoms())
     if (std::ranges::find(atoms, atom) == atoms.end())
       atoms.push_back(atom);
@@ -100,11 +113,6 @@ Value Values::join(const Value& a, const Value& b) {
     joined.open = true;
   }
   return withAtoms(joined, atoms);
-}
-
-Value Values::withOrigins(Value value, Origins more) {
-  value.origins = origins_.join(value.origins, more);
-  return value;
 }
 
 Origins Values::deepOrigins(const Value& value) {

@@ -7,7 +7,8 @@ namespace durable {
 /// Makes and combines the values of one class's trace.
 class Values {
 public:
-  explicit Values(Arena& arena) : arena_(arena), origins_(arena) {}
+  explicit Values(Arena& arena);
+  ~Values();
 
   OriginTable& origins() { return origins_; }
 
@@ -22,17 +23,24 @@ public:
   static Value boolean(bool truth);
   /// The text must outlive the trace.
   Value string(std::string_view text);
+  /// The same for a text that need not.
+  Value copyOfString(std::string_view text);
   Value test(const Value& left, std::string_view operation, const Value& right, bool negated);
 
   Value join(const Value& a, const Value& b);
-  Value withOrigins(Value value, Origins more);
+  Value withOrigins(Value value, Origins more) {
+    value.origins = origins_.join(value.origins, more);
+    return value;
+  }
   template <typename Keep>
   Value filter(Value value, Keep keep) {
     if (std::ranges::all_of(value.atoms(), keep))
       return value;
-    std::vector<Atom> kept;
-    std::ranges::copy_if(value.atoms(), std::back_inserter(kept), keep);
-    return withAtoms(value, kept);
+    const std::span<Atom> kept = arena_.array<Atom>(std::ranges::count_if(value.atoms(), keep));
+    std::ranges::copy_if(value.atoms(), kept.begin(), keep);
+    value.first = kept.data();
+    value.count = static_cast<uint8_t>(kept.size());
+    return value;
   }
   Value without(const Value& value, Atom::Kind kind) {
     return filter(value, [kind](const Atom& atom) { return atom.kind != kind; });
@@ -66,7 +74,8 @@ private:
 
   Arena& arena_;
   OriginTable origins_;
-  std::unordered_map<std::string_view, Value> strings_;
+  struct Strings;
+  std::unique_ptr<Strings> strings_;
 };
 
 } // namespace durable

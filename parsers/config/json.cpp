@@ -1,7 +1,7 @@
 #include "parsers/config/document.h"
 #include "parsers/config/json_string.h"
 #include "parsers/limits.h"
-#include "parsers/syntax_tree.h"
+#include "parsers/script/strict/parse.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
@@ -10,6 +10,9 @@ namespace durable::config {
 namespace {
 
 using syntax::Node;
+
+/// An object is two levels of syntax: itself and the pair.
+constexpr size_t maxDepth = 2 * limits::configNesting;
 
 /// The grammar has comments but no trailing commas. Returns whether there were any.
 bool blankTrailingCommas(const syntax::Tree& tree, std::string& text) {
@@ -50,6 +53,19 @@ size_t deepestBrackets(std::string_view text) {
       --depth;
   }
   return deepest;
+}
+
+std::optional<syntax::Tree> parseWithRecovery(const SourceFile& file) {
+  std::string text(file.text());
+  zeroExponentSigns(text);
+  // The grammar ends a comment only at a line feed.
+  std::ranges::replace(text, '\r', '\n');
+  auto tree = syntax::parse(text, syntax::Grammar::Json, maxDepth);
+  if (tree && tree->hasErrors && blankTrailingCommas(*tree, text))
+    if (auto repaired = syntax::parse(text, syntax::Grammar::Json, maxDepth);
+        repaired && !repaired->hasErrors)
+      tree = std::move(repaired);
+  return tree;
 }
 
 class Reader {
@@ -107,7 +123,14 @@ private:
           value.items.push_back(item.type == syntax::Type::pair ? readPair(item) : read(item));
       return value;
     }
-    const auto scalar = nlohmann::json::parse(file_.text(node.span), nullptr, false);
+    const std::string_view text = file_.text(node.span);
+    const auto isPlain = [](char c) { return llvm::isPrint(c) && c != '\\'; };
+    if (node.type == syntax::Type::string && std::ranges::all_of(text, isPlain)) {
+      value.type = Value::Type::String;
+      value.text = text.substr(1, text.size() - 2);
+      return value;
+    }
+    const auto scalar = nlohmann::json::parse(text, nullptr, false);
     if (scalar.is_discarded()) {
       fail(node.span,
            node.type == syntax::Type::string ? "invalid escape or character in a string" : "invalid number");
@@ -143,19 +166,11 @@ std::string jsonString(std::string_view text) {
 }
 
 Document readJson(const SourceFile& file) {
-  // An object is two levels of syntax: itself and the pair.
-  constexpr size_t maxDepth = 2 * limits::configNesting;
   Document document;
-  std::string text(file.text());
-  zeroExponentSigns(text);
-  // The grammar ends a comment only at a line feed.
-  std::ranges::replace(text, '\r', '\n');
-  auto tree = syntax::parse(text, syntax::Grammar::Json, maxDepth);
-  if (tree && tree->hasErrors && blankTrailingCommas(*tree, text))
-    if (auto repaired = syntax::parse(text, syntax::Grammar::Json, maxDepth);
-        repaired && !repaired->hasErrors)
-      tree = std::move(repaired);
-  if (!tree || (tree->hasErrors && deepestBrackets(text) > maxDepth)) {
+  auto tree = syntax::parseStrictly(file.text(), syntax::Grammar::Json, maxDepth);
+  if (!tree)
+    tree = parseWithRecovery(file);
+  if (!tree || (tree->hasErrors && deepestBrackets(file.text()) > maxDepth)) {
     document.error = Problem{{}, limits::tooDeep(limits::configNesting)};
     return document;
   }

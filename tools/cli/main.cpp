@@ -1,3 +1,4 @@
+#include "checks/project/disk.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/progress.h"
 
@@ -25,7 +26,7 @@ bool wantsColour() {
 int main(int argc, char** argv) {
   // A reader that leaves early, such as `head`, must not end the run or change its status.
   std::signal(SIGPIPE, SIG_IGN);
-  auto disk = llvm::vfs::getRealFileSystem();
+  llvm::IntrusiveRefCntPtr disk(&durable::disk());
   const auto workingFolder = disk->getCurrentWorkingDirectory();
   if (!workingFolder) {
     std::cerr << "durable-tidy: the working folder cannot be read (" << workingFolder.getError().message()

@@ -1,5 +1,6 @@
 #include "tools/git/snapshot.h"
 
+#include "checks/project/disk.h"
 #include "checks/project/paths.h"
 #include "parsers/text.h"
 #include "tools/git/process.h"
@@ -100,7 +101,7 @@ public:
     if (!node)
       return std::errc::no_such_file_or_directory;
     if (node->isOnDisk)
-      return disk_->status(path);
+      return disk().status(path);
     const std::string* text = node->type == Type::regular_file ? blobs_.read(node->objectId) : nullptr;
     return statusOf(given, node->type, text ? text->size() : 0);
   }
@@ -110,7 +111,7 @@ public:
     if (!node)
       return std::errc::no_such_file_or_directory;
     if (node->isOnDisk)
-      return disk_->openFileForRead(path);
+      return disk().openFileForRead(path);
     if (node->type == Type::directory_file)
       return std::errc::is_a_directory;
     const std::string* text = blobs_.read(node->objectId);
@@ -126,7 +127,7 @@ public:
       return {};
     }
     if (node->isOnDisk)
-      return disk_->dir_begin(path, error);
+      return disk().dir_begin(path, error);
     const std::string folder = given.str();
     std::vector<vfs::directory_entry> entries;
     for (const auto& [name, type] : node->children)
@@ -187,7 +188,6 @@ private:
   Blobs blobs_;
   std::unordered_map<std::string, Node> nodes_;
   const Node installed_{Type::directory_file, true};
-  llvm::IntrusiveRefCntPtr<vfs::FileSystem> disk_ = vfs::getRealFileSystem();
 };
 
 } // namespace

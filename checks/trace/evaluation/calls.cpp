@@ -3,6 +3,7 @@
 #include "checks/trace/models/models.h"
 #include "parsers/text.h"
 
+#include <llvm/ADT/SmallVector.h>
 #include <utility>
 
 namespace durable {
@@ -189,7 +190,7 @@ Activation* Tracer::activate(Closure& closure, std::span<const Value> given, boo
   const bool onlyComputes = (record.effects - pureEffects - Effects{Effect::Assign, Effect::Recall}).empty();
   widened = record.cost > (onlyComputes ? shareWithoutEffects : share);
 
-  std::vector<Value> arguments(given.begin(), given.end());
+  llvm::SmallVector<Value, 6> arguments(given.begin(), given.end());
   if (!widened || !onlyComputes)
     for (Value& argument : arguments)
       argument = forced(argument);

@@ -3,6 +3,7 @@
 #include "parsers/text.h"
 
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/SmallVector.h>
 
 namespace durable {
 namespace {
@@ -33,7 +34,7 @@ Value Tracer::evaluate(const ir::Node& node) {
   case Node::Number: return values_.numeric(Kind::Number, node.number);
   case Node::String: return values_.string(node.text);
   case Node::Template: {
-    std::vector<Value> pieces;
+    llvm::SmallVector<Value, 8> pieces;
     for (const ir::Node* piece : node.operands)
       pieces.push_back(evaluate(*piece));
     return pieces.size() == 1 ? pieces[0] : values_.concatenate(pieces);
@@ -116,7 +117,7 @@ Value Tracer::logical(const ir::Node& node, bool asCondition) {
   if (isPlain(node[1]))
     evaluateRight();
   else
-    flow().guarded(goesOn, here(node[0]), evaluateRight);
+    flow().guarded(goesOn, here(node[0]), std::ref(evaluateRight));
   if (goesOn.truth() == true || (asCondition && right.truth() == !isAnd))
     return values_.withOrigins(right, left.origins.without(dataMarks));
   // A value that takes part in a condition is kept as a test of itself, since only tests are looked at.
@@ -245,6 +246,7 @@ void Tracer::spreadInto(Value& target, const Value& source) {
 
 Value Tracer::objectLiteral(const ir::Node& node) {
   Object& record = newObject(Object::Shape::Record);
+  record.slots.reserve(node.operands.size());
   Value result = values_.of(record);
   for (const ir::Node* property : node.operands) {
     Value value = evaluate((*property)[0]);

@@ -119,13 +119,13 @@ Tracer::FieldRecord& Tracer::fieldRecord(const ClassValue& type, std::string_vie
   FieldRecord& record = entry->second;
   for (const ClassValue* level = &type; isNew && level && level->definition; level = level->base) {
     for (const ir::Member& member : level->definition->members)
-      if (member.name == name && member.isField) {
+      if (isSameText(member.name, name) && member.isField) {
         record.declared = true;
         record.persisted |= member.isDecorated;
       }
     record.settled &= !level->scope->module->assignedProperties.contains(name);
     for (const ir::FieldWrite& write : level->definition->fieldWrites) {
-      if (write.field != name)
+      if (!isSameText(write.field, name))
         continue;
       record.declared = true;
       record.mutated |= !write.replaces;

@@ -53,7 +53,7 @@ void Tracer::execute(const ir::Node* statement) {
         timer->step->traits.add(Trait::HandleDropped);
       if (isUnused && node.optional(1))
         letGo(value, here(node[1]));
-      if (module().file->text({0, node[0].span.begin}).ends_with("using "))
+      if (node.text == "using")
         flow().add(Effect::Dispose, here(node)).value = value;
       bind(node[0], value, true, here(node));
     }

@@ -71,7 +71,7 @@ Value rowOf(Tracer& tracer, const sql::Statement& statement, const CallSite& sit
   Values& values = tracer.values();
   Object& row = tracer.newObject(Object::Shape::Record);
   for (const std::string& text : statement.strings)
-    values.addElement(row, values.string(tracer.arena().keep(text)));
+    values.addElement(row, values.copyOfString(text));
   for (const Value& parameter : site.arguments.subspan(1))
     values.addElement(row, parameter);
   // A new row's zero is a default, and resets nothing.

@@ -20,14 +20,15 @@ std::optional<Tree> parseStrictly(std::string_view text, Grammar grammar, size_t
 }
 
 StrictParser::StrictParser(std::string_view text, Grammar grammar, size_t maxDepth)
-    : text_(text), scanner_(text), hasTypes_(grammar != Grammar::JavaScript),
-      hasJsx_(grammar != Grammar::TypeScript), maxDepth_(maxDepth) {}
+    : text_(text), scanner_(text), isJson_(grammar == Grammar::Json),
+      hasTypes_(grammar != Grammar::JavaScript), hasJsx_(grammar != Grammar::TypeScript),
+      maxDepth_(maxDepth) {}
 
 std::optional<Tree> StrictParser::parse() {
   constexpr size_t bytesPerNode = 8;
   nodes_.reserve(text_.size() / bytesPerNode);
   while (!isAtEnd())
-    statement();
+    isJson_ ? jsonValue() : statement();
   if (scanner_.hasFailed())
     return std::nullopt;
   nodes_.push_back({{0, static_cast<uint32_t>(text_.size())}, static_cast<uint32_t>(nodes_.size() + 1)});

@@ -164,8 +164,12 @@ private:
   void jsxExpression();
   std::string_view skipJsxName();
 
+  // json.cpp
+  void jsonValue();
+
   std::string_view text_;
   Scanner scanner_;
+  bool isJson_;
   bool hasTypes_;
   bool hasJsx_;
   size_t maxDepth_;

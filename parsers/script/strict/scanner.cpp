@@ -13,14 +13,15 @@ bool isDigit(char c) {
   return c >= '0' && c <= '9';
 }
 
+constexpr std::array<bool, 256> nameBytes = [] {
+  std::array<bool, 256> all{};
+  for (size_t byte = 0; byte < all.size(); ++byte)
+    all[byte] = isNameCharacter(static_cast<char>(byte));
+  return all;
+}();
+
 bool continuesName(char c) {
-  static const std::array<bool, 256> table = [] {
-    std::array<bool, 256> all{};
-    for (size_t byte = 0; byte < all.size(); ++byte)
-      all[byte] = isNameCharacter(static_cast<char>(byte));
-    return all;
-  }();
-  return table[static_cast<unsigned char>(c)];
+  return nameBytes[static_cast<unsigned char>(c)];
 }
 
 } // namespace

@@ -1,0 +1,69 @@
+#include "parsers/arena.h"
+
+#include <llvm/Support/Compiler.h>
+#include <llvm/Support/MemAlloc.h>
+#include <mutex>
+#include <sys/mman.h>
+
+namespace durable {
+namespace {
+
+constexpr size_t blockBytes = size_t{16} * 1024;
+constexpr size_t hugePageBytes = size_t{2} * 1024 * 1024;
+
+/// The blocks of all arenas, cut from huge pages: with small ones, page faults are a fifth of a check.
+class BlockPool {
+public:
+  std::byte* take() {
+    const std::lock_guard lock(mutex_);
+    if (free_.empty())
+      addPage();
+    std::byte* block = free_.back();
+    free_.pop_back();
+    __asan_unpoison_memory_region(block, blockBytes);
+    return block;
+  }
+
+  void giveBack(std::span<std::byte* const> blocks) {
+    const std::lock_guard lock(mutex_);
+    for (std::byte* block : blocks) {
+      __asan_poison_memory_region(block, blockBytes);
+      free_.push_back(block);
+    }
+  }
+
+private:
+  void addPage() {
+    auto* page = static_cast<std::byte*>(llvm::allocate_buffer(hugePageBytes, hugePageBytes));
+#ifdef MADV_HUGEPAGE
+    madvise(page, hugePageBytes, MADV_HUGEPAGE);
+#endif
+    for (size_t end = hugePageBytes; end > 0; end -= blockBytes)
+      free_.push_back(page + end - blockBytes);
+  }
+
+  std::mutex mutex_;
+  std::vector<std::byte*> free_;
+};
+
+/// Never destroyed, so that it outlives every arena.
+BlockPool& pool() {
+  static auto* const shared = new BlockPool;
+  return *shared;
+}
+
+} // namespace
+
+Arena::~Arena() {
+  pool().giveBack(blocks_);
+}
+
+void* Arena::takeFromNewBlock(size_t bytes) {
+  if (bytes > blockBytes / 8)
+    return oversized_.emplace_back(bytes).data();
+  next_ = blocks_.emplace_back(pool().take());
+  left_ = blockBytes;
+  return take(bytes);
+}
+
+} // namespace durable
