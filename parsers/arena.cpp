@@ -1,7 +1,6 @@
 #include "parsers/arena.h"
 
 #include <llvm/Support/Compiler.h>
-#include <llvm/Support/MemAlloc.h>
 #include <mutex>
 #include <sys/mman.h>
 
@@ -34,7 +33,7 @@ public:
 
 private:
   void addPage() {
-    auto* page = static_cast<std::byte*>(llvm::allocate_buffer(hugePageBytes, hugePageBytes));
+    auto* page = static_cast<std::byte*>(::operator new(hugePageBytes, std::align_val_t(hugePageBytes)));
 #ifdef MADV_HUGEPAGE
     madvise(page, hugePageBytes, MADV_HUGEPAGE);
 #endif
