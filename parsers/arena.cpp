@@ -7,7 +7,7 @@
 namespace durable {
 namespace {
 
-constexpr size_t blockBytes = size_t{16} * 1024;
+constexpr size_t blockBytes = size_t{8} * 1024;
 constexpr size_t hugePageBytes = size_t{2} * 1024 * 1024;
 
 /// The blocks of all arenas, cut from huge pages: with small ones, page faults are a fifth of a check.
@@ -53,8 +53,10 @@ BlockPool& pool() {
 
 } // namespace
 
-Arena::~Arena() {
-  pool().giveBack(blocks_);
+void Arena::clear() {
+  pool().giveBack(std::exchange(blocks_, {}));
+  oversized_.clear();
+  left_ = 0;
 }
 
 void* Arena::takeFromNewBlock(size_t bytes) {

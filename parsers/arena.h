@@ -16,7 +16,7 @@ namespace durable {
 class Arena final : private std::pmr::memory_resource {
 public:
   Arena() = default;
-  ~Arena() override;
+  ~Arena() override { clear(); }
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
 
@@ -44,6 +44,7 @@ public:
 
   std::string_view keep(std::string_view text) { return {copy(text).data(), text.size()}; }
   std::pmr::memory_resource* resource() { return this; }
+  void clear();
 
 private:
   static constexpr size_t alignment = alignof(void*);

@@ -119,6 +119,17 @@ void readInsert(Tokens tokens, Statement& statement) {
     statement.assignments.push_back(assignmentOf(i < columns.size() ? columns[i][0] : Token(), values[i]));
 }
 
+/// `<>` and `->` do not count.
+bool comparesBySize(Tokens condition) {
+  std::string text;
+  for (const Token& token : condition)
+    text += token.isString ? "'" : token.text;
+  for (size_t at = text.find_first_of("<>"); at != std::string::npos; at = text.find_first_of("<>", at + 1))
+    if (text[at + 1] != '>' && (at == 0 || !contains("<>-", text.substr(at - 1, 1))))
+      return true;
+  return false;
+}
+
 Statement statementOf(Tokens tokens) {
   Statement statement;
   for (const Token& token : tokens)
@@ -141,6 +152,9 @@ Statement statementOf(Tokens tokens) {
   } else {
     statement.verb = Verb::Schema;
   }
+  const Tokens condition = after(rest, {"where"});
+  statement.hasWhere = !condition.empty();
+  statement.comparesBySize = comparesBySize(condition);
   for (const Tokens item : items(after(rest, {"set"}), 0))
     if (item.size() > 2)
       statement.assignments.push_back(assignmentOf(item[0], item.subspan(2)));

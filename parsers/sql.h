@@ -30,6 +30,9 @@ struct Statement {
   bool handlesConflict = false;
   /// `INSERT ... SELECT`: what it adds depends on what is stored.
   bool copiesRows = false;
+  bool hasWhere = false;
+  /// Its `WHERE` has a `<` or a `>`.
+  bool comparesBySize = false;
 };
 
 std::vector<Statement> parse(std::string_view text);

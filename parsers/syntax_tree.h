@@ -4,7 +4,7 @@
 
 #include <optional>
 
-/// tree-sitter's parse, copied into plain data. Private to `parsers/`.
+/// What either parser gives, as plain data in the shape of tree-sitter's grammars. Private to `parsers/`.
 namespace durable::syntax {
 
 enum class Grammar : uint8_t { JavaScript, TypeScript, Tsx, Json };
@@ -92,8 +92,5 @@ struct Tree {
 
   const Node& root() const { return nodes.front(); }
 };
-
-/// Nothing if the text nests deeper than `maxDepth`.
-std::optional<Tree> parse(std::string_view text, Grammar grammar, size_t maxDepth);
 
 } // namespace durable::syntax

@@ -6,7 +6,7 @@
 
 namespace durable {
 
-/// Rules out sixteen places at a time by the first and last byte, which is several times faster than
+/// Rules out sixteen places at a time by the first, middle and last byte, which is several times faster than
 /// `memmem` on the short words that whole repositories are searched for.
 size_t findText(std::string_view text, std::string_view part, size_t from) {
   using Block [[gnu::vector_size(16)]] = char;
@@ -18,8 +18,10 @@ size_t findText(std::string_view text, std::string_view part, size_t from) {
     std::memcpy(&block, text.data() + at, sizeof block);
     return block;
   };
+  const size_t middle = part.size() / 2;
   for (; !part.empty() && from + part.size() + sizeof(Block) <= text.size(); from += sizeof(Block)) {
-    const auto likely = (blockAt(from) == part.front()) & (blockAt(from + part.size() - 1) == part.back());
+    const auto likely = (blockAt(from) == part.front()) & (blockAt(from + middle) == part[middle]) &
+                        (blockAt(from + part.size() - 1) == part.back());
     if (const auto halves = reinterpret_cast<Halves>(likely); (halves[0] | halves[1]) == 0)
       continue;
     for (size_t i = 0; i < sizeof(Block); ++i)

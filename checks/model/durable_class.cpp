@@ -32,6 +32,7 @@ DurableClass::DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& typ
     const Value* option = tracer_->staticField(type, "options").option("hibernate");
     hibernatesSockets_ |= option ? option->truth() == true : mode == Hibernation::UnlessTurnedOff;
   }
+  tracer_->close();
 }
 
 DurableClass::~DurableClass() = default;

@@ -19,19 +19,16 @@ std::optional<StrayTimeout::Form> deadlineForm(const Step& timer, const Occurren
     return Form::AbortSignal;
   if (std::ranges::any_of(start.path, isRaced))
     return Form::RaceLoser;
-  const std::string_view callback =
-      timer.callee ? timer.callee->module->file->text(timer.callee->function->span) : timer.at.text();
   // A callback that also stores or clears things is an idle timer, which is meant to fire.
-  const bool onlyGivesUp = !timer.callee || !timer.callee->effects.hasAny(durableWrites | waits);
-  if ((contains(callback, ".abort(") || contains(callback, ".abort.bind(")) &&
-      !contains(callback, "ctx.abort(") && onlyGivesUp)
+  if (timer.callee && timer.callee->effects.hasAny(durableWrites | waits))
+    return std::nullopt;
+  // A bound method of something out of view is known only by its spelling.
+  if (timer.callee ? timer.callee->aborts : contains(timer.at.text(), ".abort.bind("))
     return Form::AbortTimer;
-  if (onlyGivesUp &&
-      contains(timer.owner->module->file->text(timer.owner->function->span), "Promise.withResolvers") &&
-      (containsName(callback, "reject") || containsName(callback, "resolve")) &&
-      std::ranges::any_of(timer.owner->steps, isRaced))
+  const bool settles = timer.callee ? timer.callee->settles : timer.argument(0).has(Kind::Resolver);
+  if (settles && std::ranges::any_of(timer.owner->steps, isRaced))
     return Form::RaceLoser;
-  if (start.path.size() > 1 && start.path[start.path.size() - 2]->is(Effect::Promise) && onlyGivesUp)
+  if (start.path.size() > 1 && start.path[start.path.size() - 2]->is(Effect::Promise))
     return Form::PromiseDeadline;
   return std::nullopt;
 }

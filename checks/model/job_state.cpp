@@ -79,20 +79,16 @@ std::optional<LostInput> inputStoredLate(const DurableClass& type, const Detachm
   return std::nullopt;
 }
 
-bool addsKey(const Step& step) {
-  return step.has(Trait::Mutates) && step.name.empty() && contains(step.at.text(), ".add(");
-}
-
 /// It sets `true` or a word such as "flushing", or adds a key to a set.
 bool raisesFlag(const Step& step) {
   const bool isSet =
       (step.value.has(Kind::Boolean) || step.value.has(Kind::String)) && step.value.truth() == true;
-  return step.place && !step.has(Trait::OnShortLived) && (isSet || addsKey(step));
+  return step.place && !step.has(Trait::OnShortLived) && (isSet || step.has(Trait::AddsKey));
 }
 
 /// The check on the path that turns a second run away while the flag is set.
 const Guard* reentryCheck(const Step& set, const Path& path) {
-  const std::string_view word = addsKey(set) ? "" : set.value.string();
+  const std::string_view word = set.has(Trait::AddsKey) ? "" : set.value.string();
   return findGuard(path, [&](const Guard& guard) {
     return !guard.condition.origins.has(Source::Clock) && guard.form != Guard::Form::PossibleExit &&
            guard.anyTest([&](const Comparison& test, bool holds) {
@@ -106,7 +102,7 @@ const Guard* reentryCheck(const Step& set, const Path& path) {
 
 /// Whether the check passes again once the flag holds this value.
 bool letsIn(const Guard& check, const Step& set, const Value& value) {
-  if (addsKey(set) || !set.value.has(Kind::String))
+  if (set.has(Trait::AddsKey) || !set.value.has(Kind::String))
     return value.truth() == false;
   return check.anyTest([&](const Comparison& test, bool holds) {
     return test.left.origins.mentions(*set.place) && holds == (test.right.string() == value.string());
@@ -115,13 +111,11 @@ bool letsIn(const Guard& check, const Step& set, const Value& value) {
 
 /// For the callback of a `.then`: the promise before it, if that may reject.
 const Step* promiseBeforeThen(const Step& callback) {
-  if (!callback.callee || callback.index == 0 || !callback.at.span.contains(callback.callee->function->span))
+  if (!callback.has(Trait::Continuation))
     return nullptr;
-  const std::string_view chain =
-      callback.at.file->text({callback.at.span.begin, callback.callee->function->span.begin});
   const Step* promise = callback.owner->steps[callback.index - 1];
   const bool mayReject = promise->is(Effect::Remote) || (promise->callee && promise->callee->mayReject);
-  return chain.substr(0, chain.rfind('(')).ends_with(".then") && mayReject ? promise : nullptr;
+  return mayReject ? promise : nullptr;
 }
 
 void addMemoryFlags(const DurableClass& type, std::vector<StuckFlag>& found) {

@@ -224,17 +224,16 @@ private:
     };
     return std::ranges::any_of(
         findAll(stepsAround(path), {{Effect::Write, Effect::Assign}, recounts}), [](const Path& write) {
-          return contains(write.back()->at.text(), "-") || contains(write.back()->at.text(), "+") ||
-                 write.back()->value.origins.has(Source::Incremented);
+          return write.back()->value.origins.hasAny({Source::Adjusted, Source::Incremented});
         });
   }
 
   /// Rows past some limit are deleted from the table that decides whether to try.
   bool purgesInSql(const Path& path) const {
     const auto purges = [&](const Step& step) {
-      return step.has(Trait::UsesSql) && contains(step.at.text(), " <") &&
-             findGuard(path,
-                       [&](const Guard& guard) { return guard.condition.origins.mentions(*step.place); });
+      return step.has(Trait::RowsPastLimit) && findGuard(path, [&](const Guard& guard) {
+               return guard.condition.origins.mentions(*step.place);
+             });
     };
     return !findFirst(stepsBefore(path), {{Effect::Delete}, purges}).empty();
   }

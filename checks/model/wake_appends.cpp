@@ -98,8 +98,7 @@ private:
   /// The whole table was emptied first, so it does not grow.
   static bool refillsTable(const Path& write) {
     const auto empties = [&](const Step& step) {
-      return step.place == write.back()->place && step.has(Trait::UsesSql) &&
-             !containsName(step.at.text(), "WHERE") && !containsName(step.at.text(), "where");
+      return step.place == write.back()->place && step.has(Trait::EveryRow);
     };
     return !findFirst(stepsBefore(write), {{Effect::Delete}, empties}).empty();
   }

@@ -64,12 +64,6 @@ void addImportedNames(std::string_view text, std::vector<std::string>& names) {
   }
 }
 
-bool mayNameObjects(std::string_view text) {
-  return std::ranges::any_of(std::array{"FromName", "ByName", "newUniqueId", "getContainer", "getSandbox"},
-                             [&](const char* word) { return contains(text, word); }) ||
-         routesByUrl(text);
-}
-
 bool importsFramework(std::string_view text) {
   static const std::vector<std::string_view> specifiers = frameworkSpecifiers();
   return std::ranges::any_of(specifiers, [&](std::string_view specifier) {
@@ -81,6 +75,12 @@ bool importsFramework(std::string_view text) {
 
 bool routesByUrl(std::string_view text) {
   return contains(text, "routeAgentRequest") || contains(text, "routePartykitRequest");
+}
+
+bool mayNameObjects(std::string_view text) {
+  return std::ranges::any_of(std::array{"FromName", "ByName", "newUniqueId", "getContainer", "getSandbox"},
+                             [&](const char* word) { return contains(text, word); }) ||
+         routesByUrl(text);
 }
 
 Clues searchForClues(const Files& files, const std::string& path) {

@@ -11,7 +11,6 @@ struct Clues {
   /// It has a class, and mentions a known base class or the object's state.
   bool mayDefineObject = false;
   bool hasSuppressions = false;
-  /// It may choose which objects there are: it makes ids or stubs, or routes requests by their URL.
   bool mayNameObjects = false;
   /// The names of its classes.
   std::vector<std::string> declared;
@@ -25,5 +24,7 @@ Clues searchForClues(const Files& files, const std::string& path);
 
 /// Whether the script may hand each name in a URL to its own object.
 bool routesByUrl(std::string_view text);
+/// Whether it may choose which objects there are, in that way or by making ids or stubs.
+bool mayNameObjects(std::string_view text);
 
 } // namespace durable

@@ -8,6 +8,7 @@
 
 namespace durable {
 
+class DurableClass;
 struct Step;
 
 enum class Severity : uint8_t { Note, Warning, Error };
@@ -55,6 +56,9 @@ struct Finding {
     Location at;
   };
   std::vector<Overruled> overrules;
+
+  /// The classes of which any one is enough to bring it about. The runner sets this for a rule on classes.
+  std::vector<const DurableClass*> causes;
 
   // The runner fills in the rest.
   std::string_view rule;

@@ -185,8 +185,10 @@ std::vector<Finding> Analysis::runRules(RuleList selected) const {
       if (rule.checkClass && type.exceededLimit().empty())
         rule.checkClass(type, context);
     });
-    for (Finding& finding : found)
+    for (Finding& finding : found) {
       finding.className = type.name();
+      finding.causes = {&type};
+    }
     return found;
   };
   std::vector<std::vector<Finding>> byClass(classes.size());

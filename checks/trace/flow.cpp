@@ -23,8 +23,8 @@ void append(std::vector<Step*>& into, std::span<Step* const> more) {
 
 } // namespace
 
-Flow::Flow(Arena& arena, OriginTable& origins, Activation& activation, Location start)
-    : arena_(arena), origins_(origins), activation_(activation) {
+Flow::Flow(Arena& arena, Arena& scratch, OriginTable& origins, Activation& activation, Location start)
+    : arena_(arena), scratch_(scratch), origins_(origins), activation_(activation) {
   constexpr size_t usualSteps = 4;
   activation.steps.reserve(usualSteps);
   add(Effect::Join, start);
@@ -35,11 +35,11 @@ void Flow::link(Step& from, const Step& to, Arena& arena) {
 }
 
 Flow::Frontier Flow::only(Step& step) {
-  return {arena_.make<Step*>(&step), 1};
+  return {scratch_.make<Step*>(&step), 1};
 }
 
 Flow::Frontier Flow::merged(Frontier first, Frontier second) {
-  const std::span<Step*> both = arena_.array<Step*>(first.size() + second.size());
+  const std::span<Step*> both = scratch_.array<Step*>(first.size() + second.size());
   std::ranges::copy(second, std::ranges::copy(first, both.begin()).out);
   return {both.begin(), std::unique(both.begin(), both.end())};
 }
@@ -118,13 +118,16 @@ Step& Flow::mayReject(Location at) {
 }
 
 Flow::Side Flow::runSide(Frontier from, Guard guard, const Body& body) {
+  if (!body) {
+    frontier_ = {};
+    return {from, nullptr, nullptr, noExit};
+  }
   const Guard* base = guards_;
   const uint32_t outerExit = std::exchange(exitDepth_, noExit);
   frontier_ = from;
   push(guard);
   Side side{{}, guards_};
-  if (body)
-    body();
+  body();
   side.frontier = std::exchange(frontier_, {});
   side.last = std::exchange(guards_, base);
   side.exitDepth = exitDepth_ <= targets_.size() ? exitDepth_ : noExit;
@@ -260,7 +263,7 @@ void Flow::tryCatch(Location at, const Body& body, const Body& handler) {
   body();
   const Frontier succeeded = frontier_;
   const Guard* afterBody = guards_;
-  Frontier caught = arena_.copy(close(base).arrivals);
+  Frontier caught = scratch_.copy(close(base).arrivals);
   const Guard* kept = std::exchange(guards_, base);
   if (caught.empty()) {
     frontier_ = only(start);

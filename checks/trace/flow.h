@@ -13,7 +13,7 @@ public:
   using Body = std::function<void()>;
   enum class Jump : uint8_t { Return, Throw, Break, Continue };
 
-  Flow(Arena& arena, OriginTable& origins, Activation& activation, Location start);
+  Flow(Arena& arena, Arena& scratch, OriginTable& origins, Activation& activation, Location start);
 
   Activation& activation() const { return activation_; }
   bool isReachable() const { return !frontier_.empty(); }
@@ -42,7 +42,7 @@ public:
   void labeled(std::string_view label, bool isLoop, const Body& body);
 
 private:
-  /// In the arena, and never changed, so that a branch copies nothing.
+  /// In the scratch arena, and never changed, so that a branch copies nothing.
   using Frontier = std::span<Step* const>;
 
   /// A construct that a jump may lead to or through.
@@ -76,6 +76,7 @@ private:
   void tryCatch(Location at, const Body& body, const Body& handler);
 
   Arena& arena_;
+  Arena& scratch_;
   OriginTable& origins_;
   Activation& activation_;
   /// The steps that the next one follows. Empty where code cannot be reached.

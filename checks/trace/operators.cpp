@@ -101,6 +101,8 @@ Value Values::arithmetic(std::string_view operation, const Value& left, const Va
   if (operation == "+" && (left.least() == 1.0 || right.least() == 1.0) &&
       (left.open || left.unstable || right.open))
     result.origins.sources.add(Source::Incremented);
+  if ((operation == "+" || operation == "-") && result.origins.hasAny({Source::Stored, Source::Field}))
+    result.origins.sources.add(Source::Adjusted);
   // A remembered delay that doubles counts tries as well.
   if (operation == "*" && left.origins.hasAny({Source::Stored, Source::Field}) && right.constant() &&
       right.least() == 2.0)

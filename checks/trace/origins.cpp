@@ -57,6 +57,10 @@ OriginTable::OriginTable(Arena& arena) : arena_(arena), tables_(std::make_unique
 
 OriginTable::~OriginTable() = default;
 
+void OriginTable::close() {
+  tables_.reset();
+}
+
 const Place& OriginTable::place(Source source, const void* owner, std::string_view key,
                                 std::string_view member) {
   const Place*& found =

@@ -32,6 +32,8 @@ enum class Source : uint8_t {
   // The rest are marks on the data itself, which a condition does not pass on.
   Stream,
   Incremented,
+  /// Something remembered, with an amount added or taken off.
+  Adjusted,
   /// A list with something added.
   Extended,
   BusyWord,
@@ -40,7 +42,7 @@ enum class Source : uint8_t {
 };
 using Sources = EnumSet<Source>;
 
-constexpr Sources dataMarks{Source::Stream,   Source::Incremented,       Source::Extended,
+constexpr Sources dataMarks{Source::Stream,   Source::Incremented,       Source::Adjusted, Source::Extended,
                             Source::BusyWord, Source::AcknowledgingWord, Source::WakeWord};
 
 /// Stands for the part of a string that is not known.
@@ -70,9 +72,12 @@ struct Place {
 using Places = std::span<const Place* const>;
 
 struct Origins {
-  Sources sources;
+  constexpr Origins() = default;
+  constexpr Origins(Sources from, const Places* places = nullptr) : list(places), sources(from) {}
+
   /// Interned. Null if there are none.
   const Places* list = nullptr;
+  Sources sources;
 
   bool has(Source source) const { return sources.has(source); }
   bool hasAny(Sources wanted) const { return sources.hasAny(wanted); }
@@ -98,6 +103,8 @@ public:
   }
   /// The origins of a property of a value that has these origins.
   Origins narrow(Origins origins, std::string_view member);
+  /// What was made stays, but nothing more can be.
+  void close();
 
 private:
   struct Tables;

@@ -78,6 +78,10 @@ enum class Trait : uint8_t {
   /// The value that it settles with is thrown away.
   ResultUnused,
   Recursive,
+  /// A call of the callback that a `.then` was given.
+  Continuation,
+  /// A call through `super`.
+  ToBase,
   /// A call into a network package that counts only once something waits for it.
   Tentative,
   /// A closure given to code out of view, or a call that only returns such a one. It is taken to run here
@@ -94,6 +98,10 @@ enum class Trait : uint8_t {
   UsesSql,
   /// It adds a record rather than replacing one.
   Appends,
+  /// A `DELETE` with no `WHERE`.
+  EveryRow,
+  /// A `DELETE` of the rows on one side of a limit, such as those that are too old.
+  RowsPastLimit,
   /// The statement's text is not known, or the code did not parse, so it may do anything.
   Unclear,
   // Arm.
@@ -116,6 +124,8 @@ enum class Trait : uint8_t {
   // Assign.
   /// It changes what a field holds, rather than which value it holds.
   Mutates,
+  /// It adds a key to a set.
+  AddsKey,
   /// The object whose field it sets was made by this event.
   OnShortLived,
   /// Not written out: a reset by a conditional expression, or the return at a function's end.
@@ -141,7 +151,7 @@ struct Guard {
   const Step* branch;
   const Guard* outer;
   /// The origins of this condition and all outer ones.
-  Origins all;
+  [[no_unique_address]] Origins all;
   /// How many constructs enclose the place that the exit leads to.
   uint32_t exitDepth = 0;
 
@@ -247,6 +257,10 @@ struct Activation {
   bool inProgress = false;
   /// It makes closures that are traced later, so `effects` is complete only once the class is.
   bool leavesClosures = false;
+  /// It, or a function that it calls, aborts a controller.
+  bool aborts = false;
+  /// The same for calling a promise's `resolve` or `reject`.
+  bool settles = false;
 
   std::string_view name() const { return function ? function->name : std::string_view(); }
   Location location() const { return module->at(function->nameSpan); }

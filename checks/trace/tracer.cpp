@@ -30,7 +30,7 @@ bool Tracer::withinLimits() {
 Value Tracer::inScratchFlow(Frame& frame, const std::function<Value()>& work) {
   Activation& scratch =
       *arena_.make<Activation>(nullptr, frame.module, std::pmr::vector<Step*>(arena_.resource()));
-  Flow flow(arena_, values_.origins(), scratch, frame.module->at({}));
+  Flow flow(arena_, scratch_, values_.origins(), scratch, frame.module->at({}));
   const Scope outer = std::exchange(scope_, {&frame, &flow});
   std::vector<Running> callers = std::exchange(stack_, {});
   const Value value = work();
@@ -53,7 +53,7 @@ Activation& Tracer::startUp(const ClassValue& type, const std::vector<std::strin
   Activation& root = activations_.emplace_back(Activation{nullptr, type.scope->module});
   root.function = arena_.make<ir::Function>("start-up", at.span, at.span);
   root.inProgress = startingUp_ = true;
-  Flow flow(arena_, values_.origins(), root, at);
+  Flow flow(arena_, scratch_, values_.origins(), root, at);
   scope_ = {type.scope, &flow};
   self_ = &newObject(Object::Shape::Instance);
   self_->type = &type;
@@ -173,6 +173,14 @@ void Tracer::finish() {
   leaveTimerMethods();
   traceLeftClosures();
   summarize();
+}
+
+void Tracer::close() {
+  scratch_.clear();
+  values_.close();
+  memo_ = decltype(memo_)();
+  functions_ = decltype(functions_)();
+  fields_.clear();
 }
 
 /// Something waits for the call, so what it handed back is real.

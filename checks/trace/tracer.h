@@ -58,9 +58,10 @@ public:
   Value staticField(const ClassValue& type, std::string_view name);
   /// Traces the closures left for later and completes the summaries. Call after `enter`.
   void finish();
+  /// Frees what only tracing needs. The activations stay, but nothing more can be evaluated.
+  void close();
   /// The callbacks that were given to a scheduler by name.
   const std::set<std::string_view>& scheduledNames() const { return scheduledNames_; }
-  const std::deque<Activation>& activations() const { return activations_; }
   /// The limit that cut the trace short, if one did.
   std::string_view exceededLimit() const { return exceededLimit_; }
   const std::set<const ir::Module*>& modulesUsed() const { return modulesUsed_; }
@@ -211,6 +212,8 @@ private:
   Resolver& resolver_;
   const BindingNames& bindings_;
   Arena arena_;
+  /// For what is not needed once the class is traced, such as variables.
+  Arena scratch_;
   Values values_{arena_};
   Scope scope_;
   Object* self_ = nullptr;
@@ -218,8 +221,8 @@ private:
 
   std::deque<Activation> activations_;
   std::vector<Running> stack_;
-  std::pmr::unordered_map<size_t, Activation*> memo_{arena_.resource()};
-  std::pmr::unordered_map<const ir::Function*, FunctionRecord> functions_{arena_.resource()};
+  std::unordered_map<size_t, Activation*> memo_;
+  std::unordered_map<const ir::Function*, FunctionRecord> functions_;
   std::unordered_map<const ir::Module*, Frame*> moduleFrames_;
   std::map<std::pair<const ClassValue*, std::string_view>, FieldRecord> fields_;
   std::unordered_map<const ClassValue*, Object*> statics_;

@@ -80,16 +80,22 @@ struct Atom {
 
 /// What an expression may evaluate to. A promise stands for its result, plus `Pending` atoms.
 struct Value {
+  constexpr Value() = default;
+  constexpr Value(const Atom* atoms, uint8_t atomCount, bool isOpen = false, bool isUnstable = false,
+                  Origins from = {})
+      : first(atoms), origins(from), count(atomCount), open(isOpen), unstable(isUnstable) {}
+
   const Atom* first = nullptr;
+  /// The rest fit in its padding.
+  [[no_unique_address]] Origins origins;
   uint8_t count = 0;
   /// It may also be something that is not known.
   bool open = false;
   /// It was read from somewhere that other code can change, so no branch is ruled out by it.
   bool unstable = false;
-  Origins origins;
 
   static Value unknown(Origins origins = {}) { return {nullptr, 0, true, false, origins}; }
-  static Value unknown(Source source) { return unknown(Origins{{source}}); }
+  static Value unknown(Source source) { return unknown(Sources{source}); }
 
   std::span<const Atom> atoms() const { return {first, count}; }
   /// No value at all, as opposed to an unknown one.

@@ -16,6 +16,11 @@ Values::Values(Arena& arena) : arena_(arena), origins_(arena), strings_(std::mak
 
 Values::~Values() = default;
 
+void Values::close() {
+  origins_.close();
+  strings_.reset();
+}
+
 Value Values::of(const Atom& atom, Origins origins) {
   return {arena_.make<Atom>(atom), 1, false, false, origins};
 }
@@ -111,6 +116,8 @@ Value Values::join(const Value& a, const Value& b) {
     const size_t promises = std::ranges::count(atoms, Kind::Pending, &Atom::kind);
     atoms.resize(std::min(atoms.size(), std::min(promises, mostPromises) + mostAtoms));
     joined.open = true;
+    if (std::ranges::equal(atoms, a.atoms()))
+      return joined;
   }
   return withAtoms(joined, atoms);
 }

@@ -11,6 +11,8 @@ public:
   ~Values();
 
   OriginTable& origins() { return origins_; }
+  /// What was made stays, but nothing more can be.
+  void close();
 
   Value of(const Atom& atom, Origins origins = {});
   Value of(Atom::Kind kind, std::string_view text = {}, std::string_view member = {});

@@ -1,7 +1,8 @@
 #include "parsers/config/document.h"
 #include "parsers/config/json_string.h"
 #include "parsers/limits.h"
-#include "parsers/script/strict/parse.h"
+#include "parsers/recovery/parse.h"
+#include "parsers/strict/parse.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
@@ -55,14 +56,14 @@ size_t deepestBrackets(std::string_view text) {
   return deepest;
 }
 
-std::optional<syntax::Tree> parseWithRecovery(const SourceFile& file) {
+std::optional<syntax::Tree> parseDamaged(const SourceFile& file) {
   std::string text(file.text());
   zeroExponentSigns(text);
   // The grammar ends a comment only at a line feed.
   std::ranges::replace(text, '\r', '\n');
-  auto tree = syntax::parse(text, syntax::Grammar::Json, maxDepth);
+  auto tree = syntax::parseWithRecovery(text, syntax::Grammar::Json, maxDepth);
   if (tree && tree->hasErrors && blankTrailingCommas(*tree, text))
-    if (auto repaired = syntax::parse(text, syntax::Grammar::Json, maxDepth);
+    if (auto repaired = syntax::parseWithRecovery(text, syntax::Grammar::Json, maxDepth);
         repaired && !repaired->hasErrors)
       tree = std::move(repaired);
   return tree;
@@ -169,7 +170,7 @@ Document readJson(const SourceFile& file) {
   Document document;
   auto tree = syntax::parseStrictly(file.text(), syntax::Grammar::Json, maxDepth);
   if (!tree)
-    tree = parseWithRecovery(file);
+    tree = parseDamaged(file);
   if (!tree || (tree->hasErrors && deepestBrackets(file.text()) > maxDepth)) {
     document.error = Problem{{}, limits::tooDeep(limits::configNesting)};
     return document;

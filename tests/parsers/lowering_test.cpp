@@ -1,5 +1,6 @@
-#include "parsers/script/ir.h"
+#include "parsers/script/lowering.h"
 #include "parsers/text.h"
+#include "tests/support/lowered_form.h"
 
 #include <gmock/gmock.h>
 
@@ -11,8 +12,14 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAre;
 
+/// Also checks that well-formed code means the same when it is read next to a syntax error.
 std::unique_ptr<Module> lowered(const std::string& text, const std::string& path = "a.ts") {
-  return lower(std::make_shared<SourceFile>(path, text));
+  const auto file = std::make_shared<SourceFile>(path, text);
+  auto module = lower(file);
+  if (module->problems.empty()) {
+    EXPECT_EQ(testing::describe(*module), testing::describe(*lowerWithRecovery(file))) << text;
+  }
+  return module;
 }
 
 /// An expression in prefix notation, which leaves no doubt about grouping.
@@ -113,6 +120,11 @@ TEST(Misreadings, ADynamicImportIsNoType) {
   EXPECT_EQ(shapeOf("await import(url(a).href)"), "(await (import (call url a).href))");
 }
 
+TEST(Misreadings, ACastEndsWhereItsTypeDoes) {
+  EXPECT_EQ(shapeOf("f(a as Stripe.Checkout.Session)"), "(call f a)");
+  EXPECT_EQ(shapeOf("await f() as A | undefined"), "(await (call f))");
+}
+
 TEST(Misreadings, MasksLeaveStringsAsWritten) {
   EXPECT_EQ(shapeOf("'using a = f<T>(b!)'"), "'using a = f<T>(b!)'");
 }
@@ -205,7 +217,7 @@ TEST(SyntaxErrors, EveryPrefixOfAFileLowers) {
                            "    try { this.sql<R>`q`; } catch (e) { throw e; } } }\n";
   for (const std::string path : {"a.js", "a.ts", "a.tsx"})
     for (size_t size = 0; size <= text.size(); ++size) {
-      const auto module = lowered(text.substr(0, size), path);
+      const auto module = lower(std::make_shared<SourceFile>(path, text.substr(0, size)));
       ASSERT_NE(module->body, nullptr);
       walk(module->body, [&](const Node& node) {
         EXPECT_TRUE(node.span.begin <= node.span.end && node.span.end <= size) << text.substr(0, size);

@@ -29,6 +29,16 @@ TEST(Sql, FindsTheVerbAndTheTable) {
   }
 }
 
+TEST(Sql, SaysWhichRowsADeleteTakes) {
+  EXPECT_FALSE(only("DELETE FROM jobs -- where a < 1").hasWhere);
+  for (const std::string condition : {"at<?", "? >= at"})
+    EXPECT_TRUE(only("DELETE FROM jobs WHERE " + condition).comparesBySize) << condition;
+  for (const std::string condition : {"a <> 1", "a->>'b' = '<'", "a->'b' = 1"}) {
+    EXPECT_TRUE(only("DELETE FROM jobs WHERE " + condition).hasWhere);
+    EXPECT_FALSE(only("DELETE FROM jobs WHERE " + condition).comparesBySize) << condition;
+  }
+}
+
 TEST(Sql, PairsColumnsWithValues) {
   for (const std::string table : {"t", "main.t"}) {
     const Statement insert = only("INSERT INTO " + table + " (a, b, c) VALUES (max(?, 1), ?, 'It''s')");

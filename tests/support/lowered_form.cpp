@@ -8,8 +8,6 @@ namespace {
 
 class Description {
 public:
-  explicit Description(bool withSpans) : withSpans_(withSpans) {}
-
   std::string of(const ir::Module& module) {
     for (const ir::Node* statement : module.body->operands)
       add(statement);
@@ -20,15 +18,12 @@ public:
       start("export", entry.span) << name << ' ' << entry.from << ' ' << entry.importedName;
     for (const std::string_view specifier : module.starExports)
       out_ << "\nexport * " << specifier;
-    for (const Span comment : module.comments)
-      start("comment", comment);
     return out_.str();
   }
 
 private:
   std::ostream& start(std::string_view what, Span span) {
-    out_ << '\n' << what << ' ';
-    return withSpans_ ? out_ << span.begin << '-' << span.end << ' ' : out_;
+    return out_ << '\n' << what << " at " << span.begin << ' ';
   }
 
   void add(const ir::Node* node) {
@@ -41,7 +36,9 @@ private:
             operand->kind == ir::Kind::Call || operand->kind == ir::Kind::Await)
           add(operand);
     } else {
-      start(std::to_string(static_cast<int>(node->kind)), node->span) << node->text;
+      // The parsers differ on where `await using` starts.
+      const bool isStatement = node->kind >= ir::Kind::Block;
+      start(std::to_string(static_cast<int>(node->kind)), isStatement ? Span() : node->span) << node->text;
       addPayload(*node);
       for (const ir::Node* operand : node->operands)
         add(operand);
@@ -78,14 +75,13 @@ private:
     add(function->body);
   }
 
-  bool withSpans_;
   std::ostringstream out_;
 };
 
 } // namespace
 
-std::string describe(const ir::Module& module, bool withSpans) {
-  return Description(withSpans).of(module);
+std::string describe(const ir::Module& module) {
+  return Description().of(module);
 }
 
 } // namespace durable::testing

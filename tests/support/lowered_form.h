@@ -4,7 +4,7 @@
 
 namespace durable::testing {
 
-/// All that a module holds, as text, for comparing two readings of a script.
-std::string describe(const ir::Module& module, bool withSpans = true);
+/// A module's code, variables and exports as text, for comparing two readings of a script.
+std::string describe(const ir::Module& module);
 
 } // namespace durable::testing

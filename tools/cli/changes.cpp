@@ -125,6 +125,16 @@ bool Changes::touches(const Finding& finding) const {
   return isChanged(finding) || std::ranges::any_of(finding.evidence, isChanged);
 }
 
+/// A class that was judged without a look at the change was judged the same before it, unless a changed
+/// script used to name its objects: their number bears on a finding with a cost.
+bool Changes::isCertainlyOld(const Finding& finding) const {
+  if (!scripts_ || (finding.cost && mayNameObjects(scripts_->text)))
+    return false;
+  return std::ranges::any_of(finding.causes, [&](const DurableClass* type) {
+    return !type->hostings.empty() && !cache_->lookups().of(*type).hasRead(scripts_->paths);
+  });
+}
+
 std::map<std::string, Severity> Changes::findingsBefore(const Analysis& after) const {
   std::map<std::string, Severity> before;
   if (!base_)
@@ -164,7 +174,9 @@ std::map<std::string, Severity> Changes::findingsBefore(const Analysis& after) c
 /// Deleting a watchdog leaves no evidence in the changed file. Only the earlier commit shows that it did
 /// harm.
 void Changes::filter(const Analysis& analysis, Severity least, Report& report) const {
-  std::erase_if(report.findings, [&](const Finding& it) { return it.severity < least && !touches(it); });
+  std::erase_if(report.findings, [&](const Finding& it) {
+    return !touches(it) && (it.severity < least || isCertainlyOld(it));
+  });
   if (std::ranges::all_of(report.findings, [&](const Finding& it) { return touches(it); }))
     return;
   const std::map<std::string, Severity> before = findingsBefore(analysis);

@@ -36,6 +36,7 @@ public:
 
 private:
   bool touches(const Finding& finding) const;
+  bool isCertainlyOld(const Finding& finding) const;
   std::string absolute(std::string_view path) const;
   std::optional<ScriptChange> scriptChange() const;
   std::map<std::string, Severity> findingsBefore(const Analysis& after) const;

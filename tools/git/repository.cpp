@@ -131,7 +131,7 @@ std::vector<Change> Repository::changesBetween(const std::string& base, const st
 }
 
 Difference Repository::stagedChanges(const std::optional<std::string>& base) const {
-  return base ? diff({"--cached", requireCommit(*base)}) : diff({"--cached"});
+  return base ? diff({"--cached", *base}) : diff({"--cached"});
 }
 
 Difference Repository::changesOnDisk(const std::string& base) const {

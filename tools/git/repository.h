@@ -41,7 +41,8 @@ public:
   std::shared_ptr<llvm::vfs::FileSystem> commit(const std::string& name) const;
 
   std::vector<Change> changesBetween(const std::string& base, const std::string& head) const;
-  /// From `base` to the index. Without a base, from HEAD, or from nothing before the first commit.
+  /// From `base`, the id of a commit, to the index. Without a base, from HEAD, or from nothing before the
+  /// first commit.
   Difference stagedChanges(const std::optional<std::string>& base = {}) const;
   /// From `base` to the disk, with untracked files.
   Difference changesOnDisk(const std::string& base) const;

@@ -148,6 +148,8 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
   Activation* callee = activate(closure, site.arguments, widened);
   if (!callee)
     return Value::unknown(Source::Unresolved);
+  flow().activation().aborts |= callee->aborts;
+  flow().activation().settles |= callee->settles;
   Value result = callee->inProgress || callee->result.isUnset() ? Value::unknown() : callee->result;
   if (widened)
     result = values_.withOrigins(
@@ -168,6 +170,8 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
   step.owner->leavesClosures |= callee->leavesClosures || callee->inProgress;
   if (std::ranges::find(stack_, callee, &Running::activation) != stack_.end())
     step.traits.add(Trait::Recursive);
+  if (site.node && (*site.node)[0].kind == Node::Member && (*site.node)[0][0].kind == Node::Super)
+    step.traits.add(Trait::ToBase);
   if (promises)
     return startPromise(step, result);
   if (!callee->handsBack)
@@ -231,8 +235,8 @@ Activation& Tracer::run(const Closure& closure, std::span<const Value> arguments
   activation.inProgress = true;
   memo_[key] = &activation;
   const Location name = activation.location();
-  Flow flow(arena_, values_.origins(), activation, name);
-  Frame& frame = *arena_.make<Frame>(&home, &function, closure.scope, arena_.array<Value>(function.slots),
+  Flow flow(arena_, scratch_, values_.origins(), activation, name);
+  Frame& frame = *arena_.make<Frame>(&home, &function, closure.scope, scratch_.array<Value>(function.slots),
                                      closure.self, closure.home);
   const Scope outer = std::exchange(scope_, {&frame, &flow});
   stack_.push_back({&activation, shape});
@@ -279,6 +283,7 @@ Value Tracer::callUnresolved(const CallSite& site) {
   if (site.receiver.origins.sources.empty())
     result.origins.sources.add(Source::Unresolved);
   unresolvedNames_.insert(site.name);
+  flow().activation().aborts |= site.name == "abort";
   models::noteAppend(*this, site);
   const bool registers = models::registersCallback(site.name);
   for (const Value& argument : site.arguments) {

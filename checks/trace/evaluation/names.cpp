@@ -11,7 +11,7 @@ Frame& Tracer::frameOf(const ir::Module& module) {
   Frame*& frame = moduleFrames_[&module];
   if (!frame) {
     frame =
-        arena_.make<Frame>(&module, nullptr, nullptr, arena_.array<Value>(module.slots), Value::unknown());
+        arena_.make<Frame>(&module, nullptr, nullptr, scratch_.array<Value>(module.slots), Value::unknown());
     modulesUsed_.insert(&module);
   }
   return *frame;

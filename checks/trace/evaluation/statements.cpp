@@ -68,7 +68,7 @@ void Tracer::execute(const ir::Node* statement) {
   case Node::If:
     flow().fork(
         condition(node[0]), here(node[0]), [&] { execute(node.optional(1)); },
-        [&] { execute(node.optional(2)); });
+        node.optional(2) ? Flow::Body([&] { execute(node.optional(2)); }) : nullptr);
     break;
   case Node::While: whileLoop(node); break;
   case Node::ForEach: forEachLoop(node); break;

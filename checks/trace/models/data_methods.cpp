@@ -52,7 +52,11 @@ Value insert(Tracer& tracer, const CallSite& site) {
     }
   if (site.node && site.name != "set" && site.name != "add")
     tracer.markExtended((*site.node)[0][0]);
+  const auto& steps = tracer.flow().activation().steps;
+  const size_t firstStep = steps.size();
   tracer.noteMutation(site.receiver, "", added, site.at);
+  for (size_t i = firstStep; site.name == "add" && i < steps.size(); ++i)
+    steps[i]->traits.add(Trait::AddsKey);
   return site.name == "set" || site.name == "add" ? site.receiver : Value::unknown();
 }
 

@@ -74,6 +74,7 @@ Value newPromise(Tracer& tracer, const CallSite& site) {
 }
 
 Value settle(Tracer& tracer, const Atom& resolver, const CallSite& site) {
+  tracer.flow().activation().settles = true;
   if (!resolver.flag)
     resolver.step->value =
         tracer.values().join(resolver.step->value, tracer.values().without(site.argument(0), Kind::Pending));
@@ -120,6 +121,8 @@ Value chainPromise(Tracer& tracer, const CallSite& site) {
     Value earlier = values.filter(chain, isPromise);
     earlier = {earlier.first, earlier.count};
     chain = values.join(earlier, tracer.callBack(site.argument(0), {settled}, site.at, true));
+    if (Step* callback = tracer.flow().activation().steps.back(); callback->at == site.at)
+      callback->traits.add(Trait::Continuation);
   } else if (site.name == "finally") {
     const Value cleanUp = values.filter(tracer.callBack(site.argument(0), {}, site.at, true), isPromise);
     chain = values.join(chain, {cleanUp.first, cleanUp.count});

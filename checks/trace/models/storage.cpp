@@ -179,6 +179,10 @@ Value runSql(Tracer& tracer, const CallSite& site) {
     step.traits = {Trait::UsesSql};
     if (statement.verb == sql::Verb::Unknown)
       step.traits.add(Trait::Unclear);
+    if (step.is(Effect::Delete) && !statement.hasWhere)
+      step.traits.add(Trait::EveryRow);
+    if (step.is(Effect::Delete) && statement.comparesBySize)
+      step.traits.add(Trait::RowsPastLimit);
     if (addsRow(statement, row))
       step.traits.add(Trait::Appends);
     result = tracer.values().join(result, storedValue(tracer, step.place->key));
@@ -211,6 +215,9 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
       statement->traits.add(Trait::Appends);
   } else if (!statement && method.starts_with("delete")) {
     statement = &addAccess(tracer, Effect::Delete, key, site.at);
+    statement->traits.add(Trait::EveryRow);
+  } else if (statement && method == "where") {
+    statement->traits = statement->traits - EnumSet{Trait::EveryRow};
   } else if (!statement && isOneOf(method, {"from", "selectFrom", "findFirst", "findMany"})) {
     statement = &addAccess(tracer, Effect::Read, method.starts_with("find") ? "" : key, site.at);
   } else if (statement && (method == "values" || method == "set")) {

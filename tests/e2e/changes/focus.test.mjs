@@ -29,6 +29,25 @@ test("an export that is removed is noticed", (t) => {
   assert.deepEqual(checkout.faults(["--staged"]), ["unexported-class wrangler.json"]);
 });
 
+test("a config's finding is new only if the change brings the first job", (t) => {
+  const withJob = (name) =>
+    room(false, name).replace("console.log(Date.now());", "this.ctx.waitUntil(work(this));").replace(/^/, 'import { work } from "./work";\n');
+  const work = "export async function work() { for (;;) await fetch('https://example.com'); }\n";
+  const checkout = Checkout.of(t, {
+    ...twoClasses,
+    "wrangler.json": wranglerConfig(["Room", "Hall"], "2026-01-01"),
+    "src/room.ts": withJob("Room"),
+    "src/work.ts": "export async function work() {}\n",
+  });
+  const staged = ["--staged", "--select", "old-compatibility-date"];
+  checkout.stage({ "src/work.ts": work });
+  assert.deepEqual(checkout.faults(staged), ["old-compatibility-date wrangler.json"]);
+  checkout.commitAll();
+  checkout.stage({ "src/hall.ts": room(false, "Hall").replace("console.log(Date.now());", 'await this.env.ROOM.getByName("a").join();') });
+  assert.equal(report(checkout, "--staged").summary.classes, 2);
+  assert.deepEqual(checkout.faults(staged), []);
+});
+
 // --since analyses everything, so it shows what the shortcut must find.
 test("--staged finds what --since finds, for a change to each script of each case with several", (t) => {
   const places = ({ findings }) => findings.map((it) => `${it.severity} ${it.rule} ${it.path}:${it.line}`);

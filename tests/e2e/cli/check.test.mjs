@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { binary, durableTidy, repository, temporaryProject } from "../support.mjs";
@@ -186,6 +187,24 @@ test("colour appears only on a terminal, and never under NO_COLOR", () => {
     outputs.map((output) => output.includes("\x1b[")),
     [true, false, false],
   );
+});
+
+test("a long run shows progress on a terminal, and clears it", async (t) => {
+  // This git answers only when the test lets it.
+  const cwd = temporaryProject(t, { git: "#!/bin/sh\nread -r _ </dev/tty\nexit 1\n" });
+  chmodSync(join(cwd, "git"), 0o755);
+  const child = spawn("script", ["--quiet", "--command", '"$COMMAND" --staged', "/dev/null"], {
+    cwd,
+    env: { ...process.env, COMMAND: binary, SHELL: "/bin/sh", TERM: "xterm", PATH: `${cwd}:${process.env.PATH}` },
+    signal: AbortSignal.timeout(60_000),
+  });
+  let shown = "";
+  for await (const bytes of child.stdout) {
+    if (!shown) child.stdin.write("\n");
+    shown += bytes;
+  }
+  assert.match(shown, /^\rAnalysing: [\d.]+ s/);
+  assert.ok(shown.includes("\r\x1b[Kdurable-tidy: "), shown);
 });
 
 test("escape codes in the source do not reach the terminal", (t) => {

@@ -22,6 +22,8 @@ export const inputs = {
   "100,000 nested closures": { files: script(running(nested("() => "))), passedOver: tooDeep },
   "100,000 nested type arguments": { files: script(running(`let b: ${nested("A<", ">")}`)) },
   "100,000 unclosed brackets": { files: script(running(nested("(["))), passedOver: /syntax error|limit of/ },
+  "100 nested defaults that might be parameters": { files: script(running("(a = ".repeat(100) + "1" + ")".repeat(100))) },
+  "100,000 nested elements": { files: { "bad.tsx": running(nested("<a>", "</a>")) }, passedOver: tooDeep },
   "100,000 chained calls": { files: script(running(`a${nested(".b()", "", "")}`)), passedOver: tooDeep },
   "100,000 nested brackets in JSON": { files: { "wrangler.json": `{"a":${nested("[", "]")}}` }, passedOver: tooDeep },
   "100,000 unclosed brackets in JSON": { files: { "wrangler.json": nested('{"a":[') }, passedOver: tooDeep },
@@ -89,7 +91,7 @@ export const inputs = {
   "a minified bundle": {
     files: {
       "bad.js": running(
-        times(200, (i) => `setInterval(f${i},1e3)`).join(),
+        times(2000, (i) => `setInterval(f${i},1e3)`).join(),
         times(40_000, (i) => `var f${i}=function(e,t){return e>t?new C${i}(e):[t,"é"]};`).join(""),
       ).replaceAll("\n", ""),
     },
@@ -97,6 +99,10 @@ export const inputs = {
   "a 40 MB file": { files: script(running("", "// padding\n".repeat(4_000_000))), passedOver: /limit of \d+ MB/ },
   "a binary file": { files: script(Buffer.concat([Buffer.alloc(2), noise])), passedOver: /not UTF-8/ },
   "a class followed by binary": { files: script(Buffer.concat([Buffer.from(running("")), noise])), passedOver: /syntax error|limit of/ },
+  "a class followed by 3 MB of prose": {
+    files: script(running("", "It was the best of times, it was the worst of times.\n".repeat(60_000))),
+    passedOver: /syntax error|limit of/,
+  },
   "a binary config": { files: { "wrangler.json": noise, "wrangler.toml": noise }, passedOver: /invalid-config/ },
   "UTF-16": { files: script(Buffer.from(`\uFEFF${running("")}`, "utf16le")), passedOver: /UTF-16/ },
   "invalid UTF-8": { files: script(Buffer.from(running('setInterval(() => "caf\xE9\xF0\x80", 1) /* \xFF */'), "latin1")) },
@@ -118,6 +124,7 @@ export const inputs = {
   "named pipes": {
     files: script(running("f(); g()", 'import { f } from "./pipe"; import { g } from "g";')),
     prepare: (cwd) => execFileSync("mkfifo", ["pipe.ts", "wrangler.toml", "package.json", "tsconfig.json", ".gitignore"], { cwd }),
+    stallsGit: true,
     passedOver: /not a regular file/,
   },
 };

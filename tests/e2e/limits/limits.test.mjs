@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, copyFileSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
-import { binary, durableTidy, temporaryProject, writeFiles } from "../support.mjs";
+import { describe, test } from "node:test";
+import { Client } from "../../../tools/lsp/client.mjs";
+import { Checkout } from "../checkout.mjs";
+import { binary, buildFolder, durableTidy, llvmProgram, temporaryProject, writeFiles } from "../support.mjs";
 import { inputs } from "./inputs.mjs";
 
 const healthy = {
@@ -13,16 +15,25 @@ export class Ticker extends DurableObject { start() { setInterval(() => {}, 1000
 };
 const checkAll = ["check", "--select", "all", "--format", "json"];
 
-/** The cap is on processor time, so that a busy machine changes nothing. */
-function capped(args, options) {
-  const result = spawnSync("prlimit", [`--as=${2 * 1024 ** 3}`, "--cpu=10", "--core=0", binary, ...args], {
-    encoding: "utf8",
-    maxBuffer: Infinity,
-    timeout: 300_000,
-    ...options,
-  });
-  assert.ok([0, 1].includes(result.status), `${args[0]}: ${result.signal ?? result.status} ${result.stderr}`);
-  return result;
+// The cap is on processor time, so that a busy machine changes nothing.
+const caps = [`--as=${2 * 1024 ** 3}`, "--cpu=10", "--core=0"];
+
+/** With no CI variables, so that `review` has no forge to turn to. */
+function capped(cwd, args, program = binary) {
+  const options = { cwd, env: { PATH: process.env.PATH }, encoding: "utf8", maxBuffer: Infinity, timeout: 300_000 };
+  const result = spawnSync("prlimit", [...caps, program, ...args], options);
+  assert.ok([0, 1].includes(result.status), `${args.join(" ")}: ${result.signal ?? result.status} ${result.stderr}`);
+  return result.stdout;
+}
+
+async function assertServed(cwd, files) {
+  const client = new Client(binary, cwd);
+  execFileSync("prlimit", [...caps, `--pid=${client.server.pid}`]);
+  await client.initialize();
+  for (const [path, text] of Object.entries(files)) client.open(`bad/${path}`, text.toString());
+  const { items } = await client.request("textDocument/diagnostic", { textDocument: { uri: client.uri("good/ticker.ts") } });
+  assert.deepEqual(items.map((it) => it.code), ["uncleared-interval"]);
+  assert.equal(await client.stop(), 0);
 }
 
 function assertReported(stdout, passedOver) {
@@ -32,15 +43,30 @@ function assertReported(stdout, passedOver) {
   if (passedOver) assert.match(refusals.map(({ rule, message }) => `${rule}: ${message}`).join("\n"), passedOver);
 }
 
-for (const [name, { files = {}, prepare, passedOver }] of Object.entries(inputs))
-  test(name, (t) => {
-    const cwd = temporaryProject(t, healthy);
-    mkdirSync(join(cwd, "bad"));
-    writeFiles(join(cwd, "bad"), files);
-    prepare?.(join(cwd, "bad"));
-    assertReported(capped(checkAll, { cwd }).stdout, passedOver);
-    capped(["check"], { cwd });
-  });
+describe("each front end survives", () => {
+  for (const [name, { files = {}, prepare, passedOver, stallsGit }] of Object.entries(inputs))
+    test(name, async (t) => {
+      const checkout = Checkout.of(t, {});
+      const cwd = checkout.folder;
+      checkout.write(healthy);
+      mkdirSync(join(cwd, "bad"));
+      writeFiles(join(cwd, "bad"), files);
+      if (!stallsGit) prepare?.(join(cwd, "bad"));
+      checkout.git("add", "--all", "--force");
+      assertReported(capped(cwd, [...checkAll, "--staged"]));
+      checkout.git("commit", "--quiet", "--message", "Change");
+      assert.match(capped(cwd, ["review", "--dry-run", "--base", "HEAD^"]), /uncleared-interval/);
+      if (stallsGit) prepare(join(cwd, "bad"));
+
+      assertReported(capped(cwd, checkAll), passedOver);
+      assert.match(capped(cwd, ["check"]), /uncleared-interval/);
+      assert.match(capped(cwd, ["graph"]), /Ticker/);
+      assert.match(capped(cwd, ["audit"]), /Ticker/);
+      const plugin = [`--load=${join(buildFolder, "lib/libdurable-clang-tidy.so")}`, "--checks=-*,durable-*"];
+      assert.match(capped(cwd, [...plugin, "good/ticker.ts", "--", "-x", "c"], llvmProgram("clang-tidy")), /uncleared-interval/);
+      await assertServed(cwd, files);
+    });
+});
 
 test("unreadable files and folders", (t) => {
   const cwd = temporaryProject(t, { ...healthy, "locked.ts": "", "locked/a.ts": "" });

@@ -1,6 +1,6 @@
-#include "parsers/script/strict/parser.h"
+#include "parsers/strict/parser.h"
 
-#include "parsers/script/strict/parse.h"
+#include "parsers/strict/parse.h"
 
 #include <llvm/ADT/StringSwitch.h>
 

@@ -1,4 +1,4 @@
-#include "parsers/script/strict/parser.h"
+#include "parsers/strict/parser.h"
 
 namespace durable::syntax {
 

@@ -1,4 +1,4 @@
-#include "parsers/script/strict/scanner.h"
+#include "parsers/strict/scanner.h"
 
 #include "parsers/text.h"
 

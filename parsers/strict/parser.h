@@ -1,6 +1,6 @@
 #pragma once
 
-#include "parsers/script/strict/scanner.h"
+#include "parsers/strict/scanner.h"
 #include "parsers/syntax_tree.h"
 
 namespace durable::syntax {

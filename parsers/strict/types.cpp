@@ -1,5 +1,5 @@
 // Types mean nothing at run time, so only where each one ends is worked out.
-#include "parsers/script/strict/parser.h"
+#include "parsers/strict/parser.h"
 #include "parsers/text.h"
 
 namespace durable::syntax {

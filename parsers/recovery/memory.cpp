@@ -1,4 +1,4 @@
-#include "parsers/syntax_memory.h"
+#include "parsers/recovery/memory.h"
 
 #include <array>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "parsers/script/misreadings.h"
+#include "parsers/recovery/misreadings.h"
 
 #include "parsers/text.h"
 
