@@ -23,29 +23,37 @@ void append(std::vector<Step*>& into, std::span<Step* const> more) {
 
 } // namespace
 
-Flow::Flow(Arena& arena, Arena& scratch, OriginTable& origins, Activation& activation, Location start)
-    : arena_(arena), scratch_(scratch), origins_(origins), activation_(activation) {
+Flow::Flow(FlowMemory& memory, OriginTable& origins, Activation& activation, Location start)
+    : memory_(memory), origins_(origins), activation_(activation) {
   constexpr size_t usualSteps = 4;
   activation.steps.reserve(usualSteps);
   add(Effect::Join, start);
 }
 
-void Flow::link(Step& from, const Step& to, Arena& arena) {
-  from.successors = arena.make<Step::Edge>(&to, from.successors);
+void Flow::link(Step& from, const Step& to) {
+  from.successors = memory_.lasting.make<Step::Edge>(&to, from.successors);
 }
 
 Flow::Frontier Flow::only(Step& step) {
-  return {scratch_.make<Step*>(&step), 1};
+  return {memory_.scratch.make<Step*>(&step), 1};
 }
 
 Flow::Frontier Flow::merged(Frontier first, Frontier second) {
-  const std::span<Step*> both = scratch_.array<Step*>(first.size() + second.size());
+  const std::span<Step*> both = memory_.scratch.array<Step*>(first.size() + second.size());
   std::ranges::copy(second, std::ranges::copy(first, both.begin()).out);
   return {both.begin(), std::unique(both.begin(), both.end())};
 }
 
+Step& Flow::newStep(Effect effect) {
+  if (memory_.spareSteps.empty())
+    return *memory_.lasting.make<Step>(effect);
+  Step& step = *memory_.spareSteps.back();
+  memory_.spareSteps.pop_back();
+  return step = {effect};
+}
+
 Step& Flow::add(Effect effect, Location at) {
-  Step& step = *arena_.make<Step>(effect);
+  Step& step = newStep(effect);
   step.index = static_cast<uint32_t>(activation_.steps.size());
   step.at = step.consumer = at;
   step.owner = &activation_;
@@ -54,7 +62,7 @@ Step& Flow::add(Effect effect, Location at) {
   activation_.steps.push_back(&step);
   activation_.effects.add(effect);
   for (Step* previous : frontier_)
-    link(*previous, step, arena_);
+    link(*previous, step);
   frontier_ = only(step);
   return step;
 }
@@ -62,7 +70,7 @@ Step& Flow::add(Effect effect, Location at) {
 void Flow::push(Guard guard) {
   guard.outer = guards_;
   guard.all = origins_.join(controlOrigins(), guard.condition.origins.without(dataMarks));
-  guards_ = arena_.make<Guard>(guard);
+  guards_ = memory_.lasting.make<Guard>(guard);
 }
 
 /// The number of targets up to and including the jump's own, or 0 if it leaves the function.
@@ -216,7 +224,7 @@ void Flow::repeat(Loop& loop, bool bodyFirst, const std::function<Value()>& test
   if (bodyFirst && isReachable())
     check();
   for (Step* last : frontier_)
-    link(*last, head, arena_);
+    link(*last, head);
   if (!bodyFirst)
     keepExitGuards({only(head), round.own, round.last, round.exitDepth}, false);
   loop_ = loop.outer;
@@ -263,7 +271,7 @@ void Flow::tryCatch(Location at, const Body& body, const Body& handler) {
   body();
   const Frontier succeeded = frontier_;
   const Guard* afterBody = guards_;
-  Frontier caught = scratch_.copy(close(base).arrivals);
+  Frontier caught = memory_.scratch.copy(close(base).arrivals);
   const Guard* kept = std::exchange(guards_, base);
   if (caught.empty()) {
     frontier_ = only(start);

@@ -6,6 +6,15 @@
 
 namespace durable {
 
+/// Where a class's flows get their memory.
+struct FlowMemory {
+  Arena& lasting;
+  /// For what is not needed once the class is traced.
+  Arena& scratch;
+  /// Steps that nothing refers to any more.
+  std::vector<Step*> spareSteps;
+};
+
 /// Builds one activation's control-flow graph while its body is evaluated, and knows which conditions
 /// the current point depends on.
 class Flow {
@@ -13,7 +22,7 @@ public:
   using Body = std::function<void()>;
   enum class Jump : uint8_t { Return, Throw, Break, Continue };
 
-  Flow(Arena& arena, Arena& scratch, OriginTable& origins, Activation& activation, Location start);
+  Flow(FlowMemory& memory, OriginTable& origins, Activation& activation, Location start);
 
   Activation& activation() const { return activation_; }
   bool isReachable() const { return !frontier_.empty(); }
@@ -65,7 +74,8 @@ private:
     uint32_t exitDepth;
   };
 
-  static void link(Step& from, const Step& to, Arena& arena);
+  void link(Step& from, const Step& to);
+  Step& newStep(Effect effect);
   Frontier only(Step& step);
   Frontier merged(Frontier first, Frontier second);
   void push(Guard guard);
@@ -75,8 +85,7 @@ private:
   size_t targetOf(Jump kind, std::string_view label) const;
   void tryCatch(Location at, const Body& body, const Body& handler);
 
-  Arena& arena_;
-  Arena& scratch_;
+  FlowMemory& memory_;
   OriginTable& origins_;
   Activation& activation_;
   /// The steps that the next one follows. Empty where code cannot be reached.

@@ -30,7 +30,7 @@ bool Tracer::withinLimits() {
 Value Tracer::inScratchFlow(Frame& frame, const std::function<Value()>& work) {
   Activation& scratch =
       *arena_.make<Activation>(nullptr, frame.module, std::pmr::vector<Step*>(arena_.resource()));
-  Flow flow(arena_, scratch_, values_.origins(), scratch, frame.module->at({}));
+  Flow flow(flowMemory_, values_.origins(), scratch, frame.module->at({}));
   const Scope outer = std::exchange(scope_, {&frame, &flow});
   std::vector<Running> callers = std::exchange(stack_, {});
   const Value value = work();
@@ -53,7 +53,7 @@ Activation& Tracer::startUp(const ClassValue& type, const std::vector<std::strin
   Activation& root = activations_.emplace_back(Activation{nullptr, type.scope->module});
   root.function = arena_.make<ir::Function>("start-up", at.span, at.span);
   root.inProgress = startingUp_ = true;
-  Flow flow(arena_, scratch_, values_.origins(), root, at);
+  Flow flow(flowMemory_, values_.origins(), root, at);
   scope_ = {type.scope, &flow};
   self_ = &newObject(Object::Shape::Instance);
   self_->type = &type;
@@ -82,10 +82,9 @@ Activation* Tracer::enter(std::string_view name) {
       const std::vector<Value> arguments(
           atom->closure->function->parameters.size(),
           Value::unknown(name == "alarm" ? Source::RetryCount : Source::Input));
-      bool widened = false;
       // An entry point is always traced with its arguments marked as input.
       functions_[atom->closure->function].cost = 0;
-      entered = activate(*atom->closure, arguments, widened);
+      entered = activate(*atom->closure, arguments).code;
       if (entered) {
         confirmHandedBack(*entered);
         escape(values_.without(entered->result, Kind::Timer), type.location());
@@ -128,8 +127,7 @@ void Tracer::traceLeftClosures() {
     inScratchFlow(*next.closure->scope, [&] {
       const std::vector<Value> arguments(next.closure->function->parameters.size(),
                                          Value::unknown(Source::Input));
-      bool widened = false;
-      next.step->callee = activate(*next.closure, arguments, widened);
+      next.step->callee = activate(*next.closure, arguments).code;
       if (next.step->callee)
         confirmHandedBack(*next.step->callee);
       return Value();

@@ -117,6 +117,14 @@ private:
     Activation* creator;
     const Guard* guards;
   };
+  /// Nobody looks at the steps of a plain call that only computes, so they are not kept.
+  enum class Need : uint8_t { Steps, Result };
+  struct Activated {
+    /// Null past a limit.
+    Activation* code = nullptr;
+    /// It was traced without the data in its arguments.
+    bool isWidened = false;
+  };
   struct Running {
     Activation* activation;
     size_t shape;
@@ -206,7 +214,7 @@ private:
   std::span<Value> argumentsOf(const ir::Node& call, bool lazily);
   Value invokeAtom(const Atom& callee, const CallSite& site);
   Value invokeClosure(Closure& closure, const CallSite& site, bool asPromise);
-  Activation* activate(Closure& closure, std::span<const Value> given, bool& widened);
+  Activated activate(Closure& closure, std::span<const Value> given, Need need = Need::Steps);
   Activation& run(const Closure& closure, std::span<const Value> arguments, size_t key, size_t shape);
 
   Resolver& resolver_;
@@ -215,6 +223,7 @@ private:
   /// For what is not needed once the class is traced, such as variables.
   Arena scratch_;
   Values values_{arena_};
+  FlowMemory flowMemory_{arena_, scratch_};
   Scope scope_;
   Object* self_ = nullptr;
   bool startingUp_ = false;

@@ -37,12 +37,18 @@ const Node* Lowering::expression(const Syntax* syntax) {
   case Type::type_assertion:
   case Type::expression_statement: return expression(syntax->firstCode());
   case Type::member_expression:
+    // The grammar reads `a as B.C.D` as `(a as B.C).D`.
+    if (const Syntax* cast = syntax->child(Type::as_expression))
+      return expression(cast);
     return outsidePrefix(field(Field::object), span, [&](const Node* object) {
       return make(Kind::Member, span, {object}, textOf(syntax->child(Field::property)));
     });
   case Type::subscript_expression:
     if (textOf(syntax->child(Field::object)) == "await")
-      return make(Kind::Await, span, {make(Kind::Array, span, {field(Field::index)})});
+      return make(
+          Kind::Await, span,
+          {make(Kind::Array, {static_cast<uint32_t>(module_.file->text().find('[', span.begin)), span.end},
+                {field(Field::index)})});
     return outsidePrefix(field(Field::object), span, [&](const Node* object) {
       const Node* key = field(Field::index);
       return key->kind == Kind::String ? make(Kind::Member, span, {object}, key->text)

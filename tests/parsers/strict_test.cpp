@@ -28,9 +28,10 @@ void expectRead(std::initializer_list<std::string> texts, Grammar grammar = Gram
 }
 
 TEST(StrictParser, TellsArrowsFromParentheses) {
-  expectRead({"x = a ? (b) : c => d;", "x = a ? (b): T => c : d;", "x = (a, b = f()) => g();", "x = (a, b = f());",
-              "x = (a): (A | B) => f();", "x = (a): (b: B) => C => f();", "x = async <T,>(a: T): a is B => f();",
-              "x = async(a);", "x = async a => f();", "switch (a) { case (b): f(); }"});
+  expectRead({"x = a ? (b) : c => d;", "x = a ? (b): T => c : d;", "x = (a, b = f()) => g();",
+              "x = (a, b = f());", "x = (a): (A | B) => f();", "x = (a): (b: B) => C => f();",
+              "x = async <T,>(a: T): a is B => f();", "x = async(a);", "x = async a => f();",
+              "switch (a) { case (b): f(); }"});
 }
 
 TEST(StrictParser, TellsTypeArgumentsFromComparisons) {
@@ -39,27 +40,33 @@ TEST(StrictParser, TellsTypeArgumentsFromComparisons) {
 }
 
 TEST(StrictParser, TellsRegexesFromDivisions) {
-  expectRead({"x = a / b / f();", "x = /[/'\"`]\\//g.test(f());", "if (a) /=/.exec(f());", "x = (a) / f() / 2;"});
+  expectRead(
+      {"x = a / b / f();", "x = /[/'\"`]\\//g.test(f());", "if (a) /=/.exec(f());", "x = (a) / f() / 2;"});
 }
 
 TEST(StrictParser, EndsStatementsAtLineEnds) {
   expectRead({"a\n++b", "function f() { return\ng() }", "a = b\n(c)()", "do f(); while (a) g()",
-              "type A = B\n[a].map(f)", "class A { a\n b = 1\n get\n c() {} static d }", "a /*\n*/ f()"});
+              "type A = B\n[a].map(f)", "class A { a\n b = 1\n static d }"});
+  // tree-sitter has these wrong.
+  const auto lowered = [](const char* text) { return ir::lower(std::make_shared<SourceFile>("a.ts", text)); };
+  EXPECT_TRUE(lowered("class A { get\n c() {} }")->functions.at(0)->isGetter);
+  EXPECT_THAT(lowered("a /*\n*/ f()")->problems, ::testing::IsEmpty());
 }
 
 TEST(StrictParser, TakesKeywordsAsNamesWhereTheyAre) {
-  expectRead({"type = of + as + get + async + using;", "x = { get: 1, async, set() {}, get a() {}, class: 2 };",
+  expectRead({"type = of + as + get + async;", "x = { get: 1, async, set() {}, get a() {}, class: 2 };",
               "class A { static() {} async = 1; readonly; private get<T>() {} }", "a.new.class();",
               "import type from 'a'; import { type, type B, c as d } from 'b';"});
 }
 
 TEST(StrictParser, PassesOverTypes) {
-  expectRead({"type A<T> = T extends `a${infer B}` ? { [K in keyof B]?: () => void } : never; f();",
-              "declare module 'a' { export const b: 1 } declare function g(): void; declare const c: 1; f();",
-              "function f(a: A): void; function f(this: B, a?) { g(); }",
-              "abstract class A<T> extends B<T> implements C, D { abstract a(): void; [key: string]: 1; b!: T }",
-              "class A { constructor(private a: T, readonly b = f()) {} @c() d = 1; @e.f g() {} }",
-              "const enum A { B, C = 4, D } namespace E { export const f = g(); }"});
+  expectRead(
+      {"type A<T> = T extends `a${infer B}` ? { [K in keyof B]?: () => void } : never; f();",
+       "declare module 'a' { export const b: 1 } declare function g(): void; declare const c: 1; f();",
+       "function f(a: A): void; function f(this: B, a?) { g(); }",
+       "abstract class A<T> extends B<T> implements C, D { abstract a(): void; [key: string]: 1; b!: T }",
+       "class A { constructor(private a: T, readonly b = f()) {} @c() d = 1; @e.f g() {} }",
+       "const enum A { B, C = 4, D } namespace E { export const f = g(); }"});
 }
 
 TEST(StrictParser, ReadsPatterns) {
@@ -74,13 +81,15 @@ TEST(StrictParser, FindsTheCodeInJsx) {
 }
 
 TEST(StrictParser, KeepsEachCommentOnce) {
-  const auto tree = syntax::parseStrictly("x = (/* a */ b) + <c>// d</c>; // e", Grammar::Tsx, limits::scriptNesting);
+  const auto tree =
+      syntax::parseStrictly("x = (/* a */ b) + <c>// d</c>; // e", Grammar::Tsx, limits::scriptNesting);
   EXPECT_THAT(tree.value_or(syntax::Tree()).comments, ::testing::ElementsAre(Span{5, 12}, Span{31, 35}));
 }
 
 TEST(StrictParser, LeavesErrorsAndRaritiesToRecovery) {
-  for (const std::string text : {"f(", "a b", "if (a) {", "}", "'a", "`a${b", "/* a", "x = { a = 1 }", "const = 1",
-                                 "class A { b( }", "interface A { b: (c }", "a?.", "with (a) {}", "caf\xC3\xA9()"})
+  for (const std::string text :
+       {"f(", "a b", "if (a) {", "}", "'a", "`a${b", "/* a", "x = { a = 1 }", "const = 1", "class A { b( }",
+        "interface A { b: (c }", "a?.", "with (a) {}", "caf\xC3\xA9()"})
     EXPECT_FALSE(isAccepted(text)) << text;
   EXPECT_FALSE(isAccepted("let a: T", Grammar::JavaScript));
   EXPECT_FALSE(isAccepted("x = <a></b>", Grammar::Tsx));

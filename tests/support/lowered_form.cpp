@@ -32,8 +32,10 @@ private:
     } else if (node->kind == ir::Kind::Opaque) {
       // The parsers group the parts of JSX differently, and only the code in them matters.
       for (const ir::Node* operand : node->operands)
-        if (operand->kind == ir::Kind::Opaque || operand->kind == ir::Kind::Function ||
-            operand->kind == ir::Kind::Call || operand->kind == ir::Kind::Await)
+        if (operand->kind == ir::Kind::Spread)
+          add(operand->operands[0]);
+        else if (operand->kind == ir::Kind::Opaque || operand->kind == ir::Kind::Function ||
+                 operand->kind == ir::Kind::Call || operand->kind == ir::Kind::Await)
           add(operand);
     } else {
       // The parsers differ on where `await using` starts.

@@ -20,6 +20,18 @@ bool isCallable(const Atom& atom) {
          atom.kind == Kind::Global || atom.kind == Kind::Package || atom.kind == Kind::Resolver;
 }
 
+bool leavesNoTrace(const Activation& code) {
+  return (code.effects - flowEffects).empty() && !code.function->isAsync && !code.returnsPromise &&
+         !code.handsBack && !code.leavesClosures;
+}
+
+/// Leaves only the step that every activation starts with.
+void releaseSteps(Activation& code, FlowMemory& memory) {
+  memory.spareSteps.insert(memory.spareSteps.end(), code.steps.begin() + 1, code.steps.end());
+  code.steps.resize(1);
+  code.steps[0]->successors = nullptr;
+}
+
 } // namespace
 
 /// With `lazily`, an imported name is not looked up until the callee is traced. A registry that is handed
@@ -97,8 +109,7 @@ Value Tracer::taggedTemplate(const ir::Node& node) {
     // A tag that joins its pieces and runs them hides the statement, which is in plain view here.
     const Value result = inScratchFlow(*scope_.frame, [&] {
       const Value pieceList = values_.listOf(Value::unknown(), &module());
-      bool widened = false;
-      const Activation* traced = activate(*atom->closure, std::array{pieceList}, widened);
+      const Activation* traced = activate(*atom->closure, std::array{pieceList}).code;
       return Values::boolean(traced && traced->effects.has(Effect::Write));
     });
     if (result.truth() == true)
@@ -144,8 +155,7 @@ Value Tracer::callBack(const Value& callback, std::initializer_list<Value> argum
 }
 
 Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromise) {
-  bool widened = false;
-  Activation* callee = activate(closure, site.arguments, widened);
+  const auto [callee, widened] = activate(closure, site.arguments, asPromise ? Need::Steps : Need::Result);
   if (!callee)
     return Value::unknown(Source::Unresolved);
   flow().activation().aborts |= callee->aborts;
@@ -182,41 +192,44 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
 
 /// Finds or makes the trace of this call. A function is traced afresh for each distinct set of arguments
 /// until it has cost its share; after that, only for different code and platform objects.
-Activation* Tracer::activate(Closure& closure, std::span<const Value> given, bool& widened) {
+Tracer::Activated Tracer::activate(Closure& closure, std::span<const Value> given, Need need) {
   constexpr size_t share = 4000;
   constexpr size_t shareWithoutEffects = 600;
   constexpr size_t mostNestedCalls = 3;
   closure.invoked = true;
   if (!withinLimits())
-    return nullptr;
+    return {};
+  const auto known = [&](size_t key) {
+    const auto found = memo_.find(key);
+    Activation* code = found == memo_.end() ? nullptr : found->second;
+    return code && (need == Need::Result || code->inProgress || code->steps.size() > 1) ? code : nullptr;
+  };
   const ir::Function& function = *closure.function;
   const FunctionRecord& record = functions_[&function];
   const bool onlyComputes = (record.effects - pureEffects - Effects{Effect::Assign, Effect::Recall}).empty();
-  widened = record.cost > (onlyComputes ? shareWithoutEffects : share);
+  bool widened = record.cost > (onlyComputes ? shareWithoutEffects : share);
 
   llvm::SmallVector<Value, 6> arguments(given.begin(), given.end());
   if (!widened || !onlyComputes)
     for (Value& argument : arguments)
       argument = forced(argument);
   size_t key = contexts::exactKey(closure, arguments);
-  if (const auto found = memo_.find(key); found != memo_.end()) {
-    widened = false;
-    return found->second;
-  }
+  if (Activation* exact = known(key))
+    return {exact};
 
   const size_t shape = contexts::shapeKey(closure, arguments);
   size_t nested = 0;
   for (const Running& running : stack_)
     if (running.activation->function == &function && (running.shape == shape || ++nested == mostNestedCalls))
-      return running.activation;
+      return {running.activation, widened};
   // A constructor has to run for each new object, to fill it.
   const bool fillsObject = closure.home && (&function == closure.home->definition->constructor ||
                                             (function.body->kind == Node::Return && !function.isArrow));
   widened &= !fillsObject;
   if (widened) {
     key = shape;
-    if (const auto found = memo_.find(key); found != memo_.end())
-      return found->second;
+    if (Activation* alike = known(key))
+      return {alike, true};
     arguments.resize(std::max(arguments.size(), function.parameters.size()));
     for (Value& argument : arguments) {
       argument = values_.filter(argument, contexts::affectsShape);
@@ -224,7 +237,10 @@ Activation* Tracer::activate(Closure& closure, std::span<const Value> given, boo
       argument.origins = {};
     }
   }
-  return &run(closure, arguments, key, shape);
+  Activation& code = run(closure, arguments, key, shape);
+  if (need == Need::Result && leavesNoTrace(code))
+    releaseSteps(code, flowMemory_);
+  return {&code, widened};
 }
 
 Activation& Tracer::run(const Closure& closure, std::span<const Value> arguments, size_t key, size_t shape) {
@@ -235,7 +251,7 @@ Activation& Tracer::run(const Closure& closure, std::span<const Value> arguments
   activation.inProgress = true;
   memo_[key] = &activation;
   const Location name = activation.location();
-  Flow flow(arena_, scratch_, values_.origins(), activation, name);
+  Flow flow(flowMemory_, values_.origins(), activation, name);
   Frame& frame = *arena_.make<Frame>(&home, &function, closure.scope, scratch_.array<Value>(function.slots),
                                      closure.self, closure.home);
   const Scope outer = std::exchange(scope_, {&frame, &flow});

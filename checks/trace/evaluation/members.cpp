@@ -167,10 +167,8 @@ Value Tracer::field(Object& object, std::string_view name, FieldRecord& record, 
     for (const auto& [function, home] : std::exchange(record.fillers, {})) {
       const Value filler = values_.of(*arena_.make<Closure>(function, home->scope, values_.of(object), home));
       const std::vector<Value> arguments(function->parameters.size(), Value::unknown(Source::Input));
-      bool widened = false;
       if (!functions_.contains(function))
-        inScratchFlow(*home->scope,
-                      [&] { return activate(*filler.first->closure, arguments, widened), Value(); });
+        inScratchFlow(*home->scope, [&] { return activate(*filler.first->closure, arguments), Value(); });
     }
     --fillDepth_;
   }
