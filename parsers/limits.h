@@ -9,8 +9,8 @@ constexpr size_t fileBytes = size_t{4} * 1024 * 1024;
 constexpr size_t scriptNesting = 1000;
 constexpr size_t configNesting = 128;
 constexpr size_t classesInFile = 1000;
-/// Recovery from errors is what passes this: it is many times slower than parsing.
-constexpr size_t parserAllocations = 12'000'000;
+/// For a file with syntax errors. 15,000 lines of code take a sixth of this; prose and noise take far more.
+constexpr size_t parserAllocations = 600'000;
 
 inline std::string tooDeep(size_t limit) {
   return "it nests deeper than the limit of " + std::to_string(limit) + " levels";

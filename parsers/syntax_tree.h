@@ -89,6 +89,8 @@ struct Tree {
   bool hasErrors = false;
   /// The parser passed its limit of effort, so the root is one error.
   bool isAbandoned = false;
+  /// The text nests past the limit, so there are no nodes.
+  bool isTooDeep = false;
 
   const Node& root() const { return nodes.front(); }
 };

@@ -56,15 +56,15 @@ size_t deepestBrackets(std::string_view text) {
   return deepest;
 }
 
-std::optional<syntax::Tree> parseDamaged(const SourceFile& file) {
+syntax::Tree parseDamaged(const SourceFile& file) {
   std::string text(file.text());
   zeroExponentSigns(text);
   // The grammar ends a comment only at a line feed.
   std::ranges::replace(text, '\r', '\n');
   auto tree = syntax::parseWithRecovery(text, syntax::Grammar::Json, maxDepth);
-  if (tree && tree->hasErrors && blankTrailingCommas(*tree, text))
+  if (tree.hasErrors && blankTrailingCommas(tree, text))
     if (auto repaired = syntax::parseWithRecovery(text, syntax::Grammar::Json, maxDepth);
-        repaired && !repaired->hasErrors)
+        !repaired.isTooDeep && !repaired.hasErrors)
       tree = std::move(repaired);
   return tree;
 }
@@ -171,7 +171,7 @@ Document readJson(const SourceFile& file) {
   auto tree = syntax::parseStrictly(file.text(), syntax::Grammar::Json, maxDepth);
   if (!tree)
     tree = parseDamaged(file);
-  if (!tree || (tree->hasErrors && deepestBrackets(file.text()) > maxDepth)) {
+  if (tree->isTooDeep || (tree->hasErrors && deepestBrackets(file.text()) > maxDepth)) {
     document.error = Problem{{}, limits::tooDeep(limits::configNesting)};
     return document;
   }

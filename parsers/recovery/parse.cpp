@@ -70,7 +70,7 @@ const Vocabulary& vocabularyOf(Grammar grammar) {
   return all[static_cast<size_t>(grammar)];
 }
 
-std::optional<Tree> copyTree(TSNode root, const Vocabulary& vocabulary, size_t maxDepth) {
+Tree copyTree(TSNode root, const Vocabulary& vocabulary, size_t maxDepth) {
   Tree tree;
   tree.hasErrors = ts_node_has_error(root);
   tree.nodes.reserve(ts_node_descendant_count(root));
@@ -93,7 +93,7 @@ std::optional<Tree> copyTree(TSNode root, const Vocabulary& vocabulary, size_t m
       if (!opaque && ts_tree_cursor_goto_first_child(&cursor)) {
         ancestors.push_back(tree.nodes.size() - 1);
         if (ancestors.size() > maxDepth)
-          return std::nullopt;
+          return {.isTooDeep = true};
         continue;
       }
     }
@@ -108,7 +108,7 @@ std::optional<Tree> copyTree(TSNode root, const Vocabulary& vocabulary, size_t m
 
 } // namespace
 
-std::optional<Tree> parseWithRecovery(std::string_view text, Grammar grammar, size_t maxDepth) {
+Tree parseWithRecovery(std::string_view text, Grammar grammar, size_t maxDepth) {
   const Vocabulary& vocabulary = vocabularyOf(grammar);
   const ParseMemory memory;
   TSParser* parser = ts_parser_new();

@@ -4,8 +4,7 @@
 
 namespace durable::syntax {
 
-/// Reads any text with tree-sitter, which confines each error to a region. Nothing if the text nests deeper
-/// than `maxDepth`.
-std::optional<Tree> parseWithRecovery(std::string_view text, Grammar grammar, size_t maxDepth);
+/// Reads any text with tree-sitter, which confines each error to a region.
+Tree parseWithRecovery(std::string_view text, Grammar grammar, size_t maxDepth);
 
 } // namespace durable::syntax

@@ -19,24 +19,24 @@ syntax::Grammar grammarFor(std::string_view path) {
 }
 
 /// Empty if the tree is within the limits.
-std::string refusalOf(const std::optional<syntax::Tree>& tree) {
-  if (!tree)
+std::string refusalOf(const syntax::Tree& tree) {
+  if (tree.isTooDeep)
     return limits::tooDeep(limits::scriptNesting);
-  if (tree->isAbandoned)
-    return concat("parsing it passed the limit of ", std::to_string(limits::parserAllocations / 1'000'000),
-                  " million steps (it may not be JavaScript or TypeScript)");
-  const size_t classes = std::ranges::count(tree->nodes, syntax::Type::class_body, &syntax::Node::type);
+  if (tree.isAbandoned)
+    return concat("recovering from its syntax errors passed the limit of ",
+                  std::to_string(limits::parserAllocations / 1000),
+                  ",000 steps (it may not be JavaScript or TypeScript)");
+  const size_t classes = std::ranges::count(tree.nodes, syntax::Type::class_body, &syntax::Node::type);
   return classes > limits::classesInFile
              ? concat("it has more than the limit of ", std::to_string(limits::classesInFile), " classes")
              : "";
 }
 
-std::unique_ptr<Module> lowerTree(std::shared_ptr<const SourceFile> file,
-                                  const std::optional<syntax::Tree>& tree) {
+std::unique_ptr<Module> lowerTree(std::shared_ptr<const SourceFile> file, const syntax::Tree& tree) {
   auto module = std::make_unique<Module>();
   module->file = std::move(file);
   if (std::string why = refusalOf(tree); why.empty())
-    Lowering(*module).lowerModule(*tree);
+    Lowering(*module).lowerModule(tree);
   else
     module->problems.push_back({{}, std::move(why)});
   return module;
@@ -50,14 +50,14 @@ bool isScriptPath(std::string_view path) {
 
 std::unique_ptr<Module> lower(std::shared_ptr<const SourceFile> file) {
   const auto tree = syntax::parseStrictly(file->text(), grammarFor(file->path()), limits::scriptNesting);
-  return tree ? lowerTree(std::move(file), tree) : lowerWithRecovery(std::move(file));
+  return tree ? lowerTree(std::move(file), *tree) : lowerWithRecovery(std::move(file));
 }
 
 std::unique_ptr<Module> lowerWithRecovery(std::shared_ptr<const SourceFile> file) {
   const syntax::Grammar grammar = grammarFor(file->path());
   std::string text = syntax::maskMisreadings(file->text(), grammar);
   auto tree = syntax::parseWithRecovery(text, grammar, limits::scriptNesting);
-  if (tree && tree->hasErrors && !tree->isAbandoned) {
+  if (tree.hasErrors && !tree.isAbandoned) {
     const std::string firstTry = text;
     syntax::maskAfterErrors(text);
     if (text != firstTry)

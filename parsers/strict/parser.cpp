@@ -29,11 +29,13 @@ std::optional<Tree> StrictParser::parse() {
   nodes_.reserve(text_.size() / bytesPerNode);
   while (!isAtEnd())
     isJson_ ? jsonValue() : statement();
+  if (isTooDeep_)
+    return Tree{.isTooDeep = true};
   if (scanner_.hasFailed())
     return std::nullopt;
   nodes_.push_back({{0, static_cast<uint32_t>(text_.size())}, static_cast<uint32_t>(nodes_.size() + 1)});
   std::optional<std::vector<Node>> ordered = inSourceOrder();
-  return ordered ? std::optional(Tree{std::move(*ordered), scanner_.takeComments()}) : std::nullopt;
+  return ordered ? Tree{std::move(*ordered), scanner_.takeComments()} : Tree{.isTooDeep = true};
 }
 
 /// Puts each node before its descendants. Nothing if the tree is too deep, as a long chain of calls makes it.

@@ -27,7 +27,10 @@ private:
   class Nested {
   public:
     explicit Nested(StrictParser& parser) : parser_(parser) {
-      if (++parser.depth_ > parser.maxDepth_)
+      // One level of the tree takes up to this many here.
+      constexpr size_t perLevel = 3;
+      parser.isTooDeep_ |= ++parser.depth_ > perLevel * parser.maxDepth_;
+      if (parser.isTooDeep_)
         parser.fail();
     }
     ~Nested() { --parser_.depth_; }
@@ -174,6 +177,7 @@ private:
   bool hasJsx_;
   size_t maxDepth_;
   size_t depth_ = 0;
+  bool isTooDeep_ = false;
   std::vector<Node> nodes_;
 };
 

@@ -13,10 +13,13 @@ bool isDigit(char c) {
   return c >= '0' && c <= '9';
 }
 
+/// Beyond ASCII, all but the first bytes of the UTF-8 ranges that hold a kind of space.
 constexpr std::array<bool, 256> nameBytes = [] {
   std::array<bool, 256> all{};
   for (size_t byte = 0; byte < all.size(); ++byte)
-    all[byte] = isNameCharacter(static_cast<char>(byte));
+    all[byte] = byte >= 0x80 || isNameCharacter(static_cast<char>(byte));
+  for (const size_t first : {0xC2, 0xE1, 0xE2, 0xE3, 0xEF})
+    all[first] = false;
   return all;
 }();
 
@@ -191,12 +194,12 @@ void Scanner::skipRegex() {
 }
 
 bool Scanner::skipTemplateText() {
-  for (size_t end = token_.end(); end < text_.size(); end += text_[end] == '\\' ? 2 : 1)
+  for (size_t end = token_.end(); !hasFailed_ && end < text_.size(); end += text_[end] == '\\' ? 2 : 1)
     if (const bool opens = text_[end] == '$' && at(end + 1) == '{'; opens || text_[end] == '`') {
       continueAt(end + (opens ? 2 : 1));
       return opens;
     }
-  rescanned_ += text_.size() - token_.end();
+  rescanned_ += hasFailed_ ? 0 : text_.size() - token_.end();
   fail();
   return false;
 }

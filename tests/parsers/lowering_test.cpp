@@ -237,7 +237,7 @@ TEST(Nesting, PastTheLimitIsRefused) {
 }
 
 TEST(Nesting, UnclosedBracketsAreOneSyntaxError) {
-  EXPECT_EQ(lowered(repeated("(", 100'000))->problems.size(), 1U);
+  EXPECT_EQ(lowered(repeated("(", 900))->problems.size(), 1U);
 }
 
 TEST(Nesting, WithinTheLimitIsRead) {

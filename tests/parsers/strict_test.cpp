@@ -56,7 +56,7 @@ TEST(StrictParser, EndsStatementsAtLineEnds) {
 TEST(StrictParser, TakesKeywordsAsNamesWhereTheyAre) {
   expectRead({"type = of + as + get + async;", "x = { get: 1, async, set() {}, get a() {}, class: 2 };",
               "class A { static() {} async = 1; readonly; private get<T>() {} }", "a.new.class();",
-              "import type from 'a'; import { type, type B, c as d } from 'b';"});
+              "caf\xC3\xA9();", "import type from 'a'; import { type, type B, c as d } from 'b';"});
 }
 
 TEST(StrictParser, PassesOverTypes) {
@@ -88,8 +88,8 @@ TEST(StrictParser, KeepsEachCommentOnce) {
 
 TEST(StrictParser, LeavesErrorsAndRaritiesToRecovery) {
   for (const std::string text :
-       {"f(", "a b", "if (a) {", "}", "'a", "`a${b", "/* a", "x = { a = 1 }", "const = 1", "class A { b( }",
-        "interface A { b: (c }", "a?.", "with (a) {}", "caf\xC3\xA9()"})
+       {"f(", "a b", "if (a) {", "}", "'a", "`a${b", "`${a b}${c}`", "/* a", "x = { a = 1 }", "const = 1",
+        "class A { b( }", "interface A { b: (c }", "a?.", "with (a) {}", "a\xC2\xA0= 1"})
     EXPECT_FALSE(isAccepted(text)) << text;
   EXPECT_FALSE(isAccepted("let a: T", Grammar::JavaScript));
   EXPECT_FALSE(isAccepted("x = <a></b>", Grammar::Tsx));

@@ -20,7 +20,7 @@ export const inputs = {
   "100,000 nested blocks": { files: script(running(nested("{", "}"))), passedOver: tooDeep },
   "100,000 nested templates": { files: script(running(nested("`${", "}`"))), passedOver: tooDeep },
   "100,000 nested closures": { files: script(running(nested("() => "))), passedOver: tooDeep },
-  "100,000 nested type arguments": { files: script(running(`let b: ${nested("A<", ">")}`)) },
+  "100,000 nested type arguments": { files: script(running(`let b: ${nested("A<", ">")}`)), passedOver: tooDeep },
   "100,000 unclosed brackets": { files: script(running(nested("(["))), passedOver: /syntax error|limit of/ },
   "100 nested defaults that might be parameters": { files: script(running("(a = ".repeat(100) + "1" + ")".repeat(100))) },
   "100,000 nested elements": { files: { "bad.tsx": running(nested("<a>", "</a>")) }, passedOver: tooDeep },
