@@ -1,9 +1,10 @@
-// Types into the analysed class file nearest to 2,000 lines, and times the language server's answers.
+// Types into files of about 2,000 lines, and times the language server's answers.
+import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { Client } from "../lsp/client.mjs";
 
-const [binary, ...repositories] = process.argv.slice(2);
+const [binary, ...repositories] = process.argv.slice(2).map((it) => resolve(it));
 const wantedLines = 2000;
 const starts = 5;
 const timedEdits = 100;
@@ -24,7 +25,24 @@ function processorTime({ server }) {
 const residentMegabytes = ({ server }) =>
   (Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))?.[1]) * 1024) / 1e6;
 
-/** Files that define a class, nearest in length first, each with the start of an async method's body. @param {string} folder */
+/** A method of five lines. @param {number} i */
+const filler = (i) => `  async added${i}(step: number) {
+    const count = (await this.ctx.storage.get<number>("count${i}")) ?? 0;
+    if (step > 0) await this.ctx.storage.put("count${i}", count + step);
+    return count;
+  }
+`;
+
+/** The files that define a Durable Object. @param {string} folder @returns {Set<string>} */
+function objectFilesIn(folder) {
+  const report = execFileSync(binary, ["audit", "--format", "json"], { cwd: folder, encoding: "utf8", maxBuffer: Infinity });
+  /** @type {{ classes: { path: string }[] }[]} */
+  const workers = JSON.parse(report).workers;
+  return new Set(workers.flatMap((worker) => worker.classes.map((it) => it.path)));
+}
+
+/** Files that define a class, nearest in length first, each with the start of an async method's body. A shorter
+ * one has methods added. @param {string} folder */
 function candidatesIn(folder) {
   const definition = /^export (?:default |abstract )?class /m;
   return readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -34,7 +52,12 @@ function candidatesIn(folder) {
       const text = readFileSync(join(folder, path), "utf8");
       const start = text.search(definition);
       const method = start < 0 ? null : /^[ \t]+(?:override )?async \w+\(.*\{\n/m.exec(text.slice(start));
-      return method ? [{ path, text, lines: text.split("\n").length, at: start + method.index + method[0].length }] : [];
+      if (!method) return [];
+      const lines = text.split("\n").length;
+      const added = Array.from({ length: (wantedLines - lines) / 5 }, (_, i) => filler(i)).join("");
+      const before = start + method.index;
+      const at = before + added.length + method[0].length;
+      return [{ path, lines, at, text: text.slice(0, before) + added + text.slice(before) }];
     })
     .sort((a, b) => Math.abs(a.lines - wantedLines) - Math.abs(b.lines - wantedLines));
 }
@@ -87,28 +110,29 @@ async function type(client, file, count) {
 const row = (...cells) => `| ${cells.map((it) => (typeof it === "number" ? it.toFixed(0) : it)).join(" | ")} |`;
 
 /** Leaves the probe in the first file where it gets a finding, which shows that the class is analysed.
- * @param {Client} client */
-async function chooseFile(client) {
-  for (const file of candidatesIn(client.folder)) {
+ * @param {Client} client @param {Candidate[]} candidates */
+async function chooseFile(client, candidates) {
+  for (const file of candidates) {
     client.open(file.path, file.text);
     if ((await edit(client, file.path, file.at, file.at, probe)).showsProbe) return file;
     client.tell("didClose", file.path);
   }
-  throw new Error(`no Durable Object class was found in ${client.folder}`);
+  throw new Error(`no such class is analysed in ${client.folder}`);
 }
 
 /** @param {number[]} values */
 const median = (values) => percentile(values, 0.5);
 
-for (const folder of repositories.map((it) => resolve(it))) {
+/** @param {string} folder @param {string} kind @param {Candidate[]} candidates @param {number} moreEdits */
+async function measure(folder, kind, candidates, moreEdits) {
   const client = new Client(binary, folder);
   const began = performance.now();
   await client.initialize();
   // A request is answered once the whole folder has been judged.
   await client.request("textDocument/diagnostic", { textDocument: { uri: client.uri(".") } });
   const whole = [performance.now() - began, processorTime(client)];
-  const file = await chooseFile(client);
-  console.log(`${basename(folder)}: ${file.path}, ${file.lines} lines\n${row("Milliseconds", "Wall", "CPU")}`);
+  const file = await chooseFile(client, candidates);
+  console.log(`\n${basename(folder)}, ${kind}: ${file.path}, ${file.lines} lines on disk\n${row("Milliseconds", "Wall", "CPU")}`);
 
   const runs = [];
   while (runs.length < starts) runs.push(await timeStart(folder, file));
@@ -119,10 +143,16 @@ for (const folder of repositories.map((it) => resolve(it))) {
   console.log(row("Edit: 95th percentile", percentile(walls, 0.95), ""));
 
   const sizes = [residentMegabytes(client)];
-  while (sizes.length <= 4) {
-    await type(client, file, 10 * Math.ceil(longRun / 40));
+  while (moreEdits > 0 && sizes.length <= 4) {
+    await type(client, file, 10 * Math.ceil(moreEdits / 40));
     sizes.push(residentMegabytes(client));
   }
-  console.log(`Resident MB, at each quarter of ${longRun} more edits: ${sizes.map((it) => it.toFixed(1)).join(", ")}\n`);
+  console.log(`Resident MB, at each quarter of ${moreEdits} more edits: ${sizes.map((it) => it.toFixed(1)).join(", ")}`);
   await client.stop();
+}
+
+for (const folder of repositories) {
+  const [candidates, objects] = [candidatesIn(folder), objectFilesIn(folder)];
+  await measure(folder, "a Durable Object", candidates.filter((it) => objects.has(it.path)), longRun);
+  await measure(folder, "a helper class", candidates.filter((it) => !objects.has(it.path)), 0);
 }
