@@ -6,6 +6,11 @@
 #include <vector>
 
 namespace durable {
+namespace {
+
+thread_local bool hasLargeStack = false;
+
+} // namespace
 
 void inParallel(size_t count, unsigned threads, const std::function<void(size_t)>& work) {
   // Only the pages that are touched take memory. LLVM's pool has no way to set this.
@@ -14,12 +19,16 @@ void inParallel(size_t count, unsigned threads, const std::function<void(size_t)
   if (threads == 0)
     threads = std::min(mostThreads, llvm::hardware_concurrency().compute_thread_count());
   std::atomic<size_t> next = 0;
+  const auto takeTurns = [&] {
+    hasLargeStack = true;
+    for (size_t index = next++; index < count; index = next++)
+      work(index);
+  };
+  if (hasLargeStack && std::min<size_t>(threads, count) == 1)
+    return takeTurns();
   std::vector<llvm::thread> workers;
   while (workers.size() < std::min<size_t>(threads, count))
-    workers.emplace_back(decltype(llvm::thread::DefaultStackSize)(stackBytes), [&] {
-      for (size_t index = next++; index < count; index = next++)
-        work(index);
-    });
+    workers.emplace_back(decltype(llvm::thread::DefaultStackSize)(stackBytes), takeTurns);
   for (llvm::thread& worker : workers)
     worker.join();
 }
