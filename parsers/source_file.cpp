@@ -6,7 +6,6 @@
 namespace durable {
 
 SourceFile::SourceFile(std::string path, std::string text) : path_(std::move(path)), text_(std::move(text)) {
-  constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
   hadByteOrderMark_ = text_.starts_with(byteOrderMark);
   if (hadByteOrderMark_)
     text_.erase(0, byteOrderMark.size());

@@ -23,6 +23,8 @@ struct Position {
   uint32_t column = 1;
 };
 
+constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
 /// The text of one file, without its byte order mark.
 class SourceFile {
 public:
@@ -32,6 +34,8 @@ public:
   std::string_view text() const { return text_; }
   std::string_view text(Span span) const { return text().substr(span.begin, span.end - span.begin); }
   bool hadByteOrderMark() const { return hadByteOrderMark_; }
+  /// The text as it was read.
+  std::string bytes() const { return std::string(hadByteOrderMark_ ? byteOrderMark : "") + text_; }
 
   Position position(uint32_t offset) const;
   uint32_t lineCount() const { return static_cast<uint32_t>(lineStarts().size()); }

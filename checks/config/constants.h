@@ -18,7 +18,6 @@ public:
   Constants(Resolver& resolver, const ir::Module& script, Helper helper);
 
   const ir::Module& script() const { return script_; }
-  Resolver& resolver() const { return resolver_; }
   /// The value of an expression of the script. A function stands for what it returns.
   Value of(const ir::Node& expression);
   Value defaultExport();

@@ -16,13 +16,14 @@ struct Setting {
   std::string_view key;
   bool isInherited;
 };
-constexpr std::array<Setting, 12> settings{{{"name", false},
+constexpr std::array<Setting, 13> settings{{{"name", false},
                                             {"main", true},
                                             {"compatibility_date", true},
                                             {"compatibility_flags", true},
                                             {"observability", true},
                                             {"logpush", true},
                                             {"tail_consumers", false},
+                                            {"streaming_tail_consumers", false},
                                             {"migrations", true},
                                             {"exports", true},
                                             {"durable_objects", false},

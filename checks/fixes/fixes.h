@@ -16,6 +16,10 @@ Fixes enableKeepAlive(const Worker& worker, std::span<const config::Environment*
 /// Puts the keep-alive flag in the place of its opposite.
 Fixes replaceOptOut(const Worker& worker, const config::Value& optOut);
 Fixes enableLogs(const Worker& worker, const config::Environment& environment);
+Fixes quoteDate(const config::WranglerConfig& config, const config::Value& date);
+Fixes respellFlag(const config::WranglerConfig& config, const config::Value& flag, std::string_view meant);
+/// For an item that is not the first of its list. None if a comment would go with it.
+Fixes removeRepeatedFlag(const config::WranglerConfig& config, const config::Value& item);
 /// Copies the top level's bindings of these names into a named environment.
 Fixes repeatBindings(const Worker& worker, const config::Environment& environment,
                      const std::vector<std::string>& names);

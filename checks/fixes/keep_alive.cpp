@@ -33,8 +33,7 @@ bool keepsAlive(const Environment& environment) {
 }
 
 bool leaksTimer(const DurableClass& type) {
-  constexpr double longTimeoutMs = 60'000;
-  return !strayTimeouts(type, longTimeoutMs).empty() || !hibernationBlockers(type).empty() ||
+  return !strayTimeouts(type, longTimeoutSeconds * 1000).empty() || !hibernationBlockers(type).empty() ||
          std::ranges::any_of(type.steps(Effect::Interval),
                              [&](const Step* interval) { return fateOf(type, *interval).leaks(); });
 }

@@ -1,7 +1,6 @@
 #include "checks/model/alarm_misuse.h"
 
 #include "checks/model/alarms.h"
-#include "parsers/text.h"
 
 namespace durable {
 namespace {
@@ -14,19 +13,24 @@ std::vector<const Step*> rawArms(const DurableClass& type) {
   return arms;
 }
 
+bool usesPrototypes(const ir::Module& module) {
+  bool found = false;
+  ir::walk(module.body,
+           [&](const ir::Node& node) { found |= node.kind == ir::Kind::Member && node.text == "prototype"; });
+  return found;
+}
+
 /// A handler may be put on the object or its prototype at run time, or left to a subclass.
 bool mayGainHandler(const DurableClass& type) {
   for (const ClassValue* level = &type.type(); level && level->definition; level = level->base) {
     const ir::Module& module = *level->scope->module;
-    if (module.assignedProperties.contains("alarm") || containsName(module.file->text(), "prototype") ||
+    if (module.assignedProperties.contains("alarm") || usesPrototypes(module) ||
         std::ranges::count(level->definition->fieldWrites, "alarm", &ir::FieldWrite::field) > 0)
       return true;
   }
-  const Location declaration = type.type().scope->module->at(type.type().definition->span);
-  return type.type().find("alarm").member ||
-         std::ranges::count(type.steps(Effect::Escape), "this", &Step::name) > 0 ||
-         declaration.text().starts_with('@') ||
-         (type.hostings.empty() && declaration.text().starts_with("abstract"));
+  const ir::Class& definition = *type.type().definition;
+  return type.type().find("alarm").member || type.selfEscapes() || definition.isDecorated ||
+         (type.hostings.empty() && definition.isAbstract);
 }
 
 } // namespace
@@ -68,6 +72,13 @@ const EntryPoint* displacingHandler(const DurableClass& type) {
                          [](const Step& step) { return step.name == "alarm" || step.has(Trait::Unclear); },
                          anyStep};
   return findFirst(stepsOf(*handler->code), callsBase).empty() ? handler : nullptr;
+}
+
+EntryPoint deepestOverride(const EntryPoint& handler) {
+  const auto callsBase = [](const Step& step) { return step.has(Trait::ToBase) && step.name == "alarm"; };
+  const std::vector<Path> calls = findAll(stepsOf(*handler.code), {{Effect::Call}, callsBase, callsBase});
+  const Activation* base = calls.empty() ? nullptr : calls.back().back()->callee;
+  return base ? EntryPoint{handler.role, handler.name, base, base->location()} : handler;
 }
 
 std::vector<const Step*> displacingArms(const DurableClass& type) {

@@ -13,6 +13,8 @@ bool isInThePast(const Step& arm);
 
 /// The class's own `alarm`, if it keeps its framework's handler from running.
 const EntryPoint* displacingHandler(const DurableClass& type);
+/// If the handler calls a base of the application's own, that one is at fault.
+EntryPoint deepestOverride(const EntryPoint& handler);
 /// The arms that go round a framework which owns the alarm.
 std::vector<const Step*> displacingArms(const DurableClass& type);
 

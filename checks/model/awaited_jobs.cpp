@@ -48,8 +48,7 @@ public:
       const Occurrence wait{&entry, joined(calls, {step})};
       Job job = step == ownLoop.repeated ? ownLoop : jobs_.startedBy(std::array{step});
       const bool isLong = static_cast<bool>(job);
-      // Calls that are made only now and then, to refresh a token say, hold nobody for long.
-      if (job.form == Job::Form::Steps && job.certainLength < jobs_.limits().stepsInARow)
+      if (!jobs_.isCertainlyLong(job))
         job = {};
       if (!job && vocabulary::namesRunner(step->name))
         job = namedJob(wait, std::array{step});

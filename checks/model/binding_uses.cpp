@@ -1,5 +1,6 @@
 #include "checks/model/binding_uses.h"
 
+#include "checks/platform/packages.h"
 #include "parsers/text.h"
 
 namespace durable {
@@ -60,8 +61,7 @@ bool checksForBinding(const ir::Module& module, const ir::Node& node, std::strin
 /// These look the binding up by a name in the request's URL.
 bool routesByName(const ir::Node& node) {
   return node.kind == ir::Kind::Call && node[0].kind == ir::Kind::Name && node[0].variable &&
-         isOneOf(node[0].variable->importedName,
-                 {"routeAgentRequest", "routePartykitRequest", "agentsMiddleware", "partyserverMiddleware"});
+         std::ranges::count(urlRouters, node[0].variable->importedName) > 0;
 }
 
 } // namespace

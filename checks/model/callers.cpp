@@ -92,9 +92,7 @@ Population populationIn(const Project& project, const Reach& reach,
   std::set<std::string_view> fixedNames;
   for (const ir::Module* module : modules)
     ir::walk(module->body, [&](const ir::Node& node) {
-      // These route any name in a URL to its own object.
-      if (node.kind == ir::Kind::Call &&
-          isOneOf(node[0].text, {"routeAgentRequest", "routePartykitRequest"}) &&
+      if (node.kind == ir::Kind::Call && std::ranges::count(urlRouters, node[0].text) > 0 &&
           largest.size < Size::OnePerKey)
         largest = {Size::OnePerKey, module->at(node.span)};
       const auto [space, name] = idCallOf(node);
@@ -135,9 +133,7 @@ Location unboundedIdOf(const Project& project, const DurableClass& type) {
   const Population population =
       populationIn(project, reach,
                    modulesWhere(project, project.scriptsThatNameObjects(), reach, [&](std::string_view text) {
-                     const bool isRandom =
-                         contains(text, "Name(") && (contains(text, "andom") || contains(text, "nanoid") ||
-                                                     contains(text, "uuid") || contains(text, "ulid"));
+                     const bool isRandom = contains(text, "Name(") && mayMakeRandomValue(text);
                      return (isRandom || contains(text, "newUniqueId")) && mentionsBinding(text, reach);
                    }));
   return population.size == Population::Size::Unbounded ? population.at : Location();

@@ -235,4 +235,27 @@ bool DurableClass::isDurable(const Place& place) const {
          });
 }
 
+bool DurableClass::reachesSyntaxError() const {
+  return std::ranges::any_of(steps(Effect::Escape),
+                             [](const Step* step) { return step->has(Trait::Unclear); });
+}
+
+bool DurableClass::selfEscapes() const {
+  return std::ranges::count(steps(Effect::Escape), "this", &Step::name) > 0;
+}
+
+std::vector<const Step*> DurableClass::readsOf(const Place& field) const {
+  std::vector<const Step*> reads = steps(Effect::Recall);
+  std::erase_if(reads, [&](const Step* read) { return !read->place->sharesKeyWith(field); });
+  return reads;
+}
+
+Occurrence DurableClass::firstSqlUse() const {
+  for (const Effect effect : {Effect::Read, Effect::Write, Effect::Delete})
+    for (const Step* step : steps(effect))
+      if (Occurrence use = step->has(Trait::UsesSql) ? occurrence(*step) : Occurrence())
+        return use;
+  return {};
+}
+
 } // namespace durable

@@ -93,6 +93,13 @@ public:
 
   /// Whether the storage or the object goes to code out of view, or some of its code did not parse.
   bool isPartlyOutOfView() const { return type_.opaque || !steps(Effect::Escape).empty(); }
+  bool reachesSyntaxError() const;
+  /// Whether the object itself goes to code out of view.
+  bool selfEscapes() const;
+  /// The steps that read the field.
+  std::vector<const Step*> readsOf(const Place& field) const;
+  /// The first use of SQL, or of the synchronous `kv` interface, which is built on it.
+  Occurrence firstSqlUse() const;
 
   /// Computes a fact about the class once. It may outlive the run, so it must follow from the class, its
   /// hostings and the key alone, and must not point to a `Hosting`. One thread at a time may use a class.

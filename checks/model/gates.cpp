@@ -8,10 +8,9 @@ bool hasDeadline(const Step& call) {
                              [](const Value& it) { return it.option("signal") || it.option("timeout"); });
 }
 
-/// A few calls that are made only now and then are not long work.
 Job longWorkIn(const Jobs& jobs, const Step& gate) {
   Job job = jobs.startedBy(std::array{&gate});
-  return job.form == Job::Form::Steps && job.certainLength < jobs.limits().stepsInARow ? Job() : job;
+  return jobs.isCertainlyLong(job) ? job : Job();
 }
 
 } // namespace

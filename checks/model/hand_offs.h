@@ -29,8 +29,6 @@ struct Detachment {
   /// Empty unless there is a job and a caller hands it off.
   HandOff handOff;
 
-  /// The function that does the job, if it is one.
-  const Activation* runner() const { return job.path.front()->callee; }
   /// "`upload`", or "the job".
   std::string subject() const;
 };

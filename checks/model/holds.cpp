@@ -99,6 +99,14 @@ bool isKeptInField(const Occurrence& made) {
          });
 }
 
+bool isFollowedByClose(const Step& accept) {
+  bool found = false;
+  ir::walk(accept.owner->function->body, [&](const ir::Node& node) {
+    found |= node.kind == ir::Kind::Call && node[0].text == "close" && node.span.begin >= accept.at.span.end;
+  });
+  return found;
+}
+
 /// A setting chooses between the two: by a branch, or by which implementation one call reaches.
 bool areAlternatives(const Path& first, const Path& second) {
   for (const Step* a : first)
@@ -111,20 +119,6 @@ bool areAlternatives(const Path& first, const Path& second) {
         return true;
     }
   return false;
-}
-
-/// A sleep's or a timer's delay, or the deadline that a call is given. Zero if it is not known.
-double durationOf(const Step& step) {
-  if (!step.is(Effect::Remote))
-    return step.value.least().value_or(0);
-  for (const Value& argument : step.arguments) {
-    if (const Value* signal = argument.option("signal"); signal && signal->has(Kind::Timer))
-      return durationOf(*signal->find(Kind::Timer)->step);
-    for (const std::string_view name : {"timeout", "timeoutMs"})
-      if (const Value* option = argument.option(name))
-        return option->least().value_or(0);
-  }
-  return 0;
 }
 
 } // namespace
@@ -195,9 +189,7 @@ std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
           return areAlternatives(type.occurrence(*accept).path, type.occurrence(*other).path);
         });
     const bool isClosedAtOnce =
-        contains(accept->owner->module->file->text({accept->at.span.end, accept->owner->function->span.end})
-                     .substr(0, 300),
-                 ".close(") &&
+        isFollowedByClose(*accept) &&
         findFirst(stepsAfter(*accept),
                   {{Effect::Call}, [](const Step& it) { return it.timing == Timing::Handler; }, anyStep})
             .empty();
@@ -236,33 +228,6 @@ std::vector<std::pair<const Step*, Path>> unsettledWaits(const DurableClass& typ
       if (!path.empty())
         found.emplace_back(waitUntil, std::move(path));
     }
-  return found;
-}
-
-std::vector<SlowOperation> slowOperations(const DurableClass& type, double windowMs, JobLimits limits) {
-  using Form = SlowOperation::Form;
-  std::vector<SlowOperation> found;
-  for (const std::vector<const Step*>& group : detachedWork(type)) {
-    const bool isResumed = std::ranges::any_of(detachedJobs(type, limits), [&](const Detachment& job) {
-      return job.steps[0] == group[0] &&
-             (job.start.entry->isWake() || watchdogOf(type, job).verdict == Watchdog::Verdict::Watched);
-    });
-    const auto inGroup = [&](const Step& step) { return std::ranges::count(group, &step) > 0; };
-    const auto isSlow = [&](const Step& step) { return durationOf(step) > windowMs; };
-    const std::vector<Path> slow =
-        findAll(group, {waits, isSlow, [&](const Step& step) {
-                          return inGroup(step) || (step.isWaitedFor() &&
-                                                   !(isRaced(&step) && !step.reach().has(Effect::Remote)));
-                        }});
-    for (const Path& wait : slow)
-      if (!isResumed)
-        found.push_back({wait.back()->is(Effect::Sleep) ? Form::Sleep : Form::Deadline,
-                         type.occurrence(*wait[0]), wait, durationOf(*wait.back())});
-  }
-  for (const Step* timer : type.steps(Effect::Timeout))
-    if (durationOf(*timer) > windowMs && timer->has(Trait::HandleDropped) && timer->callee &&
-        !findFirst(stepsOf(*timer->callee), {durableWrites | Effects{Effect::Remote}}).empty())
-      found.push_back({Form::Timer, type.occurrence(*timer), {timer}, durationOf(*timer)});
   return found;
 }
 

@@ -19,6 +19,8 @@ struct StrayTimeout {
   double delayMs;
   TimerFate fate;
 };
+/// By default, a shorter timeout is not worth reporting.
+constexpr double longTimeoutSeconds = 60;
 std::vector<StrayTimeout> strayTimeouts(const DurableClass& type, double shortestMs);
 
 /// What keeps a class with hibernatable sockets from hibernating.
@@ -33,17 +35,5 @@ std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type);
 
 /// For each `waitUntil` whose promise cannot settle: the way from it to that promise.
 std::vector<std::pair<const Step*, Path>> unsettledWaits(const DurableClass& type);
-
-/// One wait in detached work that outlasts the keep-alive window.
-struct SlowOperation {
-  enum class Form : uint8_t { Sleep, Timer, Deadline };
-
-  Form form;
-  Occurrence detached;
-  /// From the detached step to the wait.
-  Path wait;
-  double durationMs;
-};
-std::vector<SlowOperation> slowOperations(const DurableClass& type, double windowMs, JobLimits limits);
 
 } // namespace durable

@@ -178,31 +178,6 @@ void addStoredFlag(const DurableClass& type, const Detachment& job, std::vector<
   }
 }
 
-/// A binding that is chosen at run time has no name either, but its methods are not called so.
-bool containsFetch(std::string_view name) {
-  return contains(name, "fetch") || contains(name, "Fetch");
-}
-
-std::vector<Path> requestsOf(const Detachment& job, const StepFilter& wanted) {
-  const auto follow = [&](const Step& step) {
-    return step.isWaitedFor() || std::ranges::count(job.steps, &step) > 0;
-  };
-  return findAll(job.steps, {{Effect::Remote},
-                             [&](const Step& step) {
-                               return step.target.empty() && !step.has(Trait::ToObject) &&
-                                      containsFetch(step.name) && !step.arguments.empty() && wanted(step);
-                             },
-                             follow});
-}
-
-/// Whether the options are all in view.
-bool isSpelledOut(const Step& request) {
-  const Value options = request.argument(1);
-  const Atom* object = options.find(Kind::Object);
-  return options.isUnset() ? !contains(request.at.text(), "equest")
-                           : !options.open && object && object->object->elements.isUnset();
-}
-
 } // namespace
 
 std::optional<LostInput> lostInputOf(const DurableClass& type, const Detachment& job) {
@@ -222,42 +197,6 @@ std::vector<StuckFlag> stuckFlags(const DurableClass& type, JobLimits limits) {
   for (const Detachment* job : handedOffJobs(type, limits))
     addStoredFlag(type, *job, found);
   return found;
-}
-
-std::vector<Path> unboundedRequests(const Detachment& job) {
-  std::vector<Path> requests = requestsOf(job, [](const Step& request) {
-    return isSpelledOut(request) && !request.argument(1).option("signal");
-  });
-  std::erase_if(requests, [](const Path& path) {
-    return std::ranges::any_of(path, [](const Step* step) { return step->has(Trait::Raced); });
-  });
-  return requests;
-}
-
-Repetition repetitionOf(const Step& operation) {
-  if (!operation.target.empty() || operation.has(Trait::ToObject) || !isSpelledOut(operation))
-    return Repetition::Unknown;
-  bool hasIdentity = vocabulary::namesIdentity(operation.at.text());
-  forEachAtomWithin(operation.argument(1), [&](const Atom& atom) {
-    if (atom.kind == Kind::Object)
-      for (const Slot& slot : atom.object->slots)
-        hasIdentity |= contains(slot.name, "dempoten");
-  });
-  const Value* method = operation.argument(1).option("method");
-  if (method && method->string().empty())
-    return Repetition::Unknown;
-  const bool writes = method && isOneOf(method->string(), {"POST", "PATCH", "post", "patch"});
-  return writes && !hasIdentity ? Repetition::Unsafe : Repetition::Harmless;
-}
-
-std::vector<Path> replayedRequests(const Detachment& job) {
-  const Path checkpoint = progressOf(job).checkpoint;
-  if (checkpoint.empty())
-    return {};
-  std::vector<Path> requests =
-      requestsOf(job, [](const Step& request) { return repetitionOf(request) == Repetition::Unsafe; });
-  std::erase_if(requests, [&](const Path& path) { return !comesBefore(path, checkpoint); });
-  return requests;
 }
 
 } // namespace durable

@@ -55,6 +55,10 @@ public:
   Job loopIn(const Activation& code) const;
   const JobLimits& limits() const { return limits_; }
   bool isRetry(const Loop& loop) const;
+  /// A few calls that are made only now and then, to refresh a token say, hold nobody for long.
+  bool isCertainlyLong(const Job& job) const {
+    return job && (job.form != Job::Form::Steps || job.certainLength >= limits_.stepsInARow);
+  }
 
 private:
   struct Work {

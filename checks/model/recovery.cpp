@@ -132,17 +132,15 @@ private:
   /// The storage goes to a library that may arm, and the class has a handler for it to use.
   bool isOutOfView() const {
     const bool hasHandler = type_.type().opaque || std::ranges::any_of(type_.entries(), &EntryPoint::isWake);
-    const bool isDamaged = std::ranges::any_of(type_.steps(Effect::Escape),
-                                               [](const Step* step) { return step->has(Trait::Unclear); });
+
     // Storage alone is not enough to resume anything: a handler must attend to the job.
-    const std::vector<const Step*>& escapes = type_.steps(Effect::Escape);
-    const bool mayBeResumed =
-        !escapes.empty() &&
-        (state_.empty() || type_.type().opaque || std::ranges::count(escapes, "this", &Step::name) > 0 ||
-         std::ranges::any_of(type_.entries(), [&](const EntryPoint& it) {
-           return it.isWake() && (restartFrom(it) || attends(it));
-         }));
-    return isDamaged || (hasHandler && mayBeResumed) || (type_.type().opaque && !type_.type().framework) ||
+    const bool mayBeResumed = !type_.steps(Effect::Escape).empty() &&
+                              (state_.empty() || type_.type().opaque || type_.selfEscapes() ||
+                               std::ranges::any_of(type_.entries(), [&](const EntryPoint& it) {
+                                 return it.isWake() && (restartFrom(it) || attends(it));
+                               }));
+    return type_.reachesSyntaxError() || (hasHandler && mayBeResumed) ||
+           (type_.type().opaque && !type_.type().framework) ||
            !findFirst(detachment_.steps, {{Effect::Recovered}}).empty();
   }
 
@@ -215,7 +213,7 @@ private:
     using Verdict = Watchdog::Verdict;
     const Occurrence restart = restartFrom(handler);
     if (restart) {
-      const bool isDetached = !std::ranges::all_of(restart.path, &Step::isWaitedFor);
+      const bool isDetached = std::ranges::any_of(restart.path, &Step::isDetached);
       const bool renews = arm.has(Trait::Recurring) || handler.code->effects.has(Effect::Arm);
       return {isDetached && !renews ? Verdict::NotRenewed : Verdict::Watched, &arm, &handler, restart};
     }

@@ -8,9 +8,9 @@ namespace durable {
 struct RetryLimits {
   JobLimits jobs;
   /// A retry this slow is a re-probe, not a loop.
-  double slowMs = 3'600'000;
+  double slowMs = 0;
   /// After this long an idle object hibernates and loses its fields.
-  double hibernationMs = 10'000;
+  double hibernationMs = 0;
 };
 
 /// A retry with neither a growing delay nor an end.

@@ -27,7 +27,6 @@ public:
 
   TimerFate fate() const {
     TimerFate fate{Verdict::Cleared, type_.occurrence(timer_)};
-    fate.holder = holders_.empty() ? nullptr : holders_[0];
     if (reaches(timer_,
                 {{Effect::ClearTimer}, [](const Step& clear) { return clear.name == "ctx.abort"; }, anyStep}))
       return fate;
@@ -75,10 +74,9 @@ private:
       return clear->value.open && !clear->value.has(Kind::Timer) && clear->name.empty() &&
              !clear->value.origins.has(Source::Field);
     });
-    const bool isDamaged = std::ranges::any_of(type_.steps(Effect::Escape),
-                                               [](const Step* step) { return step->has(Trait::Unclear); });
-    return timer_.has(Trait::HandleEscapes) || isIn(start.entry->code->result) || isDamaged ||
-           (type_.type().definition->damaged) ||
+
+    return timer_.has(Trait::HandleEscapes) || isIn(start.entry->code->result) ||
+           type_.reachesSyntaxError() || (type_.type().definition->damaged) ||
            (clears_.empty() && hasStrayClear && timer_.has(Trait::HandleInCollection));
   }
 

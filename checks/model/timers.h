@@ -25,8 +25,6 @@ struct TimerFate {
   const Step* clear = nullptr;
   /// For `ClearSkipped`, the way out.
   const Step* exit = nullptr;
-  /// The assignment that keeps the handle in a field.
-  const Step* holder = nullptr;
 
   bool leaks() const { return verdict > Verdict::Unknown; }
 };

@@ -141,10 +141,10 @@ public:
   }
 
   /// Marks the loops inside one class.
-  void markLoopsOf(const DurableClass& type) {
+  void markLoopsOf(const DurableClass& type, const RetryLimits& retries, double startUpHibernationMs) {
     for (const EndlessChain& chain : endlessChains(type))
       mark(chain.reArm.entry, chain.reArm.step(), "endless-alarm");
-    for (const FlatRetry& retry : flatRetries(type, {}))
+    for (const FlatRetry& retry : flatRetries(type, retries))
       mark(retry.reArm.entry, retry.reArm.step(), "flat-retry");
     for (const BackoffReset& reset : backoffResets(type)) {
       constexpr std::array when{"on every wake", "before each attempt", "after one clean pass",
@@ -160,7 +160,7 @@ public:
       if (!append.arm.empty())
         mark(append.write.entry, *append.arm.back(), "unconditional-wake-append");
     }
-    for (const StartUpArm& startUp : startUpArms(type, RetryLimits().hibernationMs))
+    for (const StartUpArm& startUp : startUpArms(type, startUpHibernationMs))
       mark(startUp.arm.entry, startUp.arm.step(), "startup-alarm");
     for (const Step* interval : type.steps(Effect::Interval))
       if (const TimerFate fate = fateOf(type, *interval); fate.leaks())
@@ -318,7 +318,7 @@ std::set<size_t> WakeGraph::nodesOf(const std::vector<size_t>& someEdges) const 
   return ends;
 }
 
-WakeGraph wakeGraphOf(const Project& project) {
+WakeGraph wakeGraphOf(const Project& project, const RetryLimits& retries, double startUpHibernationMs) {
   Builder builder(project);
   builder.findCalls();
   for (const auto& type : project.classes())
@@ -327,7 +327,7 @@ WakeGraph wakeGraphOf(const Project& project) {
   builder.findCycles();
   for (const auto& type : project.classes())
     if (type->exceededLimit().empty())
-      builder.markLoopsOf(*type);
+      builder.markLoopsOf(*type, retries, startUpHibernationMs);
   return std::move(builder.graph);
 }
 

@@ -5,6 +5,8 @@
 
 namespace durable {
 
+struct RetryLimits;
+
 /// What wakes what, across all classes of a project. Build and use it on one thread.
 struct WakeGraph {
   struct Node {
@@ -53,7 +55,8 @@ struct WakeGraph {
   std::set<size_t> nodesOf(const std::vector<size_t>& someEdges) const;
 };
 
-WakeGraph wakeGraphOf(const Project& project);
+/// The limits are those by which `flat-retry` and `startup-alarm` judge.
+WakeGraph wakeGraphOf(const Project& project, const RetryLimits& retries, double startUpHibernationMs);
 /// Only the edges that lie between objects and those that arm, with `cycles`. Cheaper, and enough for rules.
 WakeGraph wakeCyclesOf(const Project& project);
 

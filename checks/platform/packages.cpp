@@ -81,6 +81,11 @@ bool makesRandomValue(std::string_view specifier, std::string_view name) {
          isOneOf(name, {"randomUUID", "randomBytes", "generateId"});
 }
 
+bool mayMakeRandomValue(std::string_view text) {
+  return std::ranges::any_of(std::array{"andom", "nanoid", "ulid", "uuid", "cuid2", "generateId"},
+                             [&](const char* word) { return contains(text, word); });
+}
+
 bool sleeps(std::string_view specifier, std::string_view name) {
   return (specifier.ends_with("timers/promises") && isOneOf(name, {"setTimeout", "wait"})) ||
          specifier == "delay";

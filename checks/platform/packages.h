@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 /// What is known about npm packages that object code commonly calls.
@@ -18,6 +19,11 @@ bool isQueryBuilder(std::string_view specifier);
 bool makesStub(std::string_view specifier, std::string_view name);
 /// It gives a different value each time.
 bool makesRandomValue(std::string_view specifier, std::string_view name);
+/// False if the script certainly calls neither such a function nor the runtime's own.
+bool mayMakeRandomValue(std::string_view text);
+/// These hand each name in a URL to its own object.
+constexpr std::array<std::string_view, 4> urlRouters{"routeAgentRequest", "routePartykitRequest",
+                                                     "agentsMiddleware", "partyserverMiddleware"};
 /// It sleeps for the milliseconds in its first argument.
 bool sleeps(std::string_view specifier, std::string_view name);
 

@@ -20,14 +20,14 @@ constexpr double perRowWritten = 1.00 / 1e6;
 
 struct Allowance {
   double gigabyteSeconds;
-  double requests;
-  double rowsWritten;
 };
-constexpr Allowance freePerDay{13'000, 100'000, 100'000};
-constexpr Allowance paidPerMonth{400'000, 1e6, 50e6};
+constexpr Allowance freePerDay{13'000};
+constexpr Allowance paidPerMonth{400'000};
 
 constexpr double secondsPerDay = 86'400;
 constexpr double daysPerMonth = 30;
+/// After this long an idle object hibernates and loses its fields.
+constexpr double hibernationSeconds = 10;
 /// How long one pending operation keeps an object alive.
 constexpr double keepAliveWindowSeconds = 15 * 60;
 

@@ -18,7 +18,7 @@ bool namesHandOff(std::string_view name);
 bool namesStart(std::string_view name);
 /// `run`, `#processJob`: carries a job out.
 bool namesRunner(std::string_view name);
-/// `job`, `tasks`, `status`: a stored key or table that describes work.
+/// `job`, `tasks`, `queue`: a stored key or table that describes work.
 bool namesWork(std::string_view name);
 /// `isRunning`, `busy`: a flag that is set while work is under way.
 bool namesBusyFlag(std::string_view name);
@@ -32,8 +32,9 @@ bool namesLifeStage(std::string_view name);
 bool meansFailure(std::string_view condition, bool holds);
 /// `cache`, `rateLimits`, `typing`: says that its contents may be lost.
 bool namesTransient(std::string_view name);
-/// `append`, `emit`: adds to a log.
+/// `warn`, `debug`: a logger's method.
 bool namesLogging(std::string_view name);
+/// `append`, `emit`: adds to a log of events.
 bool namesAppend(std::string_view name);
 /// `CF_VERSION_METADATA`, `BUILD_ID`: changes with each deploy.
 bool namesDeployVersion(std::string_view name);

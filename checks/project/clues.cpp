@@ -1,6 +1,7 @@
 #include "checks/project/clues.h"
 
 #include "checks/platform/frameworks.h"
+#include "checks/platform/packages.h"
 #include "parsers/text.h"
 
 namespace durable {
@@ -74,7 +75,7 @@ bool importsFramework(std::string_view text) {
 } // namespace
 
 bool routesByUrl(std::string_view text) {
-  return contains(text, "routeAgentRequest") || contains(text, "routePartykitRequest");
+  return std::ranges::any_of(urlRouters, [&](std::string_view name) { return contains(text, name); });
 }
 
 bool mayNameObjects(std::string_view text) {

@@ -33,8 +33,7 @@ Focus::Focus(const Project& project, const ScriptChange& change, const std::vect
     if (holdsAny(worker, change.paths))
       changedWorkers_.push_back(&worker);
   workers_.insert(changedWorkers_.begin(), changedWorkers_.end());
-  // On a thread of its own, whose stack is large enough for parsing.
-  inParallel(1, 1, [&](size_t) {
+  onLargeStack([&] {
     for (const Worker& worker : project.workers())
       findHostings(worker);
   });

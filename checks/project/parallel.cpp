@@ -33,4 +33,8 @@ void inParallel(size_t count, unsigned threads, const std::function<void(size_t)
     worker.join();
 }
 
+void onLargeStack(const std::function<void()>& work) {
+  inParallel(1, 1, [&](size_t) { work(); });
+}
+
 } // namespace durable

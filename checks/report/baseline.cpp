@@ -11,22 +11,16 @@ using Entry = Baseline::Entry;
 
 constexpr int formatVersion = 1;
 
-[[noreturn]] void fail(const SourceFile& file, Span span, std::string_view message) {
-  const Position at = file.position(span.begin);
-  throw UsageError(
-      concat(file.path(), ":", std::to_string(at.line), ":", std::to_string(at.column), ": ", message));
-}
-
 Entry readEntry(const SourceFile& file, const config::Value& item) {
   const auto text = [&](std::string_view key) {
     if (!item[key].is(config::Value::Type::String))
-      fail(file, item.span, concat("this baseline entry needs a string ", ticked(key)));
+      failAt(file, item.span, concat("this baseline entry needs a string ", ticked(key)));
     return item[key].text;
   };
   Identity identity{text("path"), text("rule"), text("in"), text("code")};
   const std::optional<Severity> severity = severityNamed(text("severity"));
   if (!severity)
-    fail(file, item["severity"].span, "`severity` must be error, warning or note");
+    failAt(file, item["severity"].span, "`severity` must be error, warning or note");
   return {std::move(identity), *severity};
 }
 
@@ -46,15 +40,16 @@ Baseline readBaseline(Files& files, const std::string& path) {
   const SourceFile& file = *contents.file;
   const config::Document document = config::readJson(file);
   if (document.error)
-    fail(file, document.error->span, concat("this baseline cannot be read: ", document.error->message));
+    failAt(file, document.error->span, concat("this baseline cannot be read: ", document.error->message));
   const config::Value& version = document.root["version"];
   const config::Value& findings = document.root["findings"];
   if (version.is(config::Value::Type::Number) && version.number != formatVersion)
-    fail(file, version.span,
-         concat("this baseline has version ", file.text(version.span),
-                ", but this durable-tidy reads version ", std::to_string(formatVersion)));
+    failAt(file, version.span,
+           concat("this baseline has version ", file.text(version.span),
+                  ", but this durable-tidy reads version ", std::to_string(formatVersion)));
   if (!version.is(config::Value::Type::Number) || !findings.is(config::Value::Type::Array))
-    fail(file, document.root.span, "this is not a baseline, which has a `version` and a list of `findings`");
+    failAt(file, document.root.span,
+           "this is not a baseline, which has a `version` and a list of `findings`");
   Baseline baseline{path};
   for (const config::Value& item : findings.items)
     baseline.entries.push_back(readEntry(file, item));

@@ -1,6 +1,7 @@
 #include "checks/report/finding.h"
 
 #include "checks/trace/step.h"
+#include "parsers/text.h"
 
 #include <array>
 
@@ -25,6 +26,16 @@ std::optional<Severity> severityNamed(std::string_view name) {
 void Finding::overrule(std::string_view other, const std::vector<const Step*>& path) {
   for (const Step* step : path)
     overrules.push_back({other, step->at});
+}
+
+bool Finding::namesEnvironments() const {
+  return !environments.empty() && environments != std::vector<std::string>{"top-level"};
+}
+
+void failAt(const SourceFile& file, Span span, std::string_view message) {
+  const Position at = file.position(span.begin);
+  throw UsageError(
+      concat(file.path(), ":", std::to_string(at.line), ":", std::to_string(at.column), ": ", message));
 }
 
 } // namespace durable

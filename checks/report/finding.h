@@ -57,14 +57,17 @@ struct Finding {
   };
   std::vector<Overruled> overrules;
 
-  /// The classes of which any one is enough to bring it about. The runner sets this for a rule on classes.
+  /// The classes of which any one is enough to bring it about. The runner sets this and
+  /// `className` for a rule on classes.
   std::vector<const DurableClass*> causes;
+  std::string className;
 
   // The runner fills in the rest.
   std::string_view rule;
-  std::string className;
   std::string fingerprint;
 
+  /// Its environments are worth saying only if a named one is among them.
+  bool namesEnvironments() const;
   /// Overrules that rule at every step of the path.
   void overrule(std::string_view other, const std::vector<const Step*>& path);
 };
@@ -74,5 +77,8 @@ class UsageError : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;
 };
+
+/// Throws a `UsageError` that starts with the place.
+[[noreturn]] void failAt(const SourceFile& file, Span span, std::string_view message);
 
 } // namespace durable

@@ -202,8 +202,7 @@ std::vector<Finding> Analysis::runRules(RuleList selected) const {
   std::vector<Finding> findings;
   for (std::vector<Finding>& some : byClass)
     std::ranges::move(some, std::back_inserter(findings));
-  // On a thread of its own for the sake of its stack.
-  inParallel(1, 1, [&](size_t) {
+  onLargeStack([&] {
     for (const Worker& worker : project_->workers()) {
       if (!isInFocus(worker))
         continue;
@@ -315,7 +314,7 @@ Report Analysis::check(RuleList selected) const {
   Report report{runRules(selected), summarize()};
   std::vector<Finding>& findings = report.findings;
   mergeDuplicates(findings);
-  inParallel(1, 1, [&](size_t) { report.summary.suppressed = suppress(findings, selected); });
+  onLargeStack([&] { report.summary.suppressed = suppress(findings, selected); });
   sortByPlace(findings);
   assignFingerprints(*project_, findings);
   std::erase_if(findings, [&](const Finding& finding) {

@@ -54,11 +54,7 @@ public:
   }
 
 private:
-  [[noreturn]] void fail(Span span, std::string_view message) const {
-    const Position at = file_.position(span.begin);
-    throw UsageError(
-        concat(file_.path(), ":", std::to_string(at.line), ":", std::to_string(at.column), ": ", message));
-  }
+  [[noreturn]] void fail(Span span, std::string_view message) const { failAt(file_, span, message); }
 
   /// Gives a place to the error that `read` may throw.
   template <typename Read>

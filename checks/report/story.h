@@ -25,7 +25,7 @@ private:
   std::vector<Evidence> steps_;
 };
 
-/// "`submit`", "start-up", "a `message` handler".
+/// "`submit`", "start-up", "a callback".
 std::string describe(const EntryPoint& entry);
 
 } // namespace durable

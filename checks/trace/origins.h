@@ -31,6 +31,8 @@ enum class Source : uint8_t {
   Counted,
   // The rest are marks on the data itself, which a condition does not pass on.
   Stream,
+  /// Made by `new Request`.
+  Request,
   Incremented,
   /// Something remembered, with an amount added or taken off.
   Adjusted,
@@ -42,8 +44,8 @@ enum class Source : uint8_t {
 };
 using Sources = EnumSet<Source>;
 
-constexpr Sources dataMarks{Source::Stream,   Source::Incremented,       Source::Adjusted, Source::Extended,
-                            Source::BusyWord, Source::AcknowledgingWord, Source::WakeWord};
+constexpr Sources dataMarks{Source::Stream,   Source::Request,  Source::Incremented,       Source::Adjusted,
+                            Source::Extended, Source::BusyWord, Source::AcknowledgingWord, Source::WakeWord};
 
 /// Stands for the part of a string that is not known.
 constexpr char wildcard = '\x01';

@@ -145,6 +145,8 @@ struct Class {
   std::span<const FieldWrite> fieldWrites;
   /// Part of the body did not parse, so members may be missing.
   bool damaged = false;
+  bool isAbstract = false;
+  bool isDecorated = false;
 };
 
 struct Export {

@@ -83,6 +83,8 @@ const Node* Lowering::classValue(const Syntax& syntax) {
     if (const Syntax* base = clause ? clause->firstCode() : heritage->firstCode())
       definition->base = expression(base);
   }
+  definition->isAbstract = syntax.type == Type::abstract_class_declaration;
+  definition->isDecorated = syntax.child(Type::decorator) || std::exchange(exportIsDecorated_, false);
   OpenClass open{definition};
   OpenClass* outer = std::exchange(class_, &open);
   bool isDecorated = false;

@@ -87,6 +87,7 @@ void Lowering::exportDeclared(const Node& declaration) {
 }
 
 const Node* Lowering::exportStatement(const Syntax& syntax) {
+  exportIsDecorated_ = syntax.child(Type::decorator) != nullptr;
   const Syntax* declaration = syntax.child(Field::declaration);
   if (declaration) {
     const Node* lowered = statement(declaration);

@@ -86,6 +86,8 @@ private:
   Module& module_;
   Scopes scopes_;
   OpenClass* class_ = nullptr;
+  /// In `@a export class`, the decorator is the statement's child.
+  bool exportIsDecorated_ = false;
 };
 
 } // namespace durable::ir

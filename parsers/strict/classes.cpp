@@ -3,9 +3,9 @@
 
 namespace durable::syntax {
 
-void StrictParser::classDefinition(Type named) {
-  const Mark start = mark();
-  accept("abstract");
+void StrictParser::classDefinition(Mark start, Type named) {
+  if (accept("abstract"))
+    named = Type::abstract_class_declaration;
   expect("class");
   const bool hasName = token().isName() && !is("extends") && !is("implements");
   if (hasName) {
@@ -49,7 +49,11 @@ void StrictParser::classMember() {
     leaf(token().text.starts_with('p') ? Type::accessibility_modifier : Type::token);
   const bool isMethod = methodPrefix();
   const bool isIndexSignature = hasTypes_ && is("[") && attempt([&] {
-                                  return advance(), skipName(), skipAnnotation(), accept("]") && is(":");
+                                  advance();
+                                  skipName();
+                                  const bool hasKeyType = is(":");
+                                  skipAnnotation();
+                                  return hasKeyType && accept("]");
                                 });
   if (!isIndexSignature) {
     propertyName();
@@ -71,9 +75,9 @@ void StrictParser::classMember() {
 /// Whether the word here qualifies a name that follows, rather than being that name.
 bool StrictParser::isModifier() {
   const Token next = scanner_.peek();
-  const bool mayEndLine = is("static") || is("get") || is("set");
-  return (mayEndLine || !next.startsLine) &&
-         (next.kind != Token::Kind::Punctuator || next.text == "[" || next.text == "*");
+  const bool isAccessor = is("get") || is("set");
+  return (isAccessor || is("static") || !next.startsLine) &&
+         (next.kind != Token::Kind::Punctuator || next.text == "[" || (next.text == "*" && !isAccessor));
 }
 
 /// Keeps `async`, `*`, `get` and `set`. True if there was any.

@@ -229,7 +229,7 @@ void StrictParser::namedPrimary() {
   } else if (is("function") || (is("async") && isFollowedByName())) {
     function(Type::function_expression, Type::function_expression);
   } else if (is("class")) {
-    classDefinition(Type::class_);
+    classDefinition(start, Type::class_);
   } else {
     name(token().text.starts_with('#') ? Type::other : Type::identifier);
   }
@@ -260,6 +260,8 @@ void StrictParser::objectMember() {
   if (isMethod || is("(") || is("<")) {
     label(Field::name);
     signatureAndBody(start, Type::method_definition);
+    if (nodes_.back().type == Type::erased)
+      fail();
   } else if (accept(":")) {
     label(Field::key);
     assignment();

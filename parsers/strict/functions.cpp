@@ -55,7 +55,10 @@ void StrictParser::signatureAndBody(Mark start, Type type) {
   skipTypeParameters();
   parameters();
   skipAnnotation();
-  if (hasTypes_ && !is("{") && type != Type::function_expression) {
+  if (hasTypes_ && !scanner_.hasFailed() && !is("{") && type != Type::function_expression) {
+    // In the half-typed `f(): { ... }` the body was taken for the type.
+    if (text_[scanner_.previousEnd() - 1] == '}' && !is(";"))
+      fail();
     endStatement();
     return erase(start);
   }

@@ -49,8 +49,7 @@ void StrictParser::importClause() {
   finish(clause, Type::import_clause);
 }
 
-void StrictParser::exportStatement() {
-  const Mark start = mark();
+void StrictParser::exportStatement(Mark start) {
   advance();
   const bool isDefault = keep("default");
   const bool isOfTypes = is("type") && (scanner_.peek().text == "{" || scanner_.peek().text == "*");

@@ -27,6 +27,8 @@ StrictParser::StrictParser(std::string_view text, Grammar grammar, size_t maxDep
 std::optional<Tree> StrictParser::parse() {
   constexpr size_t bytesPerNode = 8;
   nodes_.reserve(text_.size() / bytesPerNode);
+  if (isJson_ && text_.starts_with("#!"))
+    fail();
   while (!isAtEnd())
     isJson_ ? jsonValue() : statement();
   if (isTooDeep_)

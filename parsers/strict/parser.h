@@ -111,7 +111,7 @@ private:
   // modules.cpp
   void importStatement();
   void importClause();
-  void exportStatement();
+  void exportStatement(Mark start);
   void specifiers(Type list, Type item);
   void moduleSource();
 
@@ -141,7 +141,7 @@ private:
   void propertyName();
 
   // classes.cpp
-  void classDefinition(Type named);
+  void classDefinition(Mark start, Type named);
   void classMember();
   bool isModifier();
   bool methodPrefix();

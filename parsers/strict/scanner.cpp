@@ -3,6 +3,8 @@
 #include "parsers/text.h"
 
 #include <array>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ConvertUTF.h>
 
 namespace durable::syntax {
 namespace {
@@ -27,10 +29,15 @@ bool continuesName(char c) {
   return nameBytes[static_cast<unsigned char>(c)];
 }
 
+bool isUtf8(llvm::StringRef text) {
+  const llvm::UTF8* start = text.bytes_begin();
+  return llvm::isLegalUTF8String(&start, text.bytes_end()) != 0;
+}
+
 } // namespace
 
 Scanner::Scanner(std::string_view text) : text_(text) {
-  continueAt(text.starts_with("#!") ? std::min(text.find_first_of("\r\n"), text.size()) : 0);
+  continueAt(text.starts_with("#!") ? endOfLine(0) : 0);
 }
 
 void Scanner::restore(const State& state) {
@@ -71,9 +78,11 @@ void Scanner::continueAt(size_t offset) {
     token_.kind = Token::Kind::Number;
     end = endOfNumber(begin);
   } else if (continuesName(first) || (first == '#' && continuesName(at(end)))) {
-    token_.kind = Token::Kind::Name;
-    while (continuesName(at(end)))
-      ++end;
+    bool isAscii = llvm::isASCII(first);
+    for (; continuesName(at(end)); ++end)
+      isAscii &= llvm::isASCII(text_[end]);
+    token_.kind =
+        isAscii || isUtf8(text_.substr(begin, end - begin)) ? Token::Kind::Name : Token::Kind::Invalid;
   } else {
     const bool isQuote = first == '"' || first == '\'';
     const size_t last = isQuote ? endOfString(begin) : begin + lengthOfPunctuator(begin);
@@ -99,8 +108,7 @@ size_t Scanner::skipSpaceAndComments(size_t offset) {
       return offset;
     size_t end = 0;
     if (at(offset + 1) == '/') {
-      end = std::min(text_.find('\n', offset), text_.size());
-      end = std::min(end, text_.substr(0, end).find('\r', offset));
+      end = endOfLine(offset);
     } else if (const size_t close = findText(text_, "*/", offset + 2); close != none) {
       end = close + 2;
       token_.startsLine |= text_.substr(0, end).find('\n', offset) != none;
@@ -111,6 +119,13 @@ size_t Scanner::skipSpaceAndComments(size_t offset) {
     comments_.push_back({static_cast<uint32_t>(offset), static_cast<uint32_t>(end)});
     offset = end;
   }
+}
+
+size_t Scanner::endOfLine(size_t offset) const {
+  for (; offset < text_.size() && text_[offset] != '\n' && text_[offset] != '\r'; ++offset)
+    if (text_[offset] == '\xE2' && isOneOf(text_.substr(offset, 3), {"\u2028", "\u2029"}))
+      break;
+  return offset;
 }
 
 size_t Scanner::endOfNumber(size_t offset) const {
@@ -210,7 +225,7 @@ void Scanner::skipJsxText() {
     --beforeText.comments;
   beforeText.token = {{}, previousEnd_};
   restore(beforeText);
-  continueAt(text_.find_first_of("<{", previousEnd_));
+  continueAt(text_.find_first_of("<{}", previousEnd_));
 }
 
 void Scanner::skipJsxString() {

@@ -47,7 +47,7 @@ public:
   void skipRegex();
   /// Passes the backtick or `}` here, and the text after it. True if that ends in `${`.
   bool skipTemplateText();
-  /// Goes from the end of the previous token to the next `<` or `{`.
+  /// Goes from the end of the previous token to the next `<` or brace.
   void skipJsxText();
   /// Passes the quoted attribute value here, which has no escapes and may span lines.
   void skipJsxString();
@@ -56,6 +56,7 @@ private:
   char at(size_t offset) const { return offset < text_.size() ? text_[offset] : '\0'; }
   void continueAt(size_t offset);
   size_t skipSpaceAndComments(size_t offset);
+  size_t endOfLine(size_t offset) const;
   size_t endOfNumber(size_t offset) const;
   size_t endOfString(size_t offset) const;
   size_t lengthOfPunctuator(size_t offset) const;

@@ -12,7 +12,7 @@ void StrictParser::statement() {
   if (tryDeclaration() || tryControlStatement())
     return;
   if (is("export"))
-    return exportStatement();
+    return exportStatement(start);
   if (is("import") && scanner_.peek().text != "(" && scanner_.peek().text != ".")
     return importStatement();
   expression();
@@ -104,10 +104,11 @@ bool StrictParser::tryDeclaration() {
   } else if (is("function") || (is("async") && isFollowedByName() && scanner_.peek().text == "function")) {
     function(Type::function_declaration, Type::function_expression);
   } else if (is("@")) {
-    skipDecorators();
-    statement();
+    while (is("@"))
+      decorator();
+    is("export") ? exportStatement(start) : classDefinition(start, Type::class_declaration);
   } else if (is("class") || (is("abstract") && isFollowedByName())) {
-    classDefinition(Type::class_declaration);
+    classDefinition(start, Type::class_declaration);
   } else {
     return hasTypes_ && tryTypeDeclaration();
   }

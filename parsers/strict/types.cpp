@@ -2,6 +2,8 @@
 #include "parsers/strict/parser.h"
 #include "parsers/text.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace durable::syntax {
 
 void StrictParser::skipAnnotation() {
@@ -42,13 +44,20 @@ void StrictParser::skipTypeOperand() {
     return skipType();
   }
   skipPrimaryType();
-  while (is("[") && !token().startsLine)
-    skipBracketed();
+  while (!token().startsLine && accept("[")) {
+    if (!is("]"))
+      skipType();
+    expect("]");
+  }
 }
 
 void StrictParser::skipPrimaryType() {
-  if (is("{") || is("[") || is("("))
+  if (is("{") || is("["))
     return skipBracketed();
+  if (accept("(")) {
+    skipType();
+    return expect(")");
+  }
   if (is("`"))
     return skipTemplateType();
   accept("-");
@@ -98,6 +107,8 @@ void StrictParser::skipTypeArguments() {
 
 /// `a<b>` is two comparisons if an operand follows on the same line, unless that is in parentheses.
 bool StrictParser::trySkipCallTypeArguments() {
+  // In a long list of comparisons this guess nests, although the code does not.
+  const llvm::SaveAndRestore depthBefore(isTooDeep_);
   return attempt([&] {
     skipTypeArguments();
     if (is("(") || is("`"))
@@ -120,7 +131,7 @@ void StrictParser::skipBracketed() {
     else if (is("`"))
       skipTemplateType();
     else
-      token().kind == Token::Kind::Invalid ? fail() : advance();
+      token().kind == Token::Kind::Invalid || is("/") || is("/=") ? fail() : advance();
   expect(close);
 }
 

@@ -1,3 +1,4 @@
+#include "checks/fixes/fixes.h"
 #include "checks/platform/compatibility.h"
 #include "checks/platform/flags.h"
 #include "checks/project/paths.h"
@@ -48,7 +49,7 @@ public:
       return;
     if (date.is(Value::Type::Date))
       refuse(date, "Wrangler refuses a compatibility date without quotes", "put the date in quotes",
-             {{"Quote the date", true, {{config_.at(date.span), concat("\"", date.text, "\"")}}}});
+             fixes::quoteDate(config_, date));
     else if (isPlaceholder(date.text))
       remark(date, "the compatibility date is a placeholder, so what depends on the date is not checked",
              "nothing to do if it is filled in before Wrangler reads it");
@@ -75,7 +76,7 @@ public:
         refuse(flag, "Wrangler refuses a compatibility flag that is not a string", "put its name in quotes");
       else if (environment_.flag(flag.text) != &flag)
         refuse(flag, concat(ticked(flag.text), " is listed twice, so the runtime refuses to start"),
-               "remove this one", removalOf(flag));
+               "remove this one", fixes::removeRepeatedFlag(config_, flag));
       else if (!known)
         checkUnknownFlag(flag);
       else if (flag.text == known->disableName && environment_.flag(known->name))
@@ -97,24 +98,9 @@ private:
              "nothing to do if the runtime that you deploy to knows the flag; otherwise it refuses to start");
       return;
     }
-    std::vector<Fix> fixes;
-    if (const size_t at = config_.at(flag.span).text().find(flag.text);
-        at != std::string_view::npos && !environment_.flag(meant)) {
-      const auto begin = static_cast<uint32_t>(flag.span.begin + at);
-      const Span name{begin, static_cast<uint32_t>(begin + flag.text.size())};
-      fixes.push_back({concat("Write ", meant), false, {{config_.at(name), std::string(meant)}}});
-    }
     refuse(flag, concat(ticked(flag.text), " is not a compatibility flag, so the runtime refuses to start"),
-           concat("did you mean ", ticked(meant), "?"), std::move(fixes));
-  }
-
-  /// For an item that is not the first of its list. None if a comment would go with it.
-  std::vector<Fix> removalOf(const Value& item) const {
-    const Span previous = std::prev(&item)->span;
-    if (config_.at(previous).file != config_.at(item.span).file || previous.end > item.span.begin ||
-        trim(config_.at({previous.end, item.span.begin}).text()) != ",")
-      return {};
-    return {{"Remove the repeated flag", true, {{config_.at({previous.end, item.span.end}), ""}}}};
+           concat("did you mean ", ticked(meant), "?"),
+           environment_.flag(meant) ? fixes::Fixes() : fixes::respellFlag(config_, flag, meant));
   }
 
   void refuse(const Value& cause, std::string message, std::string help, std::vector<Fix> fixes = {}) const {

@@ -4,15 +4,6 @@
 namespace durable::rules {
 namespace {
 
-/// The first use of SQL, or of the synchronous `kv` interface, which is built on it.
-Occurrence sqlUseIn(const DurableClass& type) {
-  for (const Effect effect : {Effect::Read, Effect::Write, Effect::Delete})
-    for (const Step* step : type.steps(effect))
-      if (Occurrence use = step->has(Trait::UsesSql) ? type.occurrence(*step) : Occurrence())
-        return use;
-  return {};
-}
-
 std::string_view sqliteSetting(config::Dialect dialect) {
   if (dialect == config::Dialect::Alchemy)
     return "`sqlite: true`";
@@ -25,7 +16,7 @@ void check(const Worker& worker, Context& context) {
     if (hosting.declared->backend != config::Backend::KeyValue)
       continue;
     const bool baseNeedsSql = hosting.framework && hosting.framework->needsSql;
-    const Occurrence use = hosting.type && !baseNeedsSql ? sqlUseIn(*hosting.type) : Occurrence();
+    const Occurrence use = hosting.type && !baseNeedsSql ? hosting.type->firstSqlUse() : Occurrence();
     if (!use && !baseNeedsSql)
       continue;
     Story story;

@@ -1,4 +1,4 @@
-#include "checks/model/job_state.h"
+#include "checks/model/requests.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 

@@ -1,4 +1,4 @@
-#include "checks/model/holds.h"
+#include "checks/model/slow_operations.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -31,7 +31,7 @@ void check(const DurableClass& type, Context& context) {
 Rule slowOperation() {
   return {.name = "slow-operation",
           .summary = "A background job depends on one wait of over 15 minutes.",
-          .thresholds = jobThresholds({{"window-seconds", 900}}),
+          .thresholds = jobThresholds({{"window-seconds", prices::keepAliveWindowSeconds}}),
           .checkClass = check};
 }
 

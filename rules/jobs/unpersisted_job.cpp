@@ -27,9 +27,8 @@ void check(const DurableClass& type, Context& context) {
                         .reaching(lost->restart)
                         .at(*lost->use, "after a restart, the input is gone"),
     };
-    for (const Step* read : type.steps(Effect::Recall))
-      if (lost->use->place && read->place == lost->use->place)
-        finding.overrule("state-lost-on-wake", {read});
+    if (lost->use->place)
+      finding.overrule("state-lost-on-wake", type.readsOf(*lost->use->place));
     context.report(std::move(finding));
   }
 }

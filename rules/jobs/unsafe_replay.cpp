@@ -1,6 +1,5 @@
-#include "checks/model/job_state.h"
+#include "checks/model/requests.h"
 #include "checks/report/rule.h"
-#include "parsers/text.h"
 
 namespace durable::rules {
 namespace {

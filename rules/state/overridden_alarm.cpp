@@ -6,14 +6,6 @@
 namespace durable::rules {
 namespace {
 
-/// If the handler calls a base of the application's own, that one is at fault.
-EntryPoint deepestOverride(const EntryPoint& handler) {
-  const auto callsBase = [](const Step& step) { return step.has(Trait::ToBase) && step.name == "alarm"; };
-  const std::vector<Path> calls = findAll(stepsOf(*handler.code), {{Effect::Call}, callsBase, callsBase});
-  const Activation* base = calls.empty() ? nullptr : calls.back().back()->callee;
-  return base ? EntryPoint{handler.role, handler.name, base, base->location()} : handler;
-}
-
 void check(const DurableClass& type, Context& context) {
   const Framework* framework = type.type().framework;
   if (const EntryPoint* handler = displacingHandler(type)) {

@@ -31,7 +31,7 @@ void check(const DurableClass& type, Context& context) {
 Rule stateLostOnWake() {
   return {.name = "state-lost-on-wake",
           .summary = "A handler needs a field that hibernation has emptied.",
-          .thresholds = {{"hibernation-seconds", 10}},
+          .thresholds = {{"hibernation-seconds", prices::hibernationSeconds}},
           .checkClass = check};
 }
 

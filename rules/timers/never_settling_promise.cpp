@@ -18,7 +18,9 @@ void check(const DurableClass& type, Context& context) {
         .evidence = Story()
                         .reaching(type.occurrence(*waitUntil))
                         .through(path)
-                        .at(*path.back(), "its executor uses neither `resolve` nor `reject`"),
+                        .at(*path.back(), path.back()->has(Trait::NeverSettles)
+                                              ? "its executor uses neither `resolve` nor `reject`"
+                                              : "`resolve` is put in a field that nothing reads"),
         .severity = Severity::Error,
         .cost = costFor(context.project(), type, Cost::holding(prices::keepAliveWindowSeconds)),
     });

@@ -47,7 +47,7 @@ void check(const DurableClass& type, Context& context) {
 Rule strayTimeout() {
   return {.name = "stray-timeout",
           .summary = "A long timer stays pending after its work has ended.",
-          .thresholds = {{"timeout-seconds", 60}},
+          .thresholds = {{"timeout-seconds", longTimeoutSeconds}},
           .checkClass = check};
 }
 

@@ -17,9 +17,7 @@ Finding backoffFinding(const DurableClass& type, const BackoffReset& reset) {
   for (const Occurrence& reArm : reArmsOf(type, *reset.reArm.entry))
     for (const std::string_view rule : {"flat-retry", "endless-alarm"})
       finding.overrule(rule, reArm.path);
-  for (const Step* read : type.steps(Effect::Recall))
-    if (read->place->sharesKeyWith(*reset.counter))
-      finding.overrule("state-lost-on-wake", {read});
+  finding.overrule("state-lost-on-wake", type.readsOf(*reset.counter));
   return finding;
 }
 

@@ -2,14 +2,13 @@
 #include "checks/model/retries.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
+#include "rules/wake/thresholds.h"
 
 namespace durable::rules {
 namespace {
 
 void check(const DurableClass& type, Context& context) {
-  const RetryLimits limits{context.jobLimits(), context.milliseconds("reprobe-seconds"),
-                           context.milliseconds("hibernation-seconds")};
-  for (const FlatRetry& retry : flatRetries(type, limits)) {
+  for (const FlatRetry& retry : flatRetries(type, retryLimitsOf(context))) {
     const Delay delay = delayOf(type, retry.reArm.step());
     const std::optional<double> period = delay.grows ? delay.longest : delay.shortest;
     Story story;
@@ -34,9 +33,8 @@ void check(const DurableClass& type, Context& context) {
     finding.cost->assumptions.insert(finding.cost->assumptions.begin(), "the failure lasts");
     for (const Occurrence& reArm : reArmsOf(type, *retry.reArm.entry))
       finding.overrule("endless-alarm", reArm.path);
-    for (const Step* read : type.steps(Effect::Recall))
-      if (retry.memoryCounter && read->place->sharesKeyWith(*retry.memoryCounter))
-        finding.overrule("state-lost-on-wake", {read});
+    if (retry.memoryCounter)
+      finding.overrule("state-lost-on-wake", type.readsOf(*retry.memoryCounter));
     context.report(std::move(finding));
   }
 }
@@ -46,7 +44,8 @@ void check(const DurableClass& type, Context& context) {
 Rule flatRetry() {
   return {.name = "flat-retry",
           .summary = "A failure is retried at a fixed pace with no end.",
-          .thresholds = jobThresholds({{"reprobe-seconds", 3600}, {"hibernation-seconds", 10}}),
+          .thresholds =
+              jobThresholds({{"reprobe-seconds", 3600}, {"hibernation-seconds", prices::hibernationSeconds}}),
           .checkClass = check};
 }
 

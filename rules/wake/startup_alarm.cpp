@@ -44,7 +44,7 @@ void check(const DurableClass& type, Context& context) {
 Rule startupAlarm() {
   return {.name = "startup-alarm",
           .summary = "Start-up replaces the alarm that is due, or adds a schedule each time.",
-          .thresholds = {{"hibernation-seconds", 10}},
+          .thresholds = {{"hibernation-seconds", prices::hibernationSeconds}},
           .checkClass = check};
 }
 

@@ -36,7 +36,8 @@ TEST(StrictParser, TellsArrowsFromParentheses) {
 
 TEST(StrictParser, TellsTypeArgumentsFromComparisons) {
   expectRead({"x = a < b && c > d;", "x = a < b >> c;", "x = new Map<A, Set<B>>();", "let x: A<B<C>>= f();",
-              "x = f<T>;", "for (i = 0; i < n; i++) a >>>= b;", "x = <T>f();", "x = a?.<T>(b);"});
+              "x = f<T>;", "f(a < (g()), b > (c));", "f(a < t[g()], b > (c));",
+              "for (i = 0; i < n; i++) a >>>= b;", "x = <T>f();", "x = a?.<T>(b);"});
 }
 
 TEST(StrictParser, TellsRegexesFromDivisions) {
@@ -66,6 +67,7 @@ TEST(StrictParser, PassesOverTypes) {
        "function f(a: A): void; function f(this: B, a?) { g(); }",
        "abstract class A<T> extends B<T> implements C, D { abstract a(): void; [key: string]: 1; b!: T }",
        "class A { constructor(private a: T, readonly b = f()) {} @c() d = 1; @e.f g() {} }",
+       "class A { [b]: T = f(); }", "@a export class B {} export @c() class D {} class E {}",
        "const enum A { B, C = 4, D } namespace E { export const f = g(); }"});
 }
 
@@ -87,12 +89,31 @@ TEST(StrictParser, KeepsEachCommentOnce) {
 }
 
 TEST(StrictParser, LeavesErrorsAndRaritiesToRecovery) {
-  for (const std::string text :
-       {"f(", "a b", "if (a) {", "}", "'a", "`a${b", "`${a b}${c}`", "/* a", "x = { a = 1 }", "const = 1",
-        "class A { b( }", "interface A { b: (c }", "a?.", "with (a) {}", "a\xC2\xA0= 1"})
+  for (const std::string text : {"f(",
+                                 "a b",
+                                 "if (a) {",
+                                 "}",
+                                 "'a",
+                                 "`a${b",
+                                 "`${a b}${c}`",
+                                 "/* a",
+                                 "x = { a = 1 }",
+                                 "const = 1",
+                                 "class A { b( }",
+                                 "interface A { b: (c }",
+                                 "a?.",
+                                 "a\xFF()",
+                                 "class A { b(): { f(); } }",
+                                 "x = { f(a, b) }",
+                                 "interface A { b: 1\n f(/}/)",
+                                 "// a\u2028f()",
+                                 "with (a) {}",
+                                 "a\xC2\xA0= 1"})
     EXPECT_FALSE(isAccepted(text)) << text;
   EXPECT_FALSE(isAccepted("let a: T", Grammar::JavaScript));
   EXPECT_FALSE(isAccepted("x = <a></b>", Grammar::Tsx));
+  EXPECT_FALSE(isAccepted("x = <a>f()}</a>", Grammar::Tsx));
+  EXPECT_FALSE(isAccepted("#!a\n{}", Grammar::Json));
 }
 
 TEST(StrictParser, GivesUpOnGuessesThatMultiply) {
@@ -100,6 +121,13 @@ TEST(StrictParser, GivesUpOnGuessesThatMultiply) {
   for (int i = 0; i < 100; ++i)
     text.insert(0, "(a = ").append(")");
   EXPECT_FALSE(isAccepted(text));
+}
+
+TEST(StrictParser, DoesNotTakeALongListOfComparisonsForNesting) {
+  std::string text = "f(";
+  for (int i = 0; i < 4000; ++i)
+    text += "a < b, ";
+  EXPECT_NE(ir::lower(std::make_shared<SourceFile>("a.ts", text + ")"))->body, nullptr);
 }
 
 TEST(StrictParser, AgreesWithTreeSitterOnEveryCase) {

@@ -57,7 +57,8 @@ private:
       add(node.function);
     if (node.kind != ir::Kind::Class)
       return;
-    start("class", node.definition->nameSpan) << node.definition->name;
+    start("class", node.definition->nameSpan)
+        << node.definition->name << node.definition->isAbstract << node.definition->isDecorated;
     add(node.definition->base);
     add(node.definition->constructor);
     for (const ir::Member& member : node.definition->members) {

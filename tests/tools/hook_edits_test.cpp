@@ -20,6 +20,12 @@ std::optional<std::string> added(HookEdit edit, std::string_view text,
   return once;
 }
 
+TEST(HookEdits, AMentionIsNotACall) {
+  EXPECT_FALSE(runsDurableTidy("echo \"skipping durable-tidy for now\""));
+  EXPECT_FALSE(runsDurableTidy("\"exclude\": \"durable-tidy-baseline.json\""));
+  EXPECT_TRUE(runsDurableTidy("echo checking && durable-tidy --staged"));
+}
+
 TEST(HookEdits, PreCommitAddsToTheEndOfTheListInItsIndentation) {
   const auto text =
       added(addToPreCommitConfig, "---\nrepos:\n- repo: meta\n  hooks: []\n\n# CI\nci:\n  skip: []\n");

@@ -82,8 +82,7 @@ std::string WorkerAudit::name() const {
 
 Audit::Audit(const Analysis& analysis, Options options)
     : analysis_(analysis), options_(std::move(options)), report_(analysis.check()) {
-  // On a thread of its own for the sake of its stack.
-  inParallel(1, 1, [&](size_t) {
+  onLargeStack([&] {
     for (const Worker* worker : analysis.workers())
       workers_.push_back(auditOf(*worker));
     WorkerAudit unhosted{nullptr};

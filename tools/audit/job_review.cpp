@@ -2,6 +2,8 @@
 
 #include "checks/model/holds.h"
 #include "checks/model/job_state.h"
+#include "checks/model/requests.h"
+#include "checks/model/slow_operations.h"
 #include "checks/report/story.h"
 #include "parsers/text.h"
 

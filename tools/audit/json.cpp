@@ -1,3 +1,4 @@
+#include "tools/output/json.h"
 #include "tools/audit/advice.h"
 #include "tools/audit/formats.h"
 #include "tools/output/formats.h"
@@ -8,6 +9,7 @@ namespace durable::audit {
 namespace {
 
 using Json = nlohmann::ordered_json;
+using output::rounded;
 
 template <typename Items, typename Convert>
 Json listOf(const Items& items, Convert convert) {
@@ -19,10 +21,6 @@ Json listOf(const Items& items, Convert convert) {
 
 Json orNull(std::string_view text) {
   return text.empty() ? Json() : Json(text);
-}
-
-double rounded(double amount) {
-  return std::round(amount * 1e6) / 1e6;
 }
 
 class Writer {
@@ -123,7 +121,7 @@ private:
 } // namespace
 
 std::string json(const Audit& audit) {
-  return Writer(audit).document().dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return output::printed(Writer(audit).document());
 }
 
 } // namespace durable::audit

@@ -1,6 +1,7 @@
 #include "tools/audit/outline.h"
 
 #include "parsers/text.h"
+#include "rules/wake/thresholds.h"
 #include "tools/audit/advice.h"
 #include "tools/output/formats.h"
 #include "tools/output/graph.h"
@@ -231,7 +232,7 @@ private:
 } // namespace
 
 std::vector<Block> outlineOf(const Audit& audit, bool withGraphs) {
-  const WakeGraph graph = withGraphs ? wakeGraphOf(audit.analysis().project()) : WakeGraph();
+  const WakeGraph graph = withGraphs ? rules::wakeGraphOf(audit.analysis()) : WakeGraph();
   return Outliner(audit).outline(withGraphs ? &graph : nullptr);
 }
 

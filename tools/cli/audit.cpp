@@ -34,6 +34,8 @@ ExitStatus runAudit(AuditOptions options, Host& host) {
     if (rule->optIn)
       options.request.selection.extendSelect.emplace_back(rule->name);
 
+  // A leak that was recorded long ago starts to cost money with the new date all the same.
+  options.request.baseline.emplace();
   const auto analysis = analyse(options.request, host);
   const audit::Audit report(*analysis, {options.targetDate, objects});
   host.out << (options.format == "json"       ? audit::json(report)

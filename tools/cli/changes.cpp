@@ -50,7 +50,7 @@ bool Changes::canAffect(const Request& request) const {
 Host& Changes::host() {
   if (!host_) {
     if (isStaged_) {
-      indexEntries_ = repository_.indexEntries();
+      indexEntries_ = repository_.indexEntries(willFix_);
       // What was just staged may differ from the disk by a filter. But fixes must see their own edits.
       const std::set<std::string> staged = pathsIn(difference_.changes, "");
       for (git::TreeEntry& entry : indexEntries_)
@@ -68,12 +68,7 @@ std::optional<Request> Changes::narrow(Request request) {
   const Files judged(host().fileSystem);
   std::vector<std::string> kept;
   for (const std::string& given : request.paths.empty() ? std::vector<std::string>{"."} : request.paths) {
-    std::string path = paths::join(repository_.folder(), given);
-    // Git spells the root without links, but the user may not.
-    if (!paths::isWithin(path, repository_.root()))
-      path = std::filesystem::weakly_canonical(path).string();
-    if (!paths::isWithin(path, repository_.root()))
-      throw UsageError(concat(ticked(given), " is outside the repository ", ticked(repository_.root())));
+    const std::string path = repository_.spell(given);
     if (judged.exists(path))
       kept.push_back(path);
     else if (!disk.exists(path) && !changed_.contains(path))
@@ -186,21 +181,12 @@ void Changes::filter(const Analysis& analysis, Severity least, Report& report) c
   });
 }
 
-std::set<std::string> Changes::withholdFixes(Report& report) const {
+std::set<std::string> Changes::unstagedFiles() const {
   std::set<std::string> unstaged;
   for (const git::TreeEntry& entry : indexEntries_)
     if (willFix_ && !entry.isOnDisk)
       unstaged.insert(absolute(entry.path));
-  std::set<std::string> spared;
-  for (Finding& finding : report.findings)
-    std::erase_if(finding.fixes, [&](const Fix& fix) {
-      const auto edit = std::ranges::find_if(
-          fix.edits, [&](const Edit& it) { return unstaged.contains(it.at.file->path()); });
-      if (edit != fix.edits.end())
-        spared.insert(edit->at.file->path());
-      return edit != fix.edits.end();
-    });
-  return spared;
+  return unstaged;
 }
 
 } // namespace durable::cli

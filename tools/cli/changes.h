@@ -31,8 +31,8 @@ public:
   /// Keeps the findings that lie or have evidence in a changed file, and those of at least `least` that the
   /// change brought about.
   void filter(const Analysis& analysis, Severity least, Report& report) const;
-  /// Removes the fixes that would edit a file with unstaged changes, and returns those files.
-  std::set<std::string> withholdFixes(Report& report) const;
+  /// The files that fixes must leave alone.
+  std::set<std::string> unstagedFiles() const;
 
 private:
   bool touches(const Finding& finding) const;

@@ -3,6 +3,7 @@
 #include "tools/cli/baselines.h"
 #include "tools/cli/changes.h"
 #include "tools/cli/fix.h"
+#include "tools/fix/plan.h"
 #include "tools/output/formats.h"
 
 #include <CLI/CLI.hpp>
@@ -33,13 +34,15 @@ bool isForPeople(const CheckOptions& options) {
 /// A program that reads the report still gets one, of a project with nothing in it.
 ExitStatus passUnaffected(const CheckOptions& options, Host& host) {
   const auto nothing = git::snapshotOf(host.workingFolder, {});
-  const Analysis analysis(
-      *nothing, {.workingFolder = host.workingFolder, .selection = options.request.selection}, rules::all());
+  const Request request{.workingFolder = host.workingFolder, .selection = options.request.selection};
+  Checked checked{std::make_shared<Analysis>(*nothing, request, rules::all())};
+  if (!options.fixes.writes() && !runFixes(options.fixes, nullptr, checked, host))
+    return Clean;
   if (isForPeople(options))
     host.out << "No findings. No source or config is among the "
              << (options.changes.staged ? "staged changes" : "changes") << ", so nothing was analysed.\n";
   else
-    host.out << output::render(options.format, analysis, Report(), {});
+    host.out << output::render(options.format, *checked.analysis, checked.report, {});
   return Clean;
 }
 
@@ -63,7 +66,8 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
     if (changes) {
       const bool failsOnNotes = failOnOf(options, *checked.analysis) == Severity::Note;
       changes->filter(*checked.analysis, failsOnNotes ? Severity::Note : Severity::Warning, checked.report);
-      unfixed.merge(changes->withholdFixes(checked.report));
+      checked.spared = changes->unstagedFiles();
+      unfixed.merge(fix::withholdFixes(checked.report.findings, checked.spared));
     }
     return checked;
   };

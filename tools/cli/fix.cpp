@@ -81,7 +81,8 @@ bool runFixes(const FixOptions& options, const std::function<Checked()>& checkAg
   if (!options.writes() && !options.diff && options.exportFile.empty())
     return true;
   const Analysis& analysis = *checked.analysis;
-  fix::Plan plan = fix::planFixes(host.fileSystem, analysis, checked.report, options.unsafeFixes);
+  fix::Plan plan =
+      fix::planFixes(host.fileSystem, analysis, checked.report, options.unsafeFixes, checked.spared);
   if (!options.exportFile.empty())
     exportPlan(plan, options.exportFile, host);
   if (options.writes())

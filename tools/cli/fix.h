@@ -23,6 +23,8 @@ void addFixOptions(CLI::App& command, FixOptions& options);
 struct Checked {
   std::shared_ptr<const Analysis> analysis;
   Report report;
+  /// Files that must not be edited.
+  std::set<std::string> spared;
   /// A file that should have been fixed was not.
   bool hasFailedFixes = false;
 };

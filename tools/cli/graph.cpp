@@ -1,6 +1,7 @@
 #include "tools/output/graph.h"
 
 #include "parsers/text.h"
+#include "rules/wake/thresholds.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/options.h"
 #include "tools/output/formats.h"
@@ -21,7 +22,7 @@ ExitStatus graph(const GraphOptions& options, Host& host) {
   const auto analysis = analyse(options.request, host);
   const bool picksClass = !options.className.empty();
   const auto classes = picksClass ? classesNamed(*analysis, options.className) : analysis->classes();
-  const WakeGraph wakes = wakeGraphOf(analysis->project());
+  const WakeGraph wakes = rules::wakeGraphOf(*analysis);
   const auto parts = picksClass ? std::vector{output::graphPart(wakes, options.className, classes)}
                                 : output::graphPartsByWorker(wakes, classes);
 

@@ -32,7 +32,8 @@ void addProjectOptions(CLI::App& command, Request& request) {
       ->type_name("PATH");
   command.add_option("--env", request.environment, "Judge only this Wrangler environment")->type_name("NAME");
   command.add_option("--config", request.config, "Read only this Wrangler config")->type_name("FILE");
-  command.add_option("--threads", request.threads, "How many threads to use (default: one per core)")
+  command
+      .add_option("--threads", request.threads, "How many threads to use (default: one per core, up to 8)")
       ->type_name("N");
 }
 

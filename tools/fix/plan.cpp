@@ -47,15 +47,10 @@ private:
   std::set<std::string> paths_;
 };
 
-std::string bytesOf(const SourceFile& file) {
-  return concat(file.hadByteOrderMark() ? "\xEF\xBB\xBF" : "", file.text());
-}
-
 size_t syntaxErrorsIn(const std::string& path, std::string text) {
   const auto file = std::make_shared<SourceFile>(path, std::move(text));
   size_t count = 0;
-  // On a thread of its own for the sake of its stack.
-  inParallel(1, 1, [&](size_t) {
+  onLargeStack([&] {
     count = ir::isScriptPath(path)
                 ? ir::lower(file)->problems.size()
                 : static_cast<size_t>(config::readWranglerConfig(file)->document.error.has_value());
@@ -65,8 +60,9 @@ size_t syntaxErrorsIn(const std::string& path, std::string text) {
 
 class Planner {
 public:
-  Planner(llvm::vfs::FileSystem& fileSystem, const Analysis& analysis, bool allowsUnsafe)
-      : fileSystem_(fileSystem), first_(analysis), allowsUnsafe_(allowsUnsafe) {}
+  Planner(llvm::vfs::FileSystem& fileSystem, const Analysis& analysis, bool allowsUnsafe,
+          const std::set<std::string>& spared)
+      : fileSystem_(fileSystem), first_(analysis), allowsUnsafe_(allowsUnsafe), spared_(spared) {}
 
   Plan plan(const Report& report) {
     // Fixes that overlap take a round each, and no rule's fix undoes another's.
@@ -112,6 +108,7 @@ private:
       return hidden_.contains(it.fingerprint) ||
              (!reported_.contains(it.fingerprint) && !drafts_.contains(it.at.file->path()));
     });
+    withholdFixes(findings, spared_);
     return applyRound(findings);
   }
 
@@ -143,7 +140,7 @@ private:
     const std::string& path = file.path();
     if (std::ranges::any_of(plan_.refused, [&](const auto& it) { return it.first == path; }))
       return false;
-    const std::string before = bytesOf(file);
+    const std::string before = file.bytes();
     std::string after = llvm::cantFail(clang::tooling::applyAllReplacements(before, replacements));
     if (syntaxErrorsIn(path, after) > syntaxErrorsIn(path, before)) {
       plan_.refused.emplace_back(path, "the result would not parse, which is a fault in durable-tidy");
@@ -159,6 +156,7 @@ private:
   llvm::vfs::FileSystem& fileSystem_;
   const Analysis& first_;
   bool allowsUnsafe_;
+  const std::set<std::string>& spared_;
   std::set<std::string> reported_;
   std::set<std::string> hidden_;
   std::map<std::string, Draft> drafts_;
@@ -168,8 +166,21 @@ private:
 } // namespace
 
 Plan planFixes(llvm::vfs::FileSystem& fileSystem, const Analysis& analysis, const Report& report,
-               bool allowsUnsafe) {
-  return Planner(fileSystem, analysis, allowsUnsafe).plan(report);
+               bool allowsUnsafe, const std::set<std::string>& spared) {
+  return Planner(fileSystem, analysis, allowsUnsafe, spared).plan(report);
+}
+
+std::set<std::string> withholdFixes(std::vector<Finding>& findings, const std::set<std::string>& files) {
+  std::set<std::string> spared;
+  for (Finding& finding : findings)
+    std::erase_if(finding.fixes, [&](const Fix& fix) {
+      const auto edit =
+          std::ranges::find_if(fix.edits, [&](const Edit& it) { return files.contains(it.at.file->path()); });
+      if (edit != fix.edits.end())
+        spared.insert(edit->at.file->path());
+      return edit != fix.edits.end();
+    });
+  return spared;
 }
 
 } // namespace durable::fix

@@ -32,8 +32,11 @@ struct Plan {
 };
 
 /// Fixes the report's findings in memory, and then those that the fixes held up or brought about, until none
-/// is left. Findings that were filtered out of the report are not fixed.
+/// is left. Findings that were filtered out of the report are not fixed, and `spared` files are not edited.
 Plan planFixes(llvm::vfs::FileSystem& fileSystem, const Analysis& analysis, const Report& report,
-               bool allowsUnsafe);
+               bool allowsUnsafe, const std::set<std::string>& spared = {});
+
+/// Removes the fixes that would edit one of the files, and returns the files that they would have edited.
+std::set<std::string> withholdFixes(std::vector<Finding>& findings, const std::set<std::string>& files);
 
 } // namespace durable::fix

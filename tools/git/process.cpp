@@ -29,7 +29,9 @@ std::string lineOf(FILE* stream) {
 } // namespace
 
 Process::Process(const std::string& folder, std::vector<std::string> arguments, std::string_view hidden) {
-  arguments.insert(arguments.begin(), {"git", "--no-optional-locks", "-C", folder});
+  // Without the setting, `git diff` lists files that were only touched.
+  arguments.insert(arguments.begin(),
+                   {"git", "--no-optional-locks", "-c", "diff.autoRefreshIndex=true", "-C", folder});
   std::vector<char*> words(arguments.size() + 1);
   std::ranges::transform(arguments, words.begin(), [](std::string& it) { return it.data(); });
   std::vector<char*> variables;

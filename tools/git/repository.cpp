@@ -6,6 +6,7 @@
 #include "tools/git/process.h"
 
 #include <cstdlib>
+#include <filesystem>
 #include <map>
 
 namespace durable::git {
@@ -76,13 +77,29 @@ std::string Repository::mergeBase(const std::string& one, const std::string& oth
   return std::string(trim(outcome.output));
 }
 
-std::vector<TreeEntry> Repository::indexEntries() const {
-  Process comparison(root_, {"diff-files", "--name-status", "-z", "--ignore-submodules"});
+std::string Repository::spell(const std::string& given) const {
+  std::string path = paths::join(folder_, given);
+  if (!paths::isWithin(path, root_))
+    path = std::filesystem::weakly_canonical(path).string();
+  if (!paths::isWithin(path, root_))
+    throw UsageError(concat(ticked(given), " is outside the repository ", ticked(root_)));
+  return path;
+}
+
+std::vector<TreeEntry> Repository::indexEntries(bool isExact) const {
+  using Words = std::vector<std::string>;
+  Process comparison(
+      root_, isExact ? Words{"status", "--porcelain", "-z", "-uno", "--no-renames", "--ignore-submodules"}
+                     : Words{"diff-files", "--name-status", "-z", "--ignore-submodules"});
   const std::vector<std::string> listing = recordsIn(run({"ls-files", "--stage", "-v", "-z"}));
-  const std::vector<std::string> unstaged = recordsIn(outputOf(comparison, "diff-files"));
+  const std::vector<std::string> unstaged =
+      recordsIn(outputOf(comparison, isExact ? "status" : "diff-files"));
   std::map<std::string_view, std::string_view> kinds;
-  for (size_t i = 0; i + 1 < unstaged.size(); i += 2)
+  for (size_t i = 0; !isExact && i + 1 < unstaged.size(); i += 2)
     kinds[unstaged[i + 1]] = unstaged[i];
+  for (const std::string_view record : unstaged)
+    if (isExact && record.at(1) != ' ') // XY PATH
+      kinds[record.substr(3)] = record.substr(1, 1);
 
   std::vector<TreeEntry> entries;
   entries.reserve(listing.size());

@@ -35,15 +35,18 @@ public:
   std::optional<std::string> findCommit(const std::string& name) const;
   std::string mergeBase(const std::string& one, const std::string& other) const;
 
-  /// What would be committed now.
-  std::vector<TreeEntry> indexEntries() const;
+  /// The path as git spells it: absolute, below `root`, and without the links that lead there.
+  std::string spell(const std::string& given) const;
+
+  /// What would be committed now. Unless `isExact`, a file that was only touched is not taken to be on disk.
+  std::vector<TreeEntry> indexEntries(bool isExact = false) const;
   /// The files of a commit. It must outlive any analysis of it.
   std::shared_ptr<llvm::vfs::FileSystem> commit(const std::string& name) const;
 
   std::vector<Change> changesBetween(const std::string& base, const std::string& head) const;
   /// From `base`, the id of a commit, to the index. Without a base, from HEAD, or from nothing before the
   /// first commit.
-  Difference stagedChanges(const std::optional<std::string>& base = {}) const;
+  Difference stagedChanges(const std::optional<std::string>& base) const;
   /// From `base` to the disk, with untracked files.
   Difference changesOnDisk(const std::string& base) const;
 

@@ -1,11 +1,11 @@
 #include "tools/git/snapshot.h"
 
 #include "checks/project/disk.h"
+#include "checks/project/memory_files.h"
 #include "checks/project/paths.h"
 #include "parsers/text.h"
 #include "tools/git/process.h"
 
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <mutex>
 #include <optional>
@@ -45,43 +45,6 @@ private:
   std::unordered_map<std::string, std::string> blobs_;
 };
 
-vfs::Status statusOf(const llvm::Twine& path, Type type, size_t size) {
-  return {path, vfs::getNextVirtualUniqueID(), {}, 0, 0, size, type, llvm::sys::fs::all_read};
-}
-
-class BlobFile : public vfs::File {
-public:
-  BlobFile(std::string path, const std::string& text) : path_(std::move(path)), text_(text) {}
-
-  llvm::ErrorOr<vfs::Status> status() override { return statusOf(path_, Type::regular_file, text_.size()); }
-  llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& /*name*/, int64_t /*size*/,
-                                                               bool /*terminated*/,
-                                                               bool /*isVolatile*/) override {
-    return llvm::MemoryBuffer::getMemBuffer(text_, path_);
-  }
-  std::error_code close() override { return {}; }
-
-private:
-  std::string path_;
-  const std::string& text_;
-};
-
-class Listing : public vfs::detail::DirIterImpl {
-public:
-  explicit Listing(std::vector<vfs::directory_entry> entries) : rest_(std::move(entries)) {
-    Listing::increment();
-  }
-
-  std::error_code increment() override {
-    CurrentEntry = next_ < rest_.size() ? std::move(rest_[next_++]) : vfs::directory_entry();
-    return {};
-  }
-
-private:
-  std::vector<vfs::directory_entry> rest_;
-  size_t next_ = 0;
-};
-
 class Snapshot : public vfs::FileSystem {
 public:
   Snapshot(const std::string& root, const std::vector<TreeEntry>& entries) : root_(root), blobs_(root) {
@@ -103,7 +66,7 @@ public:
     if (node->isOnDisk)
       return disk().status(path);
     const std::string* text = node->type == Type::regular_file ? blobs_.read(node->objectId) : nullptr;
-    return statusOf(given, node->type, text ? text->size() : 0);
+    return memory::statusOf(given, node->type, text ? text->size() : 0);
   }
 
   llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& given) override {
@@ -117,7 +80,7 @@ public:
     const std::string* text = blobs_.read(node->objectId);
     if (!text)
       return std::errc::io_error;
-    return std::unique_ptr<vfs::File>(std::make_unique<BlobFile>(given.str(), *text));
+    return memory::fileOf(given.str(), *text);
   }
 
   vfs::directory_iterator dir_begin(const llvm::Twine& given, std::error_code& error) override {
@@ -132,7 +95,7 @@ public:
     std::vector<vfs::directory_entry> entries;
     for (const auto& [name, type] : node->children)
       entries.emplace_back(concat(folder, folder.ends_with('/') ? "" : "/", name), type);
-    return {std::make_shared<Listing>(std::move(entries))};
+    return memory::listingOf(std::move(entries));
   }
 
   llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override { return root_; }

@@ -13,20 +13,8 @@ bool isAnything(std::string_view /*line*/) {
   return true;
 }
 
-/// A mention of the settings file or the baseline, as in a list of exclusions, does not count.
-bool runsUs(std::string_view line) {
-  constexpr std::string_view name = "durable-tidy";
-  line = line.substr(0, line.find(" #"));
-  for (size_t at = line.find(name); at != std::string_view::npos; at = line.find(name, at + 1)) {
-    const std::string_view rest = line.substr(at + name.size());
-    if (rest.empty() || rest.find_first_of(" \t\"':;@") == 0 || rest == "-system")
-      return true;
-  }
-  return false;
-}
-
 bool runsUs(const Lines& lines, size_t begin, size_t end) {
-  return lines.findCode([](std::string_view line) { return runsUs(line); }, begin) < end;
+  return lines.findCode(runsDurableTidy, begin) < end;
 }
 
 std::optional<std::string> ifValidYaml(const Lines& lines) {
@@ -49,6 +37,19 @@ std::string runFirst(Lines lines, const std::string& command) {
 }
 
 } // namespace
+
+bool runsDurableTidy(std::string_view line) {
+  constexpr std::string_view name = "durable-tidy";
+  line = line.substr(0, line.find(" #"));
+  if (trim(line).starts_with("echo ") && line.find_first_of("&;|") == std::string_view::npos)
+    return false;
+  for (size_t at = line.find(name); at != std::string_view::npos; at = line.find(name, at + 1)) {
+    const std::string_view rest = line.substr(at + name.size());
+    if (rest.empty() || rest.find_first_of(" \t\"':;@") == 0 || rest == "-system")
+      return true;
+  }
+  return false;
+}
 
 std::optional<std::string> addToPreCommitConfig(std::string_view text, const std::string& command) {
   Lines lines(text);
@@ -88,7 +89,7 @@ std::optional<std::string> addToLefthookToml(std::string_view text, const std::s
   const config::Document document = config::readToml(before);
   for (const std::string_view list : {"commands", "jobs"})
     for (const config::Value& entry : document.root["pre-commit"][list].items)
-      if (runsUs(entry.key) || runsUs(entry["run"].text))
+      if (runsDurableTidy(entry.key) || runsDurableTidy(entry["run"].text))
         return std::string(text);
   Lines lines(text);
   lines.insert(lines.size(),

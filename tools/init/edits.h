@@ -15,6 +15,9 @@ HookEdit addToLefthookToml;
 HookEdit addToHuskyScript;
 HookEdit addToShellHook;
 
+/// A mention in an `echo`, or of the settings file or the baseline, does not count.
+bool runsDurableTidy(std::string_view line);
+
 /// The text of `durable-tidy.toml` with a `baseline` setting added.
 std::string addBaselineSetting(std::string_view text, std::string_view fileName);
 

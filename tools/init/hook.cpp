@@ -48,9 +48,9 @@ public:
     const std::string before = textToEdit(disk_, plan.path);
     HookEdit* const edit = editFor(manager, plan.path);
     plan.text = edit ? edit(before, command_) : std::nullopt;
-    if (!plan.text && !(edit == nullptr && contains(before, "durable-tidy")))
+    if (!plan.text && !(edit == nullptr && std::ranges::any_of(split(before, '\n'), runsDurableTidy)))
       refuse(plan.path, "is written in a way that cannot be added to safely");
-    if (plan.text == before)
+    if (plan.text == before || (!runsDurableTidy(command_) && contains(before, command_)))
       plan.text.reset();
     if (plan.isGitsOwn && plan.text)
       requireHarmless();
@@ -150,7 +150,7 @@ std::string textToEdit(Files& disk, const std::string& path) {
   const Files::Contents contents = disk.peek(path);
   if (!contents.error.empty())
     throw UsageError(concat(ticked(path), " was left alone: ", contents.error));
-  return concat(contents.file->hadByteOrderMark() ? "\xEF\xBB\xBF" : "", contents.file->text());
+  return contents.file->bytes();
 }
 
 HookPlan planHook(const git::Repository& repository, Files& disk, std::string_view manager,

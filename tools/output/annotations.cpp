@@ -29,7 +29,7 @@ std::string messageOf(const Analysis& analysis, const Finding& finding) {
   for (size_t i = 0; i < finding.evidence.size(); ++i)
     message += concat("\n", std::to_string(i + 1), ". ", placeOf(analysis, finding.evidence[i].at), ": ",
                       finding.evidence[i].message);
-  if (!finding.environments.empty())
+  if (finding.namesEnvironments())
     message += concat("\nenvironments: ", listed(finding.environments));
   if (finding.cost)
     message += concat("\ncost: ", finding.cost->describe());

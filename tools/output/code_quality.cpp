@@ -1,5 +1,6 @@
 #include "parsers/text.h"
 #include "tools/output/formats.h"
+#include "tools/output/json.h"
 
 #include <nlohmann/json.hpp>
 
@@ -18,7 +19,7 @@ std::string codeQuality(const Analysis& analysis, const Report& report) {
                        {"location",
                         {{"path", analysis.display(finding.at.file->path())},
                          {"lines", {{"begin", finding.at.begin().line}, {"end", finding.at.end().line}}}}}});
-  return entries.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return printed(entries);
 }
 
 } // namespace durable::output

@@ -1,5 +1,7 @@
 #include "tools/output/formats.h"
 
+#include "parsers/text.h"
+
 namespace durable::output {
 
 std::vector<std::string_view> formatNames() {
@@ -18,6 +20,29 @@ std::string render(std::string_view format, const Analysis& analysis, const Repo
   if (format == "gitlab")
     return codeQuality(analysis, report);
   return format == "concise" ? concise(analysis, report, options.paint) : text(analysis, report, options);
+}
+
+std::string placeOf(const Analysis& analysis, Location at) {
+  const Position begin = at.begin();
+  return concat(analysis.display(at.file->path()), ":", std::to_string(begin.line), ":",
+                std::to_string(begin.column));
+}
+
+std::string summaryOf(const Report& report) {
+  const Summary& summary = report.summary;
+  std::vector<std::string> counts;
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
+    if (const size_t count = std::ranges::count(report.findings, severity, &Finding::severity); count > 0)
+      counts.push_back(counted(count, nameOf(severity), concat(nameOf(severity), "s")));
+  const std::string found = concat(
+      counts.empty() ? "No findings" : concat("Found ", listed(counts)),
+      summary.suppressed > 0 ? concat(" (", std::to_string(summary.suppressed), " suppressed)") : "", ".");
+  const std::string workers = counted(summary.workers, "Worker", "Workers");
+  if (summary.classes == 0)
+    return concat(found, " No Durable Object class was found to analyse (", workers, ").");
+  return concat(found, " Analysed ",
+                counted(summary.classes, "Durable Object class", "Durable Object classes"), " in ", workers,
+                " (", counted(summary.files, "file", "files"), ").");
 }
 
 } // namespace durable::output

@@ -1,3 +1,4 @@
+#include "tools/output/json.h"
 #include "tools/output/formats.h"
 #include "tools/output/graph.h"
 
@@ -17,9 +18,7 @@ void addPlace(Json& object, const Analysis& analysis, Location at) {
 }
 
 Json toJson(const Cost& cost) {
-  const auto figure = [](std::optional<double> amount) {
-    return amount ? Json(std::round(*amount * 1e6) / 1e6) : Json();
-  };
+  const auto figure = [](std::optional<double> amount) { return amount ? Json(rounded(*amount)) : Json(); };
   return {{"summary", cost.summary()},
           {"wakesPerDay", figure(cost.wakesPerDay)},
           {"gbSecondsPerMonth", figure(cost.gigabyteSecondsPerMonth)},
@@ -64,6 +63,14 @@ Json toJson(const Analysis& analysis, const Finding& finding) {
 
 } // namespace
 
+std::string printed(const Json& document) {
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+double rounded(double amount) {
+  return std::round(amount * 1e6) / 1e6;
+}
+
 std::string json(const Analysis& analysis, const Report& report) {
   Json findings = Json::array();
   for (const Finding& finding : report.findings)
@@ -76,7 +83,7 @@ std::string json(const Analysis& analysis, const Report& report) {
                         {"classes", summary.classes},
                         {"files", summary.files},
                         {"suppressed", summary.suppressed}}}};
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return printed(document);
 }
 
 std::string json(const Analysis& analysis, const WakeGraph& graph, const std::vector<GraphPart>& parts) {
@@ -108,8 +115,7 @@ std::string json(const Analysis& analysis, const WakeGraph& graph, const std::ve
     }
     workers.push_back(std::move(worker));
   }
-  return Json{{"version", 1}, {"workers", workers}}.dump(2, ' ', false, Json::error_handler_t::replace) +
-         "\n";
+  return printed(Json{{"version", 1}, {"workers", workers}});
 }
 
 } // namespace durable::output

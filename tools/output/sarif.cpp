@@ -1,6 +1,7 @@
 #include "parsers/text.h"
 #include "rules/rules.h"
 #include "tools/output/formats.h"
+#include "tools/output/json.h"
 #include "tools/output/uri.h"
 
 #include <nlohmann/json.hpp>
@@ -95,7 +96,7 @@ Json toSarif(const Analysis& analysis, const Finding& finding) {
 }
 
 Json toSarif(const Rule& rule) {
-  const std::string page = concat(rules::pageOf(rule).empty() ? rule.summary : rules::pageOf(rule));
+  const std::string page(rules::pageOf(rule));
   return {{"id", rule.name},
           {"shortDescription", {{"text", rule.summary}}},
           {"fullDescription", {{"text", rule.summary}}},
@@ -124,7 +125,7 @@ std::string sarif(const Analysis& analysis, const Report& report) {
        "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
       {"version", "2.1.0"},
       {"runs", Json::array({run})}};
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return printed(document);
 }
 
 } // namespace durable::output

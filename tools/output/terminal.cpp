@@ -10,7 +10,7 @@
 namespace durable::output {
 
 std::string Painter::operator()(Style style, std::string_view text) const {
-  constexpr std::array codes{"0", "1", "1;31", "1;33", "1;36", "1;34", "1;32"};
+  constexpr std::array codes{"1", "1;31", "1;33", "1;36", "1;34", "1;32"};
   return enabled ? concat("\x1b[", codes[static_cast<size_t>(style)], "m", text, "\x1b[0m")
                  : std::string(text);
 }

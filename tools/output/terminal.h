@@ -6,7 +6,7 @@
 
 namespace durable::output {
 
-enum class Style : uint8_t { Plain, Bold, Error, Warning, Note, Gutter, Help };
+enum class Style : uint8_t { Bold, Error, Warning, Note, Gutter, Help };
 
 /// Adds colour, if it is wanted.
 struct Painter {

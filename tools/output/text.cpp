@@ -1,4 +1,5 @@
 #include "parsers/text.h"
+#include "checks/fixes/edits.h"
 #include "tools/output/excerpts.h"
 #include "tools/output/formats.h"
 
@@ -15,11 +16,8 @@ std::string heading(const Finding& finding, Painter paint) {
   return paint(styleOf(finding.severity), concat(nameOf(finding.severity), "[", finding.rule, "]"));
 }
 
-/// Worth saying only if a named environment is among them.
 std::string environmentsOf(const Finding& finding) {
-  const bool isPlain =
-      finding.environments.empty() || finding.environments == std::vector<std::string>{"top-level"};
-  return isPlain ? "" : printable(listed(finding.environments));
+  return finding.namesEnvironments() ? printable(listed(finding.environments)) : "";
 }
 
 std::string oneLine(const Analysis& analysis, const Finding& finding, Painter paint) {
@@ -87,34 +85,14 @@ std::string inFull(const Analysis& analysis, const Finding& finding, Painter pai
   if (finding.cost)
     out += remark("cost", finding.cost->describe());
   for (const Fix& fix : finding.fixes)
-    out += remark(fix.isSafe ? "--fix" : "--fix --unsafe-fixes", fix.title);
+    out += remark(&fix == fixes::preferredFix(finding, false)  ? "--fix"
+                  : &fix == fixes::preferredFix(finding, true) ? "--fix --unsafe-fixes"
+                                                               : "or, in an editor",
+                  fix.title);
   return concat(out, remark("help", finding.help), "\n");
 }
 
 } // namespace
-
-std::string placeOf(const Analysis& analysis, Location at) {
-  const Position begin = at.begin();
-  return concat(analysis.display(at.file->path()), ":", std::to_string(begin.line), ":",
-                std::to_string(begin.column));
-}
-
-std::string summaryOf(const Report& report) {
-  const Summary& summary = report.summary;
-  std::vector<std::string> counts;
-  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
-    if (const size_t count = std::ranges::count(report.findings, severity, &Finding::severity); count > 0)
-      counts.push_back(counted(count, nameOf(severity), concat(nameOf(severity), "s")));
-  const std::string found = concat(
-      counts.empty() ? "No findings" : concat("Found ", listed(counts)),
-      summary.suppressed > 0 ? concat(" (", std::to_string(summary.suppressed), " suppressed)") : "", ".");
-  const std::string workers = counted(summary.workers, "Worker", "Workers");
-  if (summary.classes == 0)
-    return concat(found, " No Durable Object class was found to analyse (", workers, ").");
-  return concat(found, " Analysed ",
-                counted(summary.classes, "Durable Object class", "Durable Object classes"), " in ", workers,
-                " (", counted(summary.files, "file", "files"), ").");
-}
 
 /// Notes come first, so that what matters is next to the prompt.
 std::string text(const Analysis& analysis, const Report& report, TextOptions options) {

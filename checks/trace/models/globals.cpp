@@ -137,6 +137,8 @@ Value construct(Tracer& tracer, std::string_view name, const CallSite& site) {
   Value made = values.derivedFrom(site.arguments);
   if (name.ends_with("Stream") || name == "WebSocketPair")
     made.origins.sources.add(Source::Stream);
+  if (name == "Request")
+    made.origins.sources.add(Source::Request);
   return made;
 }
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { Checkout, cleanWorker, room } from "../checkout.mjs";
-import { repository } from "../support.mjs";
+import { durableTidy, repository, temporaryDemo, writeFiles } from "../support.mjs";
 
 const twoFaults = { ...cleanWorker, "src/room.ts": room(true), "src/hall.ts": room(true, "Hall") };
 const write = ["--write-baseline", "base.json"];
@@ -56,4 +56,14 @@ test("--staged uses the staged baseline, and calls no entry stale that it did no
   assert.deepEqual(checkout.faults(["--staged"]), ["uncleared-interval src/lobby.ts"]);
   checkout.git("add", "base.json");
   assert.deepEqual(checkout.faults(["--staged"]), []);
+});
+
+test("the audit's advice does not change when the findings are recorded", (t) => {
+  const cwd = temporaryDemo(t);
+  const audit = () => durableTidy(["audit", "--format", "json"], { cwd }).stdout;
+  const before = audit();
+  durableTidy(["--write-baseline", "known.json"], { cwd });
+  writeFiles(cwd, { "durable-tidy.toml": 'baseline = "known.json"' });
+  assert.equal(durableTidy([], { cwd }).status, 0);
+  assert.equal(audit(), before);
 });

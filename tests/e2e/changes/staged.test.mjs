@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { rmSync, symlinkSync } from "node:fs";
+import { rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -180,6 +180,26 @@ test("a commit that touches nothing relevant passes without an analysis", (t) =>
   assert.equal(result.status, 0);
   assert.match(result.stdout, /nothing was analysed/);
   assert.deepEqual(checkout.faults(staged), []);
+});
+
+test("a commit that touches nothing relevant gives an empty patch and an empty export", (t) => {
+  const checkout = Checkout.of(t, cleanWorker);
+  checkout.stage({ "README.md": "Chat\n" });
+  checkout.write({ "fixes.yaml": "Outdated" });
+  assert.equal(checkout.tidy([...staged, "--diff", "--export-fixes", "fixes.yaml"]).stdout, "");
+  assert.doesNotMatch(checkout.read("fixes.yaml"), /Outdated/);
+});
+
+test("a file with unstaged changes is spared while another is fixed, and one that was only touched is not", (t) => {
+  const old = wranglerConfig(["Room"], "2025-01-01");
+  const below = (folder) => Object.entries(cleanWorker).map(([path, text]) => [`${folder}/${path}`, text]);
+  const checkout = Checkout.of(t, Object.fromEntries([...below("a"), ...below("b")]));
+  checkout.stage({ "a/wrangler.json": old, "b/wrangler.json": old });
+  utimesSync(join(checkout.folder, "a/wrangler.json"), 1, 1);
+  checkout.write({ "b/wrangler.json": old + "\n" });
+  checkout.tidy([...staged, "--unsafe-fixes"]);
+  assert.match(checkout.read("a/wrangler.json"), /compatibility_flags/);
+  assert.equal(checkout.read("b/wrangler.json"), old + "\n");
 });
 
 test("fixes go to the disk, leave the index alone, and spare a file with unstaged changes", (t) => {

@@ -40,6 +40,12 @@ test("the incident's loop through start-up is marked, and the work that decays i
   assert.ok(marked(false).includes("Topic.alarm > Consumer.receive"));
 });
 
+test("loops are marked by the project's thresholds", (t) => {
+  const files = cases["wake/flat-retry--dash-in-a-key"];
+  assert.match(graph(t, files).stdout, /flat-retry/);
+  assert.doesNotMatch(graph(t, { ...files, "durable-tidy.toml": "[rules.flat-retry]\nreprobe-seconds = 1" }).stdout, /flat-retry/);
+});
+
 test("an edge has its period, its guards and its place", (t) => {
   const [edge] = edges(t, worker("chat", "Room", "this.ctx.getWebSockets().length"));
   assert.deepEqual(

@@ -96,6 +96,7 @@ export const inputs = {
       ).replaceAll("\n", ""),
     },
   },
+  "a million comments that end in CR": { files: script(running("", "//\r".repeat(1_000_000))) },
   "a 40 MB file": { files: script(running("", "// padding\n".repeat(4_000_000))), passedOver: /limit of \d+ MB/ },
   "a binary file": { files: script(Buffer.concat([Buffer.alloc(2), noise])), passedOver: /not UTF-8/ },
   "a class followed by binary": { files: script(Buffer.concat([Buffer.from(running("")), noise])), passedOver: /syntax error|limit of/ },

@@ -83,6 +83,13 @@ onEachForge((open) => {
     assertPostedOnce(forge);
   });
 
+  it("waits out a limit that comes with status 200, as GraphQL's does", async (t) => {
+    const forge = await open(t, {}, faulty);
+    forge.fail(/./, { status: 200, headers: { "Retry-After": "1" }, body: { errors: [{ type: "RATE_LIMITED" }] } });
+    assert.match((await forge.review()).stderr, /waiting 1 s for a rate limit/);
+    assertPostedOnce(forge);
+  });
+
   it("stops asking when a limit lasts too long", async (t) => {
     const forge = await open(t, {}, faulty);
     forge.fail(forge.postsThread, { status: 429, headers: { "Retry-After": "3600" } });

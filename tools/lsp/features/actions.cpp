@@ -17,8 +17,7 @@ bool makesComment(const Edit& edit) {
   const auto edited = std::make_shared<SourceFile>(file.path(), fixes::textAfter(file, {&edit, 1}));
   const size_t start = edit.at.span.begin + edit.text.find('/');
   bool isComment = false;
-  // On a thread of its own for the sake of its stack.
-  inParallel(1, 1, [&](size_t) {
+  onLargeStack([&] {
     const auto module = ir::lower(edited);
     isComment = std::ranges::count(module->comments, start, &Span::begin) > 0;
   });

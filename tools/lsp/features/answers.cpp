@@ -1,7 +1,7 @@
 #include "tools/lsp/features/answers.h"
 
-#include "checks/project/parallel.h"
 #include "parsers/text.h"
+#include "rules/wake/thresholds.h"
 #include "tools/lsp/features/actions.h"
 #include "tools/lsp/features/hover.h"
 #include "tools/output/graph.h"
@@ -54,19 +54,6 @@ Json toJson(const Workspace& workspace, const Client& client, const std::vector<
   return result;
 }
 
-/// Null where the path leads nowhere, since clients leave out or null what they lack.
-const Json& lookUp(const Json& root, std::string_view dottedPath) {
-  static const Json none;
-  const Json* value = &root;
-  for (const std::string_view key : split(dottedPath, '.'))
-    value = value->contains(key) ? &value->at(key) : &none;
-  return *value;
-}
-
-bool lists(const Json& array, std::string_view wanted) {
-  return array.is_array() && std::find(array.begin(), array.end(), Json(wanted)) != array.end();
-}
-
 bool isWanted(const Action& action, const Json& only) {
   return !only.is_array() || std::any_of(only.begin(), only.end(), [&](const Json& kind) {
     const std::string prefix = kind.get<std::string>();
@@ -86,42 +73,6 @@ std::vector<const DurableClass*> classesUsing(const Analysis& analysis, std::str
 }
 
 } // namespace
-
-Client clientOf(const Json& initializeParams) {
-  const auto capability = [&](std::string_view path) -> const Json& {
-    return lookUp(lookUp(initializeParams, "capabilities"), path);
-  };
-  return {.offersUtf8 = lists(capability("general.positionEncodings"), "utf-8"),
-          .pulls = capability("textDocument.diagnostic").is_object() &&
-                   capability("workspace.diagnostics.refreshSupport") == true,
-          .watchesFiles = capability("workspace.didChangeWatchedFiles.dynamicRegistration") == true,
-          .rendersMarkdown = lists(capability("textDocument.hover.contentFormat"), "markdown"),
-          .takesActions = capability("textDocument.codeAction.codeActionLiteralSupport").is_object(),
-          .checksVersions = capability("workspace.workspaceEdit.documentChanges") == true};
-}
-
-Json initializeResult(const Client& client) {
-  Json capabilities = Json::parse(R"({
-    "textDocumentSync": {"openClose": true, "change": 2, "willSave": true, "save": true},
-    "hoverProvider": true,
-    "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}}})");
-  capabilities["positionEncoding"] = client.offersUtf8 ? "utf-8" : "utf-16";
-  if (client.takesActions)
-    capabilities["codeActionProvider"]["codeActionKinds"] = Json::array({quickFixKind, fixAllKind});
-  if (client.pulls)
-    capabilities["diagnosticProvider"] = {
-        {"identifier", "durable-tidy"}, {"interFileDependencies", true}, {"workspaceDiagnostics", false}};
-  return {{"capabilities", std::move(capabilities)},
-          {"serverInfo", {{"name", "durable-tidy"}, {"version", DURABLE_VERSION}}}};
-}
-
-Json watcherRegistration() {
-  return Json::parse(R"({"registrations": [{
-    "id": "files", "method": "workspace/didChangeWatchedFiles",
-    "registerOptions": {"watchers": [
-      {"globPattern": "**/*.{js,mjs,cjs,jsx,ts,mts,cts,tsx,json,jsonc,toml}"},
-      {"globPattern": "**/.gitignore"}]}}]})");
-}
 
 Point pointFrom(const Json& position) {
   const auto count = [&](const char* key) {
@@ -182,9 +133,7 @@ Json wakeGraphResult(const Workspace& workspace, const Client& /*client*/, const
       std::ranges::any_of(analyses, [&](const Analysis* it) { return !classesUsing(*it, path).empty(); });
   Json diagrams = Json::array();
   for (const Analysis* analysis : analyses) {
-    WakeGraph graph;
-    // On a thread of its own for the sake of its stack.
-    inParallel(1, 1, [&](size_t) { graph = wakeGraphOf(analysis->project()); });
+    const WakeGraph graph = rules::wakeGraphOf(*analysis);
     for (const output::GraphPart& part :
          output::graphPartsByWorker(graph, isNarrowed ? classesUsing(*analysis, path) : analysis->classes()))
       diagrams.push_back({{"title", part.title}, {"mermaid", output::mermaid(*analysis, graph, part)}});

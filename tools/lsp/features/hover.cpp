@@ -32,7 +32,7 @@ private:
 
 void explain(const Finding& finding, Writer& out) {
   out.paragraph(finding.rule, finding.message);
-  if (!finding.environments.empty())
+  if (finding.namesEnvironments())
     out.paragraph("Environments", listed(finding.environments));
   if (finding.cost)
     out.paragraph("Cost", finding.cost->describe());

@@ -10,8 +10,6 @@
 namespace durable::lsp {
 namespace {
 
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-
 /// A `SourceFile` drops one mark, so it is given one to spare the text's own.
 template <typename... Parts>
 std::shared_ptr<const SourceFile> verbatim(const std::string& path, const Parts&... parts) {
@@ -63,8 +61,7 @@ Document::Parsed Document::parse(std::string_view text) const {
     parsed.damage.places = parsed.config->document.error ? 1 : 0;
     return parsed;
   }
-  // On a thread of its own for the sake of its stack.
-  inParallel(1, 1, [&](size_t) { parsed.module = ir::lower(file); });
+  onLargeStack([&] { parsed.module = ir::lower(file); });
   // A file past a limit is not half-typed, and the analysis is to say so.
   if (parsed.module->body)
     for (const Problem& problem : parsed.module->problems)

@@ -1,5 +1,6 @@
 #include "tools/lsp/workspace/overlay.h"
 
+#include "checks/project/memory_files.h"
 #include "checks/project/paths.h"
 
 namespace durable::lsp {
@@ -8,43 +9,6 @@ namespace {
 using llvm::sys::fs::file_type;
 using llvm::vfs::directory_entry;
 using llvm::vfs::Status;
-
-Status statusOf(const std::string& path, file_type type, size_t size) {
-  return {path, {}, {}, 0, 0, size, type, llvm::sys::fs::all_all};
-}
-
-class OpenFile : public llvm::vfs::File {
-public:
-  explicit OpenFile(const Document& document) : document_(document) {}
-
-  llvm::ErrorOr<Status> status() override {
-    return statusOf(document_.path(), file_type::regular_file, document_.judged().size());
-  }
-  llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>>
-  getBuffer(const llvm::Twine& name, int64_t /*size*/, bool /*needsNull*/, bool /*isVolatile*/) override {
-    return llvm::MemoryBuffer::getMemBufferCopy(document_.judged(), name);
-  }
-  std::error_code close() override { return {}; }
-
-private:
-  const Document& document_;
-};
-
-class Listing : public llvm::vfs::detail::DirIterImpl {
-public:
-  explicit Listing(std::vector<directory_entry> entries) : entries_(std::move(entries)) {
-    Listing::increment();
-  }
-
-  std::error_code increment() override {
-    CurrentEntry = next_ < entries_.size() ? std::move(entries_[next_++]) : directory_entry();
-    return {};
-  }
-
-private:
-  std::vector<directory_entry> entries_;
-  size_t next_ = 0;
-};
 
 } // namespace
 
@@ -64,9 +28,9 @@ llvm::ErrorOr<Status> Overlay::status(const llvm::Twine& path) {
   const std::string name = path.str();
   auto onDisk = record_.noteStatus(name);
   if (const auto open = documents_.find(name); open != documents_.end())
-    return OpenFile(open->second).status();
+    return memory::statusOf(name, file_type::regular_file, open->second.judged().size());
   if (!onDisk && !openIn(name).empty())
-    return statusOf(name, file_type::directory_file, 0);
+    return memory::statusOf(name, file_type::directory_file, 0);
   return onDisk;
 }
 
@@ -75,7 +39,7 @@ llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> Overlay::openFileForRead(const l
   if (!record_.has(name))
     record_.noteStatus(name);
   if (const auto open = documents_.find(name); open != documents_.end())
-    return std::make_unique<OpenFile>(open->second);
+    return memory::fileOf(name, open->second.judged());
   return disk_.openFileForRead(name);
 }
 
@@ -99,7 +63,7 @@ llvm::vfs::directory_iterator Overlay::dir_begin(const llvm::Twine& folder, std:
       entries.push_back(std::move(open));
   }
   std::erase_if(entries, [&](const directory_entry& it) { return isHidden(it); });
-  return {std::make_shared<Listing>(std::move(entries))};
+  return memory::listingOf(std::move(entries));
 }
 
 } // namespace durable::lsp

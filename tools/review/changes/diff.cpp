@@ -51,7 +51,7 @@ std::vector<Hunk> hunksIn(std::string_view patch) {
       Hunk& hunk = hunks.back();
       llvm::StringRef text = line.substr(1);
       if (hunk.newEnd == 1)
-        text.consume_front("\xEF\xBB\xBF");
+        text.consume_front(byteOrderMark);
       hunk.lines.push_back({hunk.newEnd++, line.take_front() == "+" ? 0 : hunk.oldEnd++, text.str()});
     }
   }

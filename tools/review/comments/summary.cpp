@@ -2,6 +2,7 @@
 
 #include "checks/platform/flags.h"
 #include "parsers/text.h"
+#include "rules/wake/thresholds.h"
 #include "tools/output/graph.h"
 #include "tools/output/markdown.h"
 #include "tools/review/changes/reach.h"
@@ -117,7 +118,7 @@ Blocks dateMoves(const Change& change) {
 Blocks wakeGraphs(const Change& change) {
   if (change.comparison.introduced.empty())
     return {};
-  const WakeGraph graph = wakeGraphOf(change.head->project());
+  const WakeGraph graph = rules::wakeGraphOf(change.head->analysis());
   std::vector<const DurableClass*> looping;
   for (const WakeGraph::Edge& edge : graph.edges) {
     const DurableClass* type = graph.nodes[edge.from].type;

@@ -41,7 +41,7 @@ std::string Wording::details(const Finding& finding) const {
     steps.push_back(
         concat(std::to_string(steps.size() + 1), ". ", place(step.at), ": ", prose(step.message), "\n"));
   std::string text = steps.empty() ? "" : concat("\n", output::markdown::within(evidenceRoom, steps));
-  if (!finding.environments.empty() && finding.environments != std::vector<std::string>{"top-level"})
+  if (finding.namesEnvironments())
     text += concat("\n**Environments:** ", prose(listed(finding.environments)), "\n");
   if (finding.cost)
     text += concat("\n**Cost:** ", prose(finding.cost->describe()), "\n");

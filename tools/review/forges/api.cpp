@@ -75,6 +75,12 @@ std::string serialized(const Json& body) {
   return body.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+bool isGraphqlLimit(const std::string& body) {
+  const Json::json_pointer type("/errors/0/type");
+  const Json answer = contains(body, "RATE_LIMITED") ? Json::parse(body, nullptr, false) : Json();
+  return answer.contains(type) && answer.at(type) == "RATE_LIMITED";
+}
+
 } // namespace
 
 Api::Api(std::vector<std::string> headers, const Log& log) : headers_(std::move(headers)), log_(log) {
@@ -100,6 +106,9 @@ HttpResponse Api::perform(HttpRequest request, const std::function<bool()>& hasL
   request.headers = headers_;
   for (int redirects = 0, limits = 0, failures = 0;;) {
     HttpResponse response = exchange(request);
+    // GitHub's GraphQL API reports its rate limit as a success.
+    if (response.status == 200 && isGraphqlLimit(response.body))
+      response.status = 429;
     const bool isFateOpen = response.status == 0 || response.status >= 500;
     if (response.status / 100 == 2)
       return response;

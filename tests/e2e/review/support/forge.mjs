@@ -96,8 +96,8 @@ export class Forge {
    * Answers the next `times` requests that match "METHOD path" with this instead. With `lands`, the request is
    * carried out first. Without a status, the connection is dropped.
    */
-  fail(pattern, { status, headers, message = "trouble", times = 1, lands = false }) {
-    this.#faults.push({ pattern, times, lands, answer: { status, headers, body: { message } } });
+  fail(pattern, { status, headers, message = "trouble", body = { message }, times = 1, lands = false }) {
+    this.#faults.push({ pattern, times, lands, answer: { status, headers, body } });
   }
 
   page(items, url, defaultSize) {
