@@ -46,8 +46,8 @@ Remote ask(Forge& forge, const Target& target, const git::Repository& repository
 /// A snapshot knows only paths below the root as git spells it, without links.
 Request inRepository(Request request, const git::Repository& repository) {
   const auto respell = [&](std::string& path) {
-    if (!path.empty())
-      path = repository.spell(path);
+    if (path.starts_with('/'))
+      path = paths::relative(repository.spell(path), repository.folder());
   };
   std::ranges::for_each(request.paths, respell);
   respell(request.config);
