@@ -35,7 +35,7 @@ void Flow::link(Step& from, const Step& to) {
 }
 
 Flow::Frontier Flow::only(Step& step) {
-  return {memory_.scratch.make<Step*>(&step), 1};
+  return memory_.scratch.copy(std::array{&step});
 }
 
 Flow::Frontier Flow::merged(Frontier first, Frontier second) {

@@ -1,5 +1,5 @@
-#include "rules/rules.h"
 #include "checks/report/runner.h"
+#include "rules/rules.h"
 
 #include <gmock/gmock.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -46,7 +46,8 @@ TEST(AFileThatVanishes, IsReportedAtWhateverMomentItGoes) {
     for (const Finding& finding : analysis.check().findings)
       found.push_back(finding.at.file->path() + " " + std::string(finding.rule) + " " + finding.message);
     EXPECT_THAT(found, Contains(HasSubstr("kept.ts uncleared-interval"))) << looks;
-    EXPECT_THAT(found, Contains(HasSubstr(files.hasVanished() ? "No such file" : "gone.ts uncleared-interval")))
+    EXPECT_THAT(found,
+                Contains(HasSubstr(files.hasVanished() ? "No such file" : "gone.ts uncleared-interval")))
         << looks;
     if (!files.hasVanished()) {
       EXPECT_GT(looks, 1);
