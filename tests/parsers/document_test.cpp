@@ -117,5 +117,9 @@ TEST(Documents, NestingPastTheLimitIsRefused) {
   EXPECT_THAT(errorIn("[" + dotted + "]", readToml), HasSubstr("limit of 128"));
 }
 
+TEST(Toml, AnAccentedLetterIsNoSpace) {
+  EXPECT_THAT(errorIn("a = 1 \u00E9\n", readToml), ::testing::StartsWith("1:7"));
+}
+
 } // namespace
 } // namespace durable::config
