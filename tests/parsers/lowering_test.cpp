@@ -1,3 +1,4 @@
+#include "checks/project/parallel.h"
 #include "parsers/script/lowering.h"
 #include "parsers/text.h"
 #include "tests/support/lowered_form.h"
@@ -15,10 +16,13 @@ using ::testing::UnorderedElementsAre;
 /// Also checks that well-formed code means the same when it is read next to a syntax error.
 std::unique_ptr<Module> lowered(const std::string& text, const std::string& path = "a.ts") {
   const auto file = std::make_shared<SourceFile>(path, text);
-  auto module = lower(file);
-  if (module->problems.empty()) {
-    EXPECT_EQ(testing::describe(*module), testing::describe(*lowerWithRecovery(file))) << text;
-  }
+  std::unique_ptr<Module> module;
+  onLargeStack([&] {
+    module = lower(file);
+    if (module->problems.empty()) {
+      EXPECT_EQ(testing::describe(*module), testing::describe(*lowerWithRecovery(file))) << text;
+    }
+  });
   return module;
 }
 

@@ -1,3 +1,4 @@
+#include "checks/project/parallel.h"
 #include "parsers/limits.h"
 #include "parsers/script/lowering.h"
 #include "parsers/strict/parse.h"
@@ -127,7 +128,8 @@ TEST(StrictParser, DoesNotTakeALongListOfComparisonsForNesting) {
   std::string text = "f(";
   for (int i = 0; i < 4000; ++i)
     text += "a < b, ";
-  EXPECT_NE(ir::lower(std::make_shared<SourceFile>("a.ts", text + ")"))->body, nullptr);
+  const auto file = std::make_shared<SourceFile>("a.ts", text + ")");
+  onLargeStack([&] { EXPECT_NE(ir::lower(file)->body, nullptr); });
 }
 
 TEST(StrictParser, AgreesWithTreeSitterOnEveryCase) {
