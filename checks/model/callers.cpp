@@ -36,6 +36,7 @@ Reach reachOf(const Project& project, const DurableClass& type) {
   return reach;
 }
 
+/// Reads rather than peeks, so that the verdict is known to depend on each script that was searched.
 std::vector<const ir::Module*> modulesWhere(const Project& project, const std::vector<std::string>& scripts,
                                             const Reach& reach,
                                             const std::function<bool(std::string_view)>& mayMatter) {

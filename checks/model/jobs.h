@@ -53,7 +53,6 @@ public:
   Job startedBy(std::span<const Step* const> steps) const;
   /// The job that a function does in its own body: a loop there, rather than a job that it calls.
   Job loopIn(const Activation& code) const;
-  const JobLimits& limits() const { return limits_; }
   bool isRetry(const Loop& loop) const;
   /// A few calls that are made only now and then, to refresh a token say, hold nobody for long.
   bool isCertainlyLong(const Job& job) const {

@@ -101,7 +101,7 @@ private:
   void block();
   void parenthesized(Field field);
   bool startsVariables();
-  void variables(Place place);
+  Type variables(Place place);
   void forLoop();
   bool tryForEachHead();
   void switchBody();

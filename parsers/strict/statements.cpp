@@ -97,8 +97,7 @@ bool StrictParser::tryDeclaration() {
     enumBody();
     finish(start, Type::enum_declaration);
   } else if (startsVariables()) {
-    const Type type = is("var") ? Type::variable_declaration : Type::lexical_declaration;
-    variables(Place::Anywhere);
+    const Type type = variables(Place::Anywhere);
     endStatement();
     finish(start, type);
   } else if (is("function") || (is("async") && isFollowedByName() && scanner_.peek().text == "function")) {
@@ -144,8 +143,9 @@ bool StrictParser::startsVariables() {
   return is("const") || is("let") || is("var") || (is("using") && isFollowedByName());
 }
 
-/// The keyword and the declarators, which the caller makes into a node.
-void StrictParser::variables(Place place) {
+/// The keyword and the declarators, which the caller makes into a node of the type returned.
+Type StrictParser::variables(Place place) {
+  const Type type = is("var") ? Type::variable_declaration : Type::lexical_declaration;
   accept("await");
   leaf(Type::token);
   do {
@@ -161,6 +161,7 @@ void StrictParser::variables(Place place) {
     }
     finish(start, Type::variable_declarator);
   } while (accept(","));
+  return type;
 }
 
 void StrictParser::forLoop() {
@@ -180,8 +181,7 @@ void StrictParser::forLoop() {
     clause(Field::right, ")");
   } else {
     if (const Mark first = mark(); startsVariables()) {
-      const Type type = is("var") ? Type::variable_declaration : Type::lexical_declaration;
-      variables(Place::BeforeIn);
+      const Type type = variables(Place::BeforeIn);
       expect(";");
       finish(first, type);
       label(Field::initializer);
