@@ -3,6 +3,7 @@ project(durable-tidy VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DURABLE_TESTS "Build the tests" OFF)
 option(DURABLE_WERROR "Treat compiler warnings as errors" OFF)
+option(DURABLE_UNITY "Compile the files of each target as one unit" ON)
 option(DURABLE_FUZZ "Build the libFuzzer targets of tests/fuzz (needs Clang and DURABLE_TESTS)" OFF)
 set(DURABLE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -20,10 +21,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(GNUInstallDirs)
-include(cmake/Sanitizers.cmake)
-include(cmake/Dependencies.cmake)
-include(cmake/TreeSitter.cmake)
-include(cmake/Layers.cmake)
+include(tools/cmake/Sanitizers.cmake)
+include(tools/cmake/Dependencies.cmake)
+include(tools/cmake/TreeSitter.cmake)
+include(tools/cmake/Layers.cmake)
 
 add_subdirectory(parsers)
 add_subdirectory(checks)

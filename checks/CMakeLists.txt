@@ -1,2 +1,6 @@
-durable_layer(durable_checks)
-target_link_libraries(durable_checks PUBLIC durable_parsers)
+# Bottom to top: each folder may include only those before it.
+set(below durable_parsers)
+foreach(folder platform files trace facts project report fixes run)
+  durable_layer(${folder} ${below})
+  set(below durable_${folder})
+endforeach()

@@ -1,5 +1,4 @@
-durable_layer(durable_rules)
-target_link_libraries(durable_rules PUBLIC durable_checks)
+durable_layer(. durable_run)
 
 # `explain` prints the manual's own pages, so they are compiled in.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/rules/*.md)

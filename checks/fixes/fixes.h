@@ -1,7 +1,7 @@
 #pragma once
 
-#include "checks/model/recovery.h"
-#include "checks/model/timers.h"
+#include "checks/facts/recovery.h"
+#include "checks/facts/timers.h"
 #include "checks/project/project.h"
 #include "checks/report/finding.h"
 

@@ -1,6 +1,6 @@
 #include "checks/fixes/config_editor.h"
 #include "checks/fixes/fixes.h"
-#include "checks/model/holds.h"
+#include "checks/facts/holds.h"
 #include "checks/platform/compatibility.h"
 #include "parsers/text.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/fixes/layout.h"
-#include "checks/model/durable_class.h"
+#include "checks/facts/durable_class.h"
 #include "checks/report/finding.h"
 
 #include <functional>

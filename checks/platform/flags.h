@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-/// The runtime's compatibility flags, from a table that tools/flags/update.mjs generates.
+/// The runtime's compatibility flags, from a table that tools/dev/flags/update.mjs generates.
 namespace durable {
 
 struct CompatibilityFlag {

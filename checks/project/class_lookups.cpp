@@ -1,6 +1,6 @@
 #include "checks/project/class_lookups.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 
 namespace durable {
 

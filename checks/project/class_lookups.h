@@ -1,17 +1,13 @@
 #pragma once
 
 #include "checks/project/project.h"
-#include "checks/report/finding.h"
 #include "checks/trace/tracer.h"
 
 namespace durable {
 
-struct Rule;
-
-/// What some rules made of one class or one Worker.
+/// What a later layer made of one class or one Worker. It holds for as long as they and the files it read do.
 struct Verdict {
-  std::vector<const Rule*> rules;
-  std::vector<Finding> findings;
+  std::any content;
   /// Besides the class's own files, rules read those of its callers.
   FilesRead read;
 };

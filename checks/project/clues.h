@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/project/files.h"
+#include "checks/files/files.h"
 
 namespace durable {
 

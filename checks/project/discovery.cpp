@@ -1,7 +1,7 @@
 #include "checks/project/discovery.h"
 
 #include "checks/project/main_script.h"
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "parsers/text.h"
 
 #include <unordered_set>

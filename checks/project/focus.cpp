@@ -1,9 +1,9 @@
 #include "checks/project/focus.h"
 
-#include "checks/model/callers.h"
+#include "checks/project/callers.h"
 #include "checks/project/main_script.h"
-#include "checks/project/parallel.h"
-#include "checks/project/paths.h"
+#include "checks/files/parallel.h"
+#include "checks/files/paths.h"
 #include "parsers/text.h"
 
 namespace durable {

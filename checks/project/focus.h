@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/project/clues.h"
-#include "checks/project/importers.h"
+#include "checks/files/importers.h"
 #include "checks/project/project.h"
 
 namespace durable {

@@ -1,6 +1,6 @@
 #include "checks/project/main_script.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "parsers/text.h"
 
 namespace durable {

@@ -1,22 +1,10 @@
 #include "checks/project/project.h"
 
-#include "checks/config/config_scripts.h"
+#include "checks/project/config_scripts/config_scripts.h"
 #include "checks/project/discovery.h"
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 
 namespace durable {
-
-std::string_view Worker::folder() const {
-  return paths::parent(path());
-}
-
-std::vector<const Hosting*> Worker::hostedIn(const config::Environment& environment) const {
-  std::vector<const Hosting*> hosted;
-  for (const Hosting& hosting : hostings)
-    if (hosting.environment == &environment)
-      hosted.push_back(&hosting);
-  return hosted;
-}
 
 Project::Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options)
     : options_(std::move(options)),
@@ -38,6 +26,18 @@ Project::Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options)
 }
 
 Project::~Project() = default;
+
+const Focus* Project::focus() const {
+  return cache_.focus();
+}
+
+bool Project::isInFocus(const Worker& worker) const {
+  return !focus() || focus()->bearsOn(worker);
+}
+
+bool Project::isInFocus(const DurableClass& type) const {
+  return !focus() || focus()->bearsOn(type);
+}
 
 Files& Project::files() const {
   return cache_.files();

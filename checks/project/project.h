@@ -1,51 +1,15 @@
 #pragma once
 
-#include "checks/model/durable_class.h"
-#include "checks/project/inventory.h"
-#include "checks/project/resolver.h"
-#include "parsers/config/wrangler.h"
-
-#include <deque>
+#include "checks/facts/durable_class.h"
+#include "checks/files/inventory.h"
+#include "checks/files/resolver.h"
+#include "checks/facts/hosting.h"
 
 namespace durable {
 
 struct BindingNames;
-struct Worker;
+class Focus;
 class ProjectCache;
-
-/// One class, deployed by one environment of one Worker.
-struct Hosting {
-  enum class Status : uint8_t {
-    Analysed,
-    /// A framework's own class, exported as it is.
-    Framework,
-    /// The config has no `main`, or it is missing or built output.
-    NoSource,
-    NotExported,
-    /// It is exported, but made by code out of view.
-    Unresolved,
-  };
-
-  const Worker* worker;
-  const config::Environment* environment;
-  const config::HostedClass* declared;
-  Status status = Status::NoSource;
-  const DurableClass* type = nullptr;
-  const Framework* framework = nullptr;
-  /// The export that could not be resolved.
-  Location exportedAt;
-};
-
-struct Worker {
-  std::shared_ptr<const config::WranglerConfig> config;
-  /// The environments that are judged.
-  std::vector<const config::Environment*> environments;
-  std::deque<Hosting> hostings;
-
-  const std::string& path() const { return config->file->path(); }
-  std::string_view folder() const;
-  std::vector<const Hosting*> hostedIn(const config::Environment& environment) const;
-};
 
 struct ProjectOptions {
   /// The folders to search.
@@ -93,6 +57,12 @@ public:
   /// The root that holds the path.
   std::string_view rootOf(std::string_view path) const;
 
+  /// Null unless the run is limited to what a change can affect.
+  const Focus* focus() const;
+  bool isInFocus(const Worker& worker) const;
+  bool isInFocus(const DurableClass& type) const;
+
+  ProjectCache& cache() const { return cache_; }
   Files& files() const;
   Resolver& resolver() const;
   const BindingNames& bindings() const;

@@ -1,8 +1,8 @@
 #include "checks/project/project_cache.h"
 
-#include "checks/config/config_scripts.h"
-#include "checks/project/parallel.h"
-#include "checks/project/paths.h"
+#include "checks/project/config_scripts/config_scripts.h"
+#include "checks/files/parallel.h"
+#include "checks/files/paths.h"
 
 namespace durable {
 namespace {
@@ -105,36 +105,6 @@ const std::vector<Clues>& ProjectCache::clues(unsigned threads) {
 
 Focus* ProjectCache::findFocus(const Project& project) {
   return change_ ? &focus_.emplace(project, *change_, clues_) : nullptr;
-}
-
-std::vector<Finding> ProjectCache::findingsOf(const DurableClass& type, std::span<const Rule* const> rules,
-                                              const std::function<std::vector<Finding>()>& judge) {
-  std::optional<Verdict>& verdict = lookups_.of(type).verdict;
-  if (!verdict || !std::ranges::equal(verdict->rules, rules)) {
-    verdict = Verdict{{rules.begin(), rules.end()}};
-    const Files::Recording recording(verdict->read);
-    // A config that is code takes its constants from other scripts.
-    for (const Hosting* hosting : type.hostings)
-      for (const auto& source : hosting->worker->config->sources)
-        files_.read(source->path());
-    verdict->findings = judge();
-  }
-  return verdict->findings;
-}
-
-std::vector<Finding> ProjectCache::findingsOf(const Worker& worker, const Project& project,
-                                              std::span<const Rule* const> rules,
-                                              const std::function<std::vector<Finding>()>& judge) {
-  std::optional<Verdict>& verdict = lookups_.verdictOn(worker, project);
-  if (!verdict || !std::ranges::equal(verdict->rules, rules)) {
-    verdict = Verdict{{rules.begin(), rules.end()}};
-    const Files::Recording recording(verdict->read);
-    for (const Hosting& hosting : worker.hostings)
-      if (hosting.exportedAt)
-        files_.read(hosting.exportedAt.file->path());
-    verdict->findings = judge();
-  }
-  return verdict->findings;
 }
 
 void ProjectCache::inParallel(size_t count, unsigned threads, const std::function<void(size_t)>& work) const {

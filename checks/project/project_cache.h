@@ -43,14 +43,6 @@ public:
   /// Null unless the run is limited.
   Focus* findFocus(const Project& project);
   ClassLookups& lookups() { return lookups_; }
-  /// What `judge` gives for the class with these rules, now or in an earlier run that still holds.
-  std::vector<Finding> findingsOf(const DurableClass& type, std::span<const Rule* const> rules,
-                                  const std::function<std::vector<Finding>()>& judge);
-  /// The same for a Worker, on one thread at a time. Its rules may look only at the classes that it hosts and
-  /// those in its folder.
-  std::vector<Finding> findingsOf(const Worker& worker, const Project& project,
-                                  std::span<const Rule* const> rules,
-                                  const std::function<std::vector<Finding>()>& judge);
   /// `durable::inParallel`, but throws `Cancelled` instead of finishing once the run is called off.
   void inParallel(size_t count, unsigned threads, const std::function<void(size_t)>& work) const;
 

@@ -1,6 +1,6 @@
 #include "checks/report/baseline.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "parsers/config/json_string.h"
 #include "parsers/text.h"
 

@@ -1,6 +1,6 @@
 #include "checks/report/fingerprints.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "parsers/text.h"
 
 #include <llvm/ADT/StringExtras.h>

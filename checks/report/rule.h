@@ -2,6 +2,7 @@
 
 #include "checks/project/project.h"
 #include "checks/report/story.h"
+#include "checks/report/suppressions.h"
 
 namespace durable {
 
@@ -12,8 +13,18 @@ struct Threshold {
 };
 
 class Context;
+struct Rule;
+using RuleList = std::span<const Rule* const>;
 
-/// A pure function from the model to findings. A rule sets whichever of the three checks it needs.
+/// A suppression that covers no finding.
+struct UnusedSuppression {
+  const Suppression& suppression;
+  RuleList allRules;
+  /// Those that have judged all the code that it could be about.
+  RuleList rulesThatRan;
+};
+
+/// A pure function from the facts to findings. A rule sets whichever of the checks it needs.
 struct Rule {
   std::string_view name;
   /// One line, for the list of rules.
@@ -27,6 +38,7 @@ struct Rule {
   void (*checkClass)(const DurableClass&, Context&) = nullptr;
   void (*checkWorker)(const Worker&, Context&) = nullptr;
   void (*checkProject)(const Project&, Context&) = nullptr;
+  void (*checkUnusedSuppression)(const UnusedSuppression&, Context&) = nullptr;
 };
 
 /// The thresholds of a rule that asks what a job is, followed by any of its own.

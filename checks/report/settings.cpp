@@ -1,6 +1,6 @@
 #include "checks/report/settings.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "parsers/text.h"
 
 #include <llvm/Support/GlobPattern.h>

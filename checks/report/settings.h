@@ -4,8 +4,6 @@
 
 namespace durable {
 
-using RuleList = std::span<const Rule* const>;
-
 /// Which rules to run. Each entry is a name, a glob or "all".
 struct Selection {
   /// Replaces the rules chosen so far, if it is given.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/model/hand_offs.h"
+#include "checks/facts/hand_offs.h"
 #include "checks/report/finding.h"
 
 namespace durable {

@@ -69,9 +69,9 @@ syntax::Tree parseDamaged(const SourceFile& file) {
   return tree;
 }
 
-class Reader {
+class JsonReader {
 public:
-  Reader(const SourceFile& file, Document& document) : file_(file), document_(document) {}
+  JsonReader(const SourceFile& file, Document& document) : file_(file), document_(document) {}
 
   void readRoot(const syntax::Tree& tree) {
     if (tree.hasErrors) {
@@ -176,7 +176,7 @@ Document readJson(const SourceFile& file) {
     return document;
   }
   document.comments = tree->comments;
-  Reader(file, document).readRoot(*tree);
+  JsonReader(file, document).readRoot(*tree);
   return document;
 }
 

@@ -21,9 +21,9 @@
 namespace durable::config {
 namespace {
 
-class Reader {
+class TomlReader {
 public:
-  explicit Reader(const SourceFile& file) : file_(file) {}
+  explicit TomlReader(const SourceFile& file) : file_(file) {}
 
   /// toml++ counts columns in code points.
   Span spanOf(const toml::source_region& region) const {
@@ -116,7 +116,7 @@ Document readToml(const SourceFile& file) {
     document.error = Problem{*key, limits::tooDeep(limits::configNesting)};
     return document;
   }
-  const Reader reader(file);
+  const TomlReader reader(file);
   const toml::parse_result parsed = toml::parse(file.text());
   if (parsed) {
     document.root = reader.read(parsed.table());

@@ -9,7 +9,7 @@
 namespace durable::syntax {
 namespace {
 
-constexpr size_t none = std::string_view::npos;
+constexpr size_t nowhere = std::string_view::npos;
 
 bool isDigit(char c) {
   return c >= '0' && c <= '9';
@@ -109,9 +109,9 @@ size_t Scanner::skipSpaceAndComments(size_t offset) {
     size_t end = 0;
     if (at(offset + 1) == '/') {
       end = endOfLine(offset);
-    } else if (const size_t close = findText(text_, "*/", offset + 2); close != none) {
+    } else if (const size_t close = findText(text_, "*/", offset + 2); close != nowhere) {
       end = close + 2;
-      token_.startsLine |= text_.substr(0, end).find('\n', offset) != none;
+      token_.startsLine |= text_.substr(0, end).find('\n', offset) != nowhere;
     } else {
       rescanned_ += text_.size() - offset;
       return offset;
@@ -152,7 +152,7 @@ size_t Scanner::endOfString(size_t offset) const {
   return offset;
 }
 
-/// Zero if there is none here.
+/// Zero if there is nowhere here.
 size_t Scanner::lengthOfPunctuator(size_t offset) const {
   const char c = text_[offset];
   const char next = at(offset + 1);
@@ -230,7 +230,7 @@ void Scanner::skipJsxText() {
 
 void Scanner::skipJsxString() {
   const size_t close = text_.find(at(token_.begin), token_.begin + 1);
-  continueAt(close == none ? none : close + 1);
+  continueAt(close == nowhere ? nowhere : close + 1);
 }
 
 } // namespace durable::syntax

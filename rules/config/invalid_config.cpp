@@ -1,7 +1,7 @@
 #include "checks/fixes/fixes.h"
 #include "checks/platform/compatibility.h"
 #include "checks/platform/flags.h"
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -127,7 +127,7 @@ private:
   Context& context_;
 };
 
-void check(const Worker& worker, Context& context) {
+void checkInvalidConfig(const Worker& worker, Context& context) {
   if (const std::optional<Problem>& error = worker.config->document.error)
     checkSyntax(*worker.config, *error, context);
   for (const config::Environment* environment : worker.environments) {
@@ -143,7 +143,7 @@ Rule invalidConfig() {
   return {.name = "invalid-config",
           .summary = "Wrangler or the runtime would refuse this config.",
           .severity = Severity::Error,
-          .checkWorker = check};
+          .checkWorker = checkInvalidConfig};
 }
 
 } // namespace durable::rules

@@ -6,7 +6,7 @@
 namespace durable::rules {
 namespace {
 
-void check(const Worker& worker, Context& context) {
+void checkKeepAliveDisabled(const Worker& worker, Context& context) {
   for (const Hosting& hosting : worker.hostings) {
     const config::Value* flag = hosting.environment->flag(compatibility::keepAliveOptOutFlag);
     // With both flags the Worker does not start at all.
@@ -39,7 +39,7 @@ Rule keepAliveDisabled() {
   return {.name = "keep-alive-disabled",
           .summary = "Keep-alive is opted out of, and a class has a background job.",
           .thresholds = jobThresholds(),
-          .checkWorker = check};
+          .checkWorker = checkKeepAliveDisabled};
 }
 
 } // namespace durable::rules

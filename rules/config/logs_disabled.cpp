@@ -61,7 +61,7 @@ bool sendsLogsElsewhere(const Worker& worker, const config::Environment& environ
          !table["streaming_tail_consumers"].items.empty();
 }
 
-void check(const Worker& worker, Context& context) {
+void checkLogsDisabled(const Worker& worker, Context& context) {
   for (const config::Environment* environment : worker.environments) {
     if (sendsLogsElsewhere(worker, *environment))
       continue;
@@ -81,7 +81,7 @@ Rule logsDisabled() {
   return {.name = "logs-disabled",
           .summary = "A Worker that hosts a class keeps no logs.",
           .thresholds = jobThresholds(),
-          .checkWorker = check};
+          .checkWorker = checkLogsDisabled};
 }
 
 } // namespace durable::rules

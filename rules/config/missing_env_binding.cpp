@@ -1,5 +1,5 @@
 #include "checks/fixes/fixes.h"
-#include "checks/model/binding_uses.h"
+#include "checks/project/binding_uses.h"
 #include "checks/project/main_script.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -40,7 +40,7 @@ void checkEnvironment(const Worker& worker, const config::Environment& environme
   });
 }
 
-void check(const Worker& worker, Context& context) {
+void checkMissingEnvBinding(const Worker& worker, Context& context) {
   for (const config::Environment* environment : worker.environments)
     if (!environment->name.empty())
       checkEnvironment(worker, *environment, context);
@@ -51,7 +51,7 @@ void check(const Worker& worker, Context& context) {
 Rule missingEnvBinding() {
   return {.name = "missing-env-binding",
           .summary = "An environment lacks a binding that the code uses.",
-          .checkWorker = check};
+          .checkWorker = checkMissingEnvBinding};
 }
 
 } // namespace durable::rules

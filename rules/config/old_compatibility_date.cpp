@@ -60,7 +60,7 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
   context.report(std::move(finding));
 }
 
-void check(const Worker& worker, Context& context) {
+void checkOldCompatibilityDate(const Worker& worker, Context& context) {
   std::map<const config::Value*, DateGroup> groups;
   for (const config::Environment* environment : worker.environments) {
     const std::vector<const Hosting*> hosted = worker.hostedIn(*environment);
@@ -80,7 +80,7 @@ Rule oldCompatibilityDate() {
   return {.name = "old-compatibility-date",
           .summary = "Under this date, pending work does not keep an object alive.",
           .thresholds = jobThresholds(),
-          .checkWorker = check};
+          .checkWorker = checkOldCompatibilityDate};
 }
 
 } // namespace durable::rules

@@ -11,7 +11,7 @@ std::string_view sqliteSetting(config::Dialect dialect) {
                                                       : "`new_sqlite_classes`, or `storage` set to `sqlite`";
 }
 
-void check(const Worker& worker, Context& context) {
+void checkSqlOnKvClass(const Worker& worker, Context& context) {
   for (const Hosting& hosting : worker.hostings) {
     if (hosting.declared->backend != config::Backend::KeyValue)
       continue;
@@ -47,7 +47,7 @@ Rule sqlOnKvClass() {
   return {.name = "sql-on-kv-class",
           .summary = "A class uses SQL but was created with key-value storage.",
           .severity = Severity::Error,
-          .checkWorker = check};
+          .checkWorker = checkSqlOnKvClass};
 }
 
 } // namespace durable::rules

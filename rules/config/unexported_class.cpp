@@ -1,11 +1,11 @@
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const Worker& worker, Context& context) {
+void checkUnexportedClass(const Worker& worker, Context& context) {
   for (const Hosting& hosting : worker.hostings) {
     if (hosting.status != Hosting::Status::NotExported || !hosting.declared->isBound)
       continue;
@@ -38,7 +38,7 @@ Rule unexportedClass() {
   return {.name = "unexported-class",
           .summary = "A binding names a class that `main` does not export.",
           .severity = Severity::Error,
-          .checkWorker = check};
+          .checkWorker = checkUnexportedClass};
 }
 
 } // namespace durable::rules

@@ -1,12 +1,12 @@
 #include "checks/fixes/fixes.h"
-#include "checks/model/callers.h"
+#include "checks/project/callers.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkAwaitedJob(const DurableClass& type, Context& context) {
   for (const auto& [wait, job, handOff, statusReport] : awaitedJobs(type, context.jobLimits())) {
     if (isDetachedByCaller(context.project(), type, *wait.entry))
       continue;
@@ -33,7 +33,7 @@ Rule awaitedJob() {
   return {.name = "awaited-job",
           .summary = "A hand-off waits for its job before it answers.",
           .thresholds = jobThresholds(),
-          .checkClass = check};
+          .checkClass = checkAwaitedJob};
 }
 
 } // namespace durable::rules

@@ -1,11 +1,11 @@
-#include "checks/model/requests.h"
+#include "checks/facts/requests.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkMissingTimeout(const DurableClass& type, Context& context) {
   for (const Detachment& job : detachedJobs(type, context.jobLimits()))
     for (const Path& request : unboundedRequests(job))
       context.report({
@@ -28,7 +28,7 @@ Rule missingTimeout() {
           .severity = Severity::Note,
           .optIn = true,
           .thresholds = jobThresholds(),
-          .checkClass = check};
+          .checkClass = checkMissingTimeout};
 }
 
 } // namespace durable::rules

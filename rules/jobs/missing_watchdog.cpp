@@ -1,5 +1,5 @@
 #include "checks/fixes/fixes.h"
-#include "checks/model/recovery.h"
+#include "checks/facts/recovery.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -22,7 +22,7 @@ std::string_view remedyFor(const DurableClass& type, Verdict verdict) {
          "alarm and resume it";
 }
 
-void check(const DurableClass& type, Context& context) {
+void checkMissingWatchdog(const DurableClass& type, Context& context) {
   for (const Detachment* job : handedOffJobs(type, context.jobLimits())) {
     const Watchdog watchdog = watchdogOf(type, *job);
     if (watchdog.isSound())
@@ -68,7 +68,7 @@ Rule missingWatchdog() {
   return {.name = "missing-watchdog",
           .summary = "Nothing resumes a background job after a deploy or restart.",
           .thresholds = jobThresholds(),
-          .checkClass = check};
+          .checkClass = checkMissingWatchdog};
 }
 
 } // namespace durable::rules

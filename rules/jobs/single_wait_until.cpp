@@ -1,11 +1,11 @@
-#include "checks/model/recovery.h"
+#include "checks/facts/recovery.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkSingleWaitUntil(const DurableClass& type, Context& context) {
   using Verdict = Progress::Verdict;
   for (const Detachment* job : handedOffJobs(type, context.jobLimits())) {
     const Verdict verdict = progressOf(*job).verdict;
@@ -33,7 +33,7 @@ Rule singleWaitUntil() {
   return {.name = "single-wait-until",
           .summary = "A background job leans on one promise and saves no progress.",
           .thresholds = jobThresholds(),
-          .checkClass = check};
+          .checkClass = checkSingleWaitUntil};
 }
 
 } // namespace durable::rules

@@ -1,11 +1,11 @@
-#include "checks/model/slow_operations.h"
+#include "checks/facts/slow_operations.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkSlowOperation(const DurableClass& type, Context& context) {
   constexpr std::array forms{"sleeps for ", "runs on a timer after ", "waits on a call that may take "};
   const double window = context.milliseconds("window-seconds");
   for (const SlowOperation& slow : slowOperations(type, window, context.jobLimits())) {
@@ -32,7 +32,7 @@ Rule slowOperation() {
   return {.name = "slow-operation",
           .summary = "A background job depends on one wait of over 15 minutes.",
           .thresholds = jobThresholds({{"window-seconds", prices::keepAliveWindowSeconds}}),
-          .checkClass = check};
+          .checkClass = checkSlowOperation};
 }
 
 } // namespace durable::rules

@@ -1,12 +1,12 @@
 #include "checks/fixes/fixes.h"
-#include "checks/model/job_state.h"
+#include "checks/facts/job_state.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkStuckBusyFlag(const DurableClass& type, Context& context) {
   for (const StuckFlag& flag : stuckFlags(type, context.jobLimits())) {
     const std::string name = ticked(flag.set.step().place->describe());
     Finding finding{.at = flag.set.step().at, .label = "set here"};
@@ -38,7 +38,7 @@ Rule stuckBusyFlag() {
   return {.name = "stuck-busy-flag",
           .summary = "A guard against running twice stays set.",
           .thresholds = jobThresholds(),
-          .checkClass = check};
+          .checkClass = checkStuckBusyFlag};
 }
 
 } // namespace durable::rules

@@ -1,11 +1,11 @@
-#include "checks/model/job_state.h"
+#include "checks/facts/job_state.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkUnpersistedJob(const DurableClass& type, Context& context) {
   constexpr std::array causes{"lives only in a field", "lives only in an argument",
                               "is stored only after the work has started"};
   constexpr std::array origins{"keeps the input in memory", "passes the input on without storing it",
@@ -39,7 +39,7 @@ Rule unpersistedJob() {
   return {.name = "unpersisted-job",
           .summary = "A watchdog resumes a job whose input was never stored.",
           .thresholds = jobThresholds(),
-          .checkClass = check};
+          .checkClass = checkUnpersistedJob};
 }
 
 } // namespace durable::rules

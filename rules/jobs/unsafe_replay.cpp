@@ -1,10 +1,10 @@
-#include "checks/model/requests.h"
+#include "checks/facts/requests.h"
 #include "checks/report/rule.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkUnsafeReplay(const DurableClass& type, Context& context) {
   for (const Detachment& job : detachedJobs(type, context.jobLimits()))
     for (const Path& request : replayedRequests(job))
       context.report({
@@ -27,7 +27,7 @@ Rule unsafeReplay() {
           .severity = Severity::Note,
           .optIn = true,
           .thresholds = jobThresholds(),
-          .checkClass = check};
+          .checkClass = checkUnsafeReplay};
 }
 
 } // namespace durable::rules

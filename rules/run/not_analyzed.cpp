@@ -1,12 +1,12 @@
 #include "checks/project/main_script.h"
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void report(Context& context, Location at, std::string message, std::string help) {
+void reportSkipped(Context& context, Location at, std::string message, std::string help) {
   const bool isNamed = context.project().isNamed(at.file->path());
   context.report({at,
                   std::move(message),
@@ -17,7 +17,7 @@ void report(Context& context, Location at, std::string message, std::string help
 }
 
 void reportRefusedFile(Context& context, const SourceFile& file, std::string_view why) {
-  report(context, {&file, {}}, concat("this was not analysed: ", why),
+  reportSkipped(context, {&file, {}}, concat("this was not analysed: ", why),
          "if it matters to no Durable Object, add it to `exclude` in durable-tidy.toml");
 }
 
@@ -92,13 +92,13 @@ void checkHostings(const Worker& worker, Context& context) {
         classes.names.push_back(name);
     }
     if (hosting.status == Hosting::Status::Unresolved)
-      report(context, hosting.exportedAt,
+      reportSkipped(context, hosting.exportedAt,
              concat(name, " was not analysed: it is made by code that is not in the repository"),
              "nothing to do if the class is a library's; your own classes are analysed if they are written "
              "as `class`");
     // `unexported-class` reports a class that is bound.
     if (hosting.status == Hosting::Status::NotExported && !hosting.declared->isBound)
-      report(context, worker.config->at(hosting.declared->span),
+      reportSkipped(context, worker.config->at(hosting.declared->span),
              concat(name, " was not analysed: `main` does not export it"),
              "export the class from the Worker's entry point, or delete it with a migration");
   }
@@ -114,7 +114,7 @@ void checkCode(const Project& project, Context& context) {
       reportRefusedFile(context, *module->file, module->problems[0].message);
     } else if (!module->problems.empty()) {
       const size_t others = module->problems.size() - 1;
-      report(context, module->at(module->problems[0].span),
+      reportSkipped(context, module->at(module->problems[0].span),
              concat("a syntax error here",
                     others > 0 ? concat(" and ", counted(others, "other", "others"), " in this file") : "",
                     " kept the code around it from being analysed"),
@@ -123,7 +123,7 @@ void checkCode(const Project& project, Context& context) {
   }
   for (const auto& type : project.classes())
     if (!type->exceededLimit().empty())
-      report(context, type->location(),
+      reportSkipped(context, type->location(),
              concat(ticked(type->name()), " was not analysed: tracing it passed the limit of ",
                     type->exceededLimit()),
              "split the class, or suppress this finding");

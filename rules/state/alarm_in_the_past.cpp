@@ -1,12 +1,12 @@
 #include "checks/fixes/fixes.h"
-#include "checks/model/alarm_misuse.h"
+#include "checks/facts/alarm_misuse.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkAlarmInThePast(const DurableClass& type, Context& context) {
   for (const Step* arm : type.steps(Effect::Arm)) {
     if (!isInThePast(*arm))
       continue;
@@ -31,7 +31,7 @@ Rule alarmInThePast() {
   return {.name = "alarm-in-the-past",
           .summary = "setAlarm is given a duration or seconds, and fires at once.",
           .severity = Severity::Error,
-          .checkClass = check};
+          .checkClass = checkAlarmInThePast};
 }
 
 } // namespace durable::rules

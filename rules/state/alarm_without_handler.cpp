@@ -1,11 +1,11 @@
-#include "checks/model/alarm_misuse.h"
+#include "checks/facts/alarm_misuse.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkAlarmWithoutHandler(const DurableClass& type, Context& context) {
   for (const Step* arm : unhandledArms(type)) {
     const Occurrence way = type.occurrence(*arm);
     Story story;
@@ -31,7 +31,7 @@ Rule alarmWithoutHandler() {
   return {.name = "alarm-without-handler",
           .summary = "A class sets an alarm and has no handler.",
           .severity = Severity::Error,
-          .checkClass = check};
+          .checkClass = checkAlarmWithoutHandler};
 }
 
 } // namespace durable::rules

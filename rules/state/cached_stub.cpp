@@ -1,11 +1,11 @@
-#include "checks/model/stubs.h"
+#include "checks/project/stubs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkCachedStub(const DurableClass& type, Context& context) {
   for (const CachedStub& stub : cachedStubs(type)) {
     Story story;
     story.reaching(type.occurrence(*stub.made)).at(*stub.made, "makes the stub");
@@ -31,7 +31,7 @@ void check(const DurableClass& type, Context& context) {
 Rule cachedStub() {
   return {.name = "cached-stub",
           .summary = "A stub is kept, and stays broken after its object resets.",
-          .checkClass = check};
+          .checkClass = checkCachedStub};
 }
 
 } // namespace durable::rules

@@ -1,5 +1,5 @@
 #include "checks/fixes/fixes.h"
-#include "checks/model/alarm_misuse.h"
+#include "checks/facts/alarm_misuse.h"
 #include "checks/platform/compatibility.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -7,7 +7,7 @@
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkOrphanedAlarm(const DurableClass& type, Context& context) {
   for (const Occurrence& wipe : orphaningWipes(type)) {
     Finding finding{
         .at = wipe.step().at,
@@ -40,7 +40,7 @@ void check(const DurableClass& type, Context& context) {
 Rule orphanedAlarm() {
   return {.name = "orphaned-alarm",
           .summary = "deleteAll leaves the alarm behind under an old date.",
-          .checkClass = check};
+          .checkClass = checkOrphanedAlarm};
 }
 
 } // namespace durable::rules

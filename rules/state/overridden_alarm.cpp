@@ -1,12 +1,12 @@
 #include "checks/fixes/fixes.h"
-#include "checks/model/alarm_misuse.h"
+#include "checks/facts/alarm_misuse.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkOverriddenAlarm(const DurableClass& type, Context& context) {
   const Framework* framework = type.type().framework;
   if (const EntryPoint* handler = displacingHandler(type)) {
     const EntryPoint culprit = deepestOverride(*handler);
@@ -43,7 +43,7 @@ void check(const DurableClass& type, Context& context) {
 Rule overriddenAlarm() {
   return {.name = "overridden-alarm",
           .summary = "A subclass displaces the alarm that its framework relies on.",
-          .checkClass = check};
+          .checkClass = checkOverriddenAlarm};
 }
 
 } // namespace durable::rules

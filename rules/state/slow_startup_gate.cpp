@@ -1,11 +1,11 @@
-#include "checks/model/gates.h"
+#include "checks/facts/gates.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkSlowStartupGate(const DurableClass& type, Context& context) {
   for (const SlowGate& slow : slowGates(type, context.jobLimits())) {
     const Step& operation = slow.job.repeated ? *slow.job.repeated : *slow.operation.back();
     Story story;
@@ -33,7 +33,7 @@ Rule slowStartupGate() {
   return {.name = "slow-startup-gate",
           .summary = "Long work runs inside blockConcurrencyWhile.",
           .thresholds = jobThresholds(),
-          .checkClass = check};
+          .checkClass = checkSlowStartupGate};
 }
 
 } // namespace durable::rules

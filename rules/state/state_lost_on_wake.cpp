@@ -1,11 +1,11 @@
-#include "checks/model/lost_state.h"
+#include "checks/facts/lost_state.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkStateLostOnWake(const DurableClass& type, Context& context) {
   for (const LostField& lost : lostFields(type, context.milliseconds("hibernation-seconds"))) {
     const bool isSocket = lost.read.entry->role == Role::Socket;
     Story story;
@@ -32,7 +32,7 @@ Rule stateLostOnWake() {
   return {.name = "state-lost-on-wake",
           .summary = "A handler needs a field that hibernation has emptied.",
           .thresholds = {{"hibernation-seconds", prices::hibernationSeconds}},
-          .checkClass = check};
+          .checkClass = checkStateLostOnWake};
 }
 
 } // namespace durable::rules

@@ -1,20 +1,18 @@
-#include "checks/model/costs.h"
-#include "checks/model/holds.h"
+#include "checks/report/costs.h"
+#include "checks/facts/holds.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-using Form = HibernationBlocker::Form;
-
-void check(const DurableClass& type, Context& context) {
+void checkBlockedHibernation(const DurableClass& type, Context& context) {
   for (const HibernationBlocker& blocker : hibernationBlockers(type)) {
-    std::string cause = blocker.form == Form::Interval ? "start-up begins an interval"
+    std::string cause = blocker.form == HibernationBlocker::Form::Interval ? "start-up begins an interval"
                                                        : "start-up begins a timeout that renews itself";
     std::string help = "run the timer only while there is something to do, or use an alarm; "
                        "`setWebSocketAutoResponse` answers pings without a wake";
-    if (blocker.form == Form::AcceptedSocket) {
+    if (blocker.form == HibernationBlocker::Form::AcceptedSocket) {
       cause = "it also accepts a socket with `accept()`";
       help = "accept this socket with `ctx.acceptWebSocket` too";
     } else if (blocker.library) {
@@ -42,7 +40,7 @@ void check(const DurableClass& type, Context& context) {
 Rule blockedHibernation() {
   return {.name = "blocked-hibernation",
           .summary = "A class with hibernatable sockets cannot hibernate.",
-          .checkClass = check};
+          .checkClass = checkBlockedHibernation};
 }
 
 } // namespace durable::rules

@@ -1,12 +1,12 @@
-#include "checks/model/costs.h"
-#include "checks/model/holds.h"
+#include "checks/report/costs.h"
+#include "checks/facts/holds.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkNeverSettlingPromise(const DurableClass& type, Context& context) {
   for (const auto& [waitUntil, path] : unsettledWaits(type))
     context.report({
         .at = waitUntil->at,
@@ -32,7 +32,7 @@ Rule neverSettlingPromise() {
   return {.name = "never-settling-promise",
           .summary = "The promise given to waitUntil cannot settle.",
           .severity = Severity::Error,
-          .checkClass = check};
+          .checkClass = checkNeverSettlingPromise};
 }
 
 } // namespace durable::rules

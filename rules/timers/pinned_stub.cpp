@@ -1,12 +1,12 @@
-#include "checks/model/costs.h"
-#include "checks/model/stubs.h"
+#include "checks/report/costs.h"
+#include "checks/project/stubs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const Project& project, Context& context) {
+void checkPinnedStub(const Project& project, Context& context) {
   for (const auto& type : project.classes())
     for (const PinnedStub& pinned : pinnedStubs(project, *type)) {
       Story story;
@@ -35,7 +35,7 @@ void check(const Project& project, Context& context) {
 Rule pinnedStub() {
   return {.name = "pinned-stub",
           .summary = "A callback or RpcTarget is kept, which holds both objects.",
-          .checkProject = check};
+          .checkProject = checkPinnedStub};
 }
 
 } // namespace durable::rules

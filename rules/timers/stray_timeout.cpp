@@ -1,6 +1,6 @@
 #include "checks/fixes/fixes.h"
-#include "checks/model/costs.h"
-#include "checks/model/holds.h"
+#include "checks/report/costs.h"
+#include "checks/facts/holds.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -17,7 +17,7 @@ fixes::Fixes fixesFor(const StrayTimeout& stray) {
                                        : fixes::clearInFinally(*stray.timer, stray.fate);
 }
 
-void check(const DurableClass& type, Context& context) {
+void checkStrayTimeout(const DurableClass& type, Context& context) {
   for (const StrayTimeout& stray : strayTimeouts(type, context.milliseconds("timeout-seconds"))) {
     Story story;
     story.reaching(stray.fate.start);
@@ -48,7 +48,7 @@ Rule strayTimeout() {
   return {.name = "stray-timeout",
           .summary = "A long timer stays pending after its work has ended.",
           .thresholds = {{"timeout-seconds", longTimeoutSeconds}},
-          .checkClass = check};
+          .checkClass = checkStrayTimeout};
 }
 
 } // namespace durable::rules

@@ -1,13 +1,13 @@
 #include "checks/fixes/fixes.h"
-#include "checks/model/costs.h"
-#include "checks/model/timers.h"
+#include "checks/report/costs.h"
+#include "checks/facts/timers.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkUnclearedInterval(const DurableClass& type, Context& context) {
   using Verdict = TimerFate::Verdict;
   for (const Step* interval : type.steps(Effect::Interval)) {
     const TimerFate fate = fateOf(type, *interval);
@@ -63,7 +63,7 @@ Rule unclearedInterval() {
   return {.name = "uncleared-interval",
           .summary = "An interval outlives its work and keeps the object billed.",
           .severity = Severity::Error,
-          .checkClass = check};
+          .checkClass = checkUnclearedInterval};
 }
 
 } // namespace durable::rules

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/model/retries.h"
+#include "checks/facts/retries.h"
 #include "checks/report/rule.h"
 
 namespace durable::rules {

@@ -1,4 +1,4 @@
-#include "checks/model/costs.h"
+#include "checks/report/costs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 #include "rules/wake/backoff_finding.h"
@@ -6,7 +6,7 @@
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkDeployResetsBackoff(const DurableClass& type, Context& context) {
   for (const BackoffReset& reset : backoffResets(type)) {
     if (reset.cause != BackoffReset::Cause::NewVersion)
       continue;
@@ -25,7 +25,7 @@ void check(const DurableClass& type, Context& context) {
 Rule deployResetsBackoff() {
   return {.name = "deploy-resets-backoff",
           .summary = "Every deploy zeroes a stored backoff.",
-          .checkClass = check};
+          .checkClass = checkDeployResetsBackoff};
 }
 
 } // namespace durable::rules

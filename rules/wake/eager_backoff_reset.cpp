@@ -1,4 +1,4 @@
-#include "checks/model/costs.h"
+#include "checks/report/costs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 #include "rules/wake/backoff_finding.h"
@@ -6,7 +6,7 @@
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkEagerBackoffReset(const DurableClass& type, Context& context) {
   constexpr std::array when{"on every wake", "before an attempt that can still fail",
                             "by one clean pass while work remains"};
   for (const BackoffReset& reset : backoffResets(type)) {
@@ -30,7 +30,7 @@ void check(const DurableClass& type, Context& context) {
 Rule eagerBackoffReset() {
   return {.name = "eager-backoff-reset",
           .summary = "A backoff is reset in each round of a failing cycle.",
-          .checkClass = check};
+          .checkClass = checkEagerBackoffReset};
 }
 
 } // namespace durable::rules

@@ -1,6 +1,6 @@
-#include "checks/model/alarms.h"
-#include "checks/model/callers.h"
-#include "checks/model/costs.h"
+#include "checks/facts/alarms.h"
+#include "checks/project/callers.h"
+#include "checks/report/costs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -16,7 +16,7 @@ bool isCostly(const DurableClass& type, const EndlessChain& chain, Context& cont
          populationOf(context.project(), type).size != Population::Size::One;
 }
 
-void check(const DurableClass& type, Context& context) {
+void checkEndlessAlarm(const DurableClass& type, Context& context) {
   for (const EndlessChain& chain : endlessChains(type)) {
     const std::string every = chain.period ? concat("every ", describeDuration(*chain.period), " ") : "";
     std::string message =
@@ -54,7 +54,7 @@ Rule endlessAlarm() {
   return {.name = "endless-alarm",
           .summary = "An alarm sets itself again when there is nothing to do.",
           .thresholds = {{"fast-seconds", 60}, {"slow-seconds", 86400}},
-          .checkClass = check};
+          .checkClass = checkEndlessAlarm};
 }
 
 } // namespace durable::rules

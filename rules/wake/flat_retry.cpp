@@ -1,5 +1,5 @@
-#include "checks/model/costs.h"
-#include "checks/model/retries.h"
+#include "checks/report/costs.h"
+#include "checks/facts/retries.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 #include "rules/wake/thresholds.h"
@@ -7,7 +7,7 @@
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkFlatRetry(const DurableClass& type, Context& context) {
   for (const FlatRetry& retry : flatRetries(type, retryLimitsOf(context))) {
     const Delay delay = delayOf(type, retry.reArm.step());
     const std::optional<double> period = delay.grows ? delay.longest : delay.shortest;
@@ -46,7 +46,7 @@ Rule flatRetry() {
           .summary = "A failure is retried at a fixed pace with no end.",
           .thresholds =
               jobThresholds({{"reprobe-seconds", 3600}, {"hibernation-seconds", prices::hibernationSeconds}}),
-          .checkClass = check};
+          .checkClass = checkFlatRetry};
 }
 
 } // namespace durable::rules

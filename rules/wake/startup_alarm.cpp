@@ -1,22 +1,20 @@
 #include "checks/fixes/fixes.h"
-#include "checks/model/alarms.h"
-#include "checks/model/costs.h"
+#include "checks/facts/alarms.h"
+#include "checks/report/costs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-using Cause = StartUpArm::Cause;
-
-void check(const DurableClass& type, Context& context) {
+void checkStartupAlarm(const DurableClass& type, Context& context) {
   for (const StartUpArm& startUp : startUpArms(type, context.milliseconds("hibernation-seconds"))) {
     const Occurrence& arm = startUp.arm;
     const std::optional<double> delay = delayOf(type, arm.step()).shortest;
     const bool hibernatesFirst = delay.value_or(0) >= context.milliseconds("hibernation-seconds");
     Finding finding{.at = type.siteOf(arm.path).at,
                     .evidence = Story().reaching(arm).at(arm.step(), "sets the alarm")};
-    if (startUp.cause == Cause::AddsSchedule) {
+    if (startUp.cause == StartUpArm::Cause::AddsSchedule) {
       finding.message = concat("every wake of ", ticked(type.name()),
                                " adds another schedule, and each one wakes it again");
       finding.label = "one more row on each wake";
@@ -26,11 +24,11 @@ void check(const DurableClass& type, Context& context) {
           concat("start-up replaces the alarm that woke ", ticked(type.name()),
                  hibernatesFirst ? ", so the object wakes again and again and its handler never runs"
                                  : ", so its handler runs late");
-      finding.label = startUp.cause == Cause::TreatsDueAsAbsent
+      finding.label = startUp.cause == StartUpArm::Cause::TreatsDueAsAbsent
                           ? "an alarm that is due is in the past, so it is replaced"
                           : "nothing checks for a pending alarm";
       finding.help = "set it only if `await storage.getAlarm()` is null";
-      if (startUp.cause == Cause::Unchecked)
+      if (startUp.cause == StartUpArm::Cause::Unchecked)
         finding.fixes = fixes::guardAlarm(type, arm.path);
     }
     if (hibernatesFirst)
@@ -45,7 +43,7 @@ Rule startupAlarm() {
   return {.name = "startup-alarm",
           .summary = "Start-up replaces the alarm that is due, or adds a schedule each time.",
           .thresholds = {{"hibernation-seconds", prices::hibernationSeconds}},
-          .checkClass = check};
+          .checkClass = checkStartupAlarm};
 }
 
 } // namespace durable::rules

@@ -1,6 +1,6 @@
 #include "rules/wake/thresholds.h"
 
-#include "checks/project/parallel.h"
+#include "checks/files/parallel.h"
 #include "rules/rules.h"
 
 namespace durable::rules {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "checks/model/retries.h"
-#include "checks/model/wake_graph.h"
-#include "checks/report/runner.h"
+#include "checks/facts/retries.h"
+#include "checks/project/wake_graph.h"
+#include "checks/run/analysis.h"
 
 namespace durable::rules {
 

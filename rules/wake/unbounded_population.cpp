@@ -1,11 +1,11 @@
-#include "checks/model/callers.h"
+#include "checks/project/callers.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkUnboundedPopulation(const DurableClass& type, Context& context) {
   if (type.hostings.empty() || type.steps(Effect::Write).empty() || type.steps(Effect::Arm).empty() ||
       !type.steps(Effect::Wipe).empty() || type.isPartlyOutOfView())
     return;
@@ -28,7 +28,7 @@ Rule unboundedPopulation() {
   return {.name = "unbounded-population",
           .summary = "Objects are made without bound and never wiped.",
           .severity = Severity::Note,
-          .checkClass = check};
+          .checkClass = checkUnboundedPopulation};
 }
 
 } // namespace durable::rules

@@ -1,12 +1,12 @@
-#include "checks/model/recovery.h"
-#include "checks/model/retries.h"
+#include "checks/facts/recovery.h"
+#include "checks/facts/retries.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkUnboundedWatchdog(const DurableClass& type, Context& context) {
   for (const Detachment* job : handedOffJobs(type, context.jobLimits())) {
     const Occurrence restart = watchdogOf(type, *job).restart;
     if (restart && restart.entry->isWake() && !isCounted(type, restart.path) && !recordsFailure(*job))
@@ -29,7 +29,7 @@ Rule unboundedWatchdog() {
           .severity = Severity::Note,
           .optIn = true,
           .thresholds = jobThresholds(),
-          .checkClass = check};
+          .checkClass = checkUnboundedWatchdog};
 }
 
 } // namespace durable::rules

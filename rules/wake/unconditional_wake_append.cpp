@@ -1,13 +1,13 @@
-#include "checks/model/alarms.h"
-#include "checks/model/costs.h"
-#include "checks/model/wake_appends.h"
+#include "checks/facts/alarms.h"
+#include "checks/report/costs.h"
+#include "checks/facts/wake_appends.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-void check(const DurableClass& type, Context& context) {
+void checkUnconditionalWakeAppend(const DurableClass& type, Context& context) {
   for (const WakeAppend& append : wakeAppends(type)) {
     const std::string record =
         append.event.empty() ? "a new record" : concat("a ", ticked(append.event), " record");
@@ -42,7 +42,7 @@ Rule unconditionalWakeAppend() {
   return {.name = "unconditional-wake-append",
           .summary = "Every wake adds a record, which can cause the next wake.",
           .severity = Severity::Error,
-          .checkClass = check};
+          .checkClass = checkUnconditionalWakeAppend};
 }
 
 } // namespace durable::rules

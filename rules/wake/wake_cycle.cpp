@@ -1,5 +1,5 @@
-#include "checks/model/costs.h"
-#include "checks/model/wake_graph.h"
+#include "checks/report/costs.h"
+#include "checks/project/wake_graph.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -8,7 +8,7 @@ namespace {
 
 using Edge = WakeGraph::Edge;
 
-void check(const Project& project, Context& context) {
+void checkWakeCycle(const Project& project, Context& context) {
   const WakeGraph graph = wakeCyclesOf(project);
   for (const std::vector<size_t>& cycle : graph.cycles) {
     const DurableClass& first = *graph.nodes[graph.edges[cycle[0]].from].type;
@@ -49,7 +49,7 @@ void check(const Project& project, Context& context) {
 Rule wakeCycle() {
   return {.name = "wake-cycle",
           .summary = "Objects keep waking each other with no work to do.",
-          .checkProject = check};
+          .checkProject = checkWakeCycle};
 }
 
 } // namespace durable::rules

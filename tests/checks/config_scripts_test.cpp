@@ -8,14 +8,14 @@ namespace {
 
 using namespace ::testing;
 
-constexpr std::string_view room = R"(import { DurableObject } from "cloudflare:workers";
+constexpr std::string_view roomClass = R"(import { DurableObject } from "cloudflare:workers";
 export class Room extends DurableObject {
   async fetch() { this.ctx.waitUntil(this.poll()); setInterval(() => {}, 1000); }
   async poll() { while (true) await fetch("https://example.com"); }
 })";
 
 std::vector<std::string> findingsIn(FileMap files) {
-  files.emplace("src/index.ts", room);
+  files.emplace("src/index.ts", roomClass);
   return TinyProject(files).findings(
       {.selection = {.select = {{"old-compatibility-date", "keep-alive-disabled", "invalid-config",
                                  "not-analyzed", "unexported-class", "unused-suppression"}}}});
@@ -75,7 +75,7 @@ TEST(ConfigScripts, AConditionalSpreadHidesOnlyItsOwnKeys) {
 
 TEST(ConfigScripts, TheCodeIsJudgedWhateverTheConfigHides) {
   TinyProject project(
-      {{"cloudflare.config.ts", "export default await load();"}, {"src/index.ts", std::string(room)}});
+      {{"cloudflare.config.ts", "export default await load();"}, {"src/index.ts", std::string(roomClass)}});
   EXPECT_THAT(project.findings(), IsSupersetOf({"note not-analyzed cloudflare.config.ts:1",
                                                 "error uncleared-interval src/index.ts:3"}));
 }

@@ -1,4 +1,4 @@
-#include "checks/report/runner.h"
+#include "checks/run/analysis.h"
 #include "rules/rules.h"
 
 #include <gmock/gmock.h>

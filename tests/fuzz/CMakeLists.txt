@@ -1,4 +1,4 @@
-# NAME_fuzzer.cpp becomes fuzz-NAME; tools/fuzz runs it. Without DURABLE_FUZZ it is only compiled, so that
+# NAME_fuzzer.cpp becomes fuzz-NAME; tools/dev/fuzz runs it. Without DURABLE_FUZZ it is only compiled, so that
 # it keeps up with the code.
 file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
 foreach(source ${sources})
@@ -9,6 +9,6 @@ foreach(source ${sources})
   else()
     add_library(${target} OBJECT ${source})
   endif()
-  durable_enable_warnings(${target})
+  durable_own_code(${target})
   target_link_libraries(${target} PRIVATE durable_test_support)
 endforeach()

@@ -1,6 +1,6 @@
 // The input is a project in the format of testdata/cases. It is lowered, traced, judged and reported.
 // seeds: testdata/cases
-#include "checks/project/parallel.h"
+#include "checks/files/parallel.h"
 #include "tests/support/cases.h"
 
 #include <random>

@@ -1,4 +1,4 @@
-#include "checks/project/parallel.h"
+#include "checks/files/parallel.h"
 #include "parsers/script/lowering.h"
 #include "parsers/text.h"
 #include "tests/support/lowered_form.h"

@@ -1,4 +1,4 @@
-#include "checks/project/parallel.h"
+#include "checks/files/parallel.h"
 #include "parsers/limits.h"
 #include "parsers/script/lowering.h"
 #include "parsers/strict/parse.h"

@@ -7,11 +7,11 @@ namespace {
 
 using ::testing::ElementsAre;
 
-std::unique_ptr<WranglerConfig> read(const std::string& text, const std::string& name = "wrangler.toml") {
+std::unique_ptr<WranglerConfig> readConfig(const std::string& text, const std::string& name = "wrangler.toml") {
   return readWranglerConfig(std::make_shared<SourceFile>(name, text));
 }
 
-std::vector<std::string> classesIn(const Environment& environment) {
+std::vector<std::string> hostedIn(const Environment& environment) {
   std::vector<std::string> names;
   for (const HostedClass& hosted : environment.classes)
     names.push_back(hosted.name);
@@ -26,7 +26,7 @@ TEST(WranglerConfig, IsKnownByItsName) {
 }
 
 TEST(WranglerConfig, AnInheritedValueKeepsItsPlaceAndAnOverrideReplacesAll) {
-  const auto config = read(R"(name = "app"
+  const auto config = readConfig(R"(name = "app"
 compatibility_date = "2026-01-01"
 compatibility_flags = ["a", "b"]
 durable_objects.bindings = [{ name = "ROOM", class_name = "Room" }]
@@ -42,37 +42,37 @@ compatibility_flags = ["c"]
 }
 
 TEST(WranglerConfig, MigrationsAreAppliedInOrder) {
-  const auto config = read(R"(migrations = [
+  const auto config = readConfig(R"(migrations = [
   { tag = "1", new_classes = ["Old", "Gone"] },
   { tag = "2", renamed_classes = [{ from = "Old", to = "New" }], deleted_classes = ["Gone"] },
 ])");
-  EXPECT_THAT(classesIn(config->environments.at(0)), ElementsAre("New"));
+  EXPECT_THAT(hostedIn(config->environments.at(0)), ElementsAre("New"));
   EXPECT_EQ(config->environments[0].classes.at(0).backend, Backend::KeyValue);
 }
 
 TEST(WranglerConfig, AClassOfAnotherWorkerIsNotHosted) {
-  const auto config = read(R"(name = "app"
+  const auto config = readConfig(R"(name = "app"
 durable_objects.bindings = [
   { name = "A", class_name = "Theirs", script_name = "other" },
   { name = "B", class_name = "Ours", script_name = "app" },
 ])");
-  EXPECT_THAT(classesIn(config->environments.at(0)), ElementsAre("Ours"));
+  EXPECT_THAT(hostedIn(config->environments.at(0)), ElementsAre("Ours"));
 }
 
 TEST(WranglerConfig, ExportsNeedNoBinding) {
-  const auto config = read(R"({ "exports": {
+  const auto config = readConfig(R"({ "exports": {
     "Live": { "type": "durable-object", "storage": "sqlite" },
     "Gone": { "type": "durable-object", "state": "deleted" } } })",
                            "wrangler.json");
-  EXPECT_THAT(classesIn(config->environments.at(0)), ElementsAre("Live"));
+  EXPECT_THAT(hostedIn(config->environments.at(0)), ElementsAre("Live"));
 }
 
 TEST(WranglerConfig, ValuesOfTheWrongTypeHostNothing) {
   const auto config =
-      read(R"({ "durable_objects": 1, "migrations": [null, "a"], "env": 2 })", "wrangler.json");
+      readConfig(R"({ "durable_objects": 1, "migrations": [null, "a"], "env": 2 })", "wrangler.json");
   ASSERT_EQ(config->environments.size(), 1U);
   EXPECT_TRUE(config->environments[0].classes.empty());
-  EXPECT_TRUE(read("[]", "wrangler.json")->document.error);
+  EXPECT_TRUE(readConfig("[]", "wrangler.json")->document.error);
 }
 
 } // namespace

@@ -1,9 +1,9 @@
 #include "tests/support/fixing.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "parsers/text.h"
 #include "rules/rules.h"
-#include "tools/fix/plan.h"
+#include "tools/lib/fix/plan.h"
 
 #include <filesystem>
 #include <llvm/Support/VirtualFileSystem.h>

@@ -1,6 +1,6 @@
 #include "tests/support/tiny_project.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "parsers/text.h"
 #include "rules/rules.h"
 #include "tools/cli/cli.h"

@@ -11,7 +11,7 @@ namespace {
 using namespace ::testing;
 using Json = nlohmann::json;
 
-std::string configWith(std::string_view date, std::string_view rest = "") {
+std::string configDated(std::string_view date, std::string_view rest = "") {
   return concat(R"(name = "exports"
 main = "src/index.js"
 observability.enabled = true
@@ -41,7 +41,7 @@ Json auditOf(const std::string& config, const std::string& source, std::vector<s
 
 /// The first letters of the six answers about the first job.
 std::string answersFor(const std::string& source) {
-  Json job = auditOf(configWith("2026-01-01"), source)["workers"][0]["classes"][0]["jobs"][0];
+  Json job = auditOf(configDated("2026-01-01"), source)["workers"][0]["classes"][0]["jobs"][0];
   std::string letters;
   for (const char* key :
        {"stored", "checkpointed", "safeToRepeat", "watched", "timersCleared", "waitsBounded"}) {
@@ -61,7 +61,7 @@ async run(urls) { for (const url of urls) await fetch(url, { method: "POST" }); 
 constexpr std::string_view leak = "watch() { setInterval(() => {}, 1000); }";
 
 TEST(Audit, ListsEachKindOfPendingWorkWithItsPlace) {
-  Json audit = auditOf(configWith("2026-01-01"), classWith(R"(a() { this.ctx.waitUntil(other()); }
+  Json audit = auditOf(configDated("2026-01-01"), classWith(R"(a() { this.ctx.waitUntil(other()); }
 b() { setTimeout(() => {}, 5000); }
 async c() { await this.env.MAILER.send(); await this.env.BUCKET.put("key", ""); }
 d() { void this.env.PEER.getByName("a").ping(); }
@@ -85,17 +85,17 @@ async run(ids) { setInterval(() => {}, 1000); for (const id of ids) await this.e
 }
 
 TEST(Audit, AWatchdogsRestartIsNotASecondJob) {
-  Json audit = auditOf(configWith("2026-01-01"), exampleOf("missing-watchdog", "Corrected"));
+  Json audit = auditOf(configDated("2026-01-01"), exampleOf("missing-watchdog", "Corrected"));
   EXPECT_EQ(audit["workers"][0]["classes"][0]["jobs"].size(), 1);
 }
 
 TEST(Audit, RunsTheOptInRules) {
-  EXPECT_THAT(auditOf(configWith("2026-01-01"), classWith(job))["findings"].dump(),
+  EXPECT_THAT(auditOf(configDated("2026-01-01"), classWith(job))["findings"].dump(),
               HasSubstr("missing-timeout"));
 }
 
 TEST(Audit, ListsTheFlagsBetweenEachEnvironmentsDateAndTheTarget) {
-  Json audit = auditOf(configWith("2026-02-23", R"([env.late]
+  Json audit = auditOf(configDated("2026-02-23", R"([env.late]
 compatibility_date = "2026-02-24"
 [env.pinned]
 compatibility_flags = ["delete_all_preserves_alarm"])"),
@@ -107,9 +107,9 @@ compatibility_flags = ["delete_all_preserves_alarm"])"),
 }
 
 TEST(Audit, Advises) {
-  const std::string old = configWith("2026-01-01");
+  const std::string old = configDated("2026-01-01");
   const std::string optedOut =
-      configWith("2026-10-01", "compatibility_flags = ['durable_object_io_tasks_do_not_prevent_eviction']");
+      configDated("2026-10-01", "compatibility_flags = ['durable_object_io_tasks_do_not_prevent_eviction']");
   EXPECT_EQ(adviceFor(old, classWith("")), "move-date");
   EXPECT_EQ(adviceFor(old, classWith(job)), "add-flag");
   EXPECT_EQ(adviceFor(old, classWith(leak)), "opt-out");
@@ -119,24 +119,24 @@ TEST(Audit, Advises) {
   EXPECT_EQ(adviceFor(old, "export { Container as Exporter } from '@cloudflare/containers';"), "move-date");
   EXPECT_EQ(adviceFor(optedOut, classWith(job)), "add-flag");
   EXPECT_EQ(adviceFor(optedOut, classWith(leak)), "none");
-  EXPECT_EQ(adviceFor(configWith("2026-10-01"), classWith(job)), "none");
-  EXPECT_EQ(adviceFor(configWith("2026-10-01"), classWith(leak)), "fix-first");
-  EXPECT_EQ(adviceFor(configWith("2026-1-1"), classWith("")), "fix-first");
-  EXPECT_EQ(adviceFor(configWith("<DATE>"), classWith("")), "review");
+  EXPECT_EQ(adviceFor(configDated("2026-10-01"), classWith(job)), "none");
+  EXPECT_EQ(adviceFor(configDated("2026-10-01"), classWith(leak)), "fix-first");
+  EXPECT_EQ(adviceFor(configDated("2026-1-1"), classWith("")), "fix-first");
+  EXPECT_EQ(adviceFor(configDated("<DATE>"), classWith("")), "review");
 }
 
 TEST(Audit, PricesDuration) {
-  Json one = auditOf(configWith("2026-01-01"), classWith(job));
+  Json one = auditOf(configDated("2026-01-01"), classWith(job));
   EXPECT_EQ(one["workers"][0]["environments"][0]["charge"]["gbSecondsPerDay"], 115.2);
   EXPECT_EQ(one["charges"]["scenarios"][2]["dollarsPerMonthBeyondAllowance"], 0);
-  Json many = auditOf(configWith("2026-01-01"), classWith(leak), {"--objects", "16000"});
+  Json many = auditOf(configDated("2026-01-01"), classWith(leak), {"--objects", "16000"});
   EXPECT_EQ(many["charges"]["dollarsPerResidentHour"], 92.16);
   // 720 hours of that, less the $5 that the allowance is worth.
   EXPECT_EQ(many["workers"][0]["environments"][0]["charge"]["dollarsPerMonthBeyondAllowance"], 66350.2);
 }
 
 TEST(Audit, TextAndMarkdownTellTheSameAndOnlyMarkdownHasTheGraph) {
-  const TinyProject project({{"wrangler.toml", configWith("2026-01-01", "[env.staging]")},
+  const TinyProject project({{"wrangler.toml", configDated("2026-01-01", "[env.staging]")},
                              {"src/index.js", exampleOf("missing-timeout", "Faulty")}});
   const auto tellsAll = AllOf(HasSubstr("Environments `top-level` and `staging`"), HasSubstr("add the flag"),
                               HasSubstr("delete_all_deletes_alarm"), HasSubstr("Waits bounded?"),

@@ -1,4 +1,4 @@
-#include "tools/init/edits.h"
+#include "tools/lib/init/edits.h"
 
 #include <gmock/gmock.h>
 

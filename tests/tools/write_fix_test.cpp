@@ -1,4 +1,4 @@
-#include "tools/fix/write.h"
+#include "tools/lib/fix/write.h"
 
 #include <filesystem>
 #include <fstream>

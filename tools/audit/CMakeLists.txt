@@ -1,2 +1,3 @@
-durable_layer(durable_audit)
-target_link_libraries(durable_audit PUBLIC durable_output PRIVATE nlohmann_json::nlohmann_json)
+durable_layer(. durable_output)
+target_link_libraries(durable_audit PRIVATE nlohmann_json::nlohmann_json)
+durable_skip_optimizing(durable_audit)

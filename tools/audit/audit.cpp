@@ -1,6 +1,6 @@
 #include "tools/audit/audit.h"
 
-#include "checks/project/parallel.h"
+#include "checks/files/parallel.h"
 #include "parsers/text.h"
 #include "rules/rules.h"
 #include "tools/audit/advice.h"

@@ -2,10 +2,10 @@
 
 #include "checks/platform/compatibility.h"
 #include "checks/platform/flags.h"
-#include "checks/report/runner.h"
+#include "checks/run/analysis.h"
 #include "tools/audit/charges.h"
-#include "tools/audit/job_review.h"
-#include "tools/audit/pending_work.h"
+#include "checks/report/job_review.h"
+#include "checks/facts/pending_work.h"
 
 /// What to know before moving `compatibility_date`.
 namespace durable::audit {

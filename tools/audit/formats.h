@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/audit/audit.h"
-#include "tools/output/terminal.h"
+#include "tools/lib/output/terminal.h"
 
 namespace durable::audit {
 

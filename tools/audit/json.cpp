@@ -1,7 +1,7 @@
-#include "tools/output/json.h"
+#include "tools/lib/output/json.h"
 #include "tools/audit/advice.h"
 #include "tools/audit/formats.h"
-#include "tools/output/formats.h"
+#include "tools/lib/output/formats.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,4 +1,4 @@
-#include "tools/output/markdown.h"
+#include "tools/lib/output/markdown.h"
 
 #include "parsers/text.h"
 #include "tools/audit/formats.h"

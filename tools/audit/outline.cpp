@@ -3,8 +3,8 @@
 #include "parsers/text.h"
 #include "rules/wake/thresholds.h"
 #include "tools/audit/advice.h"
-#include "tools/output/formats.h"
-#include "tools/output/graph.h"
+#include "tools/lib/output/formats.h"
+#include "tools/lib/output/graph.h"
 
 namespace durable::audit {
 namespace {

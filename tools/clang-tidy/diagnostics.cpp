@@ -2,7 +2,7 @@
 
 #include "checks/fixes/edits.h"
 #include "parsers/text.h"
-#include "tools/output/terminal.h"
+#include "tools/lib/output/terminal.h"
 
 #include <clang-tidy/ClangTidyDiagnosticConsumer.h>
 #include <clang/Basic/FileManager.h>

@@ -1,9 +1,9 @@
-#include "checks/project/paths.h"
-#include "checks/report/runner.h"
+#include "checks/files/paths.h"
+#include "checks/run/analysis.h"
 #include "parsers/text.h"
 #include "rules/rules.h"
 #include "tools/clang-tidy/diagnostics.h"
-#include "tools/output/terminal.h"
+#include "tools/lib/output/terminal.h"
 
 #include <clang-tidy/ClangTidyCheck.h>
 #include <clang-tidy/ClangTidyModule.h>

@@ -1,20 +1,13 @@
+#include "tools/cli/audit.h"
+
 #include "parsers/text.h"
 #include "rules/rules.h"
 #include "tools/audit/formats.h"
-#include "tools/cli/options.h"
 
-#include <CLI/CLI.hpp>
 #include <llvm/ADT/StringRef.h>
 
 namespace durable::cli {
 namespace {
-
-struct AuditOptions {
-  Request request;
-  std::string format = "text";
-  std::string targetDate{compatibility::keepAliveDate};
-  std::string objects = "1";
-};
 
 double objectCount(const std::string& given) {
   constexpr uint64_t most = 1'000'000'000'000;
@@ -24,6 +17,8 @@ double objectCount(const std::string& given) {
                             " in plain digits, not ", ticked(given)));
   return static_cast<double>(count);
 }
+
+} // namespace
 
 ExitStatus runAudit(AuditOptions options, Host& host) {
   requireChoice("--format", options.format, {"text", "markdown", "json"});
@@ -42,22 +37,6 @@ ExitStatus runAudit(AuditOptions options, Host& host) {
                : options.format == "markdown" ? audit::markdown(report)
                                               : audit::text(report, {host.useColour}));
   return Clean;
-}
-
-} // namespace
-
-void addAudit(CLI::App& app, Host& host, ExitStatus& status) {
-  const auto options = std::make_shared<AuditOptions>();
-  CLI::App& command = *app.add_subcommand("audit", "Report what to know before moving compatibility_date");
-  command
-      .add_option("--to", options->targetDate,
-                  concat("The date to move to (default: ", options->targetDate, ")"))
-      ->type_name("DATE");
-  command.add_option("--objects", options->objects, "How many objects to price (default: 1)")->type_name("N");
-  command.add_option("--format", options->format, "text (the default), markdown or json")
-      ->type_name("FORMAT");
-  addProjectOptions(command, options->request);
-  command.callback([options, &host, &status] { status = runAudit(*options, host); });
 }
 
 } // namespace durable::cli

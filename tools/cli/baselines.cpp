@@ -1,9 +1,9 @@
 #include "tools/cli/baselines.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "parsers/text.h"
 #include "tools/cli/save_file.h"
-#include "tools/output/terminal.h"
+#include "tools/lib/output/terminal.h"
 
 namespace durable::cli {
 namespace {

@@ -1,11 +1,11 @@
 #include "tools/cli/changes.h"
 
-#include "checks/config/config_scripts.h"
-#include "checks/project/paths.h"
+#include "checks/project/config_scripts/config_scripts.h"
+#include "checks/files/paths.h"
 #include "checks/project/project_cache.h"
 #include "parsers/text.h"
 #include "rules/rules.h"
-#include "tools/output/terminal.h"
+#include "tools/lib/output/terminal.h"
 
 #include <filesystem>
 

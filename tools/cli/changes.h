@@ -2,7 +2,7 @@
 
 #include "checks/project/focus.h"
 #include "tools/cli/commands.h"
-#include "tools/git/repository.h"
+#include "tools/lib/git/repository.h"
 
 namespace durable::cli {
 

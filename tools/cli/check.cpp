@@ -1,27 +1,13 @@
+#include "tools/cli/check.h"
+
 #include "parsers/text.h"
 #include "rules/rules.h"
-#include "tools/cli/baselines.h"
-#include "tools/cli/changes.h"
-#include "tools/cli/fix.h"
-#include "tools/fix/plan.h"
-#include "tools/output/formats.h"
+#include "tools/lib/fix/plan.h"
+#include "tools/lib/output/formats.h"
 
-#include <CLI/CLI.hpp>
 
 namespace durable::cli {
 namespace {
-
-struct CheckOptions {
-  Request request;
-  std::string format = "text";
-  /// Empty leaves it to the settings.
-  std::string failOn;
-  /// Print the analysis of this class instead of findings.
-  std::string dumpClass;
-  ChangeOptions changes;
-  BaselineOptions baseline;
-  FixOptions fixes;
-};
 
 FailOn failOnOf(const CheckOptions& options, const Analysis& analysis) {
   return options.failOn.empty() ? analysis.settings().failOn : failOnNamed(options.failOn);
@@ -103,7 +89,9 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
   return fails() || (hasUnstagedFixes && failedBeforeFixes) ? HasFindings : Clean;
 }
 
-ExitStatus check(const CheckOptions& options, Host& host) {
+} // namespace
+
+ExitStatus runCheck(const CheckOptions& options, Host& host) {
   requireChoice("--format", options.format, output::formatNames());
   if (!options.failOn.empty())
     failOnNamed(options.failOn);
@@ -124,45 +112,6 @@ ExitStatus check(const CheckOptions& options, Host& host) {
   for (const DurableClass* type : classesNamed(*analysis, options.dumpClass))
     host.out << output::dump(*analysis, *type);
   return Clean;
-}
-
-void addScopeOptions(CLI::App& command, ChangeOptions& changes, BaselineOptions& baseline) {
-  CLI::Option* staged = command.add_flag("--staged", changes.staged, "Judge what is about to be committed");
-  CLI::Option* since = command
-                           .add_option_function<std::string>(
-                               "--since", [&](const std::string& name) { changes.since = name; },
-                               "Judge the changes since the merge base with this commit")
-                           ->type_name("REF");
-  CLI::Option* read =
-      command.add_option("--baseline", baseline.read, "Hide the findings in this file")->type_name("FILE");
-  CLI::Option* write =
-      command.add_option("--write-baseline", baseline.write, "Record today's findings in this file")
-          ->type_name("FILE")
-          ->excludes(staged, since, read);
-  CLI::Option* prune =
-      command.add_flag("--prune-baseline", baseline.prune, "Remove the entries whose finding is gone")
-          ->excludes(staged, since, write);
-  command.add_flag("--no-baseline", baseline.ignore, "Show what the baseline hides")
-      ->excludes(read, write, prune);
-}
-
-} // namespace
-
-void addCheck(CLI::App& app, Host& host, ExitStatus& status) {
-  const auto options = std::make_shared<CheckOptions>();
-  const std::vector<std::string_view> formats = output::formatNames();
-  CLI::App& command = *app.add_subcommand("check", "Report faults (the default command)");
-  command.add_option("--format", options->format, listed({formats.begin(), formats.end()}))
-      ->type_name("FORMAT");
-  addSelectionOptions(command, options->request.selection);
-  command.add_option("--fail-on", options->failOn, "error, warning (the default), note or never")
-      ->type_name("LEVEL");
-  addProjectOptions(command, options->request);
-  addScopeOptions(command, options->changes, options->baseline);
-  command.add_option("--dump-class", options->dumpClass, "Print what the analysis believes about a class")
-      ->type_name("NAME");
-  addFixOptions(command, options->fixes);
-  command.callback([options, &host, &status] { status = check(*options, host); });
 }
 
 } // namespace durable::cli

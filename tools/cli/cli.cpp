@@ -1,12 +1,197 @@
-#include "checks/project/paths.h"
+// Declares every command and option. Only this file includes CLI11, which is slow to compile.
+#include "tools/cli/cli.h"
+
+#include "checks/files/paths.h"
 #include "parsers/text.h"
-#include "tools/cli/options.h"
-#include "tools/output/terminal.h"
+#include "tools/cli/audit.h"
+#include "tools/cli/check.h"
+#include "tools/cli/graph.h"
+#include "tools/cli/init.h"
+#include "tools/cli/lsp.h"
+#include "tools/cli/manual.h"
+#include "tools/cli/review.h"
+#include "tools/lib/output/formats.h"
+#include "tools/lib/output/terminal.h"
 
 #include <CLI/CLI.hpp>
 
 namespace durable::cli {
 namespace {
+
+/// An option that may be repeated, each time with a comma-separated list.
+void addRuleList(CLI::App& command, const std::string& name, const std::string& help,
+                 const std::function<void(const std::vector<std::string>&)>& store) {
+  command
+      .add_option_function<std::vector<std::string>>(
+          name,
+          [store](const std::vector<std::string>& lists) {
+            std::vector<std::string> patterns;
+            for (const std::string& list : lists)
+              for (const std::string_view pattern : split(list, ','))
+                patterns.emplace_back(pattern);
+            store(patterns);
+          },
+          help)
+      ->allow_extra_args(false)
+      ->type_name("RULES");
+}
+
+void addProjectOptions(CLI::App& command, Request& request) {
+  command.add_option("paths", request.paths, "Files or folders (default: the current folder)")
+      ->type_name("PATH");
+  command.add_option("--env", request.environment, "Judge only this Wrangler environment")->type_name("NAME");
+  command.add_option("--config", request.config, "Read only this Wrangler config")->type_name("FILE");
+  command
+      .add_option("--threads", request.threads, "How many threads to use (default: one per core, up to 8)")
+      ->type_name("N");
+}
+
+void addSelectionOptions(CLI::App& command, Selection& selection) {
+  addRuleList(command, "--select", "Run only these rules: names, globs or \"all\"",
+              [&](const auto& it) { selection.select = it; });
+  addRuleList(command, "--extend-select", "Run these rules too",
+              [&](const auto& it) { selection.extendSelect = it; });
+  addRuleList(command, "--ignore", "Do not run these rules", [&](const auto& it) { selection.ignore = it; });
+}
+
+void addScopeOptions(CLI::App& command, ChangeOptions& changes, BaselineOptions& baseline) {
+  CLI::Option* staged = command.add_flag("--staged", changes.staged, "Judge what is about to be committed");
+  CLI::Option* since = command
+                           .add_option_function<std::string>(
+                               "--since", [&](const std::string& name) { changes.since = name; },
+                               "Judge the changes since the merge base with this commit")
+                           ->type_name("REF");
+  CLI::Option* read =
+      command.add_option("--baseline", baseline.read, "Hide the findings in this file")->type_name("FILE");
+  CLI::Option* write =
+      command.add_option("--write-baseline", baseline.write, "Record today's findings in this file")
+          ->type_name("FILE")
+          ->excludes(staged, since, read);
+  CLI::Option* prune =
+      command.add_flag("--prune-baseline", baseline.prune, "Remove the entries whose finding is gone")
+          ->excludes(staged, since, write);
+  command.add_flag("--no-baseline", baseline.ignore, "Show what the baseline hides")
+      ->excludes(read, write, prune);
+}
+
+void addFixOptions(CLI::App& command, FixOptions& options) {
+  command.add_flag("--fix", options.fix, "Apply the safe fixes, and report what remains");
+  command.add_flag("--unsafe-fixes", options.unsafeFixes, "Apply the fixes that need review as well");
+  command.add_flag("--diff", options.diff,
+                   "Print the fixes as a patch instead of the report; change nothing");
+  command
+      .add_option("--export-fixes", options.exportFile,
+                  "Write the fixes as YAML for clang-apply-replacements; change nothing")
+      ->type_name("FILE");
+}
+
+void addTargetOptions(CLI::App& command, review::Target& target) {
+  const auto add = [&](const char* name, auto& setting, const char* type, const char* help) {
+    command.add_option(name, setting, help)
+        ->type_name(type)
+        ->group("Where to post (default: from the CI job's variables)");
+  };
+  add("--forge", target.forge, "NAME", "github or gitlab");
+  add("--repository", target.repository, "NAME", "OWNER/NAME, or a GitLab project's path or id");
+  add("--pull-request,--merge-request", target.number, "N", "Its number");
+  add("--base", target.base, "REF", "The commit that it will be merged into");
+  add("--head", target.head, "REF", "Its newest commit");
+  add("--api-url", target.apiUrl, "URL", "The REST API");
+  add("--graphql-url", target.graphqlUrl, "URL", "GitHub's GraphQL API");
+}
+
+void addCheck(CLI::App& app, Host& host, ExitStatus& status) {
+  const auto options = std::make_shared<CheckOptions>();
+  const std::vector<std::string_view> formats = output::formatNames();
+  CLI::App& command = *app.add_subcommand("check", "Report faults (the default command)");
+  command.add_option("--format", options->format, listed({formats.begin(), formats.end()}))
+      ->type_name("FORMAT");
+  addSelectionOptions(command, options->request.selection);
+  command.add_option("--fail-on", options->failOn, "error, warning (the default), note or never")
+      ->type_name("LEVEL");
+  addProjectOptions(command, options->request);
+  addScopeOptions(command, options->changes, options->baseline);
+  command.add_option("--dump-class", options->dumpClass, "Print what the analysis believes about a class")
+      ->type_name("NAME");
+  addFixOptions(command, options->fixes);
+  command.callback([options, &host, &status] { status = runCheck(*options, host); });
+}
+
+void addManual(CLI::App& app, Host& host, ExitStatus& status) {
+  app.add_subcommand("rules", "List the rules")->callback([&] { status = listRules(host); });
+  const auto rule = std::make_shared<std::string>();
+  CLI::App& command = *app.add_subcommand("explain", "Print a rule's page of the manual");
+  command.add_option("rule", *rule, "A name from `durable-tidy rules`")->required()->type_name("RULE");
+  command.callback([rule, &host, &status] { status = explain(*rule, host); });
+}
+
+void addGraph(CLI::App& app, Host& host, ExitStatus& status) {
+  const auto options = std::make_shared<GraphOptions>();
+  CLI::App& command =
+      *app.add_subcommand("graph", "Draw what wakes what, and mark the loops that never decay");
+  addProjectOptions(command, options->request);
+  command.add_option("--format", options->format, "mermaid (the default), dot or json")->type_name("FORMAT");
+  command.add_option("--class", options->className, "Draw only this class and what it touches")
+      ->type_name("NAME");
+  command.callback([options, &host, &status] { status = runGraph(*options, host); });
+}
+
+void addAudit(CLI::App& app, Host& host, ExitStatus& status) {
+  const auto options = std::make_shared<AuditOptions>();
+  CLI::App& command = *app.add_subcommand("audit", "Report what to know before moving compatibility_date");
+  command
+      .add_option("--to", options->targetDate,
+                  concat("The date to move to (default: ", options->targetDate, ")"))
+      ->type_name("DATE");
+  command.add_option("--objects", options->objects, "How many objects to price (default: 1)")->type_name("N");
+  command.add_option("--format", options->format, "text (the default), markdown or json")
+      ->type_name("FORMAT");
+  addProjectOptions(command, options->request);
+  command.callback([options, &host, &status] { status = runAudit(*options, host); });
+}
+
+void addInit(CLI::App& app, Host& host, ExitStatus& status) {
+  const auto options = std::make_shared<InitOptions>();
+  CLI::App& command = *app.add_subcommand("init", "Add a pre-commit hook, and offer a baseline");
+  command
+      .add_option("--hook", options->manager, "husky, lefthook, pre-commit or git (default: the one in use)")
+      ->type_name("MANAGER");
+  command
+      .add_option("--command", options->program, "How the hook starts durable-tidy: \"yarn durable-tidy\"")
+      ->type_name("COMMAND");
+  CLI::Option* baseline =
+      command.add_flag("--baseline", options->baseline, "Record today's findings unasked");
+  command.add_flag("--no-baseline", options->noBaseline, "Do not offer a baseline")->excludes(baseline);
+  command.callback([options, &host, &status] { status = runInit(*options, host); });
+}
+
+void addReview(CLI::App& app, Host& host, ExitStatus& status) {
+  const auto options = std::make_shared<review::Options>();
+  const std::vector<std::string_view> formats = output::formatNames();
+  CLI::App& command = *app.add_subcommand("review", "Comment on what a pull request introduces");
+  command.footer("The token is read from GITHUB_TOKEN or GITLAB_TOKEN.");
+  command.add_flag("--dry-run", options->isDryRun, "Print the comments instead of posting them");
+  command.add_option("--format", options->format, listed({formats.begin(), formats.end()}))
+      ->type_name("FORMAT");
+  addSelectionOptions(command, options->request.selection);
+  command
+      .add_option_function<std::string>(
+          "--fail-on",
+          [options = options.get()](const std::string& name) { options->failOn.emplace(failOnNamed(name)); },
+          "error, warning (the default), note or never")
+      ->type_name("LEVEL");
+  addProjectOptions(command, options->request);
+  addTargetOptions(command, options->target);
+  command.callback([options, &host, &status] { status = runReview(*options, host); });
+}
+
+void addLsp(CLI::App& app, Host& host, ExitStatus& status) {
+  const auto selection = std::make_shared<Selection>();
+  CLI::App& command = *app.add_subcommand("lsp", "Serve findings to an editor, on standard input and output");
+  addSelectionOptions(command, *selection);
+  command.add_flag("--stdio")->description("Has no effect; some editors pass it");
+  command.callback([selection, &host, &status] { status = runLsp(*selection, host); });
+}
 
 std::vector<std::string_view> commandNames(const CLI::App& app) {
   std::vector<std::string_view> names;

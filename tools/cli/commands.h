@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/report/runner.h"
+#include "checks/run/analysis.h"
 #include "tools/cli/cli.h"
 
 /// What the commands share.

@@ -1,13 +1,12 @@
 #include "tools/cli/fix.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "parsers/text.h"
-#include "tools/fix/diff.h"
-#include "tools/fix/write.h"
-#include "tools/fix/yaml.h"
-#include "tools/output/terminal.h"
+#include "tools/lib/fix/diff.h"
+#include "tools/lib/fix/write.h"
+#include "tools/lib/fix/yaml.h"
+#include "tools/lib/output/terminal.h"
 
-#include <CLI/CLI.hpp>
 #include <fstream>
 #include <sstream>
 
@@ -64,17 +63,6 @@ std::string coloured(std::string_view patch) {
 }
 
 } // namespace
-
-void addFixOptions(CLI::App& command, FixOptions& options) {
-  command.add_flag("--fix", options.fix, "Apply the safe fixes, and report what remains");
-  command.add_flag("--unsafe-fixes", options.unsafeFixes, "Apply the fixes that need review as well");
-  command.add_flag("--diff", options.diff,
-                   "Print the fixes as a patch instead of the report; change nothing");
-  command
-      .add_option("--export-fixes", options.exportFile,
-                  "Write the fixes as YAML for clang-apply-replacements; change nothing")
-      ->type_name("FILE");
-}
 
 bool runFixes(const FixOptions& options, const std::function<Checked()>& checkAgain, Checked& checked,
               Host& host) {

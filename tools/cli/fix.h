@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/cli/options.h"
+#include "tools/cli/commands.h"
 
 #include <functional>
 
@@ -16,8 +16,6 @@ struct FixOptions {
   /// Source files will be changed on disk.
   bool writes() const { return (fix || unsafeFixes) && !diff && exportFile.empty(); }
 };
-
-void addFixOptions(CLI::App& command, FixOptions& options);
 
 /// A filtered report, and the analysis that it points into.
 struct Checked {

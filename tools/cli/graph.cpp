@@ -1,23 +1,15 @@
-#include "tools/output/graph.h"
+#include "tools/cli/graph.h"
+
+#include "tools/lib/output/graph.h"
 
 #include "parsers/text.h"
 #include "rules/wake/thresholds.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/options.h"
-#include "tools/output/formats.h"
+#include "tools/lib/output/formats.h"
 
-#include <CLI/CLI.hpp>
 
 namespace durable::cli {
-namespace {
 
-struct GraphOptions {
-  Request request;
-  std::string format = "mermaid";
-  std::string className;
-};
-
-ExitStatus graph(const GraphOptions& options, Host& host) {
+ExitStatus runGraph(const GraphOptions& options, Host& host) {
   requireChoice("--format", options.format, {"mermaid", "dot", "json"});
   const auto analysis = analyse(options.request, host);
   const bool picksClass = !options.className.empty();
@@ -52,19 +44,6 @@ ExitStatus graph(const GraphOptions& options, Host& host) {
   host.err << counted(edges.size(), "edge", "edges") << " in " << counted(classes.size(), "class", "classes")
            << "; " << looping << " on a loop that never decays.\n";
   return Clean;
-}
-
-} // namespace
-
-void addGraph(CLI::App& app, Host& host, ExitStatus& status) {
-  const auto options = std::make_shared<GraphOptions>();
-  CLI::App& command =
-      *app.add_subcommand("graph", "Draw what wakes what, and mark the loops that never decay");
-  addProjectOptions(command, options->request);
-  command.add_option("--format", options->format, "mermaid (the default), dot or json")->type_name("FORMAT");
-  command.add_option("--class", options->className, "Draw only this class and what it touches")
-      ->type_name("NAME");
-  command.callback([options, &host, &status] { status = graph(*options, host); });
 }
 
 } // namespace durable::cli

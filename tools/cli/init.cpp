@@ -1,13 +1,14 @@
-#include "checks/project/paths.h"
+#include "tools/cli/init.h"
+
+#include "checks/files/paths.h"
 #include "parsers/text.h"
 #include "tools/cli/baselines.h"
-#include "tools/cli/options.h"
 #include "tools/cli/save_file.h"
-#include "tools/init/edits.h"
-#include "tools/init/hook.h"
-#include "tools/output/terminal.h"
+#include "tools/lib/init/edits.h"
+#include "tools/lib/init/hook.h"
+#include "tools/lib/output/terminal.h"
 
-#include <CLI/CLI.hpp>
+#include <iostream>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
 #include <unistd.h>
@@ -17,14 +18,6 @@ namespace {
 
 constexpr std::string_view settingsName = "durable-tidy.toml";
 constexpr std::string_view baselineName = "durable-tidy-baseline.json";
-
-struct InitOptions {
-  std::string manager;
-  /// Empty means whichever copy of the program is installed.
-  std::string program;
-  bool baseline = false;
-  bool noBaseline = false;
-};
 
 class Setup {
 public:
@@ -149,23 +142,11 @@ private:
 
 } // namespace
 
-void addInit(CLI::App& app, Host& host, ExitStatus& /*status*/) {
-  const auto options = std::make_shared<InitOptions>();
-  CLI::App& command = *app.add_subcommand("init", "Add a pre-commit hook, and offer a baseline");
-  command
-      .add_option("--hook", options->manager, "husky, lefthook, pre-commit or git (default: the one in use)")
-      ->type_name("MANAGER");
-  command
-      .add_option("--command", options->program, "How the hook starts durable-tidy: \"yarn durable-tidy\"")
-      ->type_name("COMMAND");
-  CLI::Option* baseline =
-      command.add_flag("--baseline", options->baseline, "Record today's findings unasked");
-  command.add_flag("--no-baseline", options->noBaseline, "Do not offer a baseline")->excludes(baseline);
-  command.callback([options, &host] {
-    if (!options->manager.empty())
-      requireChoice("--hook", options->manager, init::managerNames());
-    Setup(*options, host).run();
-  });
+ExitStatus runInit(const InitOptions& options, Host& host) {
+  if (!options.manager.empty())
+    requireChoice("--hook", options.manager, init::managerNames());
+  Setup(options, host).run();
+  return Clean;
 }
 
 } // namespace durable::cli

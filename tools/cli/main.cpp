@@ -1,4 +1,4 @@
-#include "checks/project/disk.h"
+#include "checks/files/disk.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/progress.h"
 

@@ -1,7 +1,7 @@
 #include "tools/cli/save_file.h"
 
 #include "parsers/text.h"
-#include "tools/fix/write.h"
+#include "tools/lib/fix/write.h"
 
 namespace durable::cli {
 

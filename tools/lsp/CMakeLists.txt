@@ -1,4 +1,4 @@
-durable_layer(durable_lsp)
-target_link_libraries(durable_lsp PUBLIC durable_output PRIVATE nlohmann_json::nlohmann_json)
-# Messages take little time beside the analysis, and nlohmann/json is slow to optimize.
-target_compile_options(durable_lsp PRIVATE -O1)
+durable_layer(. durable_output)
+target_link_libraries(durable_lsp PRIVATE nlohmann_json::nlohmann_json)
+# Each keystroke passes through here, but nlohmann/json is slow to optimize further.
+target_compile_options(durable_lsp PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,7 +1,7 @@
 #include "tools/review/log.h"
 
 #include "parsers/text.h"
-#include "tools/output/terminal.h"
+#include "tools/lib/output/terminal.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <ostream>

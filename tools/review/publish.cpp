@@ -1,7 +1,7 @@
 #include "tools/review/publish.h"
 
 #include "parsers/text.h"
-#include "tools/output/formats.h"
+#include "tools/lib/output/formats.h"
 #include "tools/review/comments/marker.h"
 #include "tools/review/comments/summary.h"
 #include "tools/review/comments/threads.h"

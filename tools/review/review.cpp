@@ -1,8 +1,8 @@
 #include "tools/review/review.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "parsers/text.h"
-#include "tools/output/formats.h"
+#include "tools/lib/output/formats.h"
 #include "tools/review/comments/summary.h"
 #include "tools/review/publish.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "checks/report/runner.h"
-#include "tools/output/terminal.h"
+#include "checks/run/analysis.h"
+#include "tools/lib/output/terminal.h"
 #include "tools/review/forges/target.h"
 
 #include <iosfwd>

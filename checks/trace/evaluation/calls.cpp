@@ -1,6 +1,6 @@
 #include "checks/platform/vocabulary.h"
 #include "checks/trace/evaluation/contexts.h"
-#include "checks/trace/models/models.h"
+#include "checks/trace/builtins/builtins.h"
 #include "parsers/text.h"
 
 #include <llvm/ADT/SmallVector.h>

@@ -1,4 +1,4 @@
-#include "checks/trace/models/models.h"
+#include "checks/trace/builtins/builtins.h"
 #include "parsers/text.h"
 
 #include <utility>

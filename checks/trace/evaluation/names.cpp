@@ -1,5 +1,5 @@
-#include "checks/project/resolver.h"
-#include "checks/trace/models/models.h"
+#include "checks/files/resolver.h"
+#include "checks/trace/builtins/builtins.h"
 #include "checks/trace/tracer.h"
 #include "parsers/text.h"
 

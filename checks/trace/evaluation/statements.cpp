@@ -1,5 +1,5 @@
 #include "checks/platform/vocabulary.h"
-#include "checks/trace/models/models.h"
+#include "checks/trace/builtins/builtins.h"
 #include "checks/trace/tracer.h"
 
 namespace durable {

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { differencesBetween } from "../../../tools/compare/differences.mjs";
+import { differencesBetween } from "../../../tools/dev/compare-findings/differences.mjs";
 import { binary, repository, temporaryProject } from "../support.mjs";
 
 /** A folder that holds `repos/demo` and `repos/no objects`. */
@@ -20,7 +20,7 @@ function otherBuild(folder, name, script) {
 }
 
 const compare = (cwd, ...args) =>
-  spawnSync(join(repository, "tools/compare-findings"), args, { cwd, encoding: "utf8", env: { ...process.env, BUILD: binary } });
+  spawnSync(join(repository, "tools/dev/compare-findings/run"), args, { cwd, encoding: "utf8", env: { ...process.env, BUILD: binary } });
 
 test("a build does not differ from itself", (t) => {
   const { status, stdout } = compare(workspace(t), binary, binary, "repos");

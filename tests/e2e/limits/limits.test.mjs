@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { chmodSync, copyFileSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { Client } from "../../../tools/lsp/client.mjs";
+import { Client } from "../../../tools/dev/lsp-client.mjs";
 import { Checkout } from "../checkout.mjs";
 import { binary, buildFolder, durableTidy, llvmProgram, temporaryProject, writeFiles } from "../support.mjs";
 import { inputs } from "./inputs.mjs";

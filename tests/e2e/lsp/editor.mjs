@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Client, positionAt } from "../../../tools/lsp/client.mjs";
+import { Client, positionAt } from "../../../tools/dev/lsp-client.mjs";
 import { binary, durableTidy, temporaryProject } from "../support.mjs";
 
 export const capabilities = {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { framed } from "../../../tools/lsp/client.mjs";
+import { framed } from "../../../tools/dev/lsp-client.mjs";
 import { durableTidy, temporaryProject } from "../support.mjs";
 import { Editor, coldFindings } from "./editor.mjs";
 import { below, clean, interval, leaky, leakyRoom, room } from "./project.mjs";

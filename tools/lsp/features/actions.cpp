@@ -2,7 +2,7 @@
 
 #include "checks/fixes/edits.h"
 #include "checks/fixes/layout.h"
-#include "checks/project/parallel.h"
+#include "checks/files/parallel.h"
 #include "parsers/text.h"
 
 namespace durable::lsp {

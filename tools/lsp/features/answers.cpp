@@ -4,7 +4,7 @@
 #include "rules/wake/thresholds.h"
 #include "tools/lsp/features/actions.h"
 #include "tools/lsp/features/hover.h"
-#include "tools/output/graph.h"
+#include "tools/lib/output/graph.h"
 
 #include <nlohmann/json.hpp>
 

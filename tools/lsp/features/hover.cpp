@@ -3,8 +3,8 @@
 #include "checks/platform/compatibility.h"
 #include "parsers/limits.h"
 #include "parsers/text.h"
-#include "tools/output/markdown.h"
-#include "tools/output/terminal.h"
+#include "tools/lib/output/markdown.h"
+#include "tools/lib/output/terminal.h"
 
 namespace durable::lsp {
 namespace {

@@ -1,7 +1,7 @@
 #include "tools/lsp/protocol/places.h"
 
-#include "checks/project/paths.h"
-#include "tools/output/uri.h"
+#include "checks/files/paths.h"
+#include "tools/lib/output/uri.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>

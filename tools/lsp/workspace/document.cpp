@@ -1,7 +1,7 @@
 #include "tools/lsp/workspace/document.h"
 
-#include "checks/project/parallel.h"
-#include "checks/project/paths.h"
+#include "checks/files/parallel.h"
+#include "checks/files/paths.h"
 #include "parsers/limits.h"
 #include "parsers/text.h"
 

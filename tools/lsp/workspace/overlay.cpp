@@ -1,7 +1,7 @@
 #include "tools/lsp/workspace/overlay.h"
 
-#include "checks/project/memory_files.h"
-#include "checks/project/paths.h"
+#include "checks/files/memory_files.h"
+#include "checks/files/paths.h"
 
 namespace durable::lsp {
 namespace {

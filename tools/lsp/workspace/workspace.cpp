@@ -1,6 +1,6 @@
 #include "tools/lsp/workspace/workspace.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "parsers/text.h"
 
 namespace durable::lsp {

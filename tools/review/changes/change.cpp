@@ -1,6 +1,6 @@
 #include "tools/review/changes/change.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "parsers/text.h"
 
 namespace durable::review {

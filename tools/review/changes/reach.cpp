@@ -2,7 +2,7 @@
 
 #include "checks/platform/compatibility.h"
 #include "checks/platform/flags.h"
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 
 namespace durable::review {
 namespace {

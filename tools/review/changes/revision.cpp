@@ -1,6 +1,6 @@
 #include "tools/review/changes/revision.h"
 
-#include "checks/project/paths.h"
+#include "checks/files/paths.h"
 #include "rules/rules.h"
 
 namespace durable::review {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "checks/report/runner.h"
-#include "tools/git/repository.h"
+#include "checks/run/analysis.h"
+#include "tools/lib/git/repository.h"
 
 namespace durable::review {
 

@@ -1,7 +1,7 @@
 #include "tools/review/comments/suggestion.h"
 
 #include "checks/fixes/edits.h"
-#include "tools/output/terminal.h"
+#include "tools/lib/output/terminal.h"
 
 #include <llvm/ADT/StringExtras.h>
 

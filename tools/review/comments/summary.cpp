@@ -3,8 +3,8 @@
 #include "checks/platform/flags.h"
 #include "parsers/text.h"
 #include "rules/wake/thresholds.h"
-#include "tools/output/graph.h"
-#include "tools/output/markdown.h"
+#include "tools/lib/output/graph.h"
+#include "tools/lib/output/markdown.h"
 #include "tools/review/changes/reach.h"
 #include "tools/review/comments/marker.h"
 

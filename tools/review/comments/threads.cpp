@@ -1,7 +1,7 @@
 #include "tools/review/comments/threads.h"
 
 #include "parsers/text.h"
-#include "tools/output/markdown.h"
+#include "tools/lib/output/markdown.h"
 #include "tools/review/comments/marker.h"
 #include "tools/review/comments/suggestion.h"
 

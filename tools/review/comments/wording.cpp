@@ -1,8 +1,8 @@
 #include "tools/review/comments/wording.h"
 
 #include "parsers/text.h"
-#include "tools/output/markdown.h"
-#include "tools/output/uri.h"
+#include "tools/lib/output/markdown.h"
+#include "tools/lib/output/uri.h"
 
 namespace durable::review {
 namespace {

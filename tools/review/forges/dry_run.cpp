@@ -1,5 +1,5 @@
 #include "parsers/text.h"
-#include "tools/output/terminal.h"
+#include "tools/lib/output/terminal.h"
 #include "tools/review/forges/forge.h"
 
 namespace durable::review {

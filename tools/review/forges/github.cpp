@@ -1,5 +1,5 @@
 #include "parsers/text.h"
-#include "tools/output/uri.h"
+#include "tools/lib/output/uri.h"
 #include "tools/review/forges/api.h"
 #include "tools/review/forges/forge.h"
 

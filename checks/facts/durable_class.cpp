@@ -1,0 +1,261 @@
+#include "checks/facts/durable_class.h"
+
+#include "checks/trace/tracer.h"
+#include "parsers/text.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace durable {
+namespace {
+
+bool lists(const std::vector<std::string_view>& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool isMethod(const ir::Member& member) {
+  if (!member.function || member.isStatic || member.function->isSetter)
+    return false;
+  return !member.isField || (*member.function->body)[0].kind == ir::Kind::Function;
+}
+
+} // namespace
+
+DurableClass::DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& type, std::string name)
+    : tracer_(std::move(tracer)), type_(type), name_(std::move(name)) {
+  traceEntries();
+  if (!exceededLimit().empty())
+    entries_.clear();
+  index();
+  hibernatesSockets_ = !steps(Effect::AcceptHibernatable).empty();
+  if (const Hibernation mode = type.framework ? type.framework->hibernation : Hibernation::OnlyIfAccepted;
+      mode != Hibernation::OnlyIfAccepted) {
+    const Value* option = tracer_->staticField(type, "options").option("hibernate");
+    hibernatesSockets_ |= option ? option->truth() == true : mode == Hibernation::UnlessTurnedOff;
+  }
+  tracer_->close();
+}
+
+DurableClass::~DurableClass() = default;
+
+const std::set<const ir::Module*>& DurableClass::modules() const {
+  return tracer_->modulesUsed();
+}
+
+std::string_view DurableClass::exceededLimit() const {
+  return tracer_->exceededLimit();
+}
+
+std::optional<Role> DurableClass::roleOf(const ir::Member& member) const {
+  const std::string_view name = member.name;
+  const Framework* framework = type_.framework;
+  const bool hasHooks = type_.opaque || (framework && framework->isLibrary());
+  if (framework && lists(framework->startUpHooks, name))
+    return std::nullopt;
+  if (name == "alarm" || (framework ? lists(framework->alarmHooks, name) : type_.opaque && name == "onAlarm"))
+    return Role::Alarm;
+  if (name == "fetch" || (hasHooks && name == "onRequest"))
+    return Role::Request;
+  if (isOneOf(name, {"webSocketMessage", "webSocketClose", "webSocketError"}) ||
+      (hasHooks && (isOneOf(name, {"onMessage", "onClose"}) || name.starts_with("onWebSocket"))))
+    return Role::Socket;
+  const bool looksLikeHook = name.size() > 2 && name.starts_with("on") && name[2] >= 'A' && name[2] <= 'Z';
+  if (hasHooks && member.visibility != ir::Visibility::Private &&
+      (looksLikeHook || member.visibility == ir::Visibility::Protected))
+    return Role::Hook;
+  // A class with no base has no RPC. One without `fetch` is a sketch, and is given the benefit of the doubt.
+  const bool hasRpc = framework || type_.opaque || !type_.find("fetch").member;
+  if (hasRpc && member.visibility == ir::Visibility::Public)
+    return Role::Rpc;
+  return std::nullopt;
+}
+
+void DurableClass::traceEntries() {
+  const Activation& startUp = tracer_->startUp(type_, type_.framework ? type_.framework->startUpHooks
+                                                                      : std::vector<std::string_view>());
+  entries_.push_back({Role::StartUp, "start-up", &startUp, location()});
+  const auto add = [&](Role role, std::string_view name) {
+    const ClassValue::Found found = type_.find(name);
+    if (const Activation* code = found.member ? tracer_->enter(name) : nullptr)
+      entries_.push_back(
+          {role, found.member->name, code, found.home->scope->module->at(found.member->nameSpan)});
+  };
+  for (const ClassValue* level = &type_; level && level->definition; level = level->base)
+    for (const ir::Member& member : level->definition->members)
+      if (exceededLimit().empty() && isMethod(member) && type_.find(member.name).member == &member)
+        if (const std::optional<Role> role = roleOf(member))
+          add(*role, member.name);
+
+  // A scheduled callback may be private, and may schedule others.
+  for (size_t known = ~size_t{0}; known != tracer_->scheduledNames().size();) {
+    const std::set<std::string_view> names = tracer_->scheduledNames();
+    known = names.size();
+    for (const std::string_view name : names) {
+      if (const auto found = std::ranges::find(entries_, name, &EntryPoint::name); found == entries_.end())
+        add(Role::Scheduled, name);
+      else if (found->role == Role::Rpc || found->role == Role::Hook)
+        found->role = Role::Scheduled;
+    }
+    tracer_->finish();
+  }
+}
+
+void DurableClass::index() {
+  std::vector<const Activation*> queue;
+  llvm::DenseSet<const Activation*> seen;
+  for (const EntryPoint& entry : entries_)
+    if (seen.insert(entry.code).second)
+      queue.push_back(entry.code);
+  for (size_t i = 0; i < queue.size(); ++i)
+    for (const Step* step : queue[i]->steps) {
+      if (!flowEffects.has(step->effect))
+        steps_[static_cast<size_t>(step->effect)].push_back(step);
+      if (step->is(Effect::Assign) && step->place)
+        assignments_[{step->place->owner, step->place->key}].push_back(step);
+      if (!step->callee)
+        continue;
+      callers_[step->callee].push_back(step);
+      if (!step->has(Trait::Recursive))
+        callSites_[step->callee->function].insert(step->at);
+      if (step->timing == Timing::Handler)
+        entries_.push_back(
+            {Role::Handler, step->name.empty() ? step->callee->name() : step->name, step->callee, step->at});
+      if (seen.insert(step->callee).second)
+        queue.push_back(step->callee);
+    }
+  for (EntryPoint& entry : entries_) {
+    entry.alsoCalledInside = callSites_.contains(entry.code->function);
+    if (entry.role != Role::Handler || !entriesByCode_.contains(entry.code))
+      entriesByCode_.emplace(entry.code, &entry);
+  }
+}
+
+const EntryPoint* DurableClass::entry(std::string_view name) const {
+  const auto found = std::ranges::find(entries_, name, &EntryPoint::name);
+  return found == entries_.end() || found->role == Role::Handler ? nullptr : &*found;
+}
+
+std::vector<const EntryPoint*> DurableClass::wokenBy(const Step& arm) const {
+  std::vector<const EntryPoint*> woken;
+  for (const EntryPoint& entry : entries_)
+    if (arm.has(Trait::Scheduled) ? entry.role != Role::Handler && entry.name == arm.name
+                                  : entry.role == Role::Alarm)
+      woken.push_back(&entry);
+  return woken;
+}
+
+std::vector<Occurrence> DurableClass::occurrences(const Step& step, const StepFilter& follow) const {
+  struct Visit {
+    const Step* step;
+    size_t inner;
+  };
+  std::vector<Visit> queue{{&step, 0}};
+  llvm::DenseSet<const Activation*> seen{step.owner};
+  std::vector<Occurrence> found;
+  for (size_t i = 0; i < queue.size(); ++i) {
+    const Activation* code = queue[i].step->owner;
+    for (auto [entry, end] = entriesByCode_.equal_range(code); entry != end; ++entry) {
+      Occurrence& occurrence = found.emplace_back(Occurrence{entry->second, {queue[i].step}});
+      for (size_t at = i; at != 0; at = queue[at].inner)
+        occurrence.path.push_back(queue[queue[at].inner].step);
+    }
+    if (const auto callers = callers_.find(code); callers != callers_.end())
+      for (const Step* caller : callers->second)
+        if (!seen.contains(caller->owner) && follow(*caller)) {
+          seen.insert(caller->owner);
+          queue.push_back({caller, i});
+        }
+  }
+  // A helper that happens to be public makes a poorer story than the entry point that calls it.
+  std::ranges::stable_sort(found, {}, [](const Occurrence& it) {
+    return std::tuple(it.entry->alsoCalledInside && !it.entry->isWake(), it.path.size(), it.entry);
+  });
+  return found;
+}
+
+Occurrence DurableClass::occurrence(const Step& step) const {
+  std::vector<Occurrence> all = occurrences(step, anyStep);
+  return all.empty() ? Occurrence() : std::move(all.front());
+}
+
+const Step& DurableClass::siteOf(const Path& path) const {
+  size_t depth = path.size() - 1;
+  for (size_t inner = depth; inner > 0; --inner) {
+    const auto sites = callSites_.find(path[inner]->owner->function);
+    if (sites == callSites_.end() || sites->second.size() < 2 || path[inner]->isInCatch())
+      break;
+    depth = inner - 1;
+  }
+  return *path[depth];
+}
+
+void DurableClass::followFields(Origins origins, Sources& sources, std::vector<const Place*>& places) const {
+  const auto add = [&](Origins more) {
+    sources |= more.sources;
+    for (const Place* place : more.places())
+      if (std::ranges::find(places, place) == places.end())
+        places.push_back(place);
+  };
+  add(origins);
+  constexpr size_t mostPlaces = 64;
+  for (size_t i = 0; i < std::min(places.size(), mostPlaces); ++i) {
+    const Place& place = *places[i];
+    const auto assigned = assignments_.find({place.owner, place.key});
+    if (place.isStored() || assigned == assignments_.end())
+      continue;
+    for (const Step* assignment : assigned->second)
+      if (assignment->place->overlaps(place))
+        add(assignment->value.origins);
+  }
+}
+
+Sources DurableClass::sourcesBehind(Origins origins) const {
+  Sources sources;
+  std::vector<const Place*> places;
+  followFields(origins, sources, places);
+  return sources;
+}
+
+std::vector<const Place*> DurableClass::placesBehind(Origins origins) const {
+  Sources sources;
+  std::vector<const Place*> places;
+  followFields(origins, sources, places);
+  return places;
+}
+
+bool DurableClass::isDurable(const Place& place) const {
+  if (place.isStored())
+    return true;
+  const auto assigned = assignments_.find({place.owner, place.key});
+  const bool isLoaded =
+      assigned != assignments_.end() && std::ranges::any_of(assigned->second, [](const Step* step) {
+        return step->value.origins.has(Source::Stored) && !step->value.origins.has(Source::Incremented);
+      });
+  return isLoaded || std::ranges::any_of(steps(Effect::Write), [&](const Step* write) {
+           return write->value.origins.mentions(place);
+         });
+}
+
+bool DurableClass::reachesSyntaxError() const {
+  return std::ranges::any_of(steps(Effect::Escape),
+                             [](const Step* step) { return step->has(Trait::Unclear); });
+}
+
+bool DurableClass::selfEscapes() const {
+  return std::ranges::count(steps(Effect::Escape), "this", &Step::name) > 0;
+}
+
+std::vector<const Step*> DurableClass::readsOf(const Place& field) const {
+  std::vector<const Step*> reads = steps(Effect::Recall);
+  std::erase_if(reads, [&](const Step* read) { return !read->place->sharesKeyWith(field); });
+  return reads;
+}
+
+Occurrence DurableClass::firstSqlUse() const {
+  for (const Effect effect : {Effect::Read, Effect::Write, Effect::Delete})
+    for (const Step* step : steps(effect))
+      if (Occurrence use = step->has(Trait::UsesSql) ? occurrence(*step) : Occurrence())
+        return use;
+  return {};
+}
+
+} // namespace durable

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "checks/facts/jobs.h"
+
+/// What shows that an entry point takes on a job for its caller, whether or not it then waits for the job.
+namespace durable {
+
+/// The `return`s that give the caller its answer once the path has been taken. A router's own result mixes
+/// all its routes, so the innermost function whose result is used speaks.
+std::vector<const Step*> answersAfter(const Path& path);
+/// Its own, and those of the data inside it.
+Sources sourcesOf(const Value& value);
+const Step* answerWith(const std::vector<const Step*>& answers, const std::function<bool(Sources)>& wanted);
+/// Whether the entry point, or the route that the path takes, has such a name.
+bool isNamed(const Occurrence& occurrence, bool (*names)(std::string_view));
+bool marksBusy(const Step& write);
+/// A write before the job's work that records it. The job must change that record later, which tells a
+/// job's status from ordinary data that happens to be "pending".
+const Step* recordOf(const Path& path, std::span<const Step* const> started, const Job& job);
+/// What a `submit` starts as `run` is a job whatever its body, unless that only uses the object's storage.
+Job namedJob(const Occurrence& occurrence, std::span<const Step* const> started);
+
+} // namespace durable

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "checks/facts/jobs.h"
+
+namespace durable {
+
+/// Why an entry point counts as taking on a job for its caller.
+struct HandOff {
+  /// The write that records the job or marks the object busy.
+  const Step* record = nullptr;
+  /// The `return` that acknowledges it.
+  const Step* acknowledgement = nullptr;
+  /// It is called `submit` or `enqueue`.
+  bool named = false;
+  /// It is called `start` or the like, or it does nothing else.
+  bool onlyStarts = false;
+
+  explicit operator bool() const { return record || acknowledgement || named || onlyStarts; }
+};
+
+/// Work that is started and not awaited, as one entry point reaches it.
+struct Detachment {
+  /// Its path ends in the first of `steps`.
+  Occurrence start;
+  /// The promises that one statement or `waitUntil` takes.
+  std::vector<const Step*> steps;
+  Location at;
+  Job job;
+  /// Empty unless there is a job and a caller hands it off.
+  HandOff handOff;
+
+  /// "`upload`", or "the job".
+  std::string subject() const;
+};
+
+/// A hand-off that waits for its job and does not use the result.
+struct AwaitedJob {
+  Occurrence wait;
+  Job job;
+  HandOff handOff;
+  /// The entry point that reports the job's status, if that is what shows the hand-off.
+  const EntryPoint* statusReport = nullptr;
+};
+
+/// Every detached job, once for each entry point that starts it.
+const std::vector<Detachment>& detachedJobs(const DurableClass& type, JobLimits limits);
+/// One for each place that detaches a job for a caller.
+std::vector<const Detachment*> handedOffJobs(const DurableClass& type, JobLimits limits);
+/// Detached steps that wait for something, job or not, grouped as in `Detachment::steps`.
+const std::vector<std::vector<const Step*>>& detachedWork(const DurableClass& type);
+std::vector<AwaitedJob> awaitedJobs(const DurableClass& type, JobLimits limits);
+
+} // namespace durable

@@ -1,0 +1,230 @@
+#include "checks/facts/jobs.h"
+
+#include "checks/platform/vocabulary.h"
+#include "parsers/text.h"
+
+namespace durable {
+namespace {
+
+using Form = Job::Form;
+
+constexpr int plenty = 99;
+constexpr double millisecondsPerSecond = 1000;
+
+/// A timer that only bounds another wait is not itself waited out.
+bool isPartOfWork(const Step& step) {
+  const bool isDeadline = step.has(Trait::Raced) && !step.reach().has(Effect::Remote);
+  return step.isWaitedFor() && !isDeadline && !step.is(Effect::Recovered);
+}
+
+bool comparesWithAtMost(const Guard& guard, double limit) {
+  return guard.anyTest([&](const Comparison& test, bool) {
+    return test.operation.starts_with('<') && (test.right.greatest().value_or(limit + 1) <= limit ||
+                                               test.left.greatest().value_or(limit + 1) <= limit);
+  });
+}
+
+/// A loop that waits for something local, with sleeps that add up to less than one long one.
+bool isBriefPoll(const Loop& loop, const Step& wait, double limitSeconds) {
+  const auto mayBeLong = [&](const Step& sleep) {
+    return sleep.value.open || !sleep.value.greatest() ||
+           *sleep.value.greatest() * *loop.bound >= limitSeconds * millisecondsPerSecond;
+  };
+  return loop.bound && loop.leavesEarly && !reaches(wait, {{Effect::Sleep}, mayBeLong});
+}
+
+/// A function that calls itself to try again, a few times at most.
+bool isRetryCall(const Step& call, double limit) {
+  bool countsAttempts = false;
+  for (const ir::Node* parameter : call.callee->function->parameters)
+    ir::walk(parameter,
+             [&](const ir::Node& part) { countsAttempts |= vocabulary::namesAttempts(part.text); });
+  return countsAttempts || call.isInCatch() || call.findGuard([&](const Guard& guard) {
+    return vocabulary::namesAttempts(guard.at.text()) || comparesWithAtMost(guard, limit);
+  });
+}
+
+} // namespace
+
+std::string JobLimits::key() const {
+  return concat(std::to_string(retryAttempts), " ", std::to_string(stepsInARow), " ",
+                std::to_string(sleepSeconds));
+}
+
+std::string describeOperation(const Step& step) {
+  if (step.is(Effect::Sleep))
+    return "a sleep";
+  if (step.name == "read" && step.target.empty())
+    return "a remote stream";
+  const bool isBinding = !step.target.empty() && !step.has(Trait::ModelWithTools);
+  return ticked(
+      concat(isBinding ? step.target : "", isBinding ? "." : "", step.name.empty() ? "fetch" : step.name));
+}
+
+std::string Job::describe() const {
+  const std::string operation = describeOperation(*path.back());
+  switch (form) {
+  case Form::Steps: return concat("makes ", std::to_string(length), " remote calls in a row");
+  case Form::Sleep: return "sleeps for a long time";
+  case Form::Monitor: return "waits for as long as the container runs";
+  case Form::Recursion: return concat("awaits ", operation, " and calls itself again");
+  case Form::ModelWithTools: return "runs a model with tools";
+  case Form::EachLoop:
+  case Form::OpenLoop: return concat("awaits ", operation, " in a loop");
+  default: return "runs the job";
+  }
+}
+
+const Jobs& Jobs::of(const DurableClass& type, JobLimits limits) {
+  return type.cached<Jobs>(limits.key(), [&] { return Jobs(limits); });
+}
+
+bool Jobs::isRetry(const Loop& loop) const {
+  if (!loop.bound)
+    return loop.triesAgain && loop.form == Loop::Form::While;
+  return *loop.bound < limits_.stepsInARow ||
+         (*loop.bound <= limits_.retryAttempts && (loop.leavesEarly || loop.triesAgain));
+}
+
+/// What one step amounts to, the loops around it left aside.
+Jobs::Work Jobs::workOf(const Step& step) const {
+  Work work;
+  if (step.is(Effect::Remote)) {
+    work.length = work.certainLength = 1;
+    if (step.has(Trait::ModelWithTools))
+      work.form = Form::ModelWithTools;
+    if (step.has(Trait::ContainerMonitor))
+      work.form = Form::Monitor;
+  } else if (step.is(Effect::Sleep)) {
+    if (step.value.least().value_or(0) >= limits_.sleepSeconds * millisecondsPerSecond)
+      work.form = Form::Sleep;
+  } else if (step.callee && !step.has(Trait::Recursive) && step.reach().hasAny(waits) &&
+             !step.is(Effect::Interval) && !step.is(Effect::Recovered)) {
+    return workOf(*step.callee);
+  } else {
+    return work;
+  }
+  work.waits = true;
+  return work;
+}
+
+/// The most remote operations on one path that meets no failure. Those started together count once.
+int Jobs::longestRun(const Activation& code) const {
+  std::vector<int> before(code.steps.size(), -1);
+  before[0] = 0;
+  int longest = 0;
+  const Step* groupStart = nullptr;
+  for (const Step* step : code.steps) {
+    if (before[step->index] < 0 || step->is(Effect::Reject) || step->is(Effect::Throw))
+      continue;
+    const int own = isPartOfWork(*step) && !step->isInCatch() ? workOf(*step).length : 0;
+    int after = before[step->index] + own;
+    if (own > 0 && step->has(Trait::Concurrent)) {
+      if (!groupStart || groupStart->consumer != step->consumer)
+        groupStart = step;
+      after = std::max(before[step->index], before[groupStart->index] + own);
+    }
+    after = std::min(after, plenty);
+    longest = std::max(longest, after);
+    for (const Step::Edge* edge = step->successors; edge; edge = edge->next)
+      if (edge->to->index > step->index)
+        before[edge->to->index] = std::max(before[edge->to->index], after);
+  }
+  return longest;
+}
+
+const Jobs::Work& Jobs::workOf(const Activation& code) const {
+  const auto [entry, isNew] = work_.try_emplace(&code);
+  Work& result = entry->second;
+  if (!isNew)
+    return result;
+  Work work;
+  int longestStep = 0;
+  const Step* recursion = nullptr;
+  for (const Step* step : code.steps) {
+    if (!isPartOfWork(*step))
+      continue;
+    if (step->has(Trait::Recursive) && step->callee->function == code.function &&
+        !isRetryCall(*step, limits_.retryAttempts))
+      recursion = step;
+    Work own = workOf(*step);
+    if (!own.waits)
+      continue;
+    own.loop = nullptr;
+    if (step->isInCatch())
+      own.form = Form::None;
+    for (const Loop* loop = step->waitingLoop; loop; loop = loop->outer)
+      if (!isRetry(*loop) && !(own.length == 0 && isBriefPoll(*loop, *step, limits_.sleepSeconds))) {
+        own.loop = loop;
+        own.form = std::max(own.form, loop->form == Loop::Form::While ? Form::OpenLoop : Form::EachLoop);
+      }
+    if (!work.waits || own.form > work.form) {
+      work.form = own.form;
+      work.witness = step;
+      work.loop = own.loop;
+    }
+    if (own.length > longestStep && !step->isInCatch()) {
+      longestStep = own.length;
+      work.longest = step;
+    }
+    if (!step->has(Trait::Concurrent) &&
+        !step->findGuard([](const Guard& guard) { return guard.form == Guard::Form::Enclosing; }))
+      work.certainLength = std::min(work.certainLength + own.certainLength, plenty);
+    work.waits = true;
+  }
+  work.length = work.waits ? longestRun(code) : 0;
+  if (recursion && work.waits && work.form < Form::Recursion)
+    work.form = Form::Recursion;
+  result = work;
+  return result;
+}
+
+Job Jobs::explain(const Step& step, Form form) const {
+  Job job{form, {&step}};
+  while (job.path.back()->callee && !job.path.back()->is(Effect::Sleep)) {
+    const Work& work = workOf(*job.path.back()->callee);
+    const Step* next = form == Form::Steps && work.longest ? work.longest : work.witness;
+    if (!next || std::ranges::find(job.path, next) != job.path.end())
+      break;
+    job.path.push_back(next);
+    const bool recurses = work.form == Form::Recursion && workOf(*next).form != Form::Recursion;
+    if (!job.repeated && form != Form::Steps && (work.loop || recurses)) {
+      job.repeated = next;
+      job.loop = work.loop;
+    }
+  }
+  return job;
+}
+
+Job Jobs::startedBy(std::span<const Step* const> steps) const {
+  const Step* best = nullptr;
+  Work bestWork;
+  int length = 0;
+  for (const Step* step : steps) {
+    const Work work = step->isInCatch() && step != steps[0] ? Work() : workOf(*step);
+    length = step->has(Trait::Concurrent) ? std::max(length, work.length) : length + work.length;
+    if (work.waits &&
+        (!best || std::pair(work.form, work.length) > std::pair(bestWork.form, bestWork.length))) {
+      best = step;
+      bestWork = work;
+    }
+  }
+  if (!best || (bestWork.form == Form::None && length < limits_.stepsInARow))
+    return {};
+  Job job = explain(*best, std::max(bestWork.form, Form::Steps));
+  job.length = length;
+  job.certainLength = bestWork.certainLength;
+  return job;
+}
+
+Job Jobs::loopIn(const Activation& code) const {
+  const Work& work = workOf(code);
+  if (!work.loop)
+    return {};
+  Job job = explain(*work.witness, work.form);
+  job.repeated = work.witness;
+  job.loop = work.loop;
+  return job;
+}
+
+} // namespace durable

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "checks/facts/durable_class.h"
+
+/// Fields that an object needs after a wake, and no longer has.
+namespace durable {
+
+struct LostField {
+  /// Its path ends where a handler reads the field.
+  Occurrence read;
+  /// Where an earlier event put something in it.
+  Occurrence write;
+  /// The other reads by such handlers.
+  std::vector<const Step*> otherReads;
+};
+/// One for each field. `hibernationMs` is how long an idle object keeps its fields.
+std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs);
+
+} // namespace durable

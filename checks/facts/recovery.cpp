@@ -1,0 +1,303 @@
+#include "checks/facts/recovery.h"
+
+namespace durable {
+namespace {
+
+bool isNormal(const Step& step) {
+  return step.startsNow() && !step.isInCatch();
+}
+
+/// The steps that run in each round of the job's loop or recursion.
+std::vector<const Step*> roundOf(const Job& job) {
+  std::vector<const Step*> round;
+  for (const Step* step : job.repeated->owner->steps)
+    if (!job.loop || step->isIn(*job.loop))
+      round.push_back(step);
+  return round;
+}
+
+/// The writes that have a wait both before and after them, and that come before `limit` if there is one.
+std::vector<Path> writesBetweenWaits(const Detachment& detachment, const Path& limit) {
+  const std::vector<Path> allWaits = findAll(detachment.steps, {waits, anyStep, isNormal});
+  std::vector<Path> writes = findAll(detachment.steps, {durableWrites, anyStep, isNormal});
+  std::erase_if(writes, [&](const Path& write) {
+    const auto waitsAmong = [](const std::vector<const Step*>& steps) {
+      return !findFirst(steps, {waits, anyStep, isNormal}).empty();
+    };
+    const Path inside(write.begin() + 1, write.end());
+    const bool waitsBefore =
+        waitsAmong(stepsBefore(inside)) ||
+        std::ranges::any_of(allWaits, [&](const Path& wait) { return wait[0]->index < write[0]->index; });
+    const bool waitsAfter =
+        waitsAmong(stepsAfter(inside)) ||
+        std::ranges::any_of(allWaits, [&](const Path& wait) { return wait[0]->index > write[0]->index; });
+    return !waitsBefore || !waitsAfter || (!limit.empty() && !comesBefore(write, limit));
+  });
+  return writes;
+}
+
+/// A named job's loop that saves as it reads, but starts nothing.
+bool onlyReadsStream(const Activation& body) {
+  const auto readsChunk = [](const Step& step) {
+    return step.loop && step.has(Trait::OfUnresolved) && step.at.text().ends_with(".read()");
+  };
+  return !findFirst(stepsOf(body), {{Effect::Reject}, readsChunk}).empty() &&
+         findFirst(stepsOf(body), {waits, [](const Step& step) { return step.loop != nullptr; }}).empty();
+}
+
+/// The functions that make up the job, down to the one that holds its loop.
+std::vector<const ir::Function*> functionsOf(const Job& job) {
+  std::vector<const ir::Function*> functions;
+  for (const Step* step : job.path) {
+    if (step == job.repeated || !step->callee)
+      break;
+    functions.push_back(step->callee->function);
+    // Below the first function with work of its own come helpers, which other code shares.
+    const auto calls = std::ranges::count_if(step->callee->steps, [](const Step* inner) {
+      return inner->reach().hasAny(waits) && !inner->isInCatch();
+    });
+    if (calls > 1 && !job.repeated)
+      break;
+  }
+  return functions;
+}
+
+class WatchdogFinder {
+public:
+  WatchdogFinder(const DurableClass& type, const Detachment& detachment)
+      : type_(type), detachment_(detachment), state_(stateOf(detachment)),
+        functions_(functionsOf(detachment.job)) {}
+
+  Watchdog find() const {
+    using Verdict = Watchdog::Verdict;
+    if (Watchdog recovery = recoveryAtStartUp(); recovery.isSound())
+      return recovery;
+    if (isOutOfView())
+      return {Verdict::Unknown};
+    if (const Step* deletion = deletionAtStart())
+      return {Verdict::AlarmDeleted, deletion};
+    Watchdog result{Verdict::NeverArmed};
+    for (const Step* arm : arms()) {
+      const std::vector<const EntryPoint*> handlers = type_.wokenBy(*arm);
+      if (handlers.empty() && (type_.type().opaque || (arm->has(Trait::Scheduled) && arm->name.empty())))
+        return {Verdict::Unknown};
+      for (const EntryPoint* handler : handlers) {
+        Watchdog judged = judge(*arm, *handler);
+        if (judged.isSound())
+          return judged;
+        if (judged.verdict > result.verdict)
+          result = judged;
+      }
+    }
+    return result;
+  }
+
+private:
+  bool isState(const Place& place) const {
+    return std::ranges::any_of(state_, [&](const Place* own) { return own->sharesKeyWith(place); });
+  }
+
+  bool consultsState(const Guard& guard) const {
+    return std::ranges::any_of(type_.placesBehind(guard.condition.origins),
+                               [&](const Place* place) { return isState(*place); });
+  }
+
+  Occurrence restartFrom(const EntryPoint& entry) const {
+    const auto runsJob = [&](const Step& step) {
+      return step.callee && std::ranges::count(functions_, step.callee->function) > 0;
+    };
+    Path path =
+        findFirst(stepsOf(*entry.code),
+                  {{Effect::Call}, runsJob, [](const Step& step) { return step.timing != Timing::Handler; }});
+    return {path.empty() ? nullptr : &entry, std::move(path)};
+  }
+
+  Watchdog recoveryAtStartUp() const {
+    const EntryPoint& startUp = type_.startUp();
+    if (Occurrence restart = restartFrom(startUp))
+      return {Watchdog::Verdict::RecoveredAtStartUp, &restart.step(), &startUp, restart};
+    const auto touchesState = [&](const Step& step) {
+      return step.is(Effect::Arm) || (step.place && isState(*step.place) && !step.has(Trait::Unclear));
+    };
+    for (const Path& path :
+         findAll(stepsOf(*startUp.code), {durableWrites | Effects{Effect::Arm}, touchesState})) {
+      const Step& step = *path.back();
+      const bool namesStatus = step.has(Trait::UsesSql) && step.value.origins.has(Source::BusyWord);
+      if (namesStatus || findGuard(path, [&](const Guard& guard) { return consultsState(guard); }))
+        return {Watchdog::Verdict::RecoveredAtStartUp, &step, &startUp};
+    }
+    return {Watchdog::Verdict::NeverArmed};
+  }
+
+  /// The storage goes to a library that may arm, and the class has a handler for it to use.
+  bool isOutOfView() const {
+    const bool hasHandler = type_.type().opaque || std::ranges::any_of(type_.entries(), &EntryPoint::isWake);
+
+    // Storage alone is not enough to resume anything: a handler must attend to the job.
+    const bool mayBeResumed = !type_.steps(Effect::Escape).empty() &&
+                              (state_.empty() || type_.type().opaque || type_.selfEscapes() ||
+                               std::ranges::any_of(type_.entries(), [&](const EntryPoint& it) {
+                                 return it.isWake() && (restartFrom(it) || attends(it));
+                               }));
+    return type_.reachesSyntaxError() || (hasHandler && mayBeResumed) ||
+           (type_.type().opaque && !type_.type().framework) ||
+           !findFirst(detachment_.steps, {{Effect::Recovered}}).empty();
+  }
+
+  std::vector<const Step*> aroundHandOff() const {
+    std::vector<const Step*> steps = stepsAround(detachment_.start.path);
+    std::erase_if(steps, [&](const Step* step) { return std::ranges::count(detachment_.steps, step) > 0; });
+    return steps;
+  }
+
+  /// The arms inside the job that come before its work or with each round of it.
+  std::vector<const Step*> armsInJob() const {
+    const Job& job = detachment_.job;
+    std::vector<const Step*> found;
+    for (const Path& path : findAll(detachment_.steps, {{Effect::Arm}, anyStep, isNormal}))
+      if (comesBefore(path, job.path) || job.form == Job::Form::Named ||
+          (job.loop && std::ranges::any_of(path, [&](const Step* step) { return step->isIn(*job.loop); })))
+        found.push_back(path.back());
+    return found;
+  }
+
+  const Step* deletionAtStart() const {
+    const std::vector<const Step*> before = stepsBefore(detachment_.start.path);
+    for (size_t i = before.size(); i-- > 0;) {
+      if (reaches(*before[i], {{Effect::Arm}}))
+        return nullptr;
+      const Path deletion =
+          findFirst(std::array{before[i]},
+                    {{Effect::Disarm}, [](const Step& step) { return !step.has(Trait::Scheduled); }});
+      if (deletion.empty())
+        continue;
+      const bool armsAgain =
+          !armsInJob().empty() ||
+          !findFirst(stepsAfter(detachment_.start.path),
+                     {{Effect::Arm},
+                      anyStep,
+                      [&](const Step& step) {
+                        return step.startsNow() && std::ranges::count(detachment_.steps, &step) == 0;
+                      }})
+               .empty();
+      return armsAgain ? nullptr : deletion.back();
+    }
+    return nullptr;
+  }
+
+  /// The arms that may be pending while the job runs: its own, and those of a chain that is always going.
+  std::vector<const Step*> arms() const {
+    std::vector<const Step*> found = armsInJob();
+    for (const Path& path : findAll(aroundHandOff(), {{Effect::Arm}}))
+      found.push_back(path.back());
+    const auto outsideJob = [&](const Step& step) {
+      return step.startsNow() && !(step.callee && std::ranges::count(functions_, step.callee->function) > 0);
+    };
+    for (const Step* arm : type_.steps(Effect::Arm)) {
+      const bool repeats =
+          arm->has(Trait::Recurring) ||
+          std::ranges::any_of(type_.wokenBy(*arm), [&](const EntryPoint* handler) {
+            return !findFirst(stepsOf(*handler->code), {{Effect::Arm}, anyStep, outsideJob}).empty();
+          });
+      if (std::ranges::any_of(type_.occurrences(*arm, outsideJob), [&](const Occurrence& it) {
+            const bool isJobItself = std::ranges::count(functions_, it.entry->code->function) > 0;
+            return it.entry->role == Role::StartUp ||
+                   (repeats && !it.entry->isWake() && !isJobItself && !it.entry->alsoCalledInside);
+          }))
+        found.push_back(arm);
+    }
+    return found;
+  }
+
+  Watchdog judge(const Step& arm, const EntryPoint& handler) const {
+    using Verdict = Watchdog::Verdict;
+    const Occurrence restart = restartFrom(handler);
+    if (restart) {
+      const bool isDetached = std::ranges::any_of(restart.path, &Step::isDetached);
+      const bool renews = arm.has(Trait::Recurring) || handler.code->effects.has(Effect::Arm);
+      return {isDetached && !renews ? Verdict::NotRenewed : Verdict::Watched, &arm, &handler, restart};
+    }
+    return {attends(handler) ? Verdict::Watched : Verdict::HandlerIgnoresJob, &arm, &handler};
+  }
+
+  bool attends(const EntryPoint& handler) const {
+    // A statement that cannot be read may name any table, but not a key of the key-value store.
+    const bool usesSql =
+        (detachment_.handOff.record && detachment_.handOff.record->has(Trait::UsesSql)) ||
+        !findFirst(detachment_.steps,
+                   {durableWrites, [](const Step& step) { return step.has(Trait::UsesSql); }, anyStep})
+             .empty();
+    const Search touchesState{durableWrites | Effects{Effect::Read}, [&](const Step& step) {
+                                return isState(*step.place) &&
+                                       (usesSql || !step.has(Trait::UsesSql) || !step.place->key.empty());
+                              }};
+    const bool readsField =
+        !findFirst(stepsOf(*handler.code),
+                   {{Effect::Recall},
+                    [&](const Step& step) {
+                      return std::ranges::any_of(type_.placesBehind(step.value.origins),
+                                                 [&](const Place* place) { return isState(*place); });
+                    }})
+             .empty();
+    return readsField || !findFirst(stepsOf(*handler.code), touchesState).empty();
+  }
+
+  const DurableClass& type_;
+  const Detachment& detachment_;
+  std::vector<const Place*> state_;
+  std::vector<const ir::Function*> functions_;
+};
+
+} // namespace
+
+Progress progressOf(const Detachment& detachment) {
+  using Verdict = Progress::Verdict;
+  const Job& job = detachment.job;
+  if (job.form == Job::Form::Monitor || job.form == Job::Form::Sleep ||
+      !findFirst(detachment.steps, {{Effect::Escape, Effect::Recovered}, anyStep, anyStep}).empty())
+    return {Verdict::NotApplicable};
+  const auto anyButFailure = [](const Step& step) { return !step.isInCatch(); };
+  Path checkpoint;
+  if (job.repeated) {
+    checkpoint = findFirst(roundOf(job), {durableWrites, anyStep, anyButFailure});
+    // A job in phases that saves between them has progress, even if one phase is a loop.
+    if (const std::vector<Path> earlier = writesBetweenWaits(detachment, job.path);
+        checkpoint.empty() && earlier.size() > 1)
+      checkpoint = earlier[0];
+  } else if (const std::vector<Path> between = writesBetweenWaits(detachment, {}); !between.empty()) {
+    checkpoint = between[0];
+  } else if (job.form == Job::Form::Named) {
+    checkpoint =
+        findFirst(detachment.steps, {durableWrites, [](const Step& step) { return step.loop != nullptr; }});
+    if (!checkpoint.empty() && onlyReadsStream(*job.path.back()->callee))
+      return {Verdict::NoFreshOperation, checkpoint};
+  }
+  // A model's tools and step callbacks run between its rounds.
+  if (checkpoint.empty())
+    for (const Path& path : findAll(detachment.steps, {durableWrites, anyStep, anyButFailure}))
+      if (!std::ranges::all_of(path, &Step::startsNow) && path[0]->timing != Timing::Timer)
+        checkpoint = path;
+  return {checkpoint.empty() ? Verdict::NothingSaved : Verdict::Checkpointed, checkpoint};
+}
+
+std::vector<const Place*> stateOf(const Detachment& detachment) {
+  std::vector<const Place*> state;
+  if (detachment.handOff.record)
+    state.push_back(detachment.handOff.record->place);
+  for (const Path& path : findAll(detachment.steps, {durableWrites, anyStep, anyStep}))
+    if (!path.back()->is(Effect::Wipe) && std::ranges::count(state, path.back()->place) == 0)
+      state.push_back(path.back()->place);
+  return state;
+}
+
+Watchdog watchdogOf(const DurableClass& type, const Detachment& detachment) {
+  return WatchdogFinder(type, detachment).find();
+}
+
+bool recordsFailure(const Detachment& detachment) {
+  return std::ranges::any_of(findAll(detachment.steps, {durableWrites | Effects{Effect::Call},
+                                                        [](const Step& step) { return step.isInCatch(); }}),
+                             [](const Path& path) { return reaches(*path.back(), {durableWrites}); });
+}
+
+} // namespace durable

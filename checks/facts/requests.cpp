@@ -1,0 +1,81 @@
+#include "checks/facts/requests.h"
+
+#include "checks/platform/vocabulary.h"
+#include "parsers/text.h"
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+
+/// A binding that is chosen at run time has no name either, but its methods are not called so.
+bool containsFetch(std::string_view name) {
+  return contains(name, "fetch") || contains(name, "Fetch");
+}
+
+std::vector<Path> requestsOf(const Detachment& job, const StepFilter& wanted) {
+  const auto follow = [&](const Step& step) {
+    return step.isWaitedFor() || std::ranges::count(job.steps, &step) > 0;
+  };
+  return findAll(job.steps, {{Effect::Remote},
+                             [&](const Step& step) {
+                               return step.target.empty() && !step.has(Trait::ToObject) &&
+                                      containsFetch(step.name) && !step.arguments.empty() && wanted(step);
+                             },
+                             follow});
+}
+
+/// A `Request` carries options of its own. One that a caller passes in is known only by its name.
+bool mayBeRequestObject(const Step& request) {
+  const Value target = request.argument(0);
+  return !target.has(Kind::String) &&
+         (target.origins.has(Source::Request) || contains(request.at.text(), "equest"));
+}
+
+/// Whether the options are all in view.
+bool isSpelledOut(const Step& request) {
+  const Value options = request.argument(1);
+  const Atom* object = options.find(Kind::Object);
+  return options.isUnset() ? !mayBeRequestObject(request)
+                           : !options.open && object && object->object->elements.isUnset();
+}
+
+} // namespace
+
+std::vector<Path> unboundedRequests(const Detachment& job) {
+  std::vector<Path> requests = requestsOf(job, [](const Step& request) {
+    return isSpelledOut(request) && !request.argument(1).option("signal");
+  });
+  std::erase_if(requests, [](const Path& path) {
+    return std::ranges::any_of(path, [](const Step* step) { return step->has(Trait::Raced); });
+  });
+  return requests;
+}
+
+Repetition repetitionOf(const Step& operation) {
+  if (!operation.target.empty() || operation.has(Trait::ToObject) || !isSpelledOut(operation))
+    return Repetition::Unknown;
+  bool hasIdentity = vocabulary::namesIdentity(operation.at.text());
+  forEachAtomWithin(operation.argument(1), [&](const Atom& atom) {
+    if (atom.kind == Kind::Object)
+      for (const Slot& slot : atom.object->slots)
+        hasIdentity |= contains(slot.name, "dempoten");
+  });
+  const Value* method = operation.argument(1).option("method");
+  if (method && method->string().empty())
+    return Repetition::Unknown;
+  const bool writes = method && isOneOf(method->string(), {"POST", "PATCH", "post", "patch"});
+  return writes && !hasIdentity ? Repetition::Unsafe : Repetition::Harmless;
+}
+
+std::vector<Path> replayedRequests(const Detachment& job) {
+  const Path checkpoint = progressOf(job).checkpoint;
+  if (checkpoint.empty())
+    return {};
+  std::vector<Path> requests =
+      requestsOf(job, [](const Step& request) { return repetitionOf(request) == Repetition::Unsafe; });
+  std::erase_if(requests, [&](const Path& path) { return !comesBefore(path, checkpoint); });
+  return requests;
+}
+
+} // namespace durable

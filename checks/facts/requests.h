@@ -1,0 +1,16 @@
+#pragma once
+
+#include "checks/facts/recovery.h"
+
+/// The HTTP requests that a job sends.
+namespace durable {
+
+/// The job's awaited `fetch` calls that certainly have no signal.
+std::vector<Path> unboundedRequests(const Detachment& job);
+/// What sending a remote operation twice does.
+enum class Repetition : uint8_t { Harmless, Unsafe, Unknown };
+Repetition repetitionOf(const Step& operation);
+/// The job's writing requests that a resumed run may send twice, with nothing to tell the copies apart.
+std::vector<Path> replayedRequests(const Detachment& job);
+
+} // namespace durable

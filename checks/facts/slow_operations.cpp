@@ -1,0 +1,53 @@
+#include "checks/facts/slow_operations.h"
+
+#include "checks/facts/recovery.h"
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+
+/// A sleep's or a timer's delay, or the deadline that a call is given. Zero if it is not known.
+double durationOf(const Step& step) {
+  if (!step.is(Effect::Remote))
+    return step.value.least().value_or(0);
+  for (const Value& argument : step.arguments) {
+    if (const Value* signal = argument.option("signal"); signal && signal->has(Kind::Timer))
+      return durationOf(*signal->find(Kind::Timer)->step);
+    for (const std::string_view name : {"timeout", "timeoutMs"})
+      if (const Value* option = argument.option(name))
+        return option->least().value_or(0);
+  }
+  return 0;
+}
+
+} // namespace
+
+std::vector<SlowOperation> slowOperations(const DurableClass& type, double windowMs, JobLimits limits) {
+  using Form = SlowOperation::Form;
+  std::vector<SlowOperation> found;
+  for (const std::vector<const Step*>& group : detachedWork(type)) {
+    const bool isResumed = std::ranges::any_of(detachedJobs(type, limits), [&](const Detachment& job) {
+      return job.steps[0] == group[0] &&
+             (job.start.entry->isWake() || watchdogOf(type, job).verdict == Watchdog::Verdict::Watched);
+    });
+    const auto inGroup = [&](const Step& step) { return std::ranges::count(group, &step) > 0; };
+    const auto isSlow = [&](const Step& step) { return durationOf(step) > windowMs; };
+    const std::vector<Path> slow = findAll(
+        group, {waits, isSlow, [&](const Step& step) {
+                  return inGroup(step) || (step.isWaitedFor() &&
+                                           !(step.has(Trait::Raced) && !step.reach().has(Effect::Remote)));
+                }});
+    for (const Path& wait : slow)
+      if (!isResumed)
+        found.push_back({wait.back()->is(Effect::Sleep) ? Form::Sleep : Form::Deadline,
+                         type.occurrence(*wait[0]), wait, durationOf(*wait.back())});
+  }
+  for (const Step* timer : type.steps(Effect::Timeout))
+    if (durationOf(*timer) > windowMs && timer->has(Trait::HandleDropped) && timer->callee &&
+        !findFirst(stepsOf(*timer->callee), {durableWrites | Effects{Effect::Remote}}).empty())
+      found.push_back({Form::Timer, type.occurrence(*timer), {timer}, durationOf(*timer)});
+  return found;
+}
+
+} // namespace durable

@@ -1,0 +1,158 @@
+#include "checks/facts/wake_appends.h"
+
+#include "checks/platform/vocabulary.h"
+#include "parsers/text.h"
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+
+std::string_view wakeEventIn(const Value& record) {
+  std::string_view event;
+  forEachAtomWithin(record, [&](const Atom& atom) {
+    if (atom.kind == Kind::String && vocabulary::isWakeEvent(atom.text))
+      event = atom.text;
+  });
+  return event;
+}
+
+/// Whether one of the call's arguments is the record, or a literal part of it.
+bool namesRecord(const Step& call, const Step& write) {
+  std::vector<Atom> parts;
+  forEachAtomWithin(write.value, [&](const Atom& atom) { parts.push_back(atom); });
+  bool found = false;
+  for (const Value& argument : call.arguments) {
+    forEachAtomWithin(argument, [&](const Atom& atom) {
+      found |=
+          (atom.kind == Kind::String || atom.kind == Kind::Object) && std::ranges::count(parts, atom) > 0;
+    });
+    found |= write.value.origins.has(Source::WakeWord) && !wakeEventIn(argument).empty();
+  }
+  return found;
+}
+
+bool hasStableIdentity(const Step& site) {
+  bool found = false;
+  for (const Value& argument : site.arguments)
+    forEachAtomWithin(argument, [&](const Atom& atom) {
+      if (atom.kind == Kind::Object)
+        for (const Slot& slot : atom.object->slots)
+          found |= vocabulary::namesIdentity(slot.name) &&
+                   !slot.value.origins.hasAny({Source::Random, Source::Clock});
+    });
+  return found;
+}
+
+class AppendJudge {
+public:
+  explicit AppendJudge(const DurableClass& type) : type_(type) {
+    for (const EntryPoint& entry : type.entries())
+      if (entry.role == Role::StartUp || entry.isWake())
+        for (const Path& path : findAll(stepsOf(*entry.code), {durableWrites}))
+          if (!path.back()->is(Effect::Wipe))
+            changedOnWake_.push_back(path.back()->place);
+  }
+
+  std::optional<WakeAppend> judge(const EntryPoint& entry, const Path& path) const {
+    const Step& write = *path.back();
+    const auto site = std::find_if(path.begin(), path.end() - 1,
+                                   [&](const Step* call) { return namesRecord(*call, write); });
+    WakeAppend append{{&entry, path}, *site, wakeEventIn(write.value)};
+    for (const Value& argument : append.site->arguments)
+      append.event = append.event.empty() ? wakeEventIn(argument) : append.event;
+    if (entry.role != Role::StartUp && append.event.empty())
+      return std::nullopt;
+    if (findGuard(Path(path.begin(), site + 1), [&](const Guard& guard) { return breaksChain(guard); }))
+      return std::nullopt;
+    // The helper looks the record up before it adds it.
+    const auto looksUp = [&](const Guard& guard) {
+      return guard.condition.origins.mentions(*write.place) &&
+             (hasStableIdentity(**site) || guard.anyTest([&](const Comparison& test, bool) {
+               return !append.event.empty() && test.right.string() == append.event;
+             }));
+    };
+    if (findGuard(Path(site + 1, path.end()), looksUp) || followsOneTimeSchemaChange(write) ||
+        (append.event.empty() && refillsTable(path)))
+      return std::nullopt;
+    findArm(append, static_cast<size_t>(site - path.begin()));
+    return append;
+  }
+
+private:
+  /// A condition that may come out differently on the next wake because of this one.
+  bool breaksChain(const Guard& guard) const {
+    const Origins origins = guard.condition.origins;
+    const Sources sources = type_.sourcesBehind(origins);
+    if (guard.isCatch() ||
+        sources.hasAny({Source::Unresolved, Source::Sockets, Source::Remote, Source::PendingAlarm}))
+      return true;
+    return std::ranges::any_of(type_.placesBehind(origins), [&](const Place* consulted) {
+      return consulted->isStored() && (consulted->key.empty() || consulted->key == "sqlite_schema" ||
+                                       std::ranges::any_of(changedOnWake_, [&](const Place* changed) {
+                                         return changed->sharesKeyWith(*consulted);
+                                       }));
+    });
+  }
+
+  /// The whole table was emptied first, so it does not grow.
+  static bool refillsTable(const Path& write) {
+    const auto empties = [&](const Step& step) {
+      return step.place == write.back()->place && step.has(Trait::EveryRow);
+    };
+    return !findFirst(stepsBefore(write), {{Effect::Delete}, empties}).empty();
+  }
+
+  /// `try { ALTER TABLE ...; INSERT ... } catch {}` gets past its first statement only once.
+  static bool followsOneTimeSchemaChange(const Step& write) {
+    const auto& steps = write.owner->steps;
+    const bool isInTry = std::ranges::any_of(
+        steps, [&](const Step* step) { return step->has(Trait::Speculative) && step->index > write.index; });
+    return isInTry && std::ranges::any_of(stepsBefore(write), [](const Step* step) {
+             return step->place && step->place->key == "sqlite_schema";
+           });
+  }
+
+  void findArm(WakeAppend& append, size_t siteDepth) const {
+    const Path& path = append.write.path;
+    const Place& log = *path.back()->place;
+    const std::vector<const Step*> after = stepsAfter(Path(
+        path.begin() + static_cast<long>(siteDepth) + (siteDepth + 1 < path.size() ? 1 : 0), path.end()));
+    // What the append itself makes true, such as "the log has unsent entries", stands in nobody's way.
+    const auto isOpen = [&](const Step& step) {
+      return step.startsNow() && !step.findGuard([&](const Guard& guard) {
+        return std::ranges::any_of(
+                   type_.placesBehind(guard.condition.origins),
+                   [&](const Place* place) { return place->isStored() && !place->sharesKeyWith(log); }) &&
+               !std::ranges::any_of(path, [&](const Step* own) {
+                 return own->findGuard([&](const Guard& shared) { return shared.at == guard.at; });
+               });
+      });
+    };
+    append.arm = findFirst(after, {{Effect::Arm}, anyStep, isOpen});
+    append.armsUnconditionally = !append.arm.empty();
+    if (append.arm.empty())
+      append.arm = findFirst(after, {{Effect::Arm}});
+  }
+
+  const DurableClass& type_;
+  std::vector<const Place*> changedOnWake_;
+};
+
+} // namespace
+
+std::vector<WakeAppend> wakeAppends(const DurableClass& type) {
+  std::vector<WakeAppend> found;
+  const auto appends = [](const Step& step) { return step.has(Trait::Appends); };
+  if (std::ranges::none_of(type.steps(Effect::Write), [&](const Step* step) { return appends(*step); }))
+    return found;
+  const AppendJudge judge(type);
+  for (const EntryPoint& entry : type.entries())
+    if (entry.role == Role::StartUp || entry.isWake())
+      for (const Path& path : findAll(stepsOf(*entry.code), {{Effect::Write}, appends}))
+        if (std::optional<WakeAppend> append = judge.judge(entry, path))
+          found.push_back(std::move(*append));
+  return found;
+}
+
+} // namespace durable

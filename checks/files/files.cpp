@@ -1,0 +1,139 @@
+#include "checks/files/files.h"
+
+#include "parsers/limits.h"
+#include "parsers/text.h"
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace durable {
+namespace {
+
+thread_local FilesRead* recorded = nullptr;
+
+} // namespace
+
+Files::Recording::Recording(FilesRead& into) {
+  recorded = &into;
+}
+
+Files::Recording::~Recording() {
+  recorded = nullptr;
+}
+
+bool Files::isFile(const std::string& path) {
+  return isFile_.get(path, [&] {
+    const auto status = fileSystem_.status(path);
+    return status && !status->isDirectory();
+  });
+}
+
+bool Files::isFolder(const std::string& path) const {
+  const auto status = fileSystem_.status(path);
+  return status && status->isDirectory();
+}
+
+bool Files::exists(const std::string& path) const {
+  return fileSystem_.exists(path);
+}
+
+std::vector<Files::Entry> Files::list(const std::string& folder, std::string& error) const {
+  using Type = llvm::sys::fs::file_type;
+  std::vector<Entry> entries;
+  std::error_code code;
+  for (auto entry = fileSystem_.dir_begin(folder, code); !code && entry != llvm::vfs::directory_iterator();
+       entry.increment(code)) {
+    std::string path = entry->path().str();
+    const bool leadsToFolder =
+        entry->type() == Type::directory_file || (entry->type() != Type::regular_file && isFolder(path));
+    if (!leadsToFolder || entry->type() != Type::symlink_file)
+      entries.push_back({std::move(path), leadsToFolder});
+  }
+  if (code)
+    error = concat("it cannot be read (", code.message(), ")");
+  std::ranges::sort(entries, {}, &Entry::path);
+  return entries;
+}
+
+Files::Contents Files::load(const std::string& path) const {
+  const auto refuse = [&](const std::string& why) {
+    return Contents{std::make_shared<SourceFile>(path, ""), why};
+  };
+  const auto status = fileSystem_.status(path);
+  if (status && !status->isRegularFile())
+    return refuse("it is not a regular file");
+  if (status && status->getSize() > limits::fileBytes)
+    return refuse(concat("it is larger than the limit of ", std::to_string(limits::fileBytes >> 20), " MB"));
+  // With both flags it is read and not mapped. A mapped file that is cut short would end the process.
+  const auto buffer =
+      fileSystem_.getBufferForFile(path, status ? static_cast<int64_t>(status->getSize()) : -1, true, true);
+  if (!buffer)
+    return refuse(concat("it cannot be read (", buffer.getError().message(), ")"));
+  const llvm::StringRef text = (*buffer)->getBuffer();
+  if (text.take_front(8).contains('\0'))
+    return refuse("it is not UTF-8 text (it may be binary or UTF-16)");
+  return {std::make_shared<SourceFile>(path, text.str()), ""};
+}
+
+Files::Contents Files::peek(const std::string& path) const {
+  return keepsPeeked_ ? read(path) : load(path);
+}
+
+const Files::Contents& Files::read(const std::string& path) const {
+  const Contents& contents = contents_.get(path, [&] { return load(path); });
+  if (recorded)
+    recorded->emplace(contents.file.get(), nullptr);
+  return contents;
+}
+
+const ir::Module& Files::module(const std::string& path) {
+  const ir::Module& module = *modules_.get(path, [&] {
+    const Contents& contents = read(path);
+    if (contents.error.empty())
+      return ir::lower(contents.file);
+    auto refused = std::make_unique<ir::Module>();
+    refused->file = contents.file;
+    refused->problems.push_back({{}, contents.error});
+    return refused;
+  });
+  if (recorded)
+    (*recorded)[module.file.get()] = &module;
+  return module;
+}
+
+const config::Value& Files::json(const std::string& path) {
+  return json_.get(path,
+                   [&] { return isFile(path) ? config::readJson(*peek(path).file).root : config::Value(); });
+}
+
+std::shared_ptr<const SourceFile> Files::held(const std::string& path) const {
+  const Contents* contents = contents_.find(path);
+  return contents ? contents->file : nullptr;
+}
+
+bool Files::reload(const std::string& path, std::shared_ptr<const ir::Module> parsed) {
+  const Contents* before = contents_.find(path);
+  if (!before && !parsed)
+    return true;
+  Contents now = load(path);
+  const auto hasSameText = [&](const SourceFile& other) {
+    return other.text() == now.file->text() && other.hadByteOrderMark() == now.file->hadByteOrderMark();
+  };
+  if (before && before->error == now.error && hasSameText(*before->file))
+    return false;
+  contents_.erase(path);
+  modules_.erase(path);
+  json_.erase(path);
+  if (parsed && now.error.empty() && hasSameText(*parsed->file)) {
+    now.file = parsed->file;
+    modules_.get(path, [&] { return std::move(parsed); });
+  }
+  contents_.get(path, [&] { return std::move(now); });
+  return true;
+}
+
+void Files::forgetWhichExist() {
+  isFile_.clear();
+  json_.clear();
+}
+
+} // namespace durable

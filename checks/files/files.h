@@ -1,0 +1,74 @@
+#pragma once
+
+#include "checks/files/once_map.h"
+#include "parsers/config/document.h"
+#include "parsers/script/ir.h"
+
+namespace llvm::vfs {
+class FileSystem;
+} // namespace llvm::vfs
+
+namespace durable {
+
+/// The files that a piece of work looked at, each with its module if it needed that too.
+using FilesRead = std::unordered_map<const SourceFile*, const ir::Module*>;
+
+/// Reads and parses each file at most once, when something first asks for it. Safe to share between threads.
+class Files {
+public:
+  /// With `keepsPeeked`, `peek` keeps what it reads, for the sake of later runs.
+  explicit Files(llvm::vfs::FileSystem& fileSystem, bool keepsPeeked = false)
+      : fileSystem_(fileSystem), keepsPeeked_(keepsPeeked) {}
+
+  struct Contents {
+    /// Empty, but not null, if there is an error.
+    std::shared_ptr<const SourceFile> file;
+    std::string error;
+  };
+  struct Entry {
+    std::string path;
+    bool isFolder;
+  };
+
+  bool isFile(const std::string& path);
+  bool isFolder(const std::string& path) const;
+  bool exists(const std::string& path) const;
+  /// Sorted. Links to folders are left out, so that no walk can loop.
+  std::vector<Entry> list(const std::string& folder, std::string& error) const;
+
+  /// For searching files that will probably never be parsed.
+  Contents peek(const std::string& path) const;
+  const Contents& read(const std::string& path) const;
+  const ir::Module& module(const std::string& path);
+  /// Absent if the file is missing or does not parse.
+  const config::Value& json(const std::string& path);
+
+  /// While it lives, notes each file that this thread gets from `read`, `module` or a kept `peek`.
+  class Recording {
+  public:
+    explicit Recording(FilesRead& into);
+    ~Recording();
+    Recording(const Recording&) = delete;
+    Recording& operator=(const Recording&) = delete;
+  };
+
+  // Between runs only.
+  /// The text that is held for the path, if any.
+  std::shared_ptr<const SourceFile> held(const std::string& path) const;
+  /// Reads the file again, and returns false if it is known to be the same. `parsed` is taken as its module
+  /// if it has the same text.
+  bool reload(const std::string& path, std::shared_ptr<const ir::Module> parsed);
+  void forgetWhichExist();
+
+private:
+  Contents load(const std::string& path) const;
+
+  llvm::vfs::FileSystem& fileSystem_;
+  bool keepsPeeked_;
+  OnceMap<bool> isFile_;
+  mutable OnceMap<Contents> contents_;
+  OnceMap<std::shared_ptr<const ir::Module>> modules_;
+  OnceMap<config::Value> json_;
+};
+
+} // namespace durable

@@ -1,0 +1,47 @@
+#include "checks/report/overlap.h"
+
+#include <algorithm>
+#include <set>
+
+namespace durable {
+
+void sortByPlace(std::vector<Finding>& findings) {
+  std::ranges::stable_sort(findings, [](const Finding& a, const Finding& b) {
+    return a.at == b.at ? a.rule < b.rule : a.at < b.at;
+  });
+}
+
+void mergeDuplicates(std::vector<Finding>& findings) {
+  // Several things can be passed over, or be invalid, at one place.
+  std::ranges::stable_sort(findings, {}, [](const Finding& it) {
+    return it.className.empty() ? std::string_view(it.message) : "";
+  });
+  sortByPlace(findings);
+  std::vector<Finding> merged;
+  for (Finding& finding : findings) {
+    const bool isDistinct = merged.empty() || merged.back().at != finding.at ||
+                            merged.back().rule != finding.rule ||
+                            (finding.className.empty() && merged.back().message != finding.message);
+    if (isDistinct)
+      merged.push_back(std::move(finding));
+    else if (finding.severity > merged.back().severity)
+      merged.back() = std::move(finding);
+    else if (finding.severity == merged.back().severity)
+      for (std::string& environment : finding.environments)
+        if (std::ranges::count(merged.back().environments, environment) == 0)
+          merged.back().environments.push_back(std::move(environment));
+  }
+  findings = std::move(merged);
+}
+
+void dropOverruled(std::vector<Finding>& findings) {
+  std::set<std::pair<std::string_view, Location>> overruled;
+  for (const Finding& finding : findings)
+    for (const auto& [rule, at] : finding.overrules)
+      overruled.emplace(rule, at);
+  std::erase_if(findings, [&](const Finding& finding) {
+    return overruled.contains({finding.rule, finding.at});
+  });
+}
+
+} // namespace durable

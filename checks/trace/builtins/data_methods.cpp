@@ -1,0 +1,181 @@
+#include "checks/trace/builtins/builtins.h"
+#include "parsers/text.h"
+
+#include <cmath>
+
+namespace durable::models {
+namespace {
+
+using Kind = Atom::Kind;
+
+Value iterate(Tracer& tracer, const CallSite& site) {
+  Values& values = tracer.values();
+  const Value element = values.elementOf(site.receiver);
+  Loop& loop = *tracer.arena().make<Loop>(Loop::Form::Each, site.at, nullptr, site.receiver);
+  const Value remaining = values.derivedFrom({&site.receiver, 1});
+  Value outcome;
+  tracer.flow().repeat(
+      loop, false, [&] { return values.asCondition(remaining); },
+      [&] {
+        const Value first = site.name == "reduce" ? values.join(site.argument(1), Value::unknown()) : element;
+        const bool takesPair = isOneOf(site.name, {"reduce", "sort", "toSorted"});
+        outcome = tracer.callBack(site.argument(0), {first, takesPair ? element : Value::unknown()}, site.at);
+      },
+      nullptr);
+  const Origins origins = values.origins().join(remaining.origins, outcome.origins.without(dataMarks));
+  if (site.name == "forEach") {
+    tracer.letGo(outcome, site.at);
+    return Values::nothing();
+  }
+  if (site.name == "map" || site.name == "flatMap")
+    return values.withOrigins(values.listOf(outcome, &tracer.module()), {site.receiver.origins.sources});
+  if (site.name == "reduce")
+    return values.withOrigins(values.join(outcome, Value::unknown()), origins);
+  if (site.name.starts_with("find") && !site.name.ends_with("Index"))
+    return values.join(element, Value::unknown(origins));
+  if (isOneOf(site.name, {"filter", "sort", "toSorted"}))
+    return values.withOrigins(values.listOf(element, &tracer.module()), origins.without({Source::Extended}));
+  return Value::unknown(origins.without(dataMarks));
+}
+
+Value insert(Tracer& tracer, const CallSite& site) {
+  Values& values = tracer.values();
+  Value added;
+  for (const Value& argument : site.arguments.subspan(site.name == "set" ? 1 : 0))
+    added = values.join(added, argument);
+  for (const Atom& atom : site.receiver.atoms())
+    if (atom.kind == Kind::Object) {
+      values.addElement(
+          *atom.object,
+          values.withOrigins(added, atom.object->longLived ? Origins() : tracer.flow().controlOrigins()));
+      atom.object->length.reset();
+    }
+  if (site.node && site.name != "set" && site.name != "add")
+    tracer.markExtended((*site.node)[0][0]);
+  const auto& steps = tracer.flow().activation().steps;
+  const size_t firstStep = steps.size();
+  tracer.noteMutation(site.receiver, "", added, site.at);
+  for (size_t i = firstStep; site.name == "add" && i < steps.size(); ++i)
+    steps[i]->traits.add(Trait::AddsKey);
+  return site.name == "set" || site.name == "add" ? site.receiver : Value::unknown();
+}
+
+std::optional<Value> callFunctionMethod(Tracer& tracer, const CallSite& site) {
+  if (site.name == "bind")
+    return withReceiver(tracer, site.receiver, site.argument(0));
+  if (site.arguments.empty() || (site.name != "call" && site.name != "apply"))
+    return std::nullopt;
+  CallSite inner{site.at, {}, {}, site.arguments.subspan(1)};
+  if (site.name == "apply")
+    inner.arguments = tracer.arena().copy(std::vector(3, tracer.values().elementOf(site.argument(1))));
+  if (const Atom* atom = site.receiver.find(Kind::Closure))
+    atom->closure->invoked = true;
+  return tracer.invoke(withReceiver(tracer, site.receiver, site.argument(0)), inner);
+}
+
+/// `date.setMinutes(date.getMinutes() + 5)` moves a date by five minutes, so a getter counts as zero. Any
+/// other use of a setter moves it by an amount that depends on when it runs.
+std::optional<Value> callDateMethod(Tracer& tracer, const CallSite& site) {
+  using Unit = std::pair<std::string_view, double>;
+  constexpr std::array units{Unit{"Milliseconds", 1}, Unit{"Seconds", 1e3}, Unit{"Minutes", 60e3},
+                             Unit{"Hours", 3600e3}, Unit{"Date", 86400e3}};
+  Values& values = tracer.values();
+  const auto* unit =
+      std::ranges::find_if(units, [&](const Unit& it) { return site.name.ends_with(it.first); });
+  if (site.name.starts_with("get") && unit != units.end())
+    return values.join(values.numeric(Kind::Number, 0), Value::unknown(Source::Clock));
+  if (!site.name.starts_with("set"))
+    return std::nullopt;
+  const Value amount = site.argument(0);
+  const bool isShift = unit != units.end() && amount.origins.has(Source::Clock) && amount.least() > 0.0 &&
+                       site.receiver.least(Kind::Time);
+  const double offset = isShift ? *site.receiver.least(Kind::Time) + *amount.least() * unit->second : NAN;
+  const Value moved = site.name == "setTime"
+                          ? amount
+                          : values.withOrigins(values.numeric(Kind::Time, offset), site.receiver.origins);
+  if (Value* holder = site.node ? tracer.variableNamedBy((*site.node)[0][0]) : nullptr)
+    *holder = moved;
+  return moved;
+}
+
+} // namespace
+
+Value withReceiver(Tracer& tracer, const Value& function, const Value& self) {
+  const Atom* atom = function.find(Kind::Closure);
+  if (!atom || atom->closure->function->isArrow || !self.has(Kind::Object) ||
+      self.first == atom->closure->self.first)
+    return function;
+  Closure& rebound = *tracer.arena().make<Closure>(*atom->closure);
+  rebound.self = self;
+  return tracer.values().of(rebound);
+}
+
+bool registersCallback(std::string_view method) {
+  return isOneOf(method, {"addEventListener", "addListener", "on", "once", "subscribe", "observe",
+                          "observeDeep", "get", "post", "put", "patch", "delete", "all", "use", "tool",
+                          "registerTool", "resource", "prompt", "setRequestHandler"});
+}
+
+std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
+  Values& values = tracer.values();
+  const std::string_view name = site.name;
+  const Value& receiver = site.receiver;
+  if (receiver.isUnset())
+    return std::nullopt;
+  if (isOneOf(name, {"then", "catch", "finally"}))
+    return chainPromise(tracer, site);
+  if (name == "waitUntil")
+    return waitUntil(tracer, site);
+  if (receiver.has(Kind::Closure) || receiver.has(Kind::Global))
+    if (const std::optional<Value> result = callFunctionMethod(tracer, site))
+      return result;
+  const Atom* object = receiver.find(Kind::Object);
+  if (object && object->object->shape == Object::Shape::Instance)
+    return std::nullopt;
+
+  const bool takesCallback =
+      std::ranges::any_of(site.arguments, [](const Value& value) { return value.has(Kind::Closure); });
+  if (!site.arguments.empty() && isOneOf(name, {"forEach", "map", "flatMap", "filter", "find", "findLast",
+                                                "findIndex", "some", "every", "reduce", "sort", "toSorted"}))
+    return iterate(tracer, site);
+  if (isOneOf(name, {"push", "unshift", "add", "set"}) && site.arguments.size() > (name == "set" ? 1 : 0))
+    return insert(tracer, site);
+  if (takesCallback && !object)
+    return std::nullopt;
+  if (isOneOf(name, {"pop", "shift", "delete", "clear", "splice"}))
+    tracer.noteMutation(receiver, "", Values::nothing(), site.at);
+  if (isOneOf(name, {"get", "at", "pop", "shift"}))
+    return values.join(values.elementOf(receiver), Value::unknown());
+  if (isOneOf(name, {"values", "slice", "splice", "reverse", "flat", "toArray"})) {
+    // A list that is cut to length does not grow.
+    Value element = values.elementOf(receiver);
+    element.origins = values.origins().join(element.origins.without({Source::Extended}),
+                                            values.deepOrigins(site.arguments).without(dataMarks));
+    return object ? values.withOrigins(values.listOf(element, &tracer.module()), element.origins)
+                  : Value::unknown(element.origins);
+  }
+  if (name == "entries" && object)
+    return values.listOf(values.listOf(values.elementOf(receiver), &tracer.module()), &tracer.module());
+  if (name == "concat")
+    return values.join(receiver, Value::unknown(values.deepOrigins(site.arguments).with(Source::Extended)));
+  if (receiver.has(Kind::Time))
+    if (const std::optional<Value> result = callDateMethod(tracer, site))
+      return result;
+  if (name == "deserializeAttachment")
+    return readFromSocket(tracer, site);
+  if (isOneOf(name, {"getTime", "valueOf", "trim"}))
+    return receiver;
+  if (isOneOf(name, {"has", "includes", "startsWith", "endsWith", "delete", "clear", "indexOf"}))
+    return Value::unknown(values.origins()
+                              .join(values.deepOrigins(receiver), values.deepOrigins(site.arguments))
+                              .without(dataMarks));
+  if (name == "accept" && site.arguments.empty() && receiver.origins.has(Source::Stream))
+    tracer.flow().add(Effect::AcceptSocket, site.at);
+  if (name == "dup" && site.arguments.empty())
+    return values.join(receiver, values.of(Kind::Duplicate, site.at.text()));
+  if (name == "dispose")
+    tracer.flow().add(Effect::Dispose, site.at).value = receiver;
+  return std::nullopt;
+}
+
+} // namespace durable::models

@@ -1,0 +1,206 @@
+#include "checks/trace/builtins/builtins.h"
+#include "parsers/text.h"
+
+#include <cmath>
+
+namespace durable::models {
+namespace {
+
+using Kind = Atom::Kind;
+
+Value startTimer(Tracer& tracer, Effect effect, const Value& delay, const CallSite& site) {
+  Step& step = tracer.flow().add(effect, site.at);
+  step.timing = Timing::Timer;
+  step.value = delay;
+  step.arguments = site.arguments;
+  tracer.callLater(step, site.argument(0));
+  return tracer.values().ofStep(Kind::Timer, &step);
+}
+
+Value clearTimer(Tracer& tracer, const CallSite& site) {
+  Step& step = tracer.flow().add(Effect::ClearTimer, site.at);
+  step.value = site.argument(0);
+  if (const ir::Node* handle = site.node ? site.node->optional(1) : nullptr;
+      handle && handle->kind == ir::Kind::Member)
+    step.name = handle->text;
+  return Values::nothing();
+}
+
+Value now(Tracer& tracer) {
+  return tracer.values().of(Atom{.kind = Kind::Time, .number = 0}, {{Source::Clock}});
+}
+
+/// With every argument known, the one that wins. Otherwise any of them.
+Value extreme(Values& values, const CallSite& site, bool least) {
+  Value any;
+  for (const Value& argument : site.arguments)
+    any = values.join(any, argument);
+  const bool allKnown = std::ranges::all_of(
+      site.arguments, [](const Value& value) { return value.count == 1 && value.has(Kind::Number); });
+  if (any.count == 0 || !allKnown) {
+    // A floor under an unknown amount says nothing of the amount.
+    if (!least && std::ranges::any_of(site.arguments, [](const Value& value) { return value.count == 0; }))
+      return any.has(Kind::Time) ? values.join(Value::unknown(any.origins), values.numeric(Kind::Time, NAN))
+                                 : Value::unknown(any.origins);
+    // The later of two times is never before either.
+    for (const Value& argument : site.arguments)
+      if (const std::optional<double> floor = least ? std::nullopt : argument.least(Kind::Time))
+        any = values.filter(
+            any, [&](const Atom& atom) { return atom.kind != Kind::Time || !(atom.number < *floor); });
+    any.open |= any.count == 0;
+    return any;
+  }
+  const Atom winner{.kind = Kind::Number, .number = *(least ? any.least() : any.greatest())};
+  return values.withAtoms(any, {&winner, 1});
+}
+
+/// Keeps numbers and times as they are, and forgets anything else.
+Value asNumber(Values& values, const Value& value) {
+  Value number = values.filter(value, [](const Atom& atom) {
+    return atom.kind == Kind::Number || atom.kind == Kind::Time || atom.kind == Kind::EpochSeconds;
+  });
+  number.open |= number.count != value.count;
+  for (const Atom& atom : value.atoms())
+    if (atom.isExactString() && !atom.text.empty() &&
+        atom.text.find_first_not_of("0123456789") == std::string::npos)
+      number = values.join(
+          number, values.numeric(Kind::Number, std::strtod(std::string(atom.text).c_str(), nullptr)));
+  return number;
+}
+
+Value callMath(Values& values, std::string_view name, const CallSite& site) {
+  if (name == "random")
+    return Value::unknown(Source::Random);
+  if (name == "min" || name == "max")
+    return extreme(values, site, name == "min");
+  if (name == "pow")
+    return values.binary("**", site.argument(0), site.argument(1));
+  return isOneOf(name, {"floor", "ceil", "round", "trunc"}) ? asNumber(values, site.argument(0))
+                                                            : values.derivedFrom(site.arguments);
+}
+
+Value callObject(Tracer& tracer, std::string_view name, const CallSite& site) {
+  Values& values = tracer.values();
+  const Value first = site.argument(0);
+  if (isOneOf(name, {"freeze", "seal"}))
+    return first;
+  if (name == "values" || name == "entries") {
+    const Value element = values.elementOf(first);
+    return values.listOf(name == "values" ? element : values.listOf(element, &tracer.module()),
+                         &tracer.module());
+  }
+  // `Object.assign(this, { state, env })` only sets fields.
+  if (const Atom* self = first.constant(), *fields = site.argument(1).constant();
+      name == "assign" && site.arguments.size() == 2 && self && self->kind == Kind::Object &&
+      self->object->type && fields && fields->kind == Kind::Object && fields->object->elements.isUnset() &&
+      std::ranges::all_of(fields->object->slots, [](const Slot& it) {
+        return it.value.has(Kind::Context) || it.value.has(Kind::Env) || it.value.has(Kind::Storage);
+      })) {
+    for (const Slot& slot : fields->object->slots)
+      values.setSlot(*self->object, slot.name, slot.value, true);
+    return first;
+  }
+  if (isOneOf(name, {"assign", "defineProperty", "defineProperties", "setPrototypeOf"}) &&
+      first.has(Kind::Object) && first.find(Kind::Object)->object->type)
+    tracer.escape(first, site.at);
+  if (name != "assign")
+    return values.derivedFrom(site.arguments);
+  Value merged = values.join(first, values.derivedFrom(site.arguments));
+  for (const Value& source : site.arguments.subspan(std::min<size_t>(1, site.arguments.size()))) {
+    tracer.noteMutation(first, "", source, site.at);
+    for (const Atom& target : first.atoms())
+      if (target.kind == Kind::Object) {
+        target.object->escaped = true;
+        values.addElement(*target.object, values.derivedFrom({&source, 1}));
+      }
+    merged = values.join(merged, source);
+  }
+  return merged;
+}
+
+Value construct(Tracer& tracer, std::string_view name, const CallSite& site) {
+  Values& values = tracer.values();
+  if (name == "Promise")
+    return newPromise(tracer, site);
+  if (name == "Date")
+    return site.arguments.empty() ? now(tracer) : asNumber(values, site.argument(0));
+  if (name == "Proxy")
+    return values.join(site.argument(0), Value::unknown());
+  if (isOneOf(name, {"Map", "Set", "WeakMap", "WeakSet"})) {
+    Object& collection = tracer.newObject(Object::Shape::Collection);
+    if (!site.arguments.empty()) {
+      const Value entry = values.elementOf(site.argument(0));
+      values.addElement(collection, name.ends_with("Map") ? values.elementOf(entry) : entry);
+    }
+    return values.of(collection);
+  }
+  Value made = values.derivedFrom(site.arguments);
+  if (name.ends_with("Stream") || name == "WebSocketPair")
+    made.origins.sources.add(Source::Stream);
+  if (name == "Request")
+    made.origins.sources.add(Source::Request);
+  return made;
+}
+
+} // namespace
+
+Value sleep(Tracer& tracer, const CallSite& site) {
+  Step& step = tracer.flow().add(Effect::Sleep, site.at);
+  step.value = site.argument(0);
+  step.arguments = site.arguments;
+  return tracer.startPromise(step, Values::nothing());
+}
+
+Value callGlobal(Tracer& tracer, const Atom& callee, const CallSite& site) {
+  Values& values = tracer.values();
+  const std::string_view name = callee.text;
+  const std::string_view method = callee.member;
+  if (name == "console")
+    return Values::nothing();
+  if (site.isNew())
+    return construct(tracer, name, site);
+  if (name == "fetch")
+    return tracer.startPromise(addRemote(tracer, site, ""), Value::unknown(Source::Remote));
+  if (name == "setInterval" || name == "setTimeout")
+    return startTimer(tracer, name == "setInterval" ? Effect::Interval : Effect::Timeout, site.argument(1),
+                      site);
+  if (name == "clearInterval" || name == "clearTimeout")
+    return clearTimer(tracer, site);
+  if (name == "scheduler" && method == "wait")
+    return sleep(tracer, site);
+  if (name == "AbortSignal" && method == "timeout") {
+    const Value timer = startTimer(tracer, Effect::Timeout, site.argument(0), site);
+    timer.first->step->traits.add(Trait::Unclearable);
+    return timer;
+  }
+  if (name == "queueMicrotask") {
+    tracer.letGo(tracer.callBack(site.argument(0), {}, site.at, true), site.at);
+    return Values::nothing();
+  }
+  if (name == "Promise")
+    return combinePromises(tracer, method, site);
+  if (name == "Date" && method == "now")
+    return now(tracer);
+  if (name == "crypto" && isOneOf(method, {"randomUUID", "getRandomValues"}))
+    return Value::unknown(Source::Random);
+  if (name == "Math")
+    return callMath(values, method, site);
+  if (name == "Object")
+    return callObject(tracer, method, site);
+  if (isOneOf(method.empty() ? name : method, {"Number", "parseInt", "parseFloat"}))
+    return asNumber(values, site.argument(0));
+  if (name == "Boolean")
+    return values.asCondition(site.argument(0));
+  if (name == "structuredClone" || (name == "Array" && method == "from" && site.arguments.size() == 1))
+    return site.argument(0);
+  if (name == "require" && site.node && site.argument(0).has(Kind::String))
+    return tracer.required(site.argument(0).string());
+  if (isOneOf(name,
+              {"JSON", "String", "Number", "Array", "Date", "Response", "URL", "Error", "Symbol", "BigInt",
+               "encodeURIComponent", "decodeURIComponent", "btoa", "atob", "isNaN", "performance"}) &&
+      !site.argument(1).has(Kind::Closure))
+    return values.derivedFrom(site.arguments);
+  return tracer.callUnresolved(site);
+}
+
+} // namespace durable::models

@@ -1,0 +1,192 @@
+#include "checks/platform/packages.h"
+#include "checks/trace/builtins/builtins.h"
+#include "parsers/text.h"
+
+#include <cmath>
+
+namespace durable::models {
+namespace {
+
+using Kind = Atom::Kind;
+
+bool isGivenStorage(const CallSite& site) {
+  bool found = false;
+  for (const Value& argument : site.arguments)
+    forEachAtomWithin(argument, [&](const Atom& atom) {
+      found |= atom.kind == Kind::Storage || atom.kind == Kind::Sql || atom.kind == Kind::Context ||
+               atom.kind == Kind::Query;
+    });
+  return found;
+}
+
+/// A package's function that is given a class at the top of a module wraps it or mixes into it.
+std::optional<Value> wrappedClass(Tracer& tracer, const CallSite& site) {
+  if (!tracer.isAtModuleLevel() || site.isNew())
+    return std::nullopt;
+  for (const Value& argument : site.arguments)
+    if (const ClassValue* type = tracer.classOf(argument, tracer.module())) {
+      if (type->definition)
+        return tracer.values().of(*type);
+      ClassValue& mixed = *tracer.arena().make<ClassValue>(*type);
+      mixed.opaque = true;
+      return tracer.values().of(mixed);
+    }
+  return std::nullopt;
+}
+
+void noteTimerOwner(Tracer& tracer, const TimerOwner& owner, const CallSite& site) {
+  bool mayBeOff = false;
+  for (const Value& argument : site.arguments)
+    forEachAtomWithin(argument, [&](const Atom& atom) {
+      const Value* option = atom.kind == Kind::Object ? atom.object->slot(owner.option) : nullptr;
+      mayBeOff |= option && option->truth() != true;
+    });
+  if (mayBeOff)
+    return;
+  Step& step = tracer.flow().add(Effect::LibraryTimer, site.at);
+  step.target = owner.package;
+  step.name = owner.name;
+}
+
+/// A delay in seconds, or a date, as a time.
+Value timeOf(Values& values, const Value& when) {
+  constexpr double millisecondsPerSecond = 1000;
+  Value time{nullptr, 0, when.open, when.unstable, when.origins};
+  for (const Atom& atom : when.atoms())
+    if (atom.kind == Kind::Number || atom.kind == Kind::Time)
+      time = values.join(
+          time,
+          values.numeric(Kind::Time, atom.number * (atom.kind == Kind::Number ? millisecondsPerSecond : 1)));
+  time.open |= time.count == 0;
+  return time;
+}
+
+Value schedule(Tracer& tracer, const ClassValue& type, Provided effect, const CallSite& site) {
+  Values& values = tracer.values();
+  const size_t first = effect == Provided::Queue ? 0 : 1;
+  const Value when = first == 0 ? values.numeric(Kind::Number, 0) : site.argument(0);
+  Step& step = tracer.flow().add(Effect::Arm, site.at);
+  step.traits.add(Trait::Scheduled);
+  step.value = timeOf(values, when);
+  step.name = site.argument(first).string();
+  step.arguments = site.arguments.subspan(std::min(first + 1, site.arguments.size()));
+  for (const Atom& atom : site.argument(first).atoms())
+    if (atom.isExactString())
+      tracer.noteScheduled(atom.text);
+
+  const bool repeats = effect == Provided::ScheduleEvery;
+  if (repeats || when.has(Kind::String))
+    step.traits.add(Trait::Recurring);
+  const auto& since =
+      repeats ? type.framework->deduplicatesIntervalSince : type.framework->deduplicatesCronSince;
+  const Value options = site.argument(first + 2);
+  const Value* idempotent = options.option("idempotent");
+  if (idempotent ? idempotent->truth() != false
+                 : options.open || (step.has(Trait::Recurring) && since && *since <= type.version))
+    step.traits.add(Trait::Deduplicated);
+  return values.join(Value::unknown(), values.ofStep(Kind::Pending, nullptr));
+}
+
+} // namespace
+
+Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
+  Values& values = tracer.values();
+  const std::string_view specifier = callee.text;
+  const std::string_view name = callee.member;
+  if (specifier == "cloudflare:workers" && name == "waitUntil")
+    return waitUntil(tracer, site);
+  if (const std::optional<Value> wrapped = wrappedClass(tracer, site))
+    return *wrapped;
+  if (const Atom* binding = site.argument(0).find(Kind::Binding); makesStub(specifier, name))
+    return values.join(makeStub(tracer, binding ? binding->text : "", site),
+                       values.ofStep(Kind::Pending, nullptr));
+  if (makesRandomValue(specifier, name))
+    return Value::unknown(Source::Random);
+  if (sleeps(specifier, name))
+    return sleep(tracer, site);
+  if (const TimerOwner* owner = findTimerOwner(specifier, name))
+    noteTimerOwner(tracer, *owner, site);
+  if (isQueryBuilder(specifier) && (name == "drizzle" || site.isNew()))
+    return isGivenStorage(site) || contains(specifier, "durable") ? values.of(Kind::Query)
+                                                                  : values.of(Kind::Client, specifier);
+  if (!usesNetwork(specifier, name))
+    return tracer.callUnresolved(site);
+  const bool makesClient = site.isNew() || (name.starts_with("create") && site.receiver.isUnset());
+  return makesClient ? values.of(Kind::Client, specifier)
+                     : callClient(tracer, {Kind::Client, false, specifier, name}, site);
+}
+
+Value callClient(Tracer& tracer, const Atom& client, const CallSite& site) {
+  if (client.member == "stopAutoRefresh")
+    tracer.flow().add(Effect::ClearTimer, site.at).name = client.member;
+  if (isOneOf(client.member, {"map", "forEach", "filter", "then", "catch"}) &&
+      site.argument(0).has(Kind::Closure))
+    return callDataMethod(tracer, site).value_or(Value::unknown());
+  if (client.member == "transaction")
+    return tracer.callBack(site.argument(0), {tracer.values().of(Kind::Client, client.text)}, site.at);
+  // Most calls in a chain only build the request. The one that something waits for becomes remote.
+  Step& step = tracer.flow().add(Effect::Join, site.at);
+  step.traits.add(Trait::Tentative);
+  step.timing = Timing::Held;
+  step.name = site.name;
+  step.target = client.text;
+  step.arguments = site.arguments;
+  if ((callsModel(client.text) && site.argument(0).option("tools")) ||
+      (client.step && client.step->has(Trait::ModelWithTools)))
+    step.traits.add(Trait::ModelWithTools);
+  Value chain =
+      tracer.values().of(Atom{.kind = Kind::Client, .text = client.text, .step = &step}, {{Source::Remote}});
+  chain.open = true;
+  return chain;
+}
+
+std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std::string_view name) {
+  const std::optional<Provided> effect =
+      type.framework ? type.framework->provides(name, type.version) : std::nullopt;
+  if (!effect)
+    return std::nullopt;
+  if (effect == Provided::StoredValue)
+    return storedValue(tracer, name);
+  if (effect == Provided::Storage)
+    return tracer.values().of(Kind::Storage);
+  return tracer.values().of(Atom{.kind = Kind::Provided, .member = name, .type = &type},
+                            {effect == Provided::Sockets ? Sources{Source::Sockets} : Sources()});
+}
+
+Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
+  const ClassValue& type = *callee.type;
+  Flow& flow = tracer.flow();
+  const std::optional<Provided> effect = type.framework->provides(callee.member, type.version);
+  const Value done = tracer.values().join(Value::unknown(), tracer.values().ofStep(Kind::Pending, nullptr));
+  const auto callback = [&] {
+    const auto found =
+        std::ranges::find_if(site.arguments, [](const Value& value) { return value.has(Kind::Closure); });
+    return found == site.arguments.end() ? Values::nothing() : *found;
+  };
+  switch (effect.value_or(Provided::Namespace)) {
+  case Provided::Sockets: return Value::unknown(Source::Sockets);
+  case Provided::SetState: addWrite(tracer, "state", site.argument(0), site.at); return Values::nothing();
+  case Provided::DurableWrite: addWrite(tracer, callee.member, site.argument(0), site.at); return done;
+  case Provided::SqlTag: return runSql(tracer, site);
+  case Provided::Schedule:
+  case Provided::ScheduleEvery:
+  case Provided::Queue: return schedule(tracer, type, *effect, site);
+  case Provided::CancelSchedule: flow.add(Effect::Disarm, site.at).traits.add(Trait::Scheduled); return done;
+  case Provided::ReadSchedules: return tracer.values().withOrigins(done, {{Source::PendingAlarm}});
+  case Provided::RunsCallback: return tracer.callBack(callback(), {Value::unknown()}, site.at, true);
+  case Provided::Remote:
+    return tracer.startPromise(addRemote(tracer, site, type.framework->name), Value::unknown(Source::Remote));
+  case Provided::Wipe:
+    flow.add(Effect::Wipe, site.at).place = &tracer.values().origins().stored("");
+    return done;
+  case Provided::Recovered: {
+    Step& step = flow.add(Effect::Recovered, site.at);
+    step.name = callee.member;
+    tracer.callLater(step, callback());
+    return tracer.startPromise(step, Value::unknown(Source::Remote));
+  }
+  default: return tracer.callUnresolved(site);
+  }
+}
+
+} // namespace durable::models

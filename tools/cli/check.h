@@ -1,0 +1,23 @@
+#pragma once
+
+#include "tools/cli/baselines.h"
+#include "tools/cli/changes.h"
+#include "tools/cli/fix.h"
+
+namespace durable::cli {
+
+struct CheckOptions {
+  Request request;
+  std::string format = "text";
+  /// Empty leaves it to the settings.
+  std::string failOn;
+  /// Print the analysis of this class instead of findings.
+  std::string dumpClass;
+  ChangeOptions changes;
+  BaselineOptions baseline;
+  FixOptions fixes;
+};
+
+ExitStatus runCheck(const CheckOptions& options, Host& host);
+
+} // namespace durable::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "tools/cli/commands.h"
+
+namespace durable::cli {
+
+struct GraphOptions {
+  Request request;
+  std::string format = "mermaid";
+  std::string className;
+};
+
+ExitStatus runGraph(const GraphOptions& options, Host& host);
+
+} // namespace durable::cli

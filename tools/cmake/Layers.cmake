@@ -1,0 +1,37 @@
+# Each layer's headers are visible only to targets that link it, so an include that points the wrong
+# way fails to compile. The folder of links gives every header its path in the repository as a prefix.
+function(durable_expose_headers target folder)
+  set(root ${PROJECT_BINARY_DIR}/include/${target})
+  get_filename_component(parent ${root}/${folder} DIRECTORY)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${root}/${folder} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${root})
+endfunction()
+
+# A target's files are compiled as one unit, since most of the time goes into the headers and templates that
+# they share. So a name in an unnamed namespace must be unique in its target.
+function(durable_own_code target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${DURABLE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                                           $<$<BOOL:${DURABLE_WERROR}>:-Werror>)
+endfunction()
+
+# durable_layer(FOLDER [NEEDED...]): the static library durable_NAME, of every source file in the folder.
+function(durable_layer relative)
+  get_filename_component(absolute ${relative} ABSOLUTE)
+  get_filename_component(name ${absolute} NAME)
+  set(target durable_${name})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${absolute}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${target} STATIC ${sources})
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${absolute})
+  durable_expose_headers(${target} ${folder})
+  durable_own_code(${target})
+  target_link_libraries(${target} PUBLIC ${ARGN} PRIVATE llvm_headers)
+  target_compile_definitions(${target} PRIVATE DURABLE_VERSION="${PROJECT_VERSION}")
+endfunction()
+
+# For code whose time is nothing beside the analysis, and whose libraries are slow to optimize.
+function(durable_skip_optimizing target)
+  target_compile_options(${target} PRIVATE -O0)
+endfunction()

@@ -1,0 +1,13 @@
+if(DURABLE_SANITIZE)
+  # Unoptimized, since the build takes far longer than the tests. The first report ends the run.
+  set(CMAKE_C_FLAGS_RELEASE "-O0")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+  add_compile_options(-g1 -fsanitize=${DURABLE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${DURABLE_SANITIZE})
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+endif()
+
+if(DURABLE_FUZZ)
+  # Only our own code guides the fuzzer: tree-sitter's tables would drown it.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link>)
+endif()

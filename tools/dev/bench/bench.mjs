@@ -1,0 +1,115 @@
+// Prints the tables of docs/performance.md. tools/dev/bench/run starts it.
+import { execFileSync } from "node:child_process";
+import { appendFileSync, cpSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { measureInTurns } from "./measure.mjs";
+import { withCallDepth, withMethods, withWorkers } from "./projects.mjs";
+
+/** @typedef {import("./measure.mjs").Figures} Figures */
+
+const [binary, ...repositories] = process.argv.slice(2);
+const scratch = mkdtempSync(join(tmpdir(), "durable-tidy-bench-"));
+process.on("exit", () => rmSync(scratch, { recursive: true }));
+
+// An empty config gives oxlint its defaults, and keeps it from running a repository's own config script.
+writeFileSync(join(scratch, "oxlintrc.json"), "{}");
+const oxlint = [
+  fileURLToPath(new URL("node_modules/.bin/oxlint", import.meta.url)),
+  ...["--config", join(scratch, "oxlintrc.json"), "--disable-nested-config"],
+];
+const check = [binary, "check", "--select", "all"];
+
+/** @param {...string} cells */
+const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+
+/** @param {...string} titles */
+function startTable(...titles) {
+  console.log();
+  row(...titles);
+  row(...titles.map((_, i) => (i === 0 ? "---" : "--:")));
+}
+
+/** @param {Figures} figures */
+const times = ({ wall, processor }) => [wall, processor].map((ms) => ms.toFixed(ms < 20 ? 1 : 0)).join(" / ");
+
+/** @param {number[]} values */
+const ratios = (...values) => values.map((value) => value.toFixed(2)).join(" / ");
+
+/** @param {string} title @param {Figures} ours @param {Figures} theirs */
+function compare(title, ours, theirs) {
+  const shares = [ours.wall / theirs.wall, ours.processor / theirs.processor];
+  row(title, times(ours), times(theirs), ratios(...shares), ours.megabytes.toFixed(0));
+  return shares;
+}
+
+/** @param {Record<string, string>} files */
+function generate(files) {
+  const folder = mkdtempSync(join(scratch, "project-"));
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+  return folder;
+}
+
+/** A committed copy, with a change staged in its class file of median size. @param {string} repository */
+function copyWithChange(repository) {
+  const folder = mkdtempSync(join(scratch, "repository-"));
+  cpSync(repository, folder, { recursive: true, filter: (path) => ![".git", "node_modules"].includes(basename(path)) });
+  const git = (/** @type {string[]} */ ...args) =>
+    execFileSync("git", ["-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0", ...args], {
+      cwd: folder,
+      encoding: "utf8",
+      stdio: "pipe",
+    });
+  git("init");
+  git("add", ".");
+  git("commit", "--quiet", "--message", "Start");
+  git("repack", "-adq");
+  const size = (/** @type {string} */ path) => statSync(join(folder, path)).size;
+  const classFiles = git("grep", "-lE", "^export class \\w+ extends (DurableObject|Agent)\\b", "*.ts", ":!*test*")
+    .trimEnd()
+    .split("\n")
+    .sort((a, b) => size(a) - size(b));
+  appendFileSync(join(folder, classFiles[classFiles.length >> 1]), "\nexport const changed = true;\n");
+  git("add", ".");
+  return folder;
+}
+
+function compareWithOxlint() {
+  startTable("Work", "durable-tidy, ms", "oxlint, ms", "Ratio", "Peak MB");
+  const shares = repositories.map((repository) => {
+    const folder = copyWithChange(repository);
+    const jobs = [check, [...check, "--staged"], oxlint].map((command) => ({ folder, command }));
+    const [cold, staged, theirs] = measureInTurns(jobs, scratch);
+    const share = compare(basename(repository), cold, theirs);
+    compare("the same, `--staged`", staged, theirs);
+    return share;
+  });
+  const mean = (/** @type {number} */ i) => shares.reduce((all, share) => all * share[i], 1) ** (1 / shares.length);
+  if (shares.length > 1) row("Geometric mean of the whole checks", "", "", ratios(mean(0), mean(1)), "");
+  const folder = generate(withMethods(3));
+  const jobs = [check, oxlint].map((command) => ({ folder, command }));
+  const [ours, theirs] = measureInTurns(jobs, scratch);
+  compare("A one-file Worker", ours, theirs);
+}
+
+function showScaling() {
+  startTable("Growth", "Before, ms", "After, ms", "Factor", "Memory factor");
+  for (const [title, make, size] of /** @type {const} */ ([
+    ["Workers", withWorkers, 100],
+    ["methods in one class", withMethods, 200],
+    ["nested calls", withCallDepth, 200],
+  ])) {
+    const jobs = [size, 10 * size].map((count) => ({ folder: generate(make(count)), command: check }));
+    const [small, large] = measureInTurns(jobs, scratch);
+    const factors = ratios(large.wall / small.wall, large.processor / small.processor);
+    row(`${size} to ${10 * size} ${title}`, times(small), times(large), factors, ratios(large.megabytes / small.megabytes));
+  }
+}
+
+console.log("Times and their ratios are given as wall clock / processor.");
+compareWithOxlint();
+showScaling();

@@ -1,0 +1,3 @@
+add_library(lint-own-code-only MODULE EXCLUDE_FROM_ALL own_code_only.cpp)
+target_link_libraries(lint-own-code-only PRIVATE llvm_headers)
+durable_skip_optimizing(lint-own-code-only)

@@ -1,2 +1,0 @@
-durable_layer(durable_git)
-target_link_libraries(durable_git PUBLIC durable_checks)

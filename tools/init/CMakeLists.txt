@@ -1,2 +1,0 @@
-durable_layer(durable_init)
-target_link_libraries(durable_init PUBLIC durable_git)

@@ -1,0 +1,130 @@
+#include "checks/facts/recovery.h"
+#include "checks/facts/timers.h"
+#include "parsers/text.h"
+#include "tools/lib/output/formats.h"
+
+namespace durable::output {
+namespace {
+
+template <typename Enum>
+std::string_view nameIn(std::string_view names, Enum value) {
+  return split(names, ',').at(static_cast<size_t>(value));
+}
+
+constexpr std::string_view roles = "start-up,alarm,scheduled,request,rpc,socket,hook,handler";
+constexpr std::string_view timings = "inline,awaited,returned,gate,held,floating,waitUntil,timer,handed on";
+constexpr std::string_view effects = "join,branch,loop,return,throw,reject,call,read,write,delete,wipe,arm,"
+                                     "delete alarm,remote,sleep,promise,waitUntil,"
+                                     "recovered work,interval,timeout,clear timer,library timer,set,read "
+                                     "field,accept socket,accept hibernatable socket,"
+                                     "make stub,dispose,super,out of view";
+constexpr std::string_view sources = "stored,memory,config,version,clock,random,input,remote,sockets,pending "
+                                     "alarm,retry count,failure,unknown";
+
+std::string describe(Origins origins) {
+  std::vector<std::string> parts;
+  for (const Place* place : origins.places())
+    parts.push_back(concat(place->isStored() ? "stored " : "memory ", place->describe()));
+  for (auto i = static_cast<size_t>(Source::Config); i <= static_cast<size_t>(Source::Unresolved); ++i)
+    if (origins.has(static_cast<Source>(i)))
+      parts.emplace_back(nameIn(sources, i));
+  return parts.empty() ? "unknown" : listed(parts);
+}
+
+class Dump {
+public:
+  explicit Dump(const Analysis& analysis) : analysis_(analysis) {}
+
+  void line(size_t depth, std::string_view text, Location at) {
+    out += printable(
+               concat(std::string(2 * depth, ' '), text, at ? concat("  @ ", placeOf(analysis_, at)) : "")) +
+           "\n";
+  }
+
+  void steps(const Activation& code, size_t depth) {
+    constexpr Effects quiet = flowEffects | Effects{Effect::Call, Effect::Recall};
+    for (const Step* step : code.steps) {
+      if ((step->reach() - quiet).empty())
+        continue;
+      const bool isRepeat = step->callee && !shown_.insert(step->callee).second;
+      line(depth, concat(describe(*step), isRepeat ? " (as above)" : ""), step->at);
+      if (step->callee && !isRepeat && step->timing != Timing::Handler)
+        steps(*step->callee, depth + 1);
+    }
+  }
+
+  std::string out;
+
+private:
+  static std::string describe(const Step& step) {
+    std::string text(nameIn(effects, step.effect));
+    for (const std::string& part :
+         {std::string(step.target), step.place ? step.place->describe() : std::string(step.name)})
+      text += part.empty() ? "" : " " + part;
+    const bool isArm = step.is(Effect::Arm);
+    if (const auto delay = step.value.least(isArm ? Atom::Kind::Time : Atom::Kind::Number);
+        delay && !step.place)
+      text += concat(" in ", describeDuration(*delay));
+    if (isArm && step.value.open)
+      text += concat(" (time from ", output::describe(step.value.origins), ")");
+    if (step.has(Trait::Appends))
+      text += " (appends)";
+    if (step.timing != Timing::Inline)
+      text += concat(" [", nameIn(timings, step.timing), "]");
+    if (step.loop)
+      text += " [in a loop]";
+    return step.guards ? concat(text, " if ", output::describe(step.guards->all)) : text;
+  }
+
+  const Analysis& analysis_;
+  std::set<const Activation*> shown_;
+};
+
+void conclusions(Dump& dump, const DurableClass& type) {
+  constexpr std::string_view progress = "checkpointed,not applicable,nothing saved,no fresh operation";
+  constexpr std::string_view watchdogs =
+      "watched,recovered at start-up,out of view,never armed,handler ignores it,alarm deleted,not renewed";
+  constexpr std::string_view fates =
+      "cleared,out of view,dropped,never cleared,only restarted,clear skipped,overwritten";
+  for (const Detachment& job : detachedJobs(type, {})) {
+    dump.line(1,
+              concat("detached job from ", durable::describe(*job.start.entry), ": ", job.subject(), " ",
+                     job.job.describe()),
+              job.at);
+    dump.line(2,
+              job.handOff ? concat("handed off; progress: ", nameIn(progress, progressOf(job).verdict),
+                                   "; watchdog: ", nameIn(watchdogs, watchdogOf(type, job).verdict))
+                          : "not a hand-off",
+              {});
+  }
+  for (const Effect effect : {Effect::Interval, Effect::Timeout})
+    for (const Step* timer : type.steps(effect))
+      dump.line(1, concat(nameIn(effects, effect), ": ", nameIn(fates, fateOf(type, *timer).verdict)),
+                timer->at);
+}
+
+} // namespace
+
+std::string dump(const Analysis& analysis, const DurableClass& type) {
+  Dump dump(analysis);
+  const Framework* framework = type.type().framework;
+  dump.line(0,
+            concat("class ", type.name(), framework ? concat(", a ", framework->name) : "",
+                   type.type().opaque ? ", with a base out of view" : ""),
+            type.location());
+  for (const Hosting* hosting : type.hostings)
+    dump.line(1, concat("hosted in ", environmentName(*hosting->environment)),
+              hosting->worker->config->at(hosting->declared->span));
+  if (!type.exceededLimit().empty())
+    dump.line(1, concat("not traced: past the limit of ", type.exceededLimit()), {});
+  for (const EntryPoint& entry : type.entries()) {
+    if (entry.role == Role::Handler && (entry.code->effects - flowEffects).empty())
+      continue;
+    dump.line(1, concat("entry ", entry.name, " (", nameIn(roles, entry.role), ")"), entry.at);
+    dump.steps(*entry.code, 2);
+  }
+  conclusions(dump, type);
+  return std::move(dump.out);
+}
+
+} // namespace durable::output

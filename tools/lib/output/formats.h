@@ -1,0 +1,38 @@
+#pragma once
+
+#include "checks/run/analysis.h"
+#include "tools/lib/output/terminal.h"
+
+/// Each format renders the same sorted list.
+namespace durable::output {
+
+struct TextOptions {
+  Painter paint;
+  /// Otherwise only the first few notes are listed.
+  bool allNotes = false;
+};
+
+std::vector<std::string_view> formatNames();
+/// The format must be one of `formatNames`.
+std::string render(std::string_view format, const Analysis& analysis, const Report& report,
+                   TextOptions options);
+
+std::string text(const Analysis& analysis, const Report& report, TextOptions options);
+/// One line a finding.
+std::string concise(const Analysis& analysis, const Report& report, Painter paint);
+std::string json(const Analysis& analysis, const Report& report);
+/// SARIF 2.1.0.
+std::string sarif(const Analysis& analysis, const Report& report);
+/// GitHub Actions annotations, one line a finding, with paths relative to `folder`.
+std::string annotations(const Analysis& analysis, std::span<const Finding> findings, std::string_view folder);
+/// GitLab's Code Quality report.
+std::string codeQuality(const Analysis& analysis, const Report& report);
+/// What the analysis believes about a class.
+std::string dump(const Analysis& analysis, const DurableClass& type);
+
+/// "src/room.ts:12:5".
+std::string placeOf(const Analysis& analysis, Location at);
+/// What was found and what was analysed, as one line.
+std::string summaryOf(const Report& report);
+
+} // namespace durable::output

@@ -1,2 +1,0 @@
-durable_layer(durable_output)
-target_link_libraries(durable_output PUBLIC durable_rules PRIVATE nlohmann_json::nlohmann_json)
