@@ -3,6 +3,7 @@
 #include "checks/platform/frameworks.h"
 #include "checks/platform/packages.h"
 #include "checks/files/inventory.h"
+#include "checks/files/package_version.h"
 #include "checks/files/paths.h"
 #include "parsers/text.h"
 
@@ -219,14 +220,8 @@ Version Resolver::versionOf(std::string_view package, const std::string& importe
 }
 
 Version Resolver::searchVersion(std::string_view folder, std::string_view package) {
-  const std::string installed = nearest(folder, {concat("node_modules/", package, "/package.json")});
-  if (!installed.empty())
-    return Version::lowestIn(files_.json(installed)["version"].text);
-  for (; !folder.empty(); folder = paths::parent(folder))
-    for (const std::string_view list : {"dependencies", "devDependencies", "peerDependencies"})
-      if (const Value& range = files_.json(paths::join(folder, "package.json"))[list][package])
-        return Version::lowestIn(range.text);
-  return Version::latest();
+  return findPackageVersion(files_, folder, package,
+                            [&](std::string_view name) { return workspaceFolder(folder, name); });
 }
 
 } // namespace durable

@@ -1,6 +1,7 @@
 #include "tools/cli/changes.h"
 
 #include "checks/project/config_scripts/config_scripts.h"
+#include "checks/files/package_version.h"
 #include "checks/files/paths.h"
 #include "checks/project/project_cache.h"
 #include "parsers/text.h"
@@ -24,7 +25,7 @@ std::set<std::string> pathsIn(const std::vector<git::Change>& changes, std::stri
 /// Any JSON file may be a baseline, or something that a tsconfig extends.
 bool mayBeRead(std::string_view path) {
   return ir::isScriptPath(path) || path.ends_with(".json") || path.ends_with(".jsonc") ||
-         path.ends_with(".toml") || path.ends_with("/.gitignore");
+         path.ends_with(".toml") || path.ends_with("/.gitignore") || isCatalogFileName(paths::name(path));
 }
 
 } // namespace

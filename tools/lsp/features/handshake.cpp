@@ -55,7 +55,7 @@ Json watcherRegistration() {
     "id": "files", "method": "workspace/didChangeWatchedFiles",
     "registerOptions": {"watchers": [
       {"globPattern": "**/*.{js,mjs,cjs,jsx,ts,mts,cts,tsx,json,jsonc,toml}"},
-      {"globPattern": "**/.gitignore"}]}}]})");
+      {"globPattern": "**/{.gitignore,pnpm-workspace.yaml,.yarnrc.yml}"}]}}]})");
 }
 
 } // namespace durable::lsp

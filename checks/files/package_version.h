@@ -1,0 +1,18 @@
+#pragma once
+
+#include "checks/files/files.h"
+#include "checks/platform/version.h"
+
+#include <functional>
+
+namespace durable {
+
+/// Whether a package manager keeps catalogs of versions in a file of this name, other than `package.json`.
+bool isCatalogFileName(std::string_view name);
+
+/// The version of `package` that code in `folder` gets: the installed one, else the lowest that its manifest
+/// allows. `workspaceFolder` gives the folder of the repository's own package of a name, or nothing.
+Version findPackageVersion(Files& files, std::string_view folder, std::string_view package,
+                           const std::function<std::string(std::string_view)>& workspaceFolder);
+
+} // namespace durable
