@@ -4,6 +4,7 @@
 #include "parsers/text.h"
 #include "tools/lsp/features/answers.h"
 #include "tools/lsp/features/publisher.h"
+#include "tools/lsp/protocol/editor_process.h"
 
 #include <nlohmann/json.hpp>
 #include <ostream>
@@ -24,7 +25,7 @@ public:
       : inbox_(inbox), out_(out), workspace_(disk, std::move(selection)) {}
 
   bool run() {
-    while (out_) {
+    while (out_ && !editor_.isGone()) {
       // There is no debounce: edits that arrive during a run cancel it, and are taken together.
       const bool hasBegun = Clock::now() >= graceEnd_ || !workspace_.documents().empty();
       if (inbox_.isEmpty() && state_ == State::Running && hasBegun) {
@@ -33,7 +34,7 @@ public:
           lookAtDisk();
       }
       const std::optional<Message> message =
-          inbox_.take(state_ == State::Running ? nextLook_ : Clock::now() + 1h);
+          inbox_.take(state_ == State::Running ? nextLook_ : Clock::now() + shortestPause);
       if (message ? message->method == "exit" : inbox_.isExhausted())
         break;
       if (message)
@@ -107,6 +108,7 @@ private:
     if (!params.is_object())
       throw ProtocolError(ErrorCode::InvalidParams, "`initialize` needs parameters");
     client_ = clientOf(params);
+    editor_ = EditorProcess(lookUp(params, "processId"));
     workspace_.encoding = client_.offersUtf8 ? Encoding::Utf8 : Encoding::Utf16;
     if (params.contains("workspaceFolders") && !params.at("workspaceFolders").empty())
       for (const Json& folder : params.at("workspaceFolders"))
@@ -241,6 +243,7 @@ private:
   std::ostream& out_;
   State state_ = State::Uninitialized;
   Client client_;
+  EditorProcess editor_;
   Workspace workspace_;
   Publisher publisher_{workspace_};
   bool isPublished_ = true;

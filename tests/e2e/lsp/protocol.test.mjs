@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { spawn, spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { framed } from "../../../tools/dev/lsp-client.mjs";
 import { durableTidy, temporaryProject } from "../support.mjs";
@@ -24,6 +25,22 @@ test("without shutdown, exit or the end of input gives status 1", async (t) => {
   editor.send({ method: "exit" });
   assert.equal(await editor.exited, 1);
   assert.equal(durableTidy(["lsp", "--stdio"], { input: "" }).status, 1);
+});
+
+for (const [isShutDown, status] of [[false, 1], [true, 0]])
+  test(`with its input open, the server ends with its editor, with status ${status}`, { timeout: 60_000 }, async (t) => {
+    const parent = spawn("cat");
+    t.after(() => parent.kill());
+    const editor = await Editor.start(t, leaky, { processId: parent.pid });
+    assert.deepEqual(await editor.faults(), [leak]);
+    if (isShutDown) await editor.request("shutdown");
+    parent.kill();
+    assert.equal(await editor.exited, status);
+  });
+
+test("a processId that names no process at the start is not watched", async (t) => {
+  for (const processId of [spawnSync("true").pid, null, 0, -1, 2 ** 40, "7"])
+    assert.deepEqual(await (await Editor.start(t, leaky, { processId })).faults(), [leak]);
 });
 
 test("rules can be selected, and a mistyped one is refused at once", async (t) => {
