@@ -1,6 +1,7 @@
 #include "tools/cli/manual.h"
 
 #include "rules/rules.h"
+#include "tools/lib/output/page.h"
 
 #include <iomanip>
 
@@ -18,7 +19,7 @@ ExitStatus listRules(Host& host) {
 }
 
 ExitStatus explain(const std::string& rule, Host& host) {
-  host.out << rules::pageOf(ruleNamed(rules::all(), rule));
+  host.out << output::standalonePage(ruleNamed(rules::all(), rule));
   return Clean;
 }
 

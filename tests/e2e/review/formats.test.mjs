@@ -6,8 +6,9 @@ import { test } from "node:test";
 import validator from "@microsoft/sarif-multitool";
 import { durableTidy, repository, temporaryProject, writeFiles } from "../support.mjs";
 import { GitHub } from "./support/github.mjs";
+import { lineHashes } from "./support/line_hashes.mjs";
 import { config, fixableLeak, historyOf, leak, loop, room } from "./support/project.mjs";
-import { commandsIn } from "./support/rendering.mjs";
+import { commandsIn, parse } from "./support/rendering.mjs";
 
 const oddPath = "odd/a,b: 100% é#.ts";
 const oddFiles = {
@@ -66,7 +67,7 @@ test("SARIF and Code Quality carry the fingerprints, and SARIF the help, evidenc
   findings.forEach((finding, index) => {
     const result = runs[0].results[index];
     assert.equal(quality[index].fingerprint, finding.fingerprint);
-    assert.deepEqual(Object.values(result.partialFingerprints), [finding.fingerprint]);
+    assert.equal(result.partialFingerprints["durableTidy/v1"], finding.fingerprint);
     assert.deepEqual(result.locations[0].physicalLocation.region, regionOf(finding));
     const steps = result.codeFlows?.[0].threadFlows[0].locations ?? [];
     assert.deepEqual(steps.map((it) => it.location.physicalLocation.region), finding.evidence.map(regionOf));
@@ -76,8 +77,38 @@ test("SARIF and Code Quality carry the fingerprints, and SARIF the help, evidenc
     );
     const rule = runs[0].tool.driver.rules[result.ruleIndex];
     assert.equal(rule.id, finding.rule);
-    assert.equal(rule.help.markdown, readFileSync(join(repository, `docs/rules/${rule.id}.md`), "utf8"));
   });
+});
+
+test("a rule's page has no relative link in SARIF or from `explain`, and loses nothing else", (t) => {
+  const { rules } = JSON.parse(findingsAs(temporaryProject(t), "sarif").stdout).runs[0].tool.driver;
+  for (const { id, help } of rules) {
+    const page = readFileSync(join(repository, `docs/rules/${id}.md`), "utf8");
+    assert.deepEqual(parse(help.markdown).links.filter((it) => !URL.canParse(it)), [], id);
+    assert.deepEqual(parse(help.markdown).fences, parse(page).fences, id);
+    assert.deepEqual(page.split(/\[[^\]]*\]\(.*?\)/).filter((it) => !help.markdown.includes(it)), [], id);
+    assert.deepEqual([help.text, durableTidy(["explain", id]).stdout], [help.markdown, help.markdown]);
+  }
+  const { markdown } = rules.find((it) => it.id === "awaited-job").help;
+  assert.match(markdown, /\(`durable-tidy explain missing-watchdog`\)/);
+  assert.match(markdown, /\(durable-tidy's `docs\/rules\.md`\)/);
+});
+
+test("SARIF has the line hashes of code scanning", (t) => {
+  const twice = leak() + "  // the same words\n".repeat(10);
+  const plain = room(twice, twice.replace("watch()", "look()"), leak("é😀"));
+  const endsEarly = `${plain.split("export")[0]}export class Room extends DurableObject { go() { setInterval(() => {}, 30_000); } }`;
+  for (const text of [plain, plain.replaceAll("\n", "\r\n").replaceAll("  ", "\t"), `\ufeff${endsEarly.replaceAll("\n", "")}`, endsEarly]) {
+    const cwd = temporaryProject(t, { "wrangler.jsonc": config(), "src/room.ts": text });
+    const { results } = JSON.parse(durableTidy(["--select", "uncleared-interval", "--format", "sarif"], { cwd }).stdout).runs[0];
+    assert.ok(results.length > 0);
+    for (const { partialFingerprints, locations } of results)
+      assert.equal(partialFingerprints.primaryLocationLineHash, lineHashes(text)[locations[0].physicalLocation.region.startLine - 1]);
+  }
+  // Values that github/codeql-action's own tests expect.
+  assert.deepEqual(lineHashes(""), ["c129715d7a2bc9a3:1"]);
+  assert.equal(lineHashes(" a\nb\n  \t\tc\n d")[1], "54703d4cd895b18:1");
+  assert.equal(lineHashes("Lorem ipsum dolor sit amet.\n".repeat(10))[5], "a7f2ff13bc495cf2:6");
 });
 
 test("SARIF passes Microsoft's validator", (t) => {

@@ -2,8 +2,11 @@
 #include "rules/rules.h"
 #include "tools/lib/output/formats.h"
 #include "tools/lib/output/json.h"
+#include "tools/lib/output/line_hashes.h"
+#include "tools/lib/output/page.h"
 #include "tools/lib/output/uri.h"
 
+#include <map>
 #include <nlohmann/json.hpp>
 
 namespace durable::output {
@@ -74,14 +77,15 @@ Json toSarif(const Analysis& analysis, const Fix& fix) {
           {"properties", {{"safe", fix.isSafe}}}};
 }
 
-Json toSarif(const Analysis& analysis, const Finding& finding) {
+Json toSarif(const Analysis& analysis, const Finding& finding, const std::string& lineHash) {
   const RuleList rules = rules::all();
   Json result{{"ruleId", finding.rule},
               {"ruleIndex", std::ranges::find(rules, finding.rule, &Rule::name) - rules.begin()},
               {"level", nameOf(finding.severity)},
               {"message", message(concat(finding.message, "; help: ", finding.help))},
               {"locations", Json::array({location(analysis, finding.at)})},
-              {"partialFingerprints", {{"durableTidy/v1", finding.fingerprint}}}};
+              {"partialFingerprints",
+               {{"durableTidy/v1", finding.fingerprint}, {"primaryLocationLineHash", lineHash}}}};
   if (!finding.evidence.empty())
     result["codeFlows"].push_back(codeFlow(analysis, finding));
   for (const Fix& fix : finding.fixes)
@@ -96,7 +100,7 @@ Json toSarif(const Analysis& analysis, const Finding& finding) {
 }
 
 Json toSarif(const Rule& rule) {
-  const std::string page(rules::pageOf(rule));
+  const std::string page = standalonePage(rule);
   return {{"id", rule.name},
           {"shortDescription", {{"text", rule.summary}}},
           {"fullDescription", {{"text", rule.summary}}},
@@ -117,8 +121,13 @@ std::string sarif(const Analysis& analysis, const Report& report) {
       concat("file://", percentEncoded(folder), folder.ends_with('/') ? "" : "/");
   run["columnKind"] = "utf16CodeUnits";
   run["results"] = Json::array();
-  for (const Finding& finding : report.findings)
-    run["results"].push_back(toSarif(analysis, finding));
+  std::map<const SourceFile*, std::vector<std::string>> hashesByFile;
+  for (const Finding& finding : report.findings) {
+    std::vector<std::string>& hashes = hashesByFile[finding.at.file];
+    if (hashes.empty())
+      hashes = lineHashes(*finding.at.file);
+    run["results"].push_back(toSarif(analysis, finding, hashes[finding.at.begin().line - 1]));
+  }
   run["properties"]["summary"] = summaryOf(report);
   const Json document{
       {"$schema",
