@@ -16,6 +16,8 @@ namespace {
 /// What the forge says about the pull request, as far as it could be asked.
 struct Remote {
   PullRequest pull;
+  /// It was read, and is at the commit that this run is for.
+  bool isCurrent = false;
   std::optional<Diff> diff;
 };
 
@@ -30,13 +32,16 @@ Remote ask(Forge& forge, const Target& target, const git::Repository& repository
   try {
     remote.pull = forge.pullRequest();
     // The comments of an overtaken run would undo those of a newer one.
-    if (target.head.empty() || repository.findCommit(target.head).value_or(target.head) == remote.pull.head)
+    remote.isCurrent =
+        target.head.empty() || repository.findCommit(target.head).value_or(target.head) == remote.pull.head;
+    if (remote.isCurrent)
       remote.diff = forge.diff();
     else
       log.say(concat("nothing is posted, since the ", target.noun(), " is at ", abbreviated(remote.pull.head),
                      " and this run is for ", ticked(target.head)));
   } catch (const ForgeError& error) {
-    log.say(concat("nothing is posted, since the ", target.noun(), " could not be read",
+    log.say(concat(remote.isCurrent ? "the changed files of the " : "nothing is posted, since the ",
+                   target.noun(), " could not be read",
                    target.token.empty() ? concat(" without ", target.tokenVariable()) : "", ": ",
                    error.what()));
   }
@@ -124,12 +129,13 @@ bool run(const Options& options, std::ostream& out, std::ostream& err) {
   log.say(verdictOf(subject));
 
   bool isPosted = false;
-  if (options.isDryRun && (!remote.diff || target.token.empty()))
-    publish(subject, remote.diff.value_or(change.diff), *dryRun(nullptr, log), log);
-  else if (remote.diff && target.token.empty())
+  const Diff& shown = remote.diff ? *remote.diff : change.diff;
+  if (options.isDryRun && (!remote.isCurrent || target.token.empty()))
+    publish(subject, shown, *dryRun(nullptr, log), log);
+  else if (remote.isCurrent && target.token.empty())
     log.say(concat("nothing is posted, since ", target.tokenVariable(), " is not set"));
-  else if (remote.diff)
-    isPosted = publish(subject, *remote.diff, *forge, log);
+  else if (remote.isCurrent)
+    isPosted = publish(subject, shown, *forge, log);
   if (!isPosted && !options.isDryRun && !target.isGitLab())
     publishInJob(subject, introduced, repository.root(), options.format != "github", log);
   return fails;

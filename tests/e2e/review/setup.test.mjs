@@ -65,6 +65,13 @@ test("GitLab with options alone", async (t) => {
   assert.equal(forge.threads.length, 2);
 });
 
+test("GitLab gets the summary before it has worked out the diff", async (t) => {
+  const forge = await GitLab.open(t, faulty(t), { hasDiff: false });
+  const { status, writes } = await forge.review();
+  assert.deepEqual([status, writes.length], [1, 1]);
+  assert.match(forge.summary, /durable-tidy failed.*\*\*Help:\*\*/s);
+});
+
 test("a file that the forge does not list counts as changed in a shallow clone", async (t) => {
   const filler = Object.fromEntries(Array.from({ length: 3000 }, (_, index) => [`docs/${index}.md`, `${index}\n`]));
   const history = historyOf(t, {}, { ...filler, "src/room.ts": room(leak()) });

@@ -83,11 +83,29 @@ onEachForge((open) => {
     assertPostedOnce(forge);
   });
 
-  it("waits out a limit that comes with status 200, as GraphQL's does", async (t) => {
+  for (const types of [["RATE_LIMITED"], ["RATE_LIMIT"], ["OTHER", "RATE_LIMIT"]])
+    it(`waits out GraphQL's ${types.join(" and ")}, which comes with status 200`, async (t) => {
+      const forge = await open(t, {}, faulty);
+      forge.fail(/./, { status: 200, headers: { "Retry-After": "0" }, body: { errors: types.map((type) => ({ type })) } });
+      assert.match((await forge.review()).stderr, /waiting 0 s for a rate limit/);
+      assertPostedOnce(forge);
+    });
+
+  for (const status of [422, 404, 200])
+    it(`posts by the diff from git when the list of files is a ${status} with no list`, async (t) => {
+      const forge = await open(t, {}, faulty);
+      forge.fail(forge.listsFiles, { status, times: 2 });
+      assertStatedAndPrinted(await forge.review(), /the changed files of the \w+ request could not be read/);
+      assertPostedOnce(forge);
+      assert.match(forge.summary, /durable-tidy failed/);
+      assert.deepEqual((await forge.review()).writes, []);
+    });
+
+  it("posts the summary with neither a list of files nor a merge base", async (t) => {
     const forge = await open(t, {}, faulty);
-    forge.fail(/./, { status: 200, headers: { "Retry-After": "1" }, body: { errors: [{ type: "RATE_LIMITED" }] } });
-    assert.match((await forge.review()).stderr, /waiting 1 s for a rate limit/);
-    assertPostedOnce(forge);
+    forge.fail(forge.listsFiles, { status: 422 });
+    await forge.review([], { cwd: forge.history.shallowClone() });
+    assert.match(forge.summary, /every finding counts as new.*\*\*Help:\*\*/s);
   });
 
   it("stops asking when a limit lasts too long", async (t) => {

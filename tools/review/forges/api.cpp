@@ -3,6 +3,7 @@
 #include "parsers/text.h"
 #include "tools/review/forges/error.h"
 
+#include <algorithm>
 #include <ctime>
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
@@ -76,9 +77,11 @@ std::string serialized(const Json& body) {
 }
 
 bool isGraphqlLimit(const std::string& body) {
-  const Json::json_pointer type("/errors/0/type");
-  const Json answer = contains(body, "RATE_LIMITED") ? Json::parse(body, nullptr, false) : Json();
-  return answer.contains(type) && answer.at(type) == "RATE_LIMITED";
+  const Json answer = contains(body, "RATE_LIMIT") ? Json::parse(body, nullptr, false) : Json();
+  const Json& errors = memberAt(answer, "/errors");
+  return std::any_of(errors.begin(), errors.end(), [](const Json& error) {
+    return isOneOf(textAt(error, "/type"), {"RATE_LIMIT", "RATE_LIMITED"});
+  });
 }
 
 } // namespace

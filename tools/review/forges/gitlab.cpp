@@ -22,15 +22,17 @@ public:
     version_ = {{"base_sha", textAt(request, "/diff_refs/base_sha")},
                 {"start_sha", textAt(request, "/diff_refs/start_sha")},
                 {"head_sha", textAt(request, "/diff_refs/head_sha")}};
-    if (textAt(version_, "/head_sha").empty())
-      throw ForgeError("GitLab has not worked out the diff of this merge request yet");
+    const std::string head = hasDiff() ? textAt(version_, "/head_sha") : textAt(request, "/sha");
+    if (head.empty())
+      throw ForgeError(concat(request_, " did not answer with a merge request"));
     overflows_ = textAt(request, "/changes_count").ends_with('+');
     const std::string page = textAt(request, "/web_url");
-    return {textAt(version_, "/base_sha"), textAt(version_, "/head_sha"),
+    return {textAt(version_, "/base_sha"), head,
             page.empty() ? "" : page.substr(0, page.rfind("/merge_requests/")) + "/blob"};
   }
 
   Diff diff() override {
+    requireDiff();
     // Some versions answer 500 to a larger page.
     constexpr int filesPerPage = 30;
     Diff diff{.isCutShort = overflows_};
@@ -61,6 +63,7 @@ public:
   }
 
   void post(std::vector<Draft>& drafts) override {
+    requireDiff();
     for (Draft& draft : drafts) {
       Json position = version_;
       position.update({{"position_type", "text"},
@@ -90,6 +93,12 @@ public:
   }
 
 private:
+  bool hasDiff() const { return !textAt(version_, "/head_sha").empty(); }
+  void requireDiff() const {
+    if (!hasDiff())
+      throw ForgeError("GitLab has not worked out the diff of this merge request yet");
+  }
+
   const Target& target_;
   const Log& log_;
   Api api_;

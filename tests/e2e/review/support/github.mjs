@@ -21,6 +21,7 @@ export class GitHub extends Forge {
   postsThread = /POST .*\/reviews$/;
   postsSummary = /POST .*\/issues\/7\/comments$/;
   listsComments = /GET .*\/pulls\/7\/comments$/;
+  listsFiles = /GET .*\/files$/;
   resolvesThread = /POST .*\/graphql$/;
   tokenVariable = "GITHUB_TOKEN";
 

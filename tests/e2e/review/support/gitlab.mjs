@@ -9,10 +9,13 @@ export class GitLab extends Forge {
   postsThread = /POST .*\/discussions$/;
   postsSummary = /POST .*\/notes$/;
   listsComments = /GET .*\/discussions$/;
+  listsFiles = /GET .*\/diffs$/;
   resolvesThread = /PUT .*\/discussions\/\w+$/;
   tokenVariable = "GITLAB_TOKEN";
   /** The merge request has more files than GitLab keeps. */
   keptFiles = Infinity;
+  /** GitLab works the diff out some time after a merge request is opened. */
+  hasDiff = true;
 
   get apiUrl() {
     return `${this.origin}/api/v4`;
@@ -50,7 +53,7 @@ export class GitLab extends Forge {
       case "GET request": {
         const changes = this.files.length > this.keptFiles ? `${this.keptFiles}+` : String(this.files.length);
         const page = "https://forge.example/team/app/-/merge_requests/7";
-        return { status: 200, body: { iid: 7, web_url: page, changes_count: changes, diff_refs: this.#version() } };
+        return { status: 200, body: { iid: 7, web_url: page, sha: this.head, changes_count: changes, diff_refs: this.hasDiff ? this.#version() : null } };
       }
       case "GET request/diffs":
         return this.page(this.files.slice(0, this.keptFiles).map((it) => this.#file(it)), url, 20);
