@@ -12,6 +12,9 @@ import { thirdPartyLicences } from "./licences.mjs";
 const platforms = ["linux-arm64", "linux-x64"];
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const { name, version, description, keywords, license } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+// npm refuses a package from a trusted publisher unless it names the repository that built it.
+const { GITHUB_SERVER_URL: host, GITHUB_REPOSITORY: project } = process.env;
+const repository = host && project ? { type: "git", url: `git+${host}/${project}.git` } : undefined;
 
 /**
  * @param {string} message
@@ -31,13 +34,25 @@ function fail(message) {
 function pack(output, manifest, copied, addMore) {
   const folder = mkdtempSync(join(tmpdir(), "durable-tidy-pack-"));
   try {
-    writeFileSync(join(folder, "package.json"), JSON.stringify({ ...manifest, version, license }, null, 2) + "\n");
+    writeFileSync(join(folder, "package.json"), JSON.stringify({ ...manifest, version, license, repository }, null, 2) + "\n");
     for (const path of ["LICENSE", ...copied]) copyFileSync(join(root, path), join(folder, basename(path)));
     addMore?.(folder);
     execFileSync("npm", ["pack", "--loglevel", "warn", "--pack-destination", output], { cwd: folder, stdio: "inherit" });
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+/**
+ * The newest version of a library's symbols that the binary asks for, which is the oldest that it runs with.
+ * @param {string} binary
+ * @param {string} prefix
+ * @returns {string}
+ */
+function versionNeeded(binary, prefix) {
+  const listing = execFileSync("readelf", ["--version-info", "--wide", binary], { encoding: "utf8" });
+  const versions = [...listing.matchAll(new RegExp(`Name: ${prefix}_([\\d.]+)`, "g"))].map((match) => match[1]);
+  return versions.sort(new Intl.Collator("en", { numeric: true }).compare).at(-1) ?? fail(`${binary} names no version of ${prefix}`);
 }
 
 if (process.argv.length !== 4) fail("usage: node tools/npm/pack.mjs BUILD_FOLDER OUTPUT_FOLDER");
@@ -65,7 +80,9 @@ pack(
   output,
   {
     name: `${name}-${platform}`,
-    description: `The ${name} binary for ${platform}.`,
+    description:
+      `The ${name} binary for ${platform}. It needs at least glibc ${versionNeeded(binary, "GLIBC")}, ` +
+      `and a libstdc++ with GLIBCXX_${versionNeeded(binary, "GLIBCXX")}.`,
     os: [process.platform],
     cpu: [process.arch],
     libc: ["glibc"],

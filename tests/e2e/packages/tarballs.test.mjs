@@ -14,7 +14,8 @@ const platformPackage = `durable-tidy-${process.platform}-${process.arch}`;
 
 test("the packed tarballs", async (t) => {
   const packed = temporaryProject(t);
-  execFileSync("node", [join(repository, "tools/npm/pack.mjs"), buildFolder, packed]);
+  const env = { ...process.env, GITHUB_SERVER_URL: "https://forge.example", GITHUB_REPOSITORY: "team/tidy" };
+  execFileSync("node", [join(repository, "tools/npm/pack.mjs"), buildFolder, packed], { env });
   const project = demoProject(t);
   const tarballs = readdirSync(packed).map((name) => join(packed, name));
   project.succeed("npm", ["install", "--save-dev", "--offline", "--ignore-scripts", "--no-audit", ...tarballs]);
@@ -39,9 +40,23 @@ test("the packed tarballs", async (t) => {
     assert.deepEqual(needed.filter((name) => !/^(lib(c|m|gcc_s|stdc\+\+)\.so|ld-linux)/.test(name)), []);
   });
 
+  const manifestOf = (name) => JSON.parse(project.read(`node_modules/${name}/package.json`));
+
+  await t.test("state the library versions that the binary needs", () => {
+    const newest = (prefix) =>
+      project.succeed("sh", ["-c", `objdump -p node_modules/${platformPackage}/durable-tidy | grep -o '${prefix}_[0-9].*' | sort -V | tail -1`]).trim();
+    const [, glibc, glibcxx] = /glibc ([\d.]+),.* (GLIBCXX_[\d.]+)\.$/.exec(manifestOf(platformPackage).description);
+    assert.deepEqual([`GLIBC_${glibc}`, glibcxx], [newest("GLIBC"), newest("GLIBCXX")]);
+  });
+
+  await t.test("name the repository that built them, as trusted publishing asks", () => {
+    for (const name of ["durable-tidy", platformPackage])
+      assert.equal(manifestOf(name).repository.url, "git+https://forge.example/team/tidy.git");
+  });
+
   await t.test("have no scripts, and hold the licence of each library in the notices", () => {
     for (const name of ["durable-tidy", platformPackage]) {
-      assert.equal(JSON.parse(project.read(`node_modules/${name}/package.json`)).scripts, undefined);
+      assert.equal(manifestOf(name).scripts, undefined);
       assert.match(project.read(`node_modules/${name}/LICENSE`), /^MIT License/);
     }
     const rows = project.read(`node_modules/${platformPackage}/THIRD-PARTY-NOTICES.md`).matchAll(/^\| (.*?)(?:,| \|)/gm);
