@@ -25,7 +25,7 @@ runs:
     # Not actions/cache, which saves nothing when the review fails the job.
     - name: Restore the build
       id: restore
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.build.outputs.folder }}
         key: ${{ steps.build.outputs.key }}
@@ -34,7 +34,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/tools/review/action.sh" install'
     - name: Save the build
       if: steps.restore.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.build.outputs.folder }}
         key: ${{ steps.build.outputs.key }}

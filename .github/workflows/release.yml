@@ -16,10 +16,10 @@ jobs:
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
-    # The container's glibc is the oldest that the binary runs on.
-    container: node:20-bookworm
+    # An old glibc, so that the binary runs on more systems.
+    container: node:22-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - name: Check that the tag is the version
@@ -31,42 +31,51 @@ jobs:
           tools/test unit hooks packages
       - name: Pack
         run: node tools/npm/pack.mjs build packages
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.runner }}
           path: packages/durable-tidy-linux-*.tgz
           if-no-files-found: error
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: runner.arch == 'X64'
         with:
           name: launcher
           path: packages/durable-tidy-[0-9]*.tgz
           if-no-files-found: error
 
-  publish:
+  release:
     if: github.ref_type == 'tag'
     needs: build
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - name: Make the GitHub release
         env:
           GH_TOKEN: ${{ github.token }}
         run: gh release create "$GITHUB_REF_NAME" ./*.tgz --repo "$GITHUB_REPOSITORY" --generate-notes
+
+  # By trusted publishing: npm takes this job's identity in place of a token. See docs/installing.md.
+  publish:
+    if: vars.PUBLISH_TO_NPM == 'true'
+    needs: release
+    runs-on: ubuntu-24.04
+    permissions:
+      id-token: write
+    steps:
+      # Trusted publishing needs npm 11.5.1 or later.
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          check-latest: true
+      - uses: actions/download-artifact@v7
+        with:
+          merge-multiple: true
       - name: Publish to npm, the launcher last
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
-          if [ -z "$NPM_TOKEN" ]; then
-            echo "::notice::There is no NPM_TOKEN secret, so the packages are only attached to the release."
-            exit 0
-          fi
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
           for tarball in ./durable-tidy-linux-*.tgz ./durable-tidy-[0-9]*.tgz; do
             npm publish "$tarball"
           done

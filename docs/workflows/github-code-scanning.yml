@@ -8,7 +8,7 @@ on:
 permissions: {}
 
 jobs:
-  scan:
+  durable-tidy-scan:
     runs-on: ubuntu-latest
     permissions:
       contents: read

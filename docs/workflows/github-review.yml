@@ -15,11 +15,14 @@ concurrency:
 
 jobs:
   review:
+    # Required checks go by name. So this one is not named as one of yours might be, and a push, which reviews
+    # nothing, does not report under it.
+    name: ${{ github.event.pull_request && 'durable-tidy' || 'durable-tidy build' }}
     runs-on: ubuntu-latest
     permissions:
       pull-requests: write
-      # GitHub asks this for resolving a thread. With `read`, a fixed thread is marked, but stays open.
-      contents: write
+      # A fixed thread is marked, but stays open. `write` resolves it, but also lets this job push and merge.
+      contents: read
     steps:
       - uses: actions/checkout@v5
         with:

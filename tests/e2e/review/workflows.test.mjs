@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { parse } from "yaml";
 import { binary, repository, temporaryProject } from "../support.mjs";
@@ -14,6 +14,9 @@ import { config, historyOf, leak, room } from "./support/project.mjs";
 
 const read = (path) => readFileSync(join(repository, path), "utf8");
 const action = parse(read("action.yml"));
+const release = ".github/workflows/release.yml";
+const gitHubSamples = readdirSync(join(repository, "docs/workflows")).filter((it) => it.startsWith("github")).map((it) => `docs/workflows/${it}`);
+const gitLabJob = parse(read("docs/workflows/gitlab.yml"))["durable-tidy"];
 
 /** Stands in for this repository. Its `tools/run` "builds" by linking the binary, and refuses to see a token. */
 function sourcesFor(t) {
@@ -27,8 +30,7 @@ function sourcesFor(t) {
 }
 
 test("the GitHub workflows pass actionlint, with the action's real inputs and steps", (t) => {
-  const names = readdirSync(join(repository, "docs/workflows")).filter((it) => it.startsWith("github"));
-  const workflows = names.map((it) => [`.github/workflows/${it}`, read(`docs/workflows/${it}`).replace(/OWNER\/durable-tidy@\w+/, "./")]);
+  const workflows = [...gitHubSamples, release].map((it) => [`.github/workflows/${basename(it)}`, read(it).replace(/OWNER\/durable-tidy@\w+/, "./")]);
   // actionlint checks the steps of workflows only, so the action's steps are put in one.
   const inputs = Object.fromEntries(Object.keys(action.inputs).map((it) => [it, { type: "string" }]));
   const steps = { on: { workflow_call: { inputs } }, jobs: { action: { "runs-on": "ubuntu-latest", steps: action.runs.steps } } };
@@ -62,13 +64,76 @@ test("the action's steps build, and then review", async (t) => {
   assert.match((await run("durable-tidy", ["--version"], { env })).stdout, /^durable-tidy /);
 });
 
-test("the GitLab job builds, writes its report and reviews", async (t) => {
+/** Runs the job on a branch that adds a fault, with `changes` to the variables of a merge request pipeline. */
+async function runGitLabJob(t, changes = {}) {
   const forge = await GitLab.open(t, historyOf(t, {}, { "src/room.ts": room(leak()) }));
-  const job = parse(read("docs/workflows/gitlab.yml"))["durable-tidy"];
-  const env = { ...job.variables, DURABLE_TIDY_URL: `file://${sourcesFor(t)}`, DURABLE_TIDY_REF: "topic" };
-  const { status, stderr } = await forge.review([], { env, program: ["bash", "-ec", job.script.join("\n")] });
-  assert.equal(status, 1, stderr);
-  assert.equal(forge.threads.length, 1);
-  const report = JSON.parse(forge.history.read(job.artifacts.reports.codequality));
+  forge.history.git("remote", "add", "origin", forge.history.folder);
+  const env = {
+    ...gitLabJob.variables,
+    DURABLE_TIDY_URL: `file://${sourcesFor(t)}`,
+    DURABLE_TIDY_REF: "topic",
+    CI_PROJECT_PATH: "team/app",
+    CI_DEFAULT_BRANCH: "main",
+    CI_COMMIT_SHA: forge.head,
+    ...changes,
+  };
+  const result = await forge.review([], { env, program: ["bash", "-eo", "pipefail", "-c", gitLabJob.script.join("\n")] });
+  const report = JSON.parse(forge.history.read(gitLabJob.artifacts.reports.codequality));
   assert.deepEqual(report.map((it) => it.check_name), ["uncleared-interval"]);
+  return { ...result, comments: forge.comments.length };
+}
+
+const branchPipeline = {
+  CI_COMMIT_BRANCH: "topic",
+  CI_MERGE_REQUEST_PROJECT_ID: undefined,
+  CI_MERGE_REQUEST_IID: undefined,
+  CI_MERGE_REQUEST_DIFF_BASE_SHA: undefined,
+  CI_MERGE_REQUEST_SOURCE_BRANCH_SHA: undefined,
+};
+
+for (const [name, changes, status, comments, message] of [
+  ["reviews in a merge request pipeline", {}, 1, 2],
+  ["reviews in a branch pipeline", { ...branchPipeline, CI_OPEN_MERGE_REQUESTS: "team/app!7,team/app!9" }, 1, 2],
+  ["judges a branch that has no merge request yet", branchPipeline, 1, 0],
+  ["only reports on the default branch", { ...branchPipeline, CI_COMMIT_BRANCH: "main" }, 0, 0],
+  ["only reports on a protected branch", { ...branchPipeline, CI_COMMIT_REF_PROTECTED: "true" }, 0, 0],
+  ["fails without a token", { GITLAB_TOKEN: undefined }, 2, 0, /GITLAB_TOKEN is not set, or is a protected variable/],
+  ["fails with a token that has expired", { GITLAB_TOKEN: "expired" }, 2, 0, /did not accept GITLAB_TOKEN/],
+  ["judges a fork's merge request without a token", { GITLAB_TOKEN: undefined, CI_PROJECT_ID: "43" }, 1, 0],
+  ["judges a fork's branch without a token", { ...branchPipeline, GITLAB_TOKEN: undefined, CI_OPEN_MERGE_REQUESTS: "other/app!7" }, 1, 0],
+])
+  test(`the GitLab job ${name}`, async (t) => {
+    const result = await runGitLabJob(t, changes);
+    assert.deepEqual([result.status, result.comments], [status, comments], result.stderr);
+    if (message) assert.match(result.stderr, message);
+  });
+
+test("no sample can stand in for a project's own checks, or push", () => {
+  assert.deepEqual(Object.keys(parse(read("docs/workflows/gitlab.yml"))), ["durable-tidy"]);
+  assert.deepEqual([gitLabJob.stage, gitLabJob.needs], [".post", []]);
+  for (const path of gitHubSamples)
+    for (const [id, job] of Object.entries(parse(read(path)).jobs)) {
+      assert.match(job.name ?? id, /durable-tidy/);
+      assert.equal(job.permissions.contents, "read");
+    }
+});
+
+test("every action is of a version that is made for Node 24", () => {
+  const firstVersions = {
+    "actions/cache": 5,
+    "actions/checkout": 5,
+    "actions/download-artifact": 7,
+    "actions/setup-node": 5,
+    "actions/upload-artifact": 6,
+    "github/codeql-action": 4,
+  };
+  for (const path of ["action.yml", release, ...gitHubSamples])
+    for (const [use, name, version] of read(path).matchAll(/uses: (?!OWNER)([\w-]+\/[\w-]+)\S*@v?(\S+)/g))
+      assert.ok(Number(version) >= firstVersions[name], `${path}: ${use}`);
+});
+
+test("a release is published with no stored token, by the one job that has an identity", () => {
+  assert.doesNotMatch(read(release), /secrets\./);
+  for (const job of Object.values(parse(read(release)).jobs))
+    assert.equal(job.permissions?.["id-token"] === "write", job.steps.some((it) => /npm publish/.test(it.run)));
 });
