@@ -9,8 +9,7 @@ class Cases : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(Cases, GiveTheLabelledFindings) {
   const Case labelled = readCase(GetParam());
-  ASSERT_FALSE(labelled.expected.empty() && labelled.forbidden.empty()) << "the case has no labels";
-  EXPECT_THAT(labelled.mistakes(), ::testing::IsEmpty());
+  EXPECT_THAT(labelled.failures(labelled.findings()), ::testing::IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Rules, Cases, ::testing::ValuesIn(caseNames()),

@@ -2,50 +2,80 @@
 
 #include "parsers/text.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <sstream>
 
 namespace durable::testing {
 namespace {
 
-void readLabel(std::string_view line, Case& into) {
-  const std::vector<std::string_view> words = split(line, ' ');
-  if (words.size() < 2)
-    return;
-  const std::span<const std::string_view> rest = std::span(words).subspan(1);
-  if (words[0] == "expect:" || words[0] == "note:")
-    into.expected.push_back({std::string(words[1]), std::string(words.at(2)), words[0] == "note:"});
-  else if (words[0] == "allow:" || words[0] == "forbid:")
-    for (const std::string_view rule : rest)
-      (words[0] == "allow:" ? into.allowed : into.forbidden).emplace(rule);
-  else if (words[0] == "args:" && words[1] == "--select")
-    into.request.selection.select = {std::string(words.at(2))};
-  else if (words[0] == "args:")
-    into.request.paths.assign(rest.begin(), rest.end());
+bool isMetBy(const Expectation& wanted, const Reported& finding) {
+  const auto isSaid = [&](const std::string& phrase) { return contains(finding.message, phrase); };
+  return finding.rule == wanted.rule && finding.path == wanted.path &&
+         finding.line == wanted.line.value_or(finding.line) &&
+         (wanted.severity ? finding.severity == *wanted.severity : finding.severity != Severity::Note) &&
+         std::ranges::all_of(wanted.phrases, isSaid);
+}
+
+std::string described(const Expectation& wanted) {
+  std::string text = concat(wanted.severity ? concat(nameOf(*wanted.severity), " ") : "", wanted.rule, " ",
+                            wanted.path, wanted.line ? ":" + std::to_string(*wanted.line) : "");
+  for (const std::string& phrase : wanted.phrases)
+    text += concat(" \"", phrase, "\"");
+  return text;
+}
+
+std::string described(const Reported& finding) {
+  return described(
+      Expectation{finding.rule, finding.path, finding.line, finding.severity, {finding.message}});
+}
+
+std::vector<std::string> mistakesIn(std::vector<Reported> unclaimed, const Case& labelled) {
+  // A loose label must not take the only finding that an exact one fits.
+  std::vector<Expectation> expected = labelled.expected;
+  std::ranges::stable_sort(expected, std::greater(), [](const Expectation& it) {
+    return it.phrases.size() + (it.line ? 1 : 0) + (it.severity ? 1 : 0);
+  });
+  std::vector<std::string> wrong;
+  std::set<std::string> missedRules;
+  for (const Expectation& wanted : expected) {
+    const auto match = std::ranges::find_if(unclaimed, std::bind_front(isMetBy, wanted));
+    if (match != unclaimed.end()) {
+      unclaimed.erase(match);
+      continue;
+    }
+    wrong.push_back("missed " + described(wanted));
+    missedRules.insert(wanted.rule);
+  }
+  for (const Reported& finding : unclaimed) {
+    const bool isTolerated = finding.severity == Severity::Note || labelled.allowed.contains(finding.rule);
+    // What came in place of a missed finding shows why it was missed.
+    if (!isTolerated || labelled.forbidden.contains(finding.rule) || missedRules.contains(finding.rule))
+      wrong.push_back("unexpected " + described(finding));
+  }
+  return wrong;
 }
 
 } // namespace
 
-std::vector<std::string> Case::mistakes() const {
-  std::vector<std::string> unclaimed = TinyProject(files).findings(request);
-  std::vector<std::string> wrong;
-  for (const Expectation& wanted : expected) {
-    const auto match = std::ranges::find_if(unclaimed, [&](const std::string& finding) {
-      const std::vector<std::string_view> words = split(finding, ' ');
-      return (words[0] == "note") == wanted.isNote && words[1] == wanted.rule &&
-             (words[2] == wanted.place || words[2].starts_with(wanted.place + ":"));
-    });
-    if (match == unclaimed.end())
-      wrong.push_back(concat("missed ", wanted.rule, " ", wanted.place));
-    else
-      unclaimed.erase(match);
-  }
-  for (const std::string& finding : unclaimed) {
-    const std::string rule(split(finding, ' ')[1]);
-    if (forbidden.contains(rule) || (!finding.starts_with("note ") && !allowed.contains(rule)))
-      wrong.push_back("unexpected " + finding);
-  }
-  return wrong;
+std::vector<Reported> Case::findings() const {
+  TinyProject project(files);
+  const Analysis& analysis = project.analyse(request);
+  std::vector<Reported> reported;
+  for (const Finding& finding : analysis.check().findings)
+    reported.push_back({std::string(finding.rule), analysis.display(finding.at.file->path()),
+                        finding.at.begin().line, finding.severity, finding.message});
+  return reported;
+}
+
+std::vector<std::string> Case::failures(std::vector<Reported> findings) const {
+  std::vector<std::string> mistakes = mistakesIn(std::move(findings), *this);
+  if (!isKnownMiss)
+    return mistakes;
+  if (mistakes.empty())
+    return {"the findings are now right, so remove `known-miss:`"};
+  return {};
 }
 
 std::vector<std::string> caseNames() {
@@ -58,25 +88,8 @@ std::vector<std::string> caseNames() {
   return names;
 }
 
-FileMap filesIn(const std::string& archive) {
-  FileMap files;
-  std::string* file = nullptr;
-  std::istringstream text(archive);
-  for (std::string line; std::getline(text, line);) {
-    if (line.starts_with("-- ") && line.ends_with(" --"))
-      file = &files[line.substr(3, line.size() - 6)];
-    else if (file)
-      *file += line + "\n";
-  }
-  return files;
-}
-
 Case readCase(const std::string& name) {
-  const std::string archive = readSourceFile(concat("testdata/cases/", name, ".txtar"));
-  Case result{filesIn(archive)};
-  for (const std::string_view line : split(std::string_view(archive).substr(0, archive.find("\n-- ")), '\n'))
-    readLabel(line, result);
-  return result;
+  return parseCase(readSourceFile(concat("testdata/cases/", name, ".txtar")));
 }
 
 FileMap exampleIn(std::string_view page, std::string_view heading) {
