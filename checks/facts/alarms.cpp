@@ -1,9 +1,9 @@
 #include "checks/facts/alarms.h"
 
 #include "checks/facts/guards.h"
+#include "checks/facts/hosting.h"
 #include "checks/platform/compatibility.h"
 #include "checks/platform/prices.h"
-#include "checks/facts/hosting.h"
 #include "parsers/text.h"
 
 namespace durable {
@@ -155,6 +155,32 @@ Delay delayOf(const DurableClass& type, const Step& arm) {
   return {time.least(Kind::Time), time.greatest(Kind::Time), sources.has(Source::Incremented),
           isFromState && !time.has(Kind::Time) &&
               !(arm.has(Trait::Scheduled) && !time.origins.has(Source::Clock))};
+}
+
+bool isInThePast(const Step& arm) {
+  // `setAlarm(1)` is a way to say "at once". The upper limit is the year 1973.
+  constexpr double shortestDuration = 10;
+  constexpr double longestDuration = 1e11;
+  const Value& time = arm.value;
+  const bool isAllInView =
+      !time.open || time.has(Kind::EpochSeconds) || time.origins.sources == Sources{Source::Config};
+  return !arm.has(Trait::Scheduled) && isAllInView && time.count > 0 &&
+         std::ranges::all_of(time.atoms(), [&](const Atom& atom) {
+           return atom.kind == Kind::EpochSeconds ||
+                  (atom.kind == Kind::Number && atom.number >= shortestDuration &&
+                   atom.number < longestDuration);
+         });
+}
+
+std::vector<const Step*> rawArms(const DurableClass& type) {
+  std::vector<const Step*> arms = type.steps(Effect::Arm);
+  std::erase_if(arms, [](const Step* arm) { return arm->has(Trait::Scheduled); });
+  return arms;
+}
+
+std::vector<const Step*> displacingArms(const DurableClass& type) {
+  const Framework* framework = type.type().framework;
+  return framework && framework->ownsAlarm ? rawArms(type) : std::vector<const Step*>();
 }
 
 bool wipeDeletesAlarm(const DurableClass& type) {

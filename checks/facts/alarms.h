@@ -19,6 +19,14 @@ struct Delay {
 };
 Delay delayOf(const DurableClass& type, const Step& arm);
 
+/// Whether the arm is given a duration, or seconds since the epoch.
+bool isInThePast(const Step& arm);
+
+/// The calls of `setAlarm` itself, as opposed to a framework's scheduler.
+std::vector<const Step*> rawArms(const DurableClass& type);
+/// The arms that go round a framework which owns the alarm.
+std::vector<const Step*> displacingArms(const DurableClass& type);
+
 /// The arms by which a handler wakes itself again.
 std::vector<Occurrence> reArmsOf(const DurableClass& type, const EntryPoint& handler);
 

@@ -1,5 +1,7 @@
+#include "checks/facts/backoff.h"
+
+#include "checks/facts/alarms.h"
 #include "checks/facts/guards.h"
-#include "checks/facts/retries.h"
 
 namespace durable {
 namespace {

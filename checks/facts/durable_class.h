@@ -123,7 +123,7 @@ private:
   std::string name_;
   std::vector<EntryPoint> entries_;
   bool hibernatesSockets_ = false;
-  std::array<std::vector<const Step*>, static_cast<size_t>(Effect::Escape) + 1> steps_;
+  std::array<std::vector<const Step*>, static_cast<size_t>(Effect::Count)> steps_;
   std::unordered_map<const Activation*, std::vector<const Step*>> callers_;
   std::unordered_map<const ir::Function*, std::set<Location>> callSites_;
   std::unordered_multimap<const Activation*, const EntryPoint*> entriesByCode_;

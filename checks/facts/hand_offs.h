@@ -33,21 +33,10 @@ struct Detachment {
   std::string subject() const;
 };
 
-/// A hand-off that waits for its job and does not use the result.
-struct AwaitedJob {
-  Occurrence wait;
-  Job job;
-  HandOff handOff;
-  /// The entry point that reports the job's status, if that is what shows the hand-off.
-  const EntryPoint* statusReport = nullptr;
-};
-
 /// Every detached job, once for each entry point that starts it.
 const std::vector<Detachment>& detachedJobs(const DurableClass& type, JobLimits limits);
 /// One for each place that detaches a job for a caller.
 std::vector<const Detachment*> handedOffJobs(const DurableClass& type, JobLimits limits);
 /// Detached steps that wait for something, job or not, grouped as in `Detachment::steps`.
 const std::vector<std::vector<const Step*>>& detachedWork(const DurableClass& type);
-std::vector<AwaitedJob> awaitedJobs(const DurableClass& type, JobLimits limits);
-
 } // namespace durable

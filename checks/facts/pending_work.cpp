@@ -1,8 +1,8 @@
 #include "checks/facts/pending_work.h"
 
-#include "checks/facts/holds.h"
-#include "checks/platform/prices.h"
 #include "checks/facts/hosting.h"
+#include "checks/facts/stray_timeouts.h"
+#include "checks/platform/prices.h"
 #include "parsers/text.h"
 
 namespace durable {
@@ -44,7 +44,8 @@ std::set<const Step*> detachedWaits(const DurableClass& type) {
 
 std::vector<PendingWork> pendingWorkOf(const DurableClass& type) {
   std::map<std::pair<Location, PendingWork::Kind>, PendingWork> byPlace;
-  const auto add = [&](PendingWork::Kind kind, const Step& step, std::string description, bool outlivesEvent) {
+  const auto add = [&](PendingWork::Kind kind, const Step& step, std::string description,
+                       bool outlivesEvent) {
     byPlace.try_emplace({step.at, kind}, PendingWork{kind, step.at, std::move(description), false})
         .first->second.outlivesEvent |= outlivesEvent;
   };
@@ -70,10 +71,11 @@ std::vector<PendingWork> pendingWorkOf(const DurableClass& type) {
     if (step->has(Trait::ContainerMonitor))
       add(PendingWork::Kind::ContainerMonitor, *step, "`container.monitor()`", isDetached);
     else if (step->has(Trait::ToObject))
-      add(PendingWork::Kind::ObjectCall, *step, concat("a call to another object, ", describeOperation(*step)),
-          isDetached);
+      add(PendingWork::Kind::ObjectCall, *step,
+          concat("a call to another object, ", describeOperation(*step)), isDetached);
     else if (callsService(type, *step))
-      add(PendingWork::Kind::ServiceCall, *step, concat("a service binding call, ", describeOperation(*step)), isDetached);
+      add(PendingWork::Kind::ServiceCall, *step, concat("a service binding call, ", describeOperation(*step)),
+          isDetached);
   }
   std::vector<PendingWork> work;
   work.reserve(byPlace.size());

@@ -24,19 +24,6 @@ struct FlatRetry {
 };
 std::vector<FlatRetry> flatRetries(const DurableClass& type, const RetryLimits& limits);
 
-/// A stored count of failures that is set back to zero too readily.
-struct BackoffReset {
-  enum class Cause : uint8_t { EveryWake, BeforeAttempt, AfterCleanPass, NewVersion };
-
-  Cause cause;
-  Occurrence reset;
-  const Place* counter;
-  const Step* increment;
-  /// The arm whose delay or whose limit depends on the count.
-  Occurrence reArm;
-};
-const std::vector<BackoffReset>& backoffResets(const DurableClass& type);
-
 /// Whether a durable count or deadline is consulted on the way.
 bool isCounted(const DurableClass& type, const Path& path);
 

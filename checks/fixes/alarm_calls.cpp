@@ -1,6 +1,6 @@
+#include "checks/facts/alarms.h"
 #include "checks/fixes/fixes.h"
 #include "checks/fixes/site.h"
-#include "checks/facts/alarm_misuse.h"
 #include "parsers/text.h"
 
 namespace durable::fixes {

@@ -1,6 +1,6 @@
+#include "checks/facts/stray_timeouts.h"
 #include "checks/fixes/config_editor.h"
 #include "checks/fixes/fixes.h"
-#include "checks/facts/holds.h"
 #include "checks/platform/compatibility.h"
 #include "parsers/text.h"
 
@@ -33,7 +33,7 @@ bool keepsAlive(const Environment& environment) {
 }
 
 bool leaksTimer(const DurableClass& type) {
-  return !strayTimeouts(type, longTimeoutSeconds * 1000).empty() || !hibernationBlockers(type).empty() ||
+  return !strayTimeouts(type, longTimeoutSeconds * 1000).empty() ||
          std::ranges::any_of(type.steps(Effect::Interval),
                              [&](const Step* interval) { return fateOf(type, *interval).leaks(); });
 }

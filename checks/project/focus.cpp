@@ -1,9 +1,9 @@
 #include "checks/project/focus.h"
 
-#include "checks/project/callers.h"
-#include "checks/project/main_script.h"
 #include "checks/files/parallel.h"
 #include "checks/files/paths.h"
+#include "checks/project/bindings.h"
+#include "checks/project/main_script.h"
 #include "parsers/text.h"
 
 namespace durable {

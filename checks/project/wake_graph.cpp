@@ -1,11 +1,12 @@
 #include "checks/project/wake_graph.h"
 
-#include "checks/project/callers.h"
+#include "checks/facts/backoff.h"
 #include "checks/facts/guards.h"
 #include "checks/facts/retries.h"
 #include "checks/facts/timers.h"
 #include "checks/facts/wake_appends.h"
 #include "checks/platform/prices.h"
+#include "checks/project/bindings.h"
 #include "parsers/text.h"
 
 namespace durable {

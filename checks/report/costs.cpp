@@ -1,6 +1,6 @@
 #include "checks/report/costs.h"
 
-#include "checks/project/callers.h"
+#include "checks/project/population.h"
 #include "parsers/text.h"
 
 namespace durable {

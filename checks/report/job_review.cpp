@@ -1,9 +1,9 @@
 #include "checks/report/job_review.h"
 
-#include "checks/facts/holds.h"
-#include "checks/facts/job_state.h"
+#include "checks/facts/job_input.h"
 #include "checks/facts/requests.h"
 #include "checks/facts/slow_operations.h"
+#include "checks/facts/stray_timeouts.h"
 #include "checks/report/story.h"
 #include "parsers/text.h"
 

@@ -41,6 +41,8 @@ enum class Source : uint8_t {
   BusyWord,
   AcknowledgingWord,
   WakeWord,
+
+  Count,
 };
 using Sources = EnumSet<Source>;
 

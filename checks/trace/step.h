@@ -45,6 +45,8 @@ enum class Effect : uint8_t {
   Inherit,
   /// The storage or the object itself goes to code out of view, or code did not parse.
   Escape, // name: "this" or "storage"
+
+  Count,
 };
 using Effects = EnumSet<Effect>;
 
@@ -130,7 +132,10 @@ enum class Trait : uint8_t {
   OnShortLived,
   /// Not written out: a reset by a conditional expression, or the return at a function's end.
   Implied,
+
+  Count,
 };
+using Traits = EnumSet<Trait, uint64_t>;
 
 /// A condition that a step depends on. Guards form a list, innermost first.
 struct Guard {
@@ -194,9 +199,9 @@ struct Step {
   /// The function returns, or throws, straight after this step.
   bool returnsAfter = false;
   bool throwsAfter = false;
-  EnumSet<Trait> traits;
   /// Its position among its function's steps, which are in the order of execution.
   uint32_t index = 0;
+  Traits traits;
   Location at;
   /// The `await`, `return`, `waitUntil` or statement that takes its promise.
   Location consumer;
@@ -227,6 +232,8 @@ struct Step {
   bool startsNow() const { return timing < Timing::Timer; }
   bool isIn(const Loop& wanted) const;
   bool isInCatch() const;
+  /// It puts something in a field that later events see.
+  bool keepsInField() const { return place && !place->isStored() && !has(Trait::OnShortLived); }
   /// Its own effect and whatever its callee may do.
   Effects reach() const;
   Value argument(size_t position) const {

@@ -197,7 +197,7 @@ void Tracer::confirmHandedBack(Activation& code) {
 void Tracer::confirm(Step& step) {
   if (step.has(Trait::Tentative))
     step.effect = Effect::Remote;
-  step.traits = step.traits - EnumSet{Trait::Tentative, Trait::Assumed};
+  step.traits = step.traits - Traits{Trait::Tentative, Trait::Assumed};
   if (step.callee)
     confirmHandedBack(*step.callee);
   step.owner->effects |= step.reach();

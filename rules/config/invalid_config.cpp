@@ -1,14 +1,12 @@
+#include "checks/files/paths.h"
 #include "checks/fixes/fixes.h"
 #include "checks/platform/compatibility.h"
 #include "checks/platform/flags.h"
-#include "checks/files/paths.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
-
-using config::Value;
 
 bool isTemplateName(const SourceFile& file) {
   return std::ranges::any_of(wordsOf(paths::name(file.path())), [](const std::string& word) {
@@ -44,10 +42,10 @@ public:
       : config_(config), environment_(environment), context_(context) {}
 
   void checkDate() const {
-    const Value& date = *environment_.date;
-    if (!date || date.is(Value::Type::Unknown))
+    const config::Value& date = *environment_.date;
+    if (!date || date.is(config::Value::Type::Unknown))
       return;
-    if (date.is(Value::Type::Date))
+    if (date.is(config::Value::Type::Date))
       refuse(date, "Wrangler refuses a compatibility date without quotes", "put the date in quotes",
              fixes::quoteDate(config_, date));
     else if (isPlaceholder(date.text))
@@ -63,16 +61,16 @@ public:
   }
 
   void checkFlags() const {
-    const Value& flags = *environment_.flags;
-    if (flags && !flags.is(Value::Type::Array) && !flags.is(Value::Type::Unknown)) {
+    const config::Value& flags = *environment_.flags;
+    if (flags && !flags.is(config::Value::Type::Array) && !flags.is(config::Value::Type::Unknown)) {
       refuse(flags, "Wrangler refuses `compatibility_flags` that are not a list", "write a list of strings");
       return;
     }
-    for (const Value& flag : flags.items) {
-      if (flag.is(Value::Type::Unknown))
+    for (const config::Value& flag : flags.items) {
+      if (flag.is(config::Value::Type::Unknown))
         continue;
       const CompatibilityFlag* known = findFlag(flag.text);
-      if (!flag.is(Value::Type::String))
+      if (!flag.is(config::Value::Type::String))
         refuse(flag, "Wrangler refuses a compatibility flag that is not a string", "put its name in quotes");
       else if (environment_.flag(flag.text) != &flag)
         refuse(flag, concat(ticked(flag.text), " is listed twice, so the runtime refuses to start"),
@@ -88,7 +86,7 @@ public:
   }
 
 private:
-  void checkUnknownFlag(const Value& flag) const {
+  void checkUnknownFlag(const config::Value& flag) const {
     const std::string_view meant = flagMisspeltAs(flag.text);
     if (meant.empty()) {
       remark(flag,
@@ -103,7 +101,8 @@ private:
            environment_.flag(meant) ? fixes::Fixes() : fixes::respellFlag(config_, flag, meant));
   }
 
-  void refuse(const Value& cause, std::string message, std::string help, std::vector<Fix> fixes = {}) const {
+  void refuse(const config::Value& cause, std::string message, std::string help,
+              std::vector<Fix> fixes = {}) const {
     context_.report({.at = config_.at(cause.span),
                      .message = std::move(message),
                      .label = "refused",
@@ -113,7 +112,7 @@ private:
                      .fixes = std::move(fixes)});
   }
 
-  void remark(const Value& cause, std::string message, std::string help) const {
+  void remark(const config::Value& cause, std::string message, std::string help) const {
     context_.report({.at = config_.at(cause.span),
                      .message = std::move(message),
                      .label = "not checked",

@@ -1,4 +1,4 @@
-#include "checks/facts/job_state.h"
+#include "checks/facts/job_input.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 

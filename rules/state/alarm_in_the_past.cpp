@@ -1,5 +1,5 @@
+#include "checks/facts/alarms.h"
 #include "checks/fixes/fixes.h"
-#include "checks/facts/alarm_misuse.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 

@@ -1,9 +1,71 @@
-#include "checks/project/stubs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
+
+using Kind = Atom::Kind;
+
+/// A Durable Object stub that goes on being used after an error has broken it.
+struct CachedStub {
+  const Step* made;
+  /// The assignment that keeps it in a field. Null if it is made outside a retry loop.
+  const Step* kept;
+  const Step* use;
+};
+bool usesStub(const Step& call, const Step& made) {
+  const Atom* stub = call.has(Trait::ToObject) ? call.value.find(Kind::Stub) : nullptr;
+  return stub && stub->step->at == made.at;
+}
+
+/// It is in a retry loop that goes round again after it has thrown.
+bool isTriedAgain(const Step& call) {
+  if (!call.loop || !call.loop->triesAgain || call.index + 1 == call.owner->steps.size())
+    return false;
+  const Step& rejection = *call.owner->steps[call.index + 1];
+  return rejection.is(Effect::Reject) && std::ranges::count(stepsAfter(rejection), &call) > 0;
+}
+
+/// Something drops or remakes the field other than to fill it for the first time.
+bool isEverReplaced(const DurableClass& type, const Step& kept) {
+  return std::ranges::any_of(type.steps(Effect::Assign), [&](const Step* other) {
+    if (!other->place || !other->place->sharesKeyWith(*kept.place))
+      return false;
+    return std::ranges::any_of(type.occurrences(*other, anyStep), [&](const Occurrence& way) {
+      const bool onlyIfEmpty = findGuard(
+          way.path, [&](const Guard& guard) { return guard.condition.origins.mentions(*kept.place); });
+      return way.entry->role != Role::StartUp && (other->at != kept.at || !onlyIfEmpty);
+    });
+  });
+}
+
+std::vector<CachedStub> cachedStubs(const DurableClass& type) {
+  std::vector<CachedStub> found;
+  const std::vector<const Step*>& calls = type.steps(Effect::Remote);
+  for (const Step* assignment : type.steps(Effect::Assign)) {
+    const Atom* stub = assignment->value.find(Kind::Stub);
+    if (!stub || !stub->member.empty() || !assignment->keepsInField() || isEverReplaced(type, *assignment))
+      continue;
+    const auto use =
+        std::ranges::find_if(calls, [&](const Step* call) { return usesStub(*call, *stub->step); });
+    found.push_back({stub->step, assignment, use == calls.end() ? nullptr : *use});
+  }
+  for (const Step* call : calls) {
+    const Atom* stub = call->has(Trait::ToObject) ? call->value.find(Kind::Stub) : nullptr;
+    if (!stub || call->value.unstable)
+      continue;
+    // The loop may be in a retry helper that calls back, so each call below the stub's maker is looked at.
+    const Path path =
+        call->owner == stub->step->owner
+            ? Path{call}
+            : findFirst(stepsAfter(*stub->step),
+                        {{Effect::Remote}, [&](const Step& step) { return &step == call; }, isWaitedFor});
+    if (std::ranges::any_of(
+            path, [&](const Step* step) { return isTriedAgain(*step) && !stub->step->isIn(*step->loop); }))
+      found.push_back({stub->step, nullptr, call});
+  }
+  return found;
+}
 
 void checkCachedStub(const DurableClass& type, Context& context) {
   for (const CachedStub& stub : cachedStubs(type)) {

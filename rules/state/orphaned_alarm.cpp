@@ -1,11 +1,34 @@
+#include "checks/facts/alarms.h"
 #include "checks/fixes/fixes.h"
-#include "checks/facts/alarm_misuse.h"
 #include "checks/platform/compatibility.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
+
+/// The `deleteAll()` calls that leave an alarm behind.
+std::vector<Occurrence> orphaningWipes(const DurableClass& type) {
+  std::vector<Occurrence> found;
+  if (type.steps(Effect::Arm).empty() || wipeDeletesAlarm(type))
+    return found;
+  const auto deletesAlarm = [](const Step& step) {
+    return !step.is(Effect::Disarm) || !step.has(Trait::Scheduled);
+  };
+  for (const Step* wipe : type.steps(Effect::Wipe))
+    for (Occurrence& way : wipe->name == "deleteAll" ? type.occurrences(*wipe) : std::vector<Occurrence>()) {
+      const bool isHandled =
+          way.entry->isWake() || way.entry->role == Role::Handler ||
+          (way.entry->role == Role::Rpc && way.entry->alsoCalledInside) ||
+          !findFirst(stepsBefore(way.path), {{Effect::Disarm}, deletesAlarm}).empty() ||
+          !findFirst(stepsAfter(way.path), {{Effect::Disarm, Effect::Arm}, deletesAlarm}).empty();
+      if (!isHandled) {
+        found.push_back(std::move(way));
+        break;
+      }
+    }
+  return found;
+}
 
 void checkOrphanedAlarm(const DurableClass& type, Context& context) {
   for (const Occurrence& wipe : orphaningWipes(type)) {

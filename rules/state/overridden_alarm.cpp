@@ -1,10 +1,35 @@
+#include "checks/facts/alarms.h"
 #include "checks/fixes/fixes.h"
-#include "checks/facts/alarm_misuse.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
+
+/// The class's own `alarm`, if it keeps its framework's handler from running.
+const EntryPoint* displacingHandler(const DurableClass& type) {
+  const Framework* framework = type.type().framework;
+  const EntryPoint* handler = type.entry("alarm");
+  if (!handler || !framework || !framework->isLibrary())
+    return nullptr;
+  // With no hook of its own to miss, the class loses nothing to a base that only starts up in its handler.
+  const auto isDefined = [&](std::string_view hook) { return type.type().find(hook).member != nullptr; };
+  if (!framework->ownsAlarm && std::ranges::none_of(framework->startUpHooks, isDefined) &&
+      std::ranges::none_of(framework->alarmHooks, isDefined))
+    return nullptr;
+  const Search callsBase{{Effect::Inherit, Effect::Escape},
+                         [](const Step& step) { return step.name == "alarm" || step.has(Trait::Unclear); },
+                         anyStep};
+  return findFirst(stepsOf(*handler->code), callsBase).empty() ? handler : nullptr;
+}
+
+/// If the handler calls a base of the application's own, that one is at fault.
+EntryPoint deepestOverride(const EntryPoint& handler) {
+  const auto callsBase = [](const Step& step) { return step.has(Trait::ToBase) && step.name == "alarm"; };
+  const std::vector<Path> calls = findAll(stepsOf(*handler.code), {{Effect::Call}, callsBase, callsBase});
+  const Activation* base = calls.empty() ? nullptr : calls.back().back()->callee;
+  return base ? EntryPoint{handler.role, handler.name, base, base->location()} : handler;
+}
 
 void checkOverriddenAlarm(const DurableClass& type, Context& context) {
   const Framework* framework = type.type().framework;

@@ -1,15 +1,129 @@
+#include "checks/facts/guards.h"
+#include "checks/facts/timers.h"
+#include "checks/platform/packages.h"
 #include "checks/report/costs.h"
-#include "checks/facts/holds.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
+/// What keeps a class with hibernatable sockets from hibernating.
+struct HibernationBlocker {
+  enum class Form : uint8_t { Interval, RenewingTimeout, AcceptedSocket, LibraryTimer };
+
+  Form form;
+  Occurrence cause;
+  const TimerOwner* library = nullptr;
+};
+/// Start-up reaches it whether or not there are sockets or work.
+Occurrence blindlyAtStartUp(const DurableClass& type, const Step& step) {
+  const auto isBlind = [&](const Step& it) {
+    return !it.findGuard([&](const Guard& guard) {
+      return type.sourcesBehind(guard.condition.origins)
+          .hasAny({Source::Stored, Source::Sockets, Source::Unresolved, Source::Counted});
+    });
+  };
+  if (isBlind(step))
+    for (Occurrence& way :
+         type.occurrences(step, [&](const Step& it) { return it.startsNow() && isBlind(it); }))
+      if (way.entry->role == Role::StartUp)
+        return std::move(way);
+  return {};
+}
+
+bool isInEndlessLoop(const Step* step) {
+  const Loop* loop = step->waitingLoop;
+  return loop && loop->form == Loop::Form::While && loop->subject.truth() == true && !loop->leavesEarly;
+}
+
+bool isKeptInField(const Occurrence& made) {
+  return made.entry->role == Role::StartUp || std::ranges::any_of(made.path, [](const Step* step) {
+           return std::ranges::any_of(stepsAfter(*step), [&](const Step* next) {
+             return next->is(Effect::Assign) && !next->has(Trait::OnShortLived) &&
+                    next->at.span.contains(step->at.span);
+           });
+         });
+}
+
+bool isFollowedByClose(const Step& accept) {
+  bool found = false;
+  ir::walk(accept.owner->function->body, [&](const ir::Node& node) {
+    found |= node.kind == ir::Kind::Call && node[0].text == "close" && node.span.begin >= accept.at.span.end;
+  });
+  return found;
+}
+
+/// A setting chooses between the two: by a branch, or by which implementation one call reaches.
+bool areAlternatives(const Path& first, const Path& second) {
+  for (const Step* a : first)
+    for (const Step* b : second) {
+      const bool branches = a->guards && b->guards && a->guards->branch == b->guards->branch &&
+                            (a->guards->holds != b->guards->holds || a == first.back()) &&
+                            !a->guards->condition.origins.has(Source::Input);
+      if (branches ||
+          (a->at == b->at && a->callee && b->callee && a->callee->function != b->callee->function))
+        return true;
+    }
+  return false;
+}
+
+std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
+  using Form = HibernationBlocker::Form;
+  std::vector<HibernationBlocker> found;
+  const bool handlesSockets = std::ranges::any_of(
+      type.entries(), [](const EntryPoint& it) { return it.role == Role::Socket || it.name == "onConnect"; });
+  if (!type.hibernatesSockets() || (type.steps(Effect::AcceptHibernatable).empty() && !handlesSockets))
+    return found;
+  for (const Step* interval : type.steps(Effect::Interval))
+    if (Occurrence start = blindlyAtStartUp(type, *interval)) {
+      const TimerFate fate = fateOf(type, *interval);
+      const bool stopsItself = fate.clear && reaches(*interval, {{Effect::ClearTimer}, anyStep, anyStep});
+      const bool endsWithStartUp =
+          fate.clear && !findFirst(stepsAfter(start.path), {{Effect::ClearTimer}}).empty();
+      if (fate.verdict != TimerFate::Verdict::Unknown && (fate.leaks() || (!stopsItself && !endsWithStartUp)))
+        found.push_back({Form::Interval, std::move(start)});
+    }
+  for (const Step* timeout : type.steps(Effect::Timeout))
+    if (const Path renewal = renewalOf(*timeout);
+        !renewal.empty() && !findGuard(renewal, [&](const Guard& guard) { return mayEndChain(type, guard); }))
+      if (Occurrence start = blindlyAtStartUp(type, *timeout))
+        found.push_back({Form::RenewingTimeout, std::move(start)});
+  for (Path& sleep : findAll(stepsOf(*type.startUp().code), {{Effect::Sleep}}))
+    if (std::ranges::any_of(sleep, isInEndlessLoop) && blindlyAtStartUp(type, *sleep.back()))
+      found.push_back({Form::RenewingTimeout, {&type.startUp(), std::move(sleep)}});
+  for (const Step* accept : type.steps(Effect::AcceptSocket)) {
+    const bool isAlternative =
+        std::ranges::any_of(type.steps(Effect::AcceptHibernatable), [&](const Step* other) {
+          return areAlternatives(type.occurrence(*accept).path, type.occurrence(*other).path);
+        });
+    const bool isClosedAtOnce =
+        isFollowedByClose(*accept) &&
+        findFirst(stepsAfter(*accept),
+                  {{Effect::Call}, [](const Step& it) { return it.timing == Timing::Handler; }, anyStep})
+            .empty();
+    if (!isAlternative && !isClosedAtOnce)
+      found.push_back({Form::AcceptedSocket, type.occurrence(*accept)});
+  }
+  for (const Step* made : type.steps(Effect::LibraryTimer)) {
+    const TimerOwner* owner = findTimerOwner(made->target, made->name);
+    const bool isStopped = std::ranges::any_of(type.steps(Effect::ClearTimer), [&](const Step* clear) {
+      return !clear->name.empty() && isOneOf(clear->name, {owner->stopMethod, owner->handleProperty});
+    });
+    for (Occurrence& way : type.occurrences(*made))
+      if (!isStopped && isKeptInField(way)) {
+        found.push_back({Form::LibraryTimer, std::move(way), owner});
+        break;
+      }
+  }
+  return found;
+}
+
 void checkBlockedHibernation(const DurableClass& type, Context& context) {
   for (const HibernationBlocker& blocker : hibernationBlockers(type)) {
-    std::string cause = blocker.form == HibernationBlocker::Form::Interval ? "start-up begins an interval"
-                                                       : "start-up begins a timeout that renews itself";
+    std::string cause = blocker.form == HibernationBlocker::Form::Interval
+                            ? "start-up begins an interval"
+                            : "start-up begins a timeout that renews itself";
     std::string help = "run the timer only while there is something to do, or use an alarm; "
                        "`setWebSocketAutoResponse` answers pings without a wake";
     if (blocker.form == HibernationBlocker::Form::AcceptedSocket) {

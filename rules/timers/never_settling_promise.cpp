@@ -1,5 +1,5 @@
+#include "checks/facts/unsettled_waits.h"
 #include "checks/report/costs.h"
-#include "checks/facts/holds.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 

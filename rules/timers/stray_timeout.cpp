@@ -1,6 +1,6 @@
+#include "checks/facts/stray_timeouts.h"
 #include "checks/fixes/fixes.h"
 #include "checks/report/costs.h"
-#include "checks/facts/holds.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 

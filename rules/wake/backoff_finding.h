@@ -1,6 +1,7 @@
 #pragma once
 
-#include "checks/facts/retries.h"
+#include "checks/facts/alarms.h"
+#include "checks/facts/backoff.h"
 #include "checks/report/rule.h"
 
 namespace durable::rules {

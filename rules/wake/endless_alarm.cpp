@@ -1,5 +1,5 @@
 #include "checks/facts/alarms.h"
-#include "checks/project/callers.h"
+#include "checks/project/population.h"
 #include "checks/report/costs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"

@@ -1,4 +1,4 @@
-#include "checks/project/callers.h"
+#include "checks/project/population.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 

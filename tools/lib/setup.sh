@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Shared by run, test and lint. Everything here prints on standard error only.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=$(realpath -m "${DURABLE_BUILD_DIR:-$root/build}")
 
 say() { echo "durable-tidy: $*" >&2; }

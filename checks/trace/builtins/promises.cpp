@@ -100,8 +100,8 @@ Value combinePromises(Tracer& tracer, std::string_view combinator, const CallSit
   const Value element = values.elementOf(site.argument(0));
   for (const Atom& atom : element.atoms())
     if (Step* step = promisedStep(atom))
-      step->traits |= combinator.starts_with("all") ? EnumSet{Trait::Concurrent}
-                                                    : EnumSet{Trait::Concurrent, Trait::Raced};
+      step->traits |=
+          combinator.starts_with("all") ? Traits{Trait::Concurrent} : Traits{Trait::Concurrent, Trait::Raced};
   if (!combinator.starts_with("all"))
     return element;
   Value promises = values.filter(element, isPromise);

@@ -217,13 +217,13 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
     statement = &addAccess(tracer, Effect::Delete, key, site.at);
     statement->traits.add(Trait::EveryRow);
   } else if (statement && method == "where") {
-    statement->traits = statement->traits - EnumSet{Trait::EveryRow};
+    statement->traits = statement->traits - Traits{Trait::EveryRow};
   } else if (!statement && isOneOf(method, {"from", "selectFrom", "findFirst", "findMany"})) {
     statement = &addAccess(tracer, Effect::Read, method.starts_with("find") ? "" : key, site.at);
   } else if (statement && (method == "values" || method == "set")) {
     statement->value = values.withOrigins(site.argument(0), values.deepOrigins(site.argument(0)));
   } else if (statement && method.starts_with("onConflict")) {
-    statement->traits = statement->traits - EnumSet{Trait::Appends};
+    statement->traits = statement->traits - Traits{Trait::Appends};
   }
   Value builder = values.ofStep(Kind::Query, statement);
   if (!statement)

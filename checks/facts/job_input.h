@@ -18,17 +18,4 @@ struct LostInput {
 };
 std::optional<LostInput> lostInputOf(const DurableClass& type, const Detachment& job);
 
-/// A guard against running twice that stays set.
-struct StuckFlag {
-  /// Its path ends where the flag is set.
-  Occurrence set;
-  const Guard* check;
-  /// In memory: the `await` whose rejection skips the reset.
-  const Step* rejection = nullptr;
-  const Step* reset = nullptr;
-  /// In storage: the job whose watchdog it turns away.
-  const Detachment* job = nullptr;
-};
-std::vector<StuckFlag> stuckFlags(const DurableClass& type, JobLimits limits);
-
 } // namespace durable

@@ -1,0 +1,94 @@
+#include "checks/facts/stray_timeouts.h"
+
+#include "parsers/text.h"
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+
+bool isRaced(const Step* step) {
+  return step->has(Trait::Raced);
+}
+
+std::optional<StrayTimeout::Form> deadlineForm(const Step& timer, const Occurrence& start) {
+  using Form = StrayTimeout::Form;
+  if (timer.has(Trait::Unclearable))
+    return Form::AbortSignal;
+  if (std::ranges::any_of(start.path, isRaced))
+    return Form::RaceLoser;
+  // A callback that also stores or clears things is an idle timer, which is meant to fire.
+  if (timer.callee && timer.callee->effects.hasAny(durableWrites | waits))
+    return std::nullopt;
+  // A bound method of something out of view is known only by its spelling.
+  if (timer.callee ? timer.callee->aborts : contains(timer.at.text(), ".abort.bind("))
+    return Form::AbortTimer;
+  const bool settles = timer.callee ? timer.callee->settles : timer.argument(0).has(Kind::Resolver);
+  if (settles && std::ranges::any_of(timer.owner->steps, isRaced))
+    return Form::RaceLoser;
+  if (start.path.size() > 1 && start.path[start.path.size() - 2]->is(Effect::Promise))
+    return Form::PromiseDeadline;
+  return std::nullopt;
+}
+
+/// It runs only through a closure that a function returns and nothing in view calls or hands on.
+bool isOnlyOffered(const DurableClass& type, const Occurrence& start) {
+  const auto isOffer = [](const Step& step) {
+    bool isReturned = false;
+    forEachAtomWithin(step.owner->result, [&](const Atom& atom) {
+      isReturned |= atom.kind == Kind::Object && !atom.object->escaped &&
+                    std::ranges::any_of(atom.object->slots, [&](const Slot& slot) {
+                      const Atom* closure = slot.value.find(Kind::Closure);
+                      return closure && step.callee && closure->closure->function == step.callee->function;
+                    });
+    });
+    return step.timing == Timing::Handler && step.name.empty() && isReturned;
+  };
+  const std::vector<Occurrence> others = type.occurrences(start.step(), std::not_fn(isOffer));
+  const bool isOffered = std::ranges::any_of(type.steps(Effect::Call), [&](const Step* step) {
+    return isOffer(*step) &&
+           reaches(*step, {{Effect::Timeout}, [&](const Step& it) { return &it == &start.step(); }, anyStep});
+  });
+  return isOffered &&
+         std::ranges::all_of(others, [](const Occurrence& it) { return it.entry->role == Role::Handler; });
+}
+
+} // namespace
+
+std::vector<StrayTimeout> strayTimeouts(const DurableClass& type, double shortestMs) {
+  std::vector<StrayTimeout> found;
+  for (const Step* timer : type.steps(Effect::Timeout)) {
+    const std::optional<double> delay = timer->value.least();
+    if (!delay || *delay < shortestMs)
+      continue;
+    TimerFate fate = fateOf(type, *timer);
+    const auto form = deadlineForm(*timer, fate.start);
+    const bool outlivesWork = fate.leaks() && fate.verdict != TimerFate::Verdict::Overwritten &&
+                              fate.verdict != TimerFate::Verdict::OnlyRestarted;
+    if (form && outlivesWork && !isOnlyOffered(type, fate.start))
+      found.push_back({*form, timer, timer, *delay, std::move(fate)});
+  }
+  for (const Effect effect : {Effect::Call, Effect::Promise, Effect::Sleep})
+    for (const Step* raced : type.steps(effect)) {
+      if (!isRaced(raced) || raced->reach().has(Effect::Remote))
+        continue;
+      const auto isLong = [&](const Step& sleep) {
+        return sleep.value.least().value_or(0) >= shortestMs && !sleep.argument(1).option("signal") &&
+               !sleep.argument(2).option("signal") && !contains(sleep.at.text(), "signal");
+      };
+      const Path path = findFirst(std::array{raced}, {{Effect::Sleep}, isLong, [&](const Step& step) {
+                                                        return &step == raced || step.isWaitedFor();
+                                                      }});
+      if (path.empty())
+        continue;
+      const Step& sleep = *path.back();
+      TimerFate fate = fateOf(type, sleep);
+      fate.start = type.occurrence(*raced);
+      if (fate.leaks())
+        found.push_back({StrayTimeout::Form::RaceLoser, &sleep, raced->is(Effect::Call) ? raced : &sleep,
+                         *sleep.value.least(), std::move(fate)});
+    }
+  return found;
+}
+
+} // namespace durable
