@@ -76,10 +76,47 @@ TEST(HookEdits, TomlThatCannotTakeATableIsRefused) {
   EXPECT_EQ(added(addToLefthookToml, "pre-commit = { parallel = true }\n"), std::nullopt);
 }
 
-TEST(HookEdits, HuskyRunsItLastUnlessThatCouldBeSkippedOrHideAFailure) {
-  EXPECT_EQ(added(addToHuskyScript, "npx lint-staged"), "npx lint-staged\ndurable-tidy --staged\n");
-  for (const std::string script : {"exec npm test\n", "cd app && npm test\n"})
-    EXPECT_EQ(added(addToHuskyScript, script), "durable-tidy --staged || exit $?\n" + script);
+TEST(HookEdits, HuskyRunsItLast) {
+  for (const std::string script :
+       {"npx lint-staged\n", "npm exec lint-staged\n", "pnpm exec lint-staged || exit 1\n# The end\nls\n",
+        "export PATH=\"/opt/bin:$PATH\"\nnpm test && echo 'exit 0'\nexec < /dev/tty\n",
+        "(cd app; exit 0)\ncd \"$(git rev-parse --show-toplevel)\"\n", "cat <<-'END'\nexit 0\nit's\n\tEND\n"})
+    EXPECT_EQ(added(addToHuskyScript, script), script + "durable-tidy --staged\n");
+}
+
+TEST(HookEdits, AtTheEndItKeepsTheVerdictOfTheStatementBefore) {
+  const std::string guard = "[ $? -eq 0 ] || exit 1\ndurable-tidy --staged";
+  EXPECT_EQ(added(addToHuskyScript, "npm test && ls"), "npm test && ls\n" + guard + "\n");
+  EXPECT_EQ(added(addToHuskyScript, "set +e\nls\n"), "set +e\nls\n" + guard + " || exit $?\n");
+  for (const std::string script : {"#!/bin/sh\nexport PATH=/opt/bin:$PATH\nnpm exec lint-staged\n",
+                                   "ls || exit $?\n", "fail()\n{\n  exit 2\n}\nls ||\n  fail\n"})
+    EXPECT_EQ(added(addToShellHook, script), script + guard + " || exit $?\n");
+}
+
+TEST(HookEdits, ItComesBeforeWhatCouldSkipItAndAfterThePath) {
+  const std::pair<std::string, std::string> scripts[] = {
+      {"", "exec npm test\n"},
+      {"#!/bin/sh\n", "cd app && npm test\n"},
+      {"export PATH=\"/opt/bin:$PATH\"\nnpm exec lint-staged\n", "# Done\nexit 0\n"},
+      {". \"$(dirname -- \"$0\")/_/husky.sh\"\n", "cd app\nnpm test\n"},
+      {"PATH=/opt/bin:$PATH\n", "npm test \\\n  --silent\nexit $?\n"},
+      {"ls\n", "npm test\nif [ $? -eq 0 ]; then\n  exit\nfi\n"},
+      {"ls\n", "case $1 in\n  a) ls ;;\n  (b) exit 0 ;;\nesac\n"},
+      {"ls\n", "function skip {\n  exit 0\n}\n"},
+      {"echo \"one\nexit 0\"\n", "ls |\n  grep -q a &&\n\n  exit 0\n"},
+      {"[ -n \"$CI\" ] && exit 0\nif [ -s ~/.nvm/nvm.sh ]; then\n  . ~/.nvm/nvm.sh\nfi\n", "exec npm test\n"},
+  };
+  for (const auto& [above, below] : scripts)
+    for (HookEdit* const edit : {addToHuskyScript, addToShellHook})
+      EXPECT_EQ(added(edit, above + below), above + "durable-tidy --staged || exit $?\n" + below);
+}
+
+TEST(HookEdits, WhatIsNotAWholeShellScriptIsRefused) {
+  using namespace std::string_view_literals;
+  for (const std::string_view script : {"#!/usr/bin/env node\nrun();\n"sv, "\177ELF\0\0"sv, "echo 'open\n"sv,
+                                        "if ls; then\n"sv, "cat <<END\n"sv, "ls &&\n"sv, "ls \\\n"sv})
+    for (HookEdit* const edit : {addToHuskyScript, addToShellHook})
+      EXPECT_EQ(added(edit, script), std::nullopt) << script;
 }
 
 TEST(HookEdits, TheBaselineSettingGoesBeforeTablesAndTheirComments) {

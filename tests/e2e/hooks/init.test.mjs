@@ -70,6 +70,17 @@ test("an earlier hook that fails still stops the commit", (t) => {
   assert.equal(checkout.commit("--allow-empty").status, 1);
 });
 
+test("the check follows the lines that set the PATH and that stage files again", (t) => {
+  const checkout = withHook(t, '#!/bin/sh\nexport PATH="$PWD/.git/bin:$PATH"\nnpm exec lint-staged\n');
+  checkout.write({ ".git/bin/npm": "#!/bin/sh\ngit add src\n", "src/room.ts": room(true) });
+  checkout.succeed("chmod", ["+x", ".git/bin/npm"]);
+  checkout.succeed("ln", ["-s", binary, ".git/bin/tidy"]);
+  init(checkout, ["--command", "tidy"]);
+  const stopped = checkout.commit("--allow-empty");
+  assert.equal(stopped.status, 1);
+  assert.match(stopped.output, /uncleared-interval/);
+});
+
 test("a project in a subfolder keeps its own settings and its own copy of the program", (t) => {
   const checkout = Checkout.of(t, { ...cleanWorker, "my app/durable-tidy.toml": "", "my app/hall.ts": room(true, "Hall") });
   checkout.succeed("sh", ["-c", 'mkdir -p node_modules/.bin && ln -s "$0" node_modules/.bin/durable-tidy', binary], "my app");

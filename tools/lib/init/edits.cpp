@@ -4,6 +4,7 @@
 #include "parsers/config/document.h"
 #include "parsers/config/json_string.h"
 #include "parsers/text.h"
+#include "tools/lib/init/shell_outline.h"
 #include "tools/lib/init/yaml_outline.h"
 
 namespace durable::init {
@@ -21,18 +22,51 @@ std::optional<std::string> ifValidYaml(const Lines& lines) {
   return isValidYaml(lines.text()) ? std::optional(lines.text()) : std::nullopt;
 }
 
-/// Git runs a hook that has no `#!` line with the shell.
+/// Git runs a hook that has no `#!` line with the shell, unless it is a compiled program.
 bool isShellScript(const Lines& lines) {
+  if (lines.text().find('\0') != std::string::npos)
+    return false;
   return lines.size() == 0 || !lines[0].starts_with("#!") ||
          std::ranges::any_of(split(lines[0].substr(2), ' '), [](std::string_view word) {
            return isOneOf(paths::name(word), {"sh", "bash", "dash", "ksh", "zsh"});
          });
 }
 
-/// At the end, the command could come after an `exit`, or hide the status of the command before it.
-std::string runFirst(Lines lines, const std::string& command) {
-  const bool hasInterpreter = lines.size() > 0 && lines[0].starts_with("#!");
-  lines.insert(hasInterpreter ? 1 : 0, {command + " || exit $?"});
+/// How many statements can come before the command. As many as possible, so that it finds the `PATH` that
+/// they set and judges what lint-staged has staged again, but none that could skip it.
+size_t statementsToFollow(const std::vector<ShellStatement>& statements) {
+  size_t count = std::ranges::find_if(
+                     statements, [](const ShellStatement& it) { return it.mayPass || it.changesFolder; }) -
+                 statements.begin();
+  // Before the `PATH` is set it might not be found at all, which is worse than sharing a reason to skip.
+  for (size_t next = count; next < statements.size(); ++next) {
+    const ShellStatement& statement = statements[next];
+    if (statement.changesFolder || (statement.mayPass && statement.isSimple))
+      break;
+    if (statement.setsPath && !statement.mayPass)
+      count = next + 1;
+  }
+  while (count > 0 && count < statements.size() && statements[count].readsStatus)
+    --count;
+  return count;
+}
+
+/// `stopsAtFailure` says that the script is run with `sh -e`.
+std::optional<std::string> addToScript(Lines lines, const std::string& command, bool stopsAtFailure) {
+  if (runsUs(lines, 0, lines.size()))
+    return lines.text();
+  const auto statements = isShellScript(lines) ? statementsOf(lines) : std::nullopt;
+  if (!statements)
+    return std::nullopt;
+  const size_t count = statementsToFollow(*statements);
+  const bool isLast = count == statements->size();
+  const bool failsByItself = stopsAtFailure && !contains(lines.text(), "set +");
+  std::vector<std::string> added{isLast && failsByItself ? command : command + " || exit $?"};
+  // The status of the last statement was the hook's verdict. `sh -e` overlooks a failure before `&&`.
+  if (isLast && count > 0 && !(failsByItself && statements->back().isSimple))
+    added.insert(added.begin(), "[ $? -eq 0 ] || exit 1");
+  const size_t top = lines.size() > 0 && lines[0].starts_with("#!") ? 1 : 0;
+  lines.insert(isLast ? lines.size() : count > 0 ? (*statements)[count - 1].end : top, added);
   return lines.text();
 }
 
@@ -98,26 +132,11 @@ std::optional<std::string> addToLefthookToml(std::string_view text, const std::s
 }
 
 std::optional<std::string> addToHuskyScript(std::string_view text, const std::string& command) {
-  Lines lines(text);
-  if (runsUs(lines, 0, lines.size()))
-    return lines.text();
-  // Husky stops at the first command that fails, except in these cases.
-  const auto isIrregular = [](std::string_view line) {
-    return containsName(line, "exit") || containsName(line, "exec") || contains(line, "&&") ||
-           contains(line, "set +");
-  };
-  if (lines.findCode(isIrregular) < lines.size())
-    return runFirst(lines, command);
-  // Last, to judge what lint-staged has formatted and staged again.
-  lines.insert(lines.size(), {command});
-  return lines.text();
+  return addToScript(Lines(text), command, true);
 }
 
 std::optional<std::string> addToShellHook(std::string_view text, const std::string& command) {
-  const Lines lines(text.empty() ? "#!/bin/sh\n" : text);
-  if (runsUs(lines, 0, lines.size()))
-    return lines.text();
-  return isShellScript(lines) ? std::optional(runFirst(lines, command)) : std::nullopt;
+  return addToScript(Lines(text.empty() ? "#!/bin/sh\n" : text), command, false);
 }
 
 std::string addBaselineSetting(std::string_view text, std::string_view fileName) {
