@@ -18,6 +18,45 @@
 namespace durable::cli {
 namespace {
 
+/// An option, and those that would contradict it or have no effect beside it.
+struct Exclusion {
+  const char* option;
+  const char* reason;
+  std::vector<const char*> others;
+};
+
+void refuseTogether(const CLI::App& command, const std::vector<Exclusion>& exclusions) {
+  for (const auto& [option, reason, others] : exclusions)
+    for (const char* other : others)
+      if (command.count(option) > 0 && command.count(other) > 0)
+        throw UsageError(concat(option, " ", reason, ", so it cannot be used with ", other));
+}
+
+std::vector<Exclusion> exclusionsOfCheck() {
+  const std::vector<const char*> writers{"--fix", "--write-baseline", "--prune-baseline"};
+  return {
+      {"--dump-class",
+       "prints a class instead of findings",
+       {"--format", "--select", "--extend-select", "--ignore", "--fail-on", "--staged", "--since",
+        "--baseline", "--write-baseline", "--prune-baseline", "--no-baseline", "--fix", "--unsafe-fixes",
+        "--diff", "--export-fixes"}},
+      {"--diff", "changes nothing", writers},
+      {"--diff", "prints a patch instead of the report", {"--format"}},
+      {"--export-fixes", "changes nothing", writers},
+      {"--write-baseline", "prints no report and passes whatever it finds", {"--format", "--fail-on"}},
+      {"--write-baseline",
+       "records every finding afresh",
+       {"--staged", "--since", "--baseline", "--prune-baseline", "--no-baseline"}},
+      {"--prune-baseline", "needs every finding", {"--staged", "--since"}},
+      {"--no-baseline", "uses no baseline", {"--baseline", "--prune-baseline"}},
+  };
+}
+
+/// With an empty value, as from a variable that is not set, the command would do something else.
+std::string requireText(const std::string& value) {
+  return value.empty() ? "the value is empty" : "";
+}
+
 /// An option that may be repeated, each time with a comma-separated list.
 void addRuleList(CLI::App& command, const std::string& name, const std::string& help,
                  const std::function<void(const std::vector<std::string>&)>& store) {
@@ -55,23 +94,18 @@ void addSelectionOptions(CLI::App& command, Selection& selection) {
 }
 
 void addScopeOptions(CLI::App& command, ChangeOptions& changes, BaselineOptions& baseline) {
-  CLI::Option* staged = command.add_flag("--staged", changes.staged, "Judge what is about to be committed");
-  CLI::Option* since = command
-                           .add_option_function<std::string>(
-                               "--since", [&](const std::string& name) { changes.since = name; },
-                               "Judge the changes since the merge base with this commit")
-                           ->type_name("REF");
-  CLI::Option* read =
-      command.add_option("--baseline", baseline.read, "Hide the findings in this file")->type_name("FILE");
-  CLI::Option* write =
-      command.add_option("--write-baseline", baseline.write, "Record today's findings in this file")
-          ->type_name("FILE")
-          ->excludes(staged, since, read);
-  CLI::Option* prune =
-      command.add_flag("--prune-baseline", baseline.prune, "Remove the entries whose finding is gone")
-          ->excludes(staged, since, write);
-  command.add_flag("--no-baseline", baseline.ignore, "Show what the baseline hides")
-      ->excludes(read, write, prune);
+  command.add_flag("--staged", changes.staged, "Judge what is about to be committed");
+  command
+      .add_option_function<std::string>(
+          "--since", [&](const std::string& name) { changes.since = name; },
+          "Judge the changes since the merge base with this commit")
+      ->type_name("REF");
+  command.add_option("--baseline", baseline.read, "Hide the findings in this file")->type_name("FILE");
+  command.add_option("--write-baseline", baseline.write, "Record today's findings in this file")
+      ->type_name("FILE")
+      ->check(requireText);
+  command.add_flag("--prune-baseline", baseline.prune, "Remove the entries whose finding is gone");
+  command.add_flag("--no-baseline", baseline.ignore, "Show what the baseline hides");
 }
 
 void addFixOptions(CLI::App& command, FixOptions& options) {
@@ -82,7 +116,8 @@ void addFixOptions(CLI::App& command, FixOptions& options) {
   command
       .add_option("--export-fixes", options.exportFile,
                   "Write the fixes as YAML for clang-apply-replacements; change nothing")
-      ->type_name("FILE");
+      ->type_name("FILE")
+      ->check(requireText);
 }
 
 void addTargetOptions(CLI::App& command, review::Target& target) {
@@ -112,9 +147,13 @@ void addCheck(CLI::App& app, Host& host, ExitStatus& status) {
   addProjectOptions(command, options->request);
   addScopeOptions(command, options->changes, options->baseline);
   command.add_option("--dump-class", options->dumpClass, "Print what the analysis believes about a class")
-      ->type_name("NAME");
+      ->type_name("NAME")
+      ->check(requireText);
   addFixOptions(command, options->fixes);
-  command.callback([options, &host, &status] { status = runCheck(*options, host); });
+  command.callback([options, &command, &host, &status] {
+    refuseTogether(command, exclusionsOfCheck());
+    status = runCheck(*options, host);
+  });
 }
 
 void addManual(CLI::App& app, Host& host, ExitStatus& status) {
@@ -159,10 +198,12 @@ void addInit(CLI::App& app, Host& host, ExitStatus& status) {
   command
       .add_option("--command", options->program, "How the hook starts durable-tidy: \"yarn durable-tidy\"")
       ->type_name("COMMAND");
-  CLI::Option* baseline =
-      command.add_flag("--baseline", options->baseline, "Record today's findings unasked");
-  command.add_flag("--no-baseline", options->noBaseline, "Do not offer a baseline")->excludes(baseline);
-  command.callback([options, &host, &status] { status = runInit(*options, host); });
+  command.add_flag("--baseline", options->baseline, "Record today's findings unasked");
+  command.add_flag("--no-baseline", options->noBaseline, "Do not offer a baseline");
+  command.callback([options, &command, &host, &status] {
+    refuseTogether(command, {{"--no-baseline", "writes no baseline", {"--baseline"}}});
+    status = runInit(*options, host);
+  });
 }
 
 void addReview(CLI::App& app, Host& host, ExitStatus& status) {
@@ -182,7 +223,11 @@ void addReview(CLI::App& app, Host& host, ExitStatus& status) {
       ->type_name("LEVEL");
   addProjectOptions(command, options->request);
   addTargetOptions(command, options->target);
-  command.callback([options, &host, &status] { status = runReview(*options, host); });
+  command.callback([options, &command, &host, &status] {
+    if (options->target.forge == "gitlab")
+      refuseTogether(command, {{"--forge", "names GitLab", {"--graphql-url"}}});
+    status = runReview(*options, host);
+  });
 }
 
 void addLsp(CLI::App& app, Host& host, ExitStatus& status) {

@@ -8,6 +8,8 @@
 #include "tools/lib/output/terminal.h"
 
 #include <fstream>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <sstream>
 
 namespace durable::cli {
@@ -17,8 +19,21 @@ void say(Host& host, std::string_view message) {
   host.err << "durable-tidy: " << output::printable(message) << "\n";
 }
 
+/// A device or a pipe holds nothing to lose, and neither does an empty file.
+bool mayHoldOtherText(const std::string& path) {
+  if (!llvm::sys::fs::is_regular_file(path))
+    return false;
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  return !file || ((*file)->getBufferSize() > 0 && !fix::isYamlOfFixes((*file)->getBuffer()));
+}
+
 void exportPlan(const fix::Plan& plan, const std::string& name, const Host& host) {
-  std::ofstream file(paths::join(host.workingFolder, name), std::ios::binary);
+  const std::string path = paths::join(host.workingFolder, name);
+  if (mayHoldOtherText(path))
+    throw UsageError(concat(ticked(name),
+                            " is not a file of exported fixes, so --export-fixes left it alone; "
+                            "name the YAML file to write"));
+  std::ofstream file(path, std::ios::binary);
   if (!(file << fix::toYaml(plan)).flush())
     throw UsageError(
         concat(ticked(name), " could not be written (", std::generic_category().message(errno), ")"));
@@ -43,7 +58,7 @@ std::string summaryOf(const fix::Plan& plan, std::string_view verb) {
                                                counted(plan.changes.size(), "file", "files"));
   return plan.unsafeLeft == 0 ? done
                               : concat(done, "; --unsafe-fixes has ", std::to_string(plan.unsafeLeft),
-                                       " more to review (add --diff to preview)");
+                                       " more to review (--diff --unsafe-fixes shows them)");
 }
 
 /// A terminal gets no control characters from the code. A pipe gets the patch exactly.

@@ -185,7 +185,7 @@ test("a commit that touches nothing relevant passes without an analysis", (t) =>
 test("a commit that touches nothing relevant gives an empty patch and an empty export", (t) => {
   const checkout = Checkout.of(t, cleanWorker);
   checkout.stage({ "README.md": "Chat\n" });
-  checkout.write({ "fixes.yaml": "Outdated" });
+  checkout.write({ "fixes.yaml": "---\nMainSourceFile: Outdated\nReplacements: []\n" });
   assert.equal(checkout.tidy([...staged, "--diff", "--export-fixes", "fixes.yaml"]).stdout, "");
   assert.doesNotMatch(checkout.read("fixes.yaml"), /Outdated/);
 });

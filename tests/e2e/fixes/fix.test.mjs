@@ -118,6 +118,31 @@ test("--export-fixes changes nothing, and clang-apply-replacements makes the sam
   assert.deepEqual(readFiles(cwd), whollyFixed(t));
 });
 
+test("--export-fixes replaces only an earlier export or an empty file", (t) => {
+  const others = {
+    "room.js": faulty,
+    "wrangler.toml": 'name = "chat"\n',
+    "lefthook.yml": "---\npre-commit: {}\n",
+    "notes.yaml": "# Nothing yet\n",
+    "more.yaml": "---\nMainSourceFile: ''\nReplacements: []\n---\nmine: true\n",
+  };
+  const cwd = temporaryProject(t, others);
+  symlinkSync("lefthook.yml", join(cwd, "link.yaml"));
+  const before = readFiles(cwd);
+  for (const name of Object.keys(before)) {
+    const run = durableTidy(["--export-fixes", name], { cwd });
+    assert.match(run.stderr, /is not a file of exported fixes/, name);
+    assert.equal(run.status, 2);
+  }
+  assert.deepEqual(readFiles(cwd), before);
+
+  const exported = temporaryProject(t, { "fixes.yaml": "" });
+  for (const [rule, hasFix] of [["stuck-busy-flag", true], ["flat-retry", false], ["uncleared-interval", true]]) {
+    assert.equal(durableTidy(["--select", rule, "--export-fixes", join(exported, "fixes.yaml")], { cwd }).status, +hasFix);
+    assert.equal(readFiles(exported)["fixes.yaml"].includes("finally"), hasFix);
+  }
+});
+
 test("an export that cannot be written fails the run", (t) => {
   const run = durableTidy(["--export-fixes", "room.js/fixes.yaml"], { cwd: temporaryProject(t, { "room.js": faulty }) });
   assert.match(run.stderr, /fixes\.yaml` could not be written/);

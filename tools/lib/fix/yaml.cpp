@@ -1,5 +1,7 @@
 #include "tools/lib/fix/yaml.h"
 
+#include "parsers/text.h"
+
 #include <clang/Tooling/ReplacementsYaml.h>
 
 namespace durable::fix {
@@ -14,6 +16,14 @@ std::string toYaml(const Plan& plan) {
   llvm::yaml::Output yaml(stream);
   yaml << unit;
   return text;
+}
+
+bool isYamlOfFixes(std::string_view text) {
+  clang::tooling::TranslationUnitReplacements unit;
+  llvm::yaml::Input yaml(text, nullptr, [](const llvm::SMDiagnostic&, void*) {});
+  // Input with no document, such as a file of comments, is read without an error.
+  return text.starts_with("---") && contains(text, "\nMainSourceFile:") && !(yaml >> unit).error() &&
+         !yaml.nextDocument();
 }
 
 } // namespace durable::fix
