@@ -3,6 +3,8 @@
 #include "checks/fixes/site.h"
 #include "parsers/text.h"
 
+#include <cmath>
+
 namespace durable::fixes {
 namespace {
 
@@ -17,6 +19,14 @@ std::string operand(const Site& site, const Node& node, std::initializer_list<st
                            : node.kind == Kind::Logical || node.kind == Kind::Conditional ||
                                  node.kind == Kind::Assign || node.kind == Kind::Sequence;
   return isLoose ? concat("(", text, ")") : std::string(text);
+}
+
+/// Which unit makes a round time of it: 86400 is a day or 86.4 s, and 2592000 is 30 days or 43.2 minutes.
+bool looksLikeSeconds(double delay) {
+  const auto isMultipleOf = [&](double unit) { return std::fmod(delay, unit) == 0; };
+  if (isMultipleOf(1000))
+    return isMultipleOf(24 * 60 * 60) && !isMultipleOf(60 * 1000);
+  return delay < 100 || isMultipleOf(60);
 }
 
 } // namespace
@@ -47,17 +57,19 @@ Fixes makeEpochMilliseconds(const DurableClass& type, const Path& arm) {
   if (time->kind == Kind::New)
     time = time->optional(1);
 
-  // A helper may have other uses for what it is passed.
+  // None is safe: the unit is a guess, and the program has so far run with an alarm that fires at once.
+  const auto rewrite = [&](std::string title, std::string text) {
+    return Fix{std::move(title), false, {site->replace(time->span, std::move(text))}};
+  };
+  const std::string scaled = concat(operand(*site, *time, {"*"}), " * 1000");
   if (set.value.has(Atom::Kind::EpochSeconds))
-    return {{"Multiply the time by 1000",
-             isDirect,
-             {site->replace(time->span, concat(operand(*site, *time, {"*"}), " * 1000"))}}};
-  // A small number may be meant as seconds.
-  constexpr double shortestSureMs = 1000;
-  return {
-      {"Add `Date.now()` to the delay",
-       isDirect && set.value.least() >= shortestSureMs,
-       {site->replace(time->span, concat("Date.now() + ", operand(*site, *time, {"*", "/", "+", "-"})))}}};
+    return {rewrite("Multiply the time by 1000", scaled)};
+  Fixes readings{rewrite("Add `Date.now()`, taking the delay as milliseconds",
+                         concat("Date.now() + ", operand(*site, *time, {"*", "/", "+", "-"}))),
+                 rewrite("Add `Date.now()`, taking the delay as seconds", concat("Date.now() + ", scaled))};
+  if (looksLikeSeconds(set.value.least().value_or(0)))
+    std::ranges::reverse(readings);
+  return readings;
 }
 
 Fixes deleteAlarmFirst(const Step& wipe) {

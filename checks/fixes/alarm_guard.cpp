@@ -84,8 +84,8 @@ Fixes guardAlarm(const DurableClass& type, const Path& arm) {
       isDirect ? guardSetAlarm(type, *site, *call) : guardHelper(type, *site, *call, **own);
   if (!edit)
     return {};
-  // A helper may do more than the model knows of, and all of it is then skipped.
-  return {{"Set the alarm only if none is pending", isDirect, {*edit}}};
+  // Start-up may be what postpones an expiry while the object is in use, and the handler would then wipe it.
+  return {{"Set the alarm only if none is pending", false, {*edit}}};
 }
 
 } // namespace durable::fixes

@@ -1,5 +1,5 @@
 #include "checks/fixes/fixes.h"
-#include "checks/fixes/site.h"
+#include "checks/fixes/try_wrapper.h"
 #include "parsers/text.h"
 
 namespace durable::fixes {
@@ -7,167 +7,6 @@ namespace {
 
 using ir::Kind;
 using ir::Node;
-
-bool isKind(const Node& node, std::initializer_list<Kind> kinds) {
-  return std::ranges::find(kinds, node.kind) != kinds.end();
-}
-
-/// The `Declare` nodes by which the statements add names to their block.
-std::vector<const Node*> declarationsIn(Nodes statements) {
-  std::vector<const Node*> found;
-  for (const Node* statement : statements) {
-    if (statement->kind == Kind::Declare)
-      found.push_back(statement);
-    else if (statement->kind == Kind::Block)
-      std::ranges::copy_if(statement->operands, std::back_inserter(found), [&](const Node* part) {
-        return part->kind == Kind::Declare && part->span == statement->span;
-      });
-  }
-  return found;
-}
-
-bool declares(const Node& declaration, const Node& name) {
-  return name.kind == Kind::Name && name.variable && name.variable->definition == &declaration;
-}
-
-/// A `return` that runs no code and reads no field, so that it may as well come before the clean-up.
-bool isPlainReturn(Nodes statements) {
-  return statements.size() == 1 && statements[0]->kind == Kind::Return &&
-         !anyWithin(statements, [](const Node& node) {
-           return isKind(node, {Kind::Call, Kind::New, Kind::Await, Kind::TaggedTemplate, Kind::Assign,
-                                Kind::This, Kind::Opaque});
-         });
-}
-
-/// Puts statements that follow the site's own into a `try`, with a clean-up in its `finally`.
-class Wrapper {
-public:
-  explicit Wrapper(const Site& site) : site_(site), rest_(site.after()) {}
-
-  /// The statement at `position` moves into the `finally`, and those before it into the `try`.
-  std::optional<Edit> moveCleanUp(size_t position) const {
-    const Nodes body = rest_.first(position);
-    const Nodes tail = rest_.subspan(position + 1);
-    if (body.empty() || !canWrap(rest_.first(position + 1)))
-      return std::nullopt;
-    const Span cleanUp = linesOf(position, position + 1);
-    const std::string finalizer = site_.deepened(cleanUp);
-    const std::vector<const Node*> needed = neededLater(position);
-    if (needed.empty())
-      return wrap(position, cleanUp.end, finalizer);
-    if (isPlainReturn(tail) && canWrap(rest_)) {
-      const Span last = linesOf(position + 1, position + 2);
-      const std::string both =
-          site_.compose(indent(), "$0\n\t$1", {site_.deepened(linesOf(0, position)), site_.deepened(last)});
-      return replaceUpTo(last.end, "", both, finalizer);
-    }
-    return hoisting(needed, position, cleanUp.end, finalizer);
-  }
-
-  /// The `try` takes at least `count` statements, and as many more as use their names.
-  std::optional<Edit> addCleanUp(size_t count, std::string_view cleanUp) const {
-    while (!neededLater(count).empty() && count < rest_.size())
-      ++count;
-    if (count == 0 || !canWrap(rest_.first(count)))
-      return std::nullopt;
-    return wrap(count, linesOf(0, count).end, site_.compose("", "$0;", {cleanUp}));
-  }
-
-private:
-  std::string_view indent() const { return site_.indentAt(site_.statement().span.begin); }
-
-  /// Each must have its lines to itself, and no name that they declare may be used above them.
-  bool canWrap(Nodes statements) const {
-    uint32_t previous = site_.statement().span.end;
-    for (const Node* statement : statements) {
-      // Code between two statements is a type, which lowering drops and a block would hide.
-      if (!site_.endOfLineAfter(previous) || site_.nextCode(previous) != statement->span.begin)
-        return false;
-      previous = statement->span.end;
-    }
-    const Nodes above = site_.block()->operands.first(site_.before().size() + 1);
-    return site_.startsLine(site_.statement().span.begin) && site_.endOfLineAfter(previous) &&
-           std::ranges::none_of(declarationsIn(statements), [&](const Node* declaration) {
-             return anyWithin(above, [&](const Node& node) { return declares(*declaration, node); });
-           });
-  }
-
-  /// The text of statements, with the comments above and beside them.
-  Span linesOf(size_t from, size_t to) const {
-    const uint32_t above =
-        *site_.endOfLineAfter(from == 0 ? site_.statement().span.end : rest_[from - 1]->span.end);
-    return {static_cast<uint32_t>(site_.file().text().find_first_not_of(" \t\r\n", above)),
-            *site_.endOfLineAfter(rest_[to - 1]->span.end)};
-  }
-
-  /// The declarations among the first statements that must outlive them. Types count, so the text is
-  /// searched.
-  std::vector<const Node*> neededLater(size_t count) const {
-    std::vector<const Node*> needed = declarationsIn(rest_.first(count));
-    if (needed.empty() || count == rest_.size())
-      return {};
-    const std::string_view later = site_.text({rest_[count - 1]->span.end, site_.block()->span.end});
-    std::erase_if(needed, [&](const Node* declaration) {
-      const std::string_view written = site_.text(declaration->span);
-      return !written.starts_with("using") && !written.starts_with("await") &&
-             !anyWithin(declaration->operands.first(1), [&](const Node& node) {
-               return declares(*declaration, node) && containsName(later, node.text);
-             });
-    });
-    return needed;
-  }
-
-  Edit wrap(size_t count, uint32_t end, std::string_view finalizer) const {
-    const Node& first = *rest_[0];
-    const Span body = linesOf(0, count);
-    if (count > 1 || first.kind != Kind::Try || first.optional(3))
-      return replaceUpTo(end, "", site_.deepened(body), finalizer);
-    return site_.replace({first.span.end, end},
-                         site_.compose(indent(), " finally {\n\t$0\n}$1",
-                                       {finalizer, site_.text({first.span.end, body.end})}));
-  }
-
-  Edit replaceUpTo(uint32_t end, std::string_view hoisted, std::string_view body,
-                   std::string_view finalizer) const {
-    return site_.replace(
-        {linesOf(0, 1).begin, end},
-        site_.compose(indent(), "$0try {\n\t$1\n} finally {\n\t$2\n}", {hoisted, body, finalizer}));
-  }
-
-  /// `const a = b` becomes `let a` above the `try` and `a = b` inside it.
-  std::optional<Edit> hoisting(const std::vector<const Node*>& needed, size_t count, uint32_t end,
-                               std::string_view finalizer) const {
-    Span remaining = linesOf(0, count);
-    std::string hoisted;
-    std::string body;
-    for (const Node* declaration : needed) {
-      const Node& name = (*declaration)[0];
-      const Span afterName{site_.nextCode(name.span.end), declaration->span.end};
-      // TypeScript infers the type of a bare `let` only where no closure uses it.
-      const bool isCaptured = anyWithin(rest_, [&](const Node& closure) {
-        return closure.kind == Kind::Function && anyWithin(std::array{&closure}, [&](const Node& node) {
-                 return declares(*declaration, node);
-               });
-      });
-      const std::string_view keyword = trim(site_.text({declaration->span.begin, name.span.begin}));
-      if (name.kind != Kind::Name || !isOneOf(keyword, {"const", "let"}) || !declaration->optional(1) ||
-          std::ranges::find(rest_, declaration) == rest_.end() || (isCaptured && site_.isTypeScript()))
-        return std::nullopt;
-      const std::string_view type = site_.text({afterName.begin, (*declaration)[1].span.begin});
-      const size_t equals = type.find('=');
-      if (equals != type.rfind('=') ||
-          type.substr(0, equals).find_first_of("\r\n/") != std::string_view::npos)
-        return std::nullopt;
-      hoisted += site_.compose(indent(), "let $0$1;\n", {name.text, trim(type.substr(0, equals))});
-      body += concat(site_.deepened({remaining.begin, declaration->span.begin}), name.text, " ");
-      remaining.begin = afterName.begin + equals;
-    }
-    return replaceUpTo(end, hoisted, concat(body, site_.deepened(remaining)), finalizer);
-  }
-
-  const Site& site_;
-  Nodes rest_;
-};
 
 /// What the site's statement gives a value to, if that is all it does.
 const Node* targetOf(const Site& site) {
@@ -194,6 +33,59 @@ bool awaits(Nodes statements) {
   });
 }
 
+/// Whether a `break` or a `continue` may lead out of the statements.
+bool jumpsOut(Nodes statements, bool isInLoop = false) {
+  return std::ranges::any_of(statements, [&](const Node* node) {
+    return node && (isKind(*node, {Kind::Break, Kind::Continue})
+                        ? !isInLoop || !node->text.empty()
+                        : jumpsOut(node->operands, isInLoop || isKind(*node, {Kind::While, Kind::ForEach})));
+  });
+}
+
+/// The steps that the statements take, of the call in which `first` is.
+std::vector<const Step*> stepsIn(Nodes statements, const Step& first) {
+  const Span span{statements.front()->span.begin, statements.back()->span.end};
+  std::vector<const Step*> steps;
+  std::ranges::copy_if(first.owner->steps, std::back_inserter(steps),
+                       [&](const Step* step) { return span.contains(step->at.span); });
+  return steps;
+}
+
+/// Whether some of the work may go on after the statements have failed, and so still need its flag or timer.
+bool mayOutliveFailure(Nodes statements, const Step& first) {
+  const auto combines = [](const Node& node) {
+    return node.kind == Kind::Member && node[0].text == "Promise" &&
+           isOneOf(node.text, {"all", "any", "race"});
+  };
+  const auto runsAlongside = [](const Step& step) {
+    const bool isAwaitedLater = step.consumer && step.consumer.span.begin >= step.at.span.end;
+    return step.reach().hasAny(waits) &&
+           (!step.isWaitedFor() || isAwaitedLater || step.has(Trait::Concurrent) || step.has(Trait::Raced));
+  };
+  return anyWithin(statements, combines) ||
+         !findFirst(stepsIn(statements, first),
+                    {waits | Effects{Effect::Call, Effect::Promise, Effect::Timeout}, runsAlongside, anyStep})
+              .empty();
+}
+
+/// Whether nothing is lost if the timer does not fire after a failure. One that saves a buffer or releases a
+/// lock may be all that tidies up then.
+bool isDispensable(const Site& site, const Step& timer) {
+  constexpr Effects lasting =
+      durableWrites | waits | Effects{Effect::Assign,     Effect::Arm,     Effect::Disarm,
+                                      Effect::ClearTimer, Effect::Inherit, Effect::Escape};
+  if (!timer.callee || timer.callee->effects.hasAny(lasting))
+    return false;
+  if (timer.is(Effect::Interval))
+    return true;
+  const std::string_view code = site.text(site.function().span);
+  return !containsName(code, "addEventListener") && !containsName(code, "onabort") &&
+         !anyWithin(std::array{timer.callee->function->body}, [](const Node& node) {
+           return node.kind == Kind::Call && !isCallOf(node, "abort") &&
+                  !(node[0].kind == Kind::Member && node[0][0].text == "console");
+         });
+}
+
 } // namespace
 
 Fixes clearInFinally(const Step& timer, const TimerFate& fate) {
@@ -213,30 +105,44 @@ Fixes clearInFinally(const Step& timer, const TimerFate& fate) {
            isHandle(node[1]);
   };
   const Nodes rest = site->after();
-  const Wrapper wrapper(*site);
+  const TryWrapper wrapper(*site);
   const std::string clear =
       concat(timer.is(Effect::Interval) ? "clearInterval(" : "clearTimeout(", handle->text, ")");
   const size_t position = positionOf(rest, clears);
   const bool endsWithWork = position < rest.size();
 
   std::optional<Edit> edit;
+  bool changesTypes = false;
   if (endsWithWork) {
-    edit = wrapper.moveCleanUp(position);
     // Clearing twice is harmless, so the `try` may also reach past a clear that stays where it is.
-    if (!edit && !handle->variable->reassigned)
-      edit = wrapper.addCleanUp(position + 1, clear);
+    const std::optional<Edit> wide =
+        handle->variable->reassigned ? std::nullopt : wrapper.addCleanUp(position + 1, clear);
+    edit = wrapper.moveCleanUp(position);
+    changesTypes = wrapper.changesTypes(position);
+    if (wide && (!edit || changesTypes)) {
+      edit = wide;
+      changesTypes = false;
+    }
   } else if (fate.verdict == TimerFate::Verdict::ClearSkipped ? anyDirectly(rest, clears) : awaits(rest)) {
     edit = wrapper.addCleanUp(rest.size(), clear);
   }
   if (!edit)
     return {};
-  // With no clear at the end of the work, or with an early return of a promise or a stream, the timer may be
-  // meant to outlive the function.
-  const bool isSafe = endsWithWork && !anyDirectly(rest.first(position), [](const Node& node) {
-                        return node.kind == Kind::Return && anyWithin(node.operands, [](const Node& part) {
-                                 return isKind(part, {Kind::Call, Kind::New, Kind::Name, Kind::This});
-                               });
-                      });
+  // With no clear at the end of the work, with an early return of a promise or a stream, or with a handle
+  // that is passed on, the timer may be meant to outlive the function.
+  const Nodes work = rest.first(position);
+  const auto handsBack = [](const Node& node) {
+    return node.kind == Kind::Return && anyWithin(node.operands, [](const Node& part) {
+             return isKind(part, {Kind::Call, Kind::New, Kind::Name, Kind::This});
+           });
+  };
+  const auto passesOn = [&](const Node& node) {
+    return !clears(node) &&
+           std::ranges::any_of(node.operands, [&](const Node* it) { return it && isHandle(*it); });
+  };
+  const bool isSafe = endsWithWork && !work.empty() && !changesTypes && !anyDirectly(work, handsBack) &&
+                      !anyWithin(work, passesOn) && isDispensable(*site, timer) &&
+                      !mayOutliveFailure(work, timer);
   return {{concat("Clear the ", timer.is(Effect::Interval) ? "interval" : "timer", " in a `finally` block"),
            isSafe,
            {*edit}}};
@@ -249,18 +155,23 @@ Fixes resetInFinally(const Step& assignment) {
     return {};
   const auto resets = [&](const Node& node) {
     return node.kind == Kind::Assign && site->text(node[0].span) == site->text(flag->span) &&
-           isKind(node[1], {Kind::Boolean, Kind::Nothing});
+           (node[1].kind == Kind::Nothing || (node[1].kind == Kind::Boolean && node[1].number == 0));
   };
   const Nodes rest = site->after();
   const size_t position = positionOf(rest, resets);
-  const std::optional<Edit> edit =
-      position < rest.size() ? Wrapper(*site).moveCleanUp(position) : std::nullopt;
+  const TryWrapper wrapper(*site);
+  const std::optional<Edit> edit = position < rest.size() ? wrapper.moveCleanUp(position) : std::nullopt;
   if (!edit)
     return {};
   // An early way out may leave the flag set on purpose, and after an early reset it may be someone else's.
-  const bool isStraight = !anyDirectly(
-      rest.first(position), [&](const Node& node) { return node.kind == Kind::Return || resets(node); });
-  return {{"Reset the flag in a `finally` block", isStraight, {*edit}}};
+  const Nodes work = rest.first(position);
+  const bool leavesEarly =
+      anyDirectly(work, [](const Node& node) { return node.kind == Kind::Return; }) || jumpsOut(work);
+  const auto isOnFlag = [&](const Step& step) { return step.place == assignment.place; };
+  const bool isSafe = !leavesEarly &&
+                      findFirst(stepsIn(work, assignment), {{Effect::Assign}, isOnFlag, anyStep}).empty() &&
+                      !mayOutliveFailure(work, assignment) && !wrapper.changesTypes(position);
+  return {{"Reset the flag in a `finally` block", isSafe, {*edit}}};
 }
 
 } // namespace durable::fixes

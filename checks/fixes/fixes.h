@@ -11,8 +11,10 @@ namespace durable::fixes {
 
 using Fixes = std::vector<Fix>;
 
-/// Turns keep-alive on for environments that share one date.
-Fixes enableKeepAlive(const Worker& worker, std::span<const config::Environment* const> environments);
+/// Turns keep-alive on for environments that share one date. That changes the bill, so it can be safe only if
+/// it `protectsJob`.
+Fixes enableKeepAlive(const Project& project, const Worker& worker,
+                      std::span<const config::Environment* const> environments, bool protectsJob);
 /// Puts the keep-alive flag in the place of its opposite.
 Fixes replaceOptOut(const Worker& worker, const config::Value& optOut);
 Fixes enableLogs(const Worker& worker, const config::Environment& environment);

@@ -1,6 +1,6 @@
-#include "checks/facts/stray_timeouts.h"
 #include "checks/fixes/config_editor.h"
 #include "checks/fixes/fixes.h"
+#include "checks/fixes/lingering.h"
 #include "checks/platform/compatibility.h"
 #include "parsers/text.h"
 
@@ -32,22 +32,30 @@ bool keepsAlive(const Environment& environment) {
   return compatibility::keepAliveIn(environment) == compatibility::KeepAlive::On;
 }
 
-bool leaksTimer(const DurableClass& type) {
-  return !strayTimeouts(type, longTimeoutSeconds * 1000).empty() ||
-         std::ranges::any_of(type.steps(Effect::Interval),
-                             [&](const Step* interval) { return fateOf(type, *interval).leaks(); });
+/// Environments inherit their list of flags, so the edit may reach any that is still without keep-alive.
+bool holdsOnlyWork(const Project& project, const Worker& worker) {
+  const auto isOff = [](const Environment& it) {
+    return compatibility::keepAliveIn(it) == compatibility::KeepAlive::Off;
+  };
+  if (std::ranges::count_if(worker.config->environments, isOff) >
+      std::ranges::count_if(worker.environments, [&](const Environment* it) { return isOff(*it); }))
+    return false;
+  std::set<const DurableClass*> types;
+  for (const Hosting& hosting : worker.hostings)
+    types.insert(hosting.type);
+  return std::ranges::all_of(types, [&](const DurableClass* type) {
+    return type && isWhollyInView(*type, project.resolver()) && !mayLinger(*type);
+  });
 }
 
 } // namespace
 
-Fixes enableKeepAlive(const Worker& worker, std::span<const Environment* const> environments) {
+Fixes enableKeepAlive(const Project& project, const Worker& worker,
+                      std::span<const Environment* const> environments, bool protectsJob) {
   if (!ConfigEditor::canEdit(*worker.config))
     return {};
   const ConfigEditor editor(*worker.config);
-  // Keep-alive makes a stray timer cost more, since the timer then holds the object.
-  Fix flag{"Add the keep-alive flag", std::ranges::none_of(worker.hostings, [](const Hosting& hosting) {
-             return hosting.type && leaksTimer(*hosting.type);
-           })};
+  Fix flag{"Add the keep-alive flag", protectsJob && holdsOnlyWork(project, worker)};
   for (const Environment* environment : environments)
     if (std::optional<Edit> edit = addFlag(*worker.config, *environment))
       if (std::ranges::find(flag.edits, edit->at, &Edit::at) == flag.edits.end())

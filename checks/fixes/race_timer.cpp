@@ -104,6 +104,11 @@ Fixes clearAfterRace(const Step& timer) {
     const ir::Variable* handle = start[0][0].variable;
     if (!handle || std::ranges::find(site->before(), handle->definition) == site->before().end())
       return {};
+    // The variable may hold another timer by then. In a closure, TypeScript no longer knows that it is set.
+    fix.isSafe &= !site->isTypeScript() && !anyWithin(site->block()->operands, [&](const Node& node) {
+      return node.kind == Kind::Assign && &node != &start[0] && node[0].kind == Kind::Name &&
+             node[0].variable == handle;
+    });
   } else {
     const std::string_view type = site->isTypeScript() ? ": ReturnType<typeof setTimeout>" : "";
     fix.edits = {site->insertAbove(site->compose(site->indentAt(begin), "let $0$1;\n", {name, type})),

@@ -189,6 +189,10 @@ bool anyDirectly(Nodes nodes, const NodeFilter& wanted) {
   });
 }
 
+bool isKind(const ir::Node& node, std::initializer_list<Kind> kinds) {
+  return std::ranges::find(kinds, node.kind) != kinds.end();
+}
+
 const ir::Node* expressionOf(const ir::Node& statement) {
   if (statement.kind != Kind::Discard)
     return nullptr;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "checks/fixes/layout.h"
 #include "checks/facts/durable_class.h"
+#include "checks/fixes/layout.h"
 #include "checks/report/finding.h"
 
 #include <functional>
@@ -71,6 +71,7 @@ using NodeFilter = std::function<bool(const ir::Node&)>;
 bool anyWithin(Nodes nodes, const NodeFilter& wanted);
 /// The same, but only among the code that their own function runs.
 bool anyDirectly(Nodes nodes, const NodeFilter& wanted);
+bool isKind(const ir::Node& node, std::initializer_list<ir::Kind> kinds);
 /// The expression of an expression statement, without `await` or `void`. Null for other statements.
 const ir::Node* expressionOf(const ir::Node& statement);
 /// A name or a chain of properties, which can be written a second time without running anything twice.

@@ -1,3 +1,4 @@
+#include "checks/fixes/config_editor.h"
 #include "checks/fixes/fixes.h"
 #include "parsers/text.h"
 
@@ -21,7 +22,10 @@ Fixes removeRepeatedFlag(const config::WranglerConfig& config, const config::Val
   if (config.at(previous).file != config.at(item.span).file || previous.end > item.span.begin ||
       trim(config.at({previous.end, item.span.begin}).text()) != ",")
     return {};
-  return {{"Remove the repeated flag", true, {{config.at({previous.end, item.span.end}), ""}}}};
+  // In code, the list may be a constant that another Worker uses too.
+  return {{"Remove the repeated flag",
+           ConfigEditor::canEdit(config),
+           {{config.at({previous.end, item.span.end}), ""}}}};
 }
 
 } // namespace durable::fixes

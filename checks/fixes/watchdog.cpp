@@ -1,4 +1,5 @@
 #include "checks/fixes/fixes.h"
+#include "checks/fixes/progress_marks.h"
 #include "checks/fixes/site.h"
 #include "checks/platform/vocabulary.h"
 #include "parsers/text.h"
@@ -13,12 +14,6 @@ struct Stored {
   std::string_view key;
   const Node* value;
 };
-
-bool isPlainKey(std::string_view key) {
-  return !key.empty() && std::ranges::all_of(key, [](char c) {
-    return isNameCharacter(c) || std::string_view(":./-").find(c) != std::string_view::npos;
-  });
-}
 
 /// What the statements above the site put in the object's storage, under keys that are written out.
 std::vector<Stored> storedAbove(const Site& site, const Activation& code) {
@@ -63,53 +58,95 @@ public:
     const uint32_t closing = owner_.span.end - 1;
     if (!status || !arguments || !site_.startsLine(closing))
       return {};
-    const std::string flag = site_.freshName("isJobRunning", owner_.span);
-    const std::string count = quoted(site_.freshName("watchdogRestarts", site_.module().body->span));
+    const std::optional<ProgressMarks> marks =
+        progressMarksOf(job_, status->isWhole ? status->key : "", freshKey("watchdogStep"));
+    if (!marks || (marks->edit && marks->edit->at.file != &site_.file()))
+      return {};
+    // A count, since a second hand-off can start a run while the first goes on.
+    const std::string runs = site_.freshName("liveRuns", owner_.span);
+    const std::string record = quoted(freshKey("watchdog"));
     const std::string arm = concat("await ", storage_, ".setAlarm(Date.now() + 60_000)");
     const auto start = [&](std::string_view indent, std::string_view run) {
-      return site_.compose(indent, "this.#$0 = true;\n$1.waitUntil($2.finally(() => (this.#$0 = false)));",
-                           {flag, state_, run});
+      return site_.compose(indent, "this.#$0++;\n$1.waitUntil($2.finally(() => this.#$0--));",
+                           {runs, state_, run});
     };
 
     const Span statement = site_.statement().span;
     const std::string_view indent = site_.indentAt(statement.begin);
-    const std::string handOff = site_.compose(indent, "await $0.put($1, 0);\n$2;\n$3",
-                                              {storage_, count, arm, start(indent, site_.text(call.span))});
+    const std::string handOff = site_.compose(indent, "await $0.delete($1);\n$2;\n$3",
+                                              {storage_, record, arm, start(indent, site_.text(call.span))});
     const std::string inClass = concat(site_.indentAt(closing), site_.indentStep());
-    const std::string restart =
-        start(concat(inClass, site_.indentStep()), concat(site_.text(call[0].span), "(", *arguments, ")"));
+    const std::string inHandler = concat(inClass, site_.indentStep());
     const std::string members = site_.compose(
         inClass,
-        concat("\n\n#$0 = false;\n"
-               "\n"
-               "// Restarts the job if a deploy or a crash cut it short. Its steps must be safe to repeat.\n"
-               "async alarm() {\n"
-               "\tif ($1) return;\n"
-               "\tconst restarts = (await $2.get$3($4)) ?? 0;\n",
-               status->giveUp.empty()
-                   ? "\tif (restarts >= 5 && !this.#$0) return;\n"
-                   : "\tif (restarts >= 5 && !this.#$0) {\n\t\tawait $2.$5;\n\t\treturn;\n\t}\n",
-               "\t$6;\n"
-               "\tif (this.#$0) return;\n"
-               "\tawait $2.put($4, restarts + 1);\n"
-               "\t$7\n"
-               "}"),
-        {flag, status->isOver, storage_, typed("<number>"), count, status->giveUp, arm, restart});
+        "\n\n#$0 = 0;\n"
+        "\n"
+        "// Restarts the job if a deploy or a failure cut it short. Its steps must be safe to repeat.\n"
+        "async alarm() {\n"
+        "\tif ($1) return;\n"
+        "\tif (this.#$0 === 0) {\n"
+        "\t\t$2\n"
+        "\t}\n"
+        "\t$3;\n"
+        "\tif (this.#$0 > 0) return;\n"
+        "\t$4\n"
+        "}",
+        {runs, status->isOver, countRestart(concat(inHandler, site_.indentStep()), record, *marks, *status),
+         arm, start(inHandler, concat(site_.text(call[0].span), "(", *arguments, ")"))});
     const uint32_t lastMemberEnd =
         site_.lineOf(site_.file().text().find_last_not_of(" \t\r\n", closing - 1)).end;
     // Only the author knows whether the job's steps can run twice.
-    return {{"Add an alarm that restarts the job",
-             false,
-             {site_.replace(statement, handOff), site_.insert(lastMemberEnd, members)}}};
+    Fix fix{"Add an alarm that restarts the job",
+            false,
+            {site_.replace(statement, handOff), site_.insert(lastMemberEnd, members)}};
+    if (marks->edit)
+      fix.edits.push_back(*marks->edit);
+    std::ranges::sort(fix.edits, std::less(), &Edit::at);
+    return {fix};
   }
 
 private:
   struct Status {
+    std::string_view key;
+    /// The key holds the status and nothing else.
+    bool isWhole;
     /// An expression that tells that the job has ended.
     std::string isOver;
-    /// The call on storage that marks it as failed, if there is a plain one.
-    std::string giveUp;
+    /// What to store there to mark it as failed, if there is a plain way.
+    std::string failed;
   };
+
+  /// Code that counts a restart, or gives the job up and returns.
+  std::string countRestart(std::string_view indent, std::string_view record, const ProgressMarks& marks,
+                           const Status& status) const {
+    const std::string giveUp =
+        status.failed.empty()
+            ? concat("console.error(", quoted("The job keeps failing, and is not restarted again"), ")")
+            : concat("await ", storage_, ".put(", quoted(status.key), ", ", status.failed, ")");
+    if (marks.keys.empty())
+      return site_.compose(indent,
+                           "const restarts = ((await $0.get$1($2)) ?? 0) + 1;\n"
+                           "if (restarts > 5) {\n\t$3;\n\treturn;\n}\n"
+                           "await $0.put($2, restarts);",
+                           {storage_, typed("<number>"), record, giveUp});
+    std::string reads;
+    for (const std::string& key : marks.keys)
+      reads += concat(reads.empty() ? "" : ", ", read(key));
+    // A checkpoint that holds a time changes in every run, so there is a limit on all restarts too.
+    return site_.compose(
+        indent,
+        "const progress = JSON.stringify([$4]);\n"
+        "const last = await $0.get$1($2);\n"
+        "const stalls = last?.progress === progress ? last.stalls + 1 : 0;\n"
+        "const restarts = (last?.restarts ?? 0) + 1;\n"
+        "if (stalls >= 5 || restarts > 100) {\n\t$3;\n\treturn;\n}\n"
+        "await $0.put($2, { progress, stalls, restarts });",
+        {storage_, typed("<{ progress: string; stalls: number; restarts: number }>"), record, giveUp, reads});
+  }
+
+  std::string freshKey(std::string_view wanted) const {
+    return site_.freshName(wanted, site_.module().body->span);
+  }
 
   std::string_view typed(std::string_view annotation) const { return site_.isTypeScript() ? annotation : ""; }
 
@@ -126,8 +163,11 @@ private:
 
   bool jobDoes(Effects effects, std::string_view key) const {
     const auto isOnKey = [&](const Step& step) { return step.place && step.place->key == key; };
-    return !findFirst(job_.steps, {effects, isOnKey, [](const Step& step) { return !step.isInCatch(); }})
-                .empty();
+    // A job that ends in work of its own that it does not wait for would look dead while it is live.
+    const auto isPartOfRun = [&](const Step& step) {
+      return &step == job_.steps[0] || (step.isWaitedFor() && !step.isInCatch());
+    };
+    return !findFirst(job_.steps, {effects, isOnKey, isPartOfRun}).empty();
   }
 
   /// A stored value that says "running" until the job changes it, or a record that the job deletes.
@@ -145,22 +185,24 @@ private:
     };
     for (const auto& [key, value] : stored_) {
       if (isBusy(*value) && staysUntilEnd(key, value->text))
-        return Status{concat("(", read(key), ") !== ", site_.text(value->span)),
-                      concat("put(", quoted(key), ", ", quoted("failed"), ")")};
+        return Status{key, true, concat("(", read(key), ") !== ", site_.text(value->span)), quoted("failed")};
       if (value->kind == Kind::Boolean && value->number != 0 && vocabulary::namesBusyFlag(key) &&
           jobDoes(durableWrites, key))
-        return Status{concat("!(", read(key), ")"), concat("put(", quoted(key), ", false)")};
+        return Status{key, true, concat("!(", read(key), ")"), "false"};
       if (value->kind != Kind::Object)
         continue;
       for (const Node* property : value->operands)
         if (property->kind == Kind::Property && isBusy((*property)[0]) && !property->text.empty() &&
             std::ranges::all_of(property->text, isNameCharacter) && staysUntilEnd(key, (*property)[0].text))
-          return Status{concat("(", read(key, concat("<{ ", property->text, ": string }>")), ")?.",
-                               property->text, " !== ", site_.text((*property)[0].span))};
+          return Status{
+              key, false,
+              concat("(", read(key, concat("<{ ", property->text, ": string }>")), ")?.", property->text,
+                     " !== ", site_.text((*property)[0].span)),
+              concat("{ ...(", read(key, "<object>"), "), ", property->text, ": ", quoted("failed"), " }")};
     }
     for (const Stored& record : stored_)
       if (jobDoes({Effect::Delete}, record.key))
-        return Status{concat("(", read(record.key), ") === undefined")};
+        return Status{record.key, false, concat("(", read(record.key), ") === undefined")};
     return std::nullopt;
   }
 
@@ -199,6 +241,12 @@ Fixes addWatchdog(const DurableClass& type, const Detachment& job) {
   const std::optional<Site> site = Site::of(start);
   if (!site || !site->function().isAsync || site->isInLoop() || !site->block() ||
       !site->startsLine(site->statement().span.begin) || !start.callee || !start.callee->function->isAsync)
+    return {};
+  // A run that starts elsewhere would not be counted as live, and the handler would double it.
+  if (std::ranges::any_of(type.steps(Effect::Call), [&](const Step* other) {
+        return other->callee && other->callee->function == start.callee->function && other->at != start.at &&
+               !(other->has(Trait::Recursive) && other->isWaitedFor());
+      }))
     return {};
   const Node* call = detachedCall(site->statement());
   const std::string state = site->stateOf(type);

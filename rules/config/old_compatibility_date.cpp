@@ -27,7 +27,6 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
                      isCamelCase ? "`compatibilityFlags`" : "`compatibility_flags`", ", or move the date to ",
                      compatibility::keepAliveDate, " or later"),
       .severity = Severity::Note,
-      .fixes = fixes::enableKeepAlive(worker, group.environments),
   };
   for (const config::Environment* environment : group.environments)
     finding.environments.push_back(environmentName(*environment));
@@ -57,6 +56,7 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
   if (!exposed.empty() || (isCodeMissing && context.project().isNamed(worker.path())))
     finding.severity = Severity::Warning;
   finding.evidence = story;
+  finding.fixes = fixes::enableKeepAlive(context.project(), worker, group.environments, !exposed.empty());
   context.report(std::move(finding));
 }
 

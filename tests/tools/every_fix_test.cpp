@@ -84,8 +84,12 @@ TEST_P(EveryFix, ParsesCuresItsFindingAndSettles) {
   TinyProject project(example.files);
   const Report report = project.analyse(example.request).check();
   for (const Finding& finding : report.findings)
-    for (const Fix& fix : finding.fixes)
+    for (const Fix& fix : finding.fixes) {
       expectCure(example, report, finding, fix);
+      // A template's config gets notes for what would be refused, and that has no behaviour to change.
+      const bool isMereNote = finding.severity == Severity::Note && finding.rule != "invalid-config";
+      EXPECT_FALSE(isMereNote && fix.isSafe) << finding.rule;
+    }
 
   for (const bool allowsUnsafe : {false, true}) {
     const bool isOffered = std::ranges::any_of(
@@ -115,6 +119,31 @@ TEST_P(FixText, IsTheOneShown) {
 
 INSTANTIATE_TEST_SUITE_P(Fixes, FixText, ValuesIn(fixExampleNames()),
                          [](const auto& it) { return testName(it.param); });
+
+TEST(GeneratedWatchdog, IsCleanUnderEveryRule) {
+  for (const char* name : {"stored-job", "record-with-a-cursor", "record-is-deleted", "key-for-each-step",
+                           "only-a-heartbeat", "synchronous-storage"}) {
+    TinyProject project(readFixExample(concat("missing-watchdog--", name)).after);
+    EXPECT_THAT(project.findings({.selection = {.extendSelect = {"all"}}}), IsEmpty()) << name;
+  }
+}
+
+TEST(RepeatedFlag, IsNotSafeToRemoveFromAListThatCodeMayShare) {
+  const FileMap files{{"alchemy.run.ts", R"(import { Worker } from "alchemy/cloudflare";
+const shared = ["nodejs_als", "nodejs_compat"];
+await Worker("a", { entrypoint: "a.ts", compatibilityFlags: ["nodejs_compat", ...shared] });
+await Worker("b", { entrypoint: "b.ts", compatibilityFlags: shared });
+)"}};
+  EXPECT_NE(fixed(files, true, {}), files);
+  EXPECT_EQ(fixed(files, false, {}), files);
+}
+
+TEST(KeepAliveFlag, IsNotSafeWhereItReachesAnEnvironmentThatWasNotJudged) {
+  FileMap files = readFixExample("old-compatibility-date--timers-end-with-their-work").before.files;
+  files.at("wrangler.toml") += "\n[env.staging]\n[env.other]\nmain = \"src/other.js\"\n";
+  EXPECT_NE(fixed(files, true, {.environment = "staging"}), files);
+  EXPECT_EQ(fixed(files, false, {.environment = "staging"}), files);
+}
 
 } // namespace
 } // namespace durable::testing

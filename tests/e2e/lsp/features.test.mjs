@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Editor, capabilities } from "./editor.mjs";
-import { arming, armingClass, clean, config, importLine, interval, leaky, leakyRoom } from "./project.mjs";
+import { arming, clean, config, importLine, interval, leaky, leakyRoom } from "./project.mjs";
 
 const path = "src/room.ts";
 const suppression = (actions) => actions.find((it) => it.title.startsWith("Suppress"));
@@ -11,7 +11,7 @@ test("a fix is offered at its finding, and clears it", async (t) => {
   editor.open(path);
   assert.deepEqual(await editor.actions(path, "import", ["quickfix"]), []);
   const [fix] = await editor.actions(path, "setAlarm");
-  assert.deepEqual([fix.kind, fix.isPreferred, fix.diagnostics[0].code], ["quickfix", true, "startup-alarm"]);
+  assert.deepEqual([fix.kind, fix.diagnostics[0].code], ["quickfix", "startup-alarm"]);
   editor.apply(fix);
   assert.match(editor.textOf(path), /getAlarm/);
   assert.deepEqual(await editor.faults(), []);
@@ -29,14 +29,23 @@ test("fix all takes every safe fix of the file, and no unsafe one", async (t) =>
   }
 }
 `;
-  const editor = await Editor.start(t, { ...clean, [path]: importLine + armingClass("Room") + armingClass("Hall") + awaiting });
+  const beating = (name) => `export class ${name} extends DurableObject {
+  async send(url) {
+    const beat = setInterval(() => console.log("busy"), 1000);
+    await fetch(url);
+    clearInterval(beat);
+  }
+}
+`;
+  const editor = await Editor.start(t, { ...clean, [path]: importLine + beating("Room") + beating("Hall") + awaiting });
   editor.open(path);
   const rules = async () => (await editor.faults()).map((it) => it.split(" ")[0]);
-  assert.deepEqual(await rules(), ["awaited-job", "startup-alarm", "startup-alarm"]);
+  assert.deepEqual(await rules(), ["awaited-job", "uncleared-interval", "uncleared-interval"]);
+  assert.equal((await editor.actions(path, "setInterval", ["quickfix"]))[0].isPreferred, true);
   const [unsafe] = await editor.actions(path, "this.run", ["quickfix"]);
   assert.match(unsafe.title, /review the result/);
   assert.equal(unsafe.isPreferred, false);
-  const actions = await editor.actions(path, "setAlarm", ["source.fixAll"]);
+  const actions = await editor.actions(path, "setInterval", ["source.fixAll"]);
   assert.equal(actions.length, 1);
   editor.apply(actions[0]);
   assert.deepEqual(await rules(), ["awaited-job"]);

@@ -35,7 +35,7 @@ export const interval = "setInterval(() => console.log(name), 1000);";
 export const leakyRoom = room.replace("greet(name);", interval);
 export const leaky = { ...clean, "src/room.ts": leakyRoom };
 
-/** `startup-alarm` has a safe fix. */
+/** `startup-alarm` has a fix. */
 export const armingClass = (name) => `export class ${name} extends DurableObject {
   constructor(ctx, env) {
     super(ctx, env);
