@@ -9,8 +9,10 @@ constexpr size_t fileBytes = size_t{4} * 1024 * 1024;
 constexpr size_t scriptNesting = 1000;
 constexpr size_t configNesting = 128;
 constexpr size_t classesInFile = 1000;
-/// For a file with syntax errors. 15,000 lines of code take a sixth of this; prose and noise take far more.
+/// Counted from a file's first syntax error. 15,000 lines of code take a sixth of this; noise takes far more.
 constexpr size_t parserAllocations = 600'000;
+/// How much text the parser may look through, counting what it reads again.
+constexpr size_t parserLookahead = 8 * fileBytes;
 
 inline std::string tooDeep(size_t limit) {
   return "it nests deeper than the limit of " + std::to_string(limit) + " levels";

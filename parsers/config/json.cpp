@@ -1,8 +1,7 @@
 #include "parsers/config/document.h"
 #include "parsers/config/json_string.h"
 #include "parsers/limits.h"
-#include "parsers/recovery/parse.h"
-#include "parsers/strict/parse.h"
+#include "parsers/syntax/parse.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
@@ -15,67 +14,67 @@ using syntax::Node;
 /// An object is two levels of syntax: itself and the pair.
 constexpr size_t maxDepth = 2 * limits::configNesting;
 
-/// The grammar has comments but no trailing commas. Returns whether there were any.
-bool blankTrailingCommas(const syntax::Tree& tree, std::string& text) {
-  bool blanked = false;
-  char previous = '[';
-  char* comma = nullptr;
-  for (const Node& node : tree.nodes) {
-    if (node.extent > 1 || node.missing || node.span.begin == node.span.end)
-      continue;
-    const char first = text[node.span.begin];
-    if (comma && (first == '}' || first == ']')) {
-      *comma = ' ';
-      blanked = true;
+/// A config as plain JSON of the same length. The grammar has no trailing commas, and `explainError` needs
+/// the comments gone too.
+struct PlainJson {
+  std::string text;
+  std::vector<Span> comments;
+  /// Unclosed brackets do not nest in a tree, so they are counted here.
+  size_t deepestBrackets = 0;
+
+  explicit PlainJson(std::string_view original) : text(original) {
+    size_t depth = 0;
+    char previous = '[';
+    char* trailingComma = nullptr;
+    for (size_t at = 0; at < text.size(); ++at) {
+      blankCommentAt(at);
+      const char c = text[at];
+      if (llvm::isSpace(c))
+        continue;
+      if (c == '"') {
+        at = closingQuote(at);
+      } else if (c == '[' || c == '{') {
+        deepestBrackets = std::max(deepestBrackets, ++depth);
+      } else if (c == ']' || c == '}') {
+        depth -= depth > 0 ? 1 : 0;
+        if (trailingComma)
+          *trailingComma = ' ';
+      } else if (c == '+' && llvm::toLower(previous) == 'e' && llvm::isDigit(text[at + 1])) {
+        // The grammar has no `+` in an exponent. A zero in its place gives the same number.
+        text[at] = '0';
+      }
+      trailingComma = c == ',' && previous != ',' && previous != '[' && previous != '{' ? &text[at] : nullptr;
+      previous = c;
     }
-    comma = nullptr;
-    if (first == ',' && previous != ',' && previous != '[' && previous != '{')
-      comma = &text[node.span.begin];
-    previous = first;
   }
-  return blanked;
-}
 
-/// The grammar has no `+` in an exponent. A zero in its place gives the same number.
-void zeroExponentSigns(std::string& text) {
-  for (size_t at = text.find('+', 2); at != std::string::npos; at = text.find('+', at + 1))
-    if (llvm::toLower(text[at - 1]) == 'e' && llvm::isDigit(text[at - 2]) && llvm::isDigit(text[at + 1]))
-      text[at] = '0';
-}
-
-/// Unclosed brackets do not nest in the tree, so they are counted in the text.
-size_t deepestBrackets(std::string_view text) {
-  size_t depth = 0;
-  size_t deepest = 0;
-  for (const char c : text) {
-    if (c == '[' || c == '{')
-      deepest = std::max(deepest, ++depth);
-    else if ((c == ']' || c == '}') && depth > 0)
-      --depth;
+private:
+  size_t closingQuote(size_t at) const {
+    for (++at; at < text.size() && text[at] != '"';)
+      at += text[at] == '\\' ? 2 : 1;
+    return at;
   }
-  return deepest;
-}
 
-syntax::Tree parseDamaged(const SourceFile& file) {
-  std::string text(file.text());
-  zeroExponentSigns(text);
-  // The grammar ends a comment only at a line feed.
-  std::ranges::replace(text, '\r', '\n');
-  auto tree = syntax::parseWithRecovery(text, syntax::Grammar::Json, maxDepth);
-  if (tree.hasErrors && blankTrailingCommas(tree, text))
-    if (auto repaired = syntax::parseWithRecovery(text, syntax::Grammar::Json, maxDepth);
-        !repaired.isTooDeep && !repaired.hasErrors)
-      tree = std::move(repaired);
-  return tree;
-}
+  /// An unclosed comment keeps its opening, which is then reported.
+  void blankCommentAt(size_t at) {
+    if (text[at] != '/' || (text[at + 1] != '/' && text[at + 1] != '*'))
+      return;
+    const bool isLine = text[at + 1] == '/';
+    const size_t close = isLine ? text.find_first_of("\r\n", at) : text.find("*/", at + 2);
+    const size_t end = close == std::string::npos ? text.size() : close + (isLine ? 0 : 2);
+    const bool isClosed = isLine || close != std::string::npos;
+    std::fill(&text[isClosed ? at : at + 2], &text[end], ' ');
+    comments.push_back({static_cast<uint32_t>(at), static_cast<uint32_t>(end)});
+  }
+};
 
 class JsonReader {
 public:
   JsonReader(const SourceFile& file, Document& document) : file_(file), document_(document) {}
 
-  void readRoot(const syntax::Tree& tree) {
+  void readRoot(const syntax::Tree& tree, const std::string& plainText) {
     if (tree.hasErrors) {
-      explainError(tree);
+      explainError(plainText);
       return;
     }
     for (const Node& node : tree.root()) {
@@ -93,20 +92,15 @@ private:
       document_.error = Problem{span, std::move(message)};
   }
 
-  /// Error recovery says only roughly where the fault is; a strict parser stops on it and names it.
-  void explainError(const syntax::Tree& tree) {
-    std::string strict(file_.text());
-    blankTrailingCommas(tree, strict);
-    for (const Span comment : tree.comments)
-      std::replace_if(
-          &strict[comment.begin], &strict[comment.end], [](char c) { return c != '\n'; }, ' ');
+  /// tree-sitter says only roughly where the fault is; nlohmann/json stops on it and names it.
+  void explainError(const std::string& plainText) {
     try {
-      [[maybe_unused]] const nlohmann::json parsed = nlohmann::json::parse(strict);
+      [[maybe_unused]] const nlohmann::json parsed = nlohmann::json::parse(plainText);
     } catch (const nlohmann::json::parse_error& error) {
       // The message reads "PLACE - CAUSE", and may go on to quote the input.
       const llvm::StringRef cause =
           llvm::StringRef(error.what()).split(" - ").second.split("; last read").first;
-      const auto end = static_cast<uint32_t>(std::min(error.byte, strict.size()));
+      const auto end = static_cast<uint32_t>(std::min(error.byte, plainText.size()));
       fail({end > 0 ? end - 1 : 0, end}, cause.str());
     } catch (const nlohmann::json::out_of_range&) {
       fail({}, "a number is too large");
@@ -168,15 +162,17 @@ std::string jsonString(std::string_view text) {
 
 Document readJson(const SourceFile& file) {
   Document document;
-  auto tree = syntax::parseStrictly(file.text(), syntax::Grammar::Json, maxDepth);
-  if (!tree)
-    tree = parseDamaged(file);
-  if (tree->isTooDeep || (tree->hasErrors && deepestBrackets(file.text()) > maxDepth)) {
+  PlainJson plain(file.text());
+  const syntax::Tree tree =
+      plain.deepestBrackets > maxDepth
+          ? syntax::Tree{.isTooDeep = true}
+          : syntax::parse(plain.text, syntax::Grammar::Json, maxDepth, syntax::OnError::Stop);
+  if (tree.isTooDeep) {
     document.error = Problem{{}, limits::tooDeep(limits::configNesting)};
     return document;
   }
-  document.comments = tree->comments;
-  JsonReader(file, document).readRoot(*tree);
+  document.comments = std::move(plain.comments);
+  JsonReader(file, document).readRoot(tree, plain.text);
   return document;
 }
 

@@ -1,8 +1,7 @@
 #include "parsers/limits.h"
-#include "parsers/recovery/misreadings.h"
-#include "parsers/recovery/parse.h"
 #include "parsers/script/lowering.h"
-#include "parsers/strict/parse.h"
+#include "parsers/script/misreadings/masks.h"
+#include "parsers/syntax/parse.h"
 #include "parsers/text.h"
 
 namespace durable::ir {
@@ -23,23 +22,28 @@ std::string refusalOf(const syntax::Tree& tree) {
   if (tree.isTooDeep)
     return limits::tooDeep(limits::scriptNesting);
   if (tree.isAbandoned)
-    return concat("recovering from its syntax errors passed the limit of ",
-                  std::to_string(limits::parserAllocations / 1000),
-                  ",000 steps (it may not be JavaScript or TypeScript)");
+    return "reading it passed the limit of the parser's effort (it may not be JavaScript or TypeScript)";
   const size_t classes = std::ranges::count(tree.nodes, syntax::Type::class_body, &syntax::Node::type);
   return classes > limits::classesInFile
              ? concat("it has more than the limit of ", std::to_string(limits::classesInFile), " classes")
              : "";
 }
 
-std::unique_ptr<Module> lowerTree(std::shared_ptr<const SourceFile> file, const syntax::Tree& tree) {
-  auto module = std::make_unique<Module>();
-  module->file = std::move(file);
-  if (std::string why = refusalOf(tree); why.empty())
-    Lowering(*module).lowerModule(tree);
-  else
-    module->problems.push_back({{}, std::move(why)});
-  return module;
+syntax::Tree parseScript(const SourceFile& file) {
+  const syntax::Grammar grammar = grammarFor(file.path());
+  std::string text(file.text());
+  const auto parse = [&](syntax::OnError onError) {
+    return syntax::parse(text, grammar, limits::scriptNesting, onError);
+  };
+  syntax::maskMisread(text, grammar);
+  syntax::Tree tree = parse(syntax::OnError::Stop);
+  if (tree.hasErrors) {
+    syntax::maskRefused(text, grammar);
+    tree = parse(syntax::OnError::Recover);
+  }
+  if (syntax::maskJoinedStatements(text, tree))
+    tree = parse(syntax::OnError::Recover);
+  return tree;
 }
 
 } // namespace
@@ -49,21 +53,14 @@ bool isScriptPath(std::string_view path) {
 }
 
 std::unique_ptr<Module> lower(std::shared_ptr<const SourceFile> file) {
-  const auto tree = syntax::parseStrictly(file->text(), grammarFor(file->path()), limits::scriptNesting);
-  return tree ? lowerTree(std::move(file), *tree) : lowerWithRecovery(std::move(file));
-}
-
-std::unique_ptr<Module> lowerWithRecovery(std::shared_ptr<const SourceFile> file) {
-  const syntax::Grammar grammar = grammarFor(file->path());
-  std::string text = syntax::maskMisreadings(file->text(), grammar);
-  auto tree = syntax::parseWithRecovery(text, grammar, limits::scriptNesting);
-  if (tree.hasErrors && !tree.isAbandoned) {
-    const std::string firstTry = text;
-    syntax::maskAfterErrors(text);
-    if (text != firstTry)
-      tree = syntax::parseWithRecovery(text, grammar, limits::scriptNesting);
-  }
-  return lowerTree(std::move(file), tree);
+  const syntax::Tree tree = parseScript(*file);
+  auto module = std::make_unique<Module>();
+  module->file = std::move(file);
+  if (std::string why = refusalOf(tree); why.empty())
+    Lowering(*module).lowerModule(tree);
+  else
+    module->problems.push_back({{}, std::move(why)});
+  return module;
 }
 
 } // namespace durable::ir

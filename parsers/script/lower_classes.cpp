@@ -10,7 +10,7 @@ Function* Lowering::newFunction(const Syntax& syntax, const Syntax* name) {
   // Calling an async generator makes no promise.
   function->isAsync = hasToken(syntax, "async") && !hasToken(syntax, "*");
   function->isArrow = syntax.type == Type::arrow_function;
-  function->isGetter = hasToken(syntax, "get") || hasToken(syntax, "static get");
+  function->isGetter = hasToken(syntax, "get");
   function->isSetter = hasToken(syntax, "set");
   module_.functions.push_back(function);
   return function;
@@ -43,7 +43,7 @@ const Node* Lowering::functionValue(const Syntax& syntax) {
   Node* value = make(Kind::Function, syntax.span);
   Function* function = newFunction(syntax, name);
   value->function = function;
-  if (name && syntax.type == Type::function_expression) {
+  if (name && (syntax.type == Type::function_expression || syntax.type == Type::generator_function)) {
     // Such a function can call itself by a name that nothing else sees.
     const Scopes::Open scope(scopes_);
     declared(name, value, syntax.span);
@@ -113,7 +113,7 @@ void Lowering::classMember(const Syntax& syntax, bool isDecorated) {
     return;
   Member member{keyOf(name), name->span};
   member.isField = isField;
-  member.isStatic = hasToken(syntax, "static") || hasToken(syntax, "static get");
+  member.isStatic = hasToken(syntax, "static");
   member.isDecorated = isDecorated;
   const std::string_view access = textOf(syntax.child(Type::accessibility_modifier));
   if (access == "private" || member.name.starts_with('#'))

@@ -10,6 +10,10 @@ const Node* Lowering::expression(const Syntax* syntax) {
     return make(Kind::Error, {});
   const Span span = syntax->span;
   const auto field = [&](Field name) { return expression(syntax->child(name)); };
+  const auto withoutType = [&](Precedence precedence) {
+    return regrouped(expression(syntax->firstCode()), precedence, span,
+                     [](const Node* operand, Span) { return operand; });
+  };
   if (syntax->missing)
     return make(Kind::Error, span);
   switch (syntax->type) {
@@ -31,29 +35,13 @@ const Node* Lowering::expression(const Syntax* syntax) {
   case Type::regex: return make(Kind::Opaque, span);
   case Type::parenthesized_expression: return parenthesized(*syntax);
   case Type::as_expression:
-  case Type::satisfies_expression:
+  case Type::satisfies_expression: return withoutType(Precedence::Comparison);
   case Type::non_null_expression:
-  case Type::instantiation_expression:
+  case Type::instantiation_expression: return withoutType(Precedence::Postfix);
   case Type::type_assertion:
   case Type::expression_statement: return expression(syntax->firstCode());
   case Type::member_expression:
-    // The grammar reads `a as B.C.D` as `(a as B.C).D`.
-    if (const Syntax* cast = syntax->child(Type::as_expression))
-      return expression(cast);
-    return outsidePrefix(field(Field::object), span, [&](const Node* object) {
-      return make(Kind::Member, span, {object}, textOf(syntax->child(Field::property)));
-    });
-  case Type::subscript_expression:
-    if (textOf(syntax->child(Field::object)) == "await")
-      return make(
-          Kind::Await, span,
-          {make(Kind::Array, {static_cast<uint32_t>(module_.file->text().find('[', span.begin)), span.end},
-                {field(Field::index)})});
-    return outsidePrefix(field(Field::object), span, [&](const Node* object) {
-      const Node* key = field(Field::index);
-      return key->kind == Kind::String ? make(Kind::Member, span, {object}, key->text)
-                                       : make(Kind::Index, span, {object, key});
-    });
+  case Type::subscript_expression: return access(*syntax);
   case Type::call_expression: return call(*syntax);
   case Type::new_expression: {
     Nodes operands{field(Field::constructor)};
@@ -107,7 +95,7 @@ const Node* Lowering::expression(const Syntax* syntax) {
   }
 }
 
-/// Around a prefix operator the parentheses are kept, so that `outsidePrefix` leaves it in place.
+/// Around a prefix operator the parentheses are kept, as a sequence of one.
 const Node* Lowering::parenthesized(const Syntax& syntax) {
   Nodes inner;
   for (const Syntax& child : syntax)
@@ -116,7 +104,9 @@ const Node* Lowering::parenthesized(const Syntax& syntax) {
   if (inner.empty())
     return make(Kind::Error, syntax.span);
   const bool isPlain = inner.size() == 1 && inner[0]->kind != Kind::Await && inner[0]->kind != Kind::Unary;
-  return isPlain ? inner[0] : make(Kind::Sequence, syntax.span, inner);
+  const Node* node = isPlain ? inner[0] : make(Kind::Sequence, syntax.span, inner);
+  openingParentheses_[node] = syntax.span.begin;
+  return node;
 }
 
 /// JSX, `yield` and the like: only the code inside matters.
@@ -187,19 +177,25 @@ const Node* Lowering::templateString(const Syntax& syntax) {
   return make(Kind::Template, syntax.span, parts);
 }
 
-/// The grammar reads `await a.b<T>(c).d` as `((await a.b)<T>(c)).d`, and likewise after `void` and `!`.
-/// Without parentheses a prefix operator can never be inside a call or a member access, so it moves out.
-const Node* Lowering::outsidePrefix(const Node* operand, Span whole,
-                                    const std::function<const Node*(const Node*)>& wrap) {
-  if (operand->kind != Kind::Await && operand->kind != Kind::Unary)
-    return wrap(operand);
-  const std::string_view prefix = operand->kind == Kind::Await ? "await" : operand->text;
-  const auto begin = static_cast<uint32_t>(
-      module_.file->text().find_first_not_of(" \t\r\n", operand->span.begin + prefix.size()));
-  const Node* inner = outsidePrefix(operand->operands[0], {begin, whole.end}, wrap);
-  Node* moved = module_.arena.make<Node>(*inner);
-  moved->span.begin = std::min(begin, moved->span.end);
-  return make(operand->kind, whole, {moved}, operand->text);
+const Node* Lowering::access(const Syntax& syntax) {
+  const Syntax* object = syntax.child(Field::object);
+  const Syntax* index = syntax.child(Field::index);
+  // The grammar reads `a as keyof B.C.D` as `(a as keyof B.C).D`.
+  for (const Syntax* head = object; head; head = head->child(Field::object))
+    if (head->type == Type::as_expression || head->type == Type::satisfies_expression)
+      return expression(head);
+  const bool isMember = syntax.type == Type::member_expression;
+  if (!isMember && textOf(object) == "await") {
+    const auto open = static_cast<uint32_t>(module_.file->text().find('[', syntax.span.begin));
+    return make(Kind::Await, syntax.span, {make(Kind::Array, {open, syntax.span.end}, {expression(index)})});
+  }
+  return regrouped(expression(object), Precedence::Postfix, syntax.span, [&](const Node* lowered, Span span) {
+    if (isMember)
+      return make(Kind::Member, span, {lowered}, textOf(syntax.child(Field::property)));
+    const Node* key = expression(index);
+    return key->kind == Kind::String ? make(Kind::Member, span, {lowered}, key->text)
+                                     : make(Kind::Index, span, {lowered, key});
+  });
 }
 
 const Node* Lowering::call(const Syntax& syntax) {
@@ -210,14 +206,13 @@ const Node* Lowering::call(const Syntax& syntax) {
   // The grammar takes the keyword in `await (a).b()` for a name, as it does in `await [a].b()`.
   if (arguments && arguments->type == Type::arguments && textOf(callee) == "await")
     return make(Kind::Await, syntax.span, {parenthesized(*arguments)});
-  return outsidePrefix(expression(callee), syntax.span,
-                       [&](const Node* lowered) { return callOf(lowered, syntax); });
+  return regrouped(expression(callee), Precedence::Postfix, syntax.span,
+                   [&](const Node* lowered, Span span) { return callOf(lowered, arguments, span); });
 }
 
-const Node* Lowering::callOf(const Node* callee, const Syntax& syntax) {
-  const Syntax* arguments = syntax.child(Field::arguments);
+const Node* Lowering::callOf(const Node* callee, const Syntax* arguments, Span span) {
   if (arguments && arguments->type == Type::template_string)
-    return make(Kind::TaggedTemplate, syntax.span, {callee, templateString(*arguments)});
+    return make(Kind::TaggedTemplate, span, {callee, templateString(*arguments)});
   Nodes operands{callee};
   if (arguments)
     for (const Syntax& argument : *arguments)
@@ -226,15 +221,17 @@ const Node* Lowering::callOf(const Node* callee, const Syntax& syntax) {
   if (callee->kind == Kind::Member && operands.size() > 1 &&
       isOneOf(callee->text, {"set", "add", "push", "unshift"}))
     noteFieldWrite((*callee)[0], *operands.back(), false);
-  return make(Kind::Call, syntax.span, operands);
+  return make(Kind::Call, span, operands);
 }
 
 const Node* Lowering::binary(const Syntax& syntax) {
   const std::string_view operation = textOf(syntax.child(Field::operator_));
   const Node* left = expression(syntax.child(Field::left));
   const Node* right = expression(syntax.child(Field::right));
-  return make(isOneOf(operation, {"&&", "||", "??"}) ? Kind::Logical : Kind::Binary, syntax.span,
-              {left, right}, operation);
+  const Kind kind = isOneOf(operation, {"&&", "||", "??"}) ? Kind::Logical : Kind::Binary;
+  return regrouped(left, precedenceOf(operation), syntax.span, [&](const Node* first, Span span) {
+    return make(kind, span, {first, right}, operation);
+  });
 }
 
 const Node* Lowering::assignment(Span span, const Syntax* target, std::string_view operation,

@@ -4,25 +4,29 @@
 namespace durable::ir {
 namespace {
 
-/// The outermost errors. One that stays inside a type loses no code, and a missing `;` loses nothing.
-void collectErrors(const syntax::Node& node, std::vector<Problem>& problems) {
+/// The outermost errors. One that stays inside a type loses no code, unless the type is a whole statement,
+/// which may have run on into the next.
+void collectErrors(const syntax::Node& node, bool isStatement, std::vector<Problem>& problems) {
   const auto holdsCode = [](const syntax::Node& type) {
     return std::any_of(&type, &type + type.extent, [](const syntax::Node& inner) {
       return inner.type == syntax::Type::statement_block || inner.type == syntax::Type::class_body;
     });
   };
+  const bool holdsStatements = node.type == syntax::Type::program ||
+                               node.type == syntax::Type::statement_block ||
+                               node.type == syntax::Type::export_statement;
   if (node.type == syntax::Type::error || node.missing)
     problems.push_back({node.span, "syntax error"});
-  else if (node.type != syntax::Type::erased || holdsCode(node))
+  else if (node.type != syntax::Type::erased || isStatement || holdsCode(node))
     for (const syntax::Node& child : node)
-      collectErrors(child, problems);
+      collectErrors(child, holdsStatements, problems);
 }
 
 } // namespace
 
 void Lowering::lowerModule(const syntax::Tree& tree) {
   if (tree.hasErrors)
-    collectErrors(tree.root(), module_.problems);
+    collectErrors(tree.root(), false, module_.problems);
   module_.comments = tree.comments;
   module_.body = statements(tree.root());
   scopes_.resolve();
@@ -108,7 +112,8 @@ const Node* Lowering::exportStatement(const Syntax& syntax) {
     return nullptr;
   const std::string_view from = keyOf(syntax.child(Field::source));
   if (const Syntax* space = syntax.child(Type::namespace_export))
-    module_.exports[keyOf(space->firstCode())] = {nullptr, from, "*", space->span};
+    module_.exports[space->firstCode() ? keyOf(space->firstCode()) : "default"] = {nullptr, from, "*",
+                                                                                   space->span};
   else if (hasToken(syntax, "*"))
     module_.starExports.push_back(from);
   const Syntax* clause = syntax.child(Type::export_clause);

@@ -1,4 +1,5 @@
 #include "parsers/script/lowering.h"
+#include "parsers/text.h"
 
 namespace durable::ir {
 
@@ -89,7 +90,10 @@ const Node* Lowering::statements(const Syntax& parent) {
 
 const Node* Lowering::variables(const Syntax& syntax) {
   const Binding binding = syntax.type == Type::variable_declaration ? Binding::WholeFunction : Binding::Block;
-  const std::string_view keyword = syntax.extent > 1 ? textOf(&*syntax.begin()) : "";
+  const std::string_view written = syntax.extent > 1 ? textOf(&*syntax.begin()) : "";
+  const std::string_view keyword = written == "await"                          ? "using"
+                                   : isOneOf(written, {"let", "var", "using"}) ? written
+                                                                               : "const";
   Nodes declarations;
   for (const Syntax& declarator : syntax) {
     if (declarator.type == Type::error || declarator.child(Type::error))
@@ -165,8 +169,12 @@ const Node* Lowering::forEachLoop(const Syntax& syntax) {
   const std::string_view keyword = textOf(syntax.child(Field::kind));
   const Binding declaring = keyword == "var" ? Binding::WholeFunction : Binding::Block;
   const Node* target = pattern(syntax.child(Field::left), keyword.empty() ? Binding::Assign : declaring);
+  // An `await` in the place of the keyword belongs to `await using`.
+  bool isAwaited = false;
+  for (const Syntax& part : syntax)
+    isAwaited |= part.field == Field::none && textOf(&part) == "await";
   return make(Kind::ForEach, syntax.span, {target, collection, statement(syntax.child(Field::body))},
-              hasToken(syntax, "await") ? "await" : textOf(syntax.child(Field::operator_)));
+              isAwaited ? "await" : textOf(syntax.child(Field::operator_)));
 }
 
 const Node* Lowering::switchStatement(const Syntax& syntax) {

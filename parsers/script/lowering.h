@@ -1,14 +1,12 @@
 #pragma once
 
 #include "parsers/script/scopes.h"
-#include "parsers/syntax_tree.h"
+#include "parsers/syntax/tree.h"
 
-#include <functional>
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <unordered_map>
 
 namespace durable::ir {
-
-/// What `lower` does with a script that the strict parser gives up on: tree-sitter reads it, errors and all.
-std::unique_ptr<Module> lowerWithRecovery(std::shared_ptr<const SourceFile> file);
 
 /// Turns a syntax tree into a module. Any child may be absent, since the tree may hold errors.
 class Lowering {
@@ -23,6 +21,23 @@ private:
   using Nodes = std::vector<const Node*>;
   /// What a name in a pattern does.
   enum class Binding : uint8_t { Assign, Block, WholeFunction };
+  /// From the loosest to the tightest.
+  enum class Precedence : uint8_t {
+    Or,
+    And,
+    BitOr,
+    BitXor,
+    BitAnd,
+    Equality,
+    Comparison,
+    Shift,
+    Sum,
+    Product,
+    Power,
+    Postfix
+  };
+  /// Makes the node of an operator, given its first operand and the span of the two.
+  using Operation = llvm::function_ref<const Node*(const Node*, Span)>;
 
   // lower_module.cpp
   Node* make(Kind kind, Span span, std::initializer_list<const Node*> operands = {},
@@ -44,15 +59,18 @@ private:
   std::string_view unescaped(Span span);
   std::string_view keyOf(const Syntax* key);
   const Node* templateString(const Syntax& syntax);
+  const Node* access(const Syntax& syntax);
   const Node* call(const Syntax& syntax);
-  const Node* callOf(const Node* callee, const Syntax& syntax);
-  const Node* outsidePrefix(const Node* operand, Span whole,
-                            const std::function<const Node*(const Node*)>& wrap);
+  const Node* callOf(const Node* callee, const Syntax* arguments, Span span);
   const Node* binary(const Syntax& syntax);
   const Node* assignment(Span span, const Syntax* target, std::string_view operation, const Node* value);
   const Node* property(const Syntax& syntax, const Syntax* key, const Node* value);
   const Node* object(const Syntax& syntax);
   const Node* pattern(const Syntax* syntax, Binding binding);
+
+  // misreadings/grouping.cpp
+  static Precedence precedenceOf(std::string_view binaryOperator);
+  const Node* regrouped(const Node* operand, Precedence precedence, Span whole, Operation apply);
 
   // lower_statements.cpp
   const Node* statement(const Syntax* syntax);
@@ -86,6 +104,8 @@ private:
   Module& module_;
   Scopes scopes_;
   OpenClass* class_ = nullptr;
+  /// Where the parentheses start, for each expression that is written in them.
+  std::unordered_map<const Node*, uint32_t> openingParentheses_;
   /// In `@a export class`, the decorator is the statement's child.
   bool exportIsDecorated_ = false;
 };

@@ -1,7 +1,5 @@
-#include "checks/files/parallel.h"
-#include "parsers/script/lowering.h"
+#include "lowered.h"
 #include "parsers/text.h"
-#include "tests/support/lowered_form.h"
 
 #include <gmock/gmock.h>
 
@@ -13,60 +11,6 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAre;
 
-/// Also checks that well-formed code means the same when it is read next to a syntax error.
-std::unique_ptr<Module> lowered(const std::string& text, const std::string& path = "a.ts") {
-  const auto file = std::make_shared<SourceFile>(path, text);
-  std::unique_ptr<Module> module;
-  onLargeStack([&] {
-    module = lower(file);
-    if (module->problems.empty()) {
-      EXPECT_EQ(testing::describe(*module), testing::describe(*lowerWithRecovery(file))) << text;
-    }
-  });
-  return module;
-}
-
-/// An expression in prefix notation, which leaves no doubt about grouping.
-std::string shape(const Node& node) {
-  const auto list = [&](std::string_view head) {
-    std::string text = concat("(", head);
-    for (const Node* operand : node.operands)
-      text += " " + shape(*operand);
-    return text + ")";
-  };
-  switch (node.kind) {
-  case Kind::Name: return std::string(node.text);
-  case Kind::This: return "this";
-  case Kind::String: return concat("'", node.text, "'");
-  case Kind::Member: return concat(shape(node[0]), ".", node.text);
-  case Kind::Call: return list("call");
-  case Kind::Await: return list("await");
-  case Kind::Import: return list("import");
-  case Kind::Array: return list("array");
-  case Kind::TaggedTemplate: return list("tag");
-  case Kind::Template: return list("template");
-  case Kind::Sequence: return node.operands.size() == 1 ? shape(node[0]) : list(",");
-  case Kind::Unary:
-  case Kind::Binary:
-  case Kind::Logical: return list(node.text);
-  default: return list("?");
-  }
-}
-
-std::string shapeOf(const std::string& expression, const std::string& path = "a.ts") {
-  const auto module = lowered("async function f() { return " + expression + "; }", path);
-  return module->problems.empty() ? shape((*module->functions.at(0)->body)[0][0]) : "a syntax error";
-}
-
-std::vector<std::string> callsIn(const Module& module) {
-  std::vector<std::string> calls;
-  walk(module.body, [&](const Node& node) {
-    if (node.kind == Kind::Call && node.span.begin != node.span.end)
-      calls.emplace_back(module.file->text(node.span));
-  });
-  return calls;
-}
-
 std::string repeated(std::string_view text, size_t count) {
   std::string all;
   while (count-- > 0)
@@ -74,95 +18,73 @@ std::string repeated(std::string_view text, size_t count) {
   return all;
 }
 
-TEST(Misreadings, APrefixOperatorStaysOutsideAGenericCall) {
-  for (const std::string type : {"T", "{ a: T }", "'a' | 'b'", "Record<string, T>"}) {
-    SCOPED_TRACE(type);
-    EXPECT_EQ(shapeOf("await s.get<" + type + ">(k)"), "(await (call s.get k))");
-    EXPECT_EQ(shapeOf("void f<" + type + ">().catch(g)"), "(void (call (call f).catch g))");
-    EXPECT_EQ(shapeOf("!await f<" + type + ">()"), "(! (await (call f)))");
-  }
+TEST(Syntax, ArrowsAndParentheses) {
+  expectRead({"x = a ? (b) : c => g();", "x = a ? (b): T => c : g();", "x = (a, b = g()) => c;",
+              "x = (a, b = g());", "x = (a): (A | B) => g();", "x = (a): (b: B) => C => g();",
+              "x = async <T,>(a: T): a is B => g();", "x = async a => g();",
+              "switch (a) { case (b): g(); }"});
 }
 
-TEST(Misreadings, ParenthesesKeepAPrefixOperatorInside) {
-  EXPECT_EQ(shapeOf("(await s.get)<T>(k)"), "(call (await s.get) k)");
-  EXPECT_EQ(shapeOf("(await f()).a"), "(await (call f)).a");
+TEST(Syntax, TypeArgumentsAndComparisons) {
+  EXPECT_EQ(shapeOf("a < b && c > d"), "(&& (< a b) (> c d))");
+  EXPECT_EQ(shapeOf("a < b >> c"), "(< a (>> b c))");
+  EXPECT_EQ(shapeOf("new Map<A, Set<B>>()"), "(new Map)");
+  EXPECT_EQ(shapeOf("f<T>"), "f");
+  EXPECT_EQ(shapeOf("a?.<T>(b)"), "(call a b)");
+  EXPECT_EQ(shapeOf("a.b<T>?.()"), "(call a.b)");
+  expectRead({"let x: A<B<C>>= g();", "for (i = 0; i < n; i++) a >>>= g();", "x = <T>g();"});
 }
 
-TEST(Misreadings, AGenericCallIsNoComparison) {
-  EXPECT_EQ(shapeOf("g(await s.get<Record<string, T>>(k))"), "(call g (await (call s.get k)))");
-  EXPECT_EQ(shapeOf("a + f<T>(k)"), "(+ a (call f k))");
+TEST(Syntax, RegexesAndDivisions) {
+  expectRead({"x = a / b / g();", "x = [/[/'\"`]\\//g, g()];", "if (a) /=/.b = g();", "x = (a) / g() / 2;",
+              "x = /[\\p{L}--[a-z]]/v; g();"});
 }
 
-TEST(Misreadings, ComparisonsStayComparisons) {
-  EXPECT_EQ(shapeOf("a<b || c>(d)"), "(|| (< a b) (> c d))");
-  EXPECT_EQ(shapeOf("x[a<b]>(d)"), "(> (? x (< a b)) d)");
-  EXPECT_EQ(shapeOf("f(a<b, c>(d))", "a.js"), "(call f (< a b) (> c d))");
+TEST(Syntax, LineEnds) {
+  expectRead(
+      {"a\n++b\ng()", "do a; while (b) g()", "type A = B\n[g()]", "class A { a\n b = g()\n static d }"});
+  EXPECT_THAT(callsIn(*lowered("a = b\n(c)")), ElementsAre("b\n(c)"));
+  EXPECT_EQ(lowered("function f() { return\ng() }")->functions.at(0)->body->operands.size(), 2U);
 }
 
-TEST(Misreadings, ATagMayHaveTypeArguments) {
-  for (const std::string type : {"Row", "{ n: number }", "{\n  id: string; // key\n  f: () => void\n}"})
-    EXPECT_EQ(shapeOf("this.sql<" + type + ">`a ${b}`"), "(tag this.sql (template 'a ' b ''))") << type;
+TEST(Syntax, KeywordsAsNames) {
+  expectRead({"type = of + as + get + async + g();",
+              "x = { get: 1, async, set() {}, get a() {}, class: g() };",
+              "class A { static() {} async = 1; readonly; private get<T>() { g(); } }", "a.new.class = g();",
+              "caf\xC3\xA9\xC2\xA0= g();",
+              "import type from 'a'; import { type, type B, c as d } from 'b'; g();", "with (a) {} g();"});
 }
 
-TEST(Misreadings, ANonNullAssertionBindsToItsOperand) {
-  EXPECT_EQ(shapeOf("a || this.b!.c()"), "(|| a (call this.b.c))");
-  EXPECT_EQ(shapeOf("a && f!(x)"), "(&& a (call f x))");
-  EXPECT_EQ(shapeOf("typeof!(a)"), "(typeof (! a))");
-  EXPECT_EQ(shapeOf("a!==b"), "(!== a b)");
+TEST(Syntax, Types) {
+  expectRead({"type A<T> = T extends `a${infer B}` ? { [K in keyof B]?: () => void } : never; g();",
+              "declare module 'a' { export const b: 1 } declare function f(): void; declare const c: 1; g();",
+              "function f(a: A): void; function f<const T>(this: B, a?) { g() satisfies T; }",
+              "abstract class A<T> extends B<T> implements C, D { abstract a(): void; [key: string]: 1; b!: "
+              "T } g();",
+              "class A { constructor(private a: T, readonly b = g()) {} @c() d = 1; @e.f h() {} }",
+              "class A { [b]: T = g(); }", "@a export class B {} export @c() class D {} g();",
+              "const enum A { B, C = 4, D } namespace E { export const f = g(); }"});
 }
 
-TEST(Misreadings, AwaitIsNeverAName) {
-  for (const std::string path : {"a.js", "a.ts"}) {
-    EXPECT_EQ(shapeOf("await (await f()).json()", path), "(await (call (await (call f)).json))");
-    EXPECT_EQ(shapeOf("await (f())", path), "(await (call f))");
-    EXPECT_EQ(shapeOf("await [f()].pop()", path), "(await (call (array (call f)).pop))");
-  }
+TEST(Syntax, Patterns) {
+  expectRead({"[a.b, , ...c] = g();", "({ a: b.c, [d]: e = g() } = f);", "for (a.b of c) g();",
+              "for await (const { a = 1, ...b } of c) g();", "for (var a = 0, b = ('c' in d); ; ) g();"});
 }
 
-TEST(Misreadings, ADynamicImportIsNoType) {
-  EXPECT_EQ(shapeOf("import('a').then(g)"), "(call (import 'a').then g)");
-  EXPECT_EQ(shapeOf("await import(url(a).href)"), "(await (import (call url a).href))");
+TEST(Syntax, Jsx) {
+  expectRead({"x = <a b='\\' data-c={g()} {...h}>it's // not /* a comment</a>;",
+              "x = <><A.B<T> c />{/* d */}{g()}</>;", "x = <T,>(a: T) => g();",
+              "x = <p>see<b>(this)</b> and<code>`that`</code>!{g()}</p>;"},
+             "a.tsx");
 }
 
-TEST(Misreadings, ACastEndsWhereItsTypeDoes) {
-  EXPECT_EQ(shapeOf("f(a as Stripe.Checkout.Session)"), "(call f a)");
-  EXPECT_EQ(shapeOf("await f() as A | undefined"), "(await (call f))");
-}
-
-TEST(Misreadings, MasksLeaveStringsAsWritten) {
-  EXPECT_EQ(shapeOf("'using a = f<T>(b!)'"), "'using a = f<T>(b!)'");
-}
-
-TEST(Misreadings, UsingDeclares) {
-  for (const std::string keyword : {"using", "await using"})
-    for (const std::string path : {"a.js", "a.ts"}) {
-      const auto module = lowered(keyword + " s = g();", path);
-      const Node& declaration = (*module->body)[0];
-      ASSERT_EQ(declaration.kind, Kind::Declare);
-      EXPECT_EQ(declaration.text, "using");
-      EXPECT_EQ(declaration[0].variable->definition, &declaration);
-    }
-}
-
-TEST(Misreadings, ValidCodeHasNoErrors) {
-  for (const std::string code : {
-           "let a: import('x').T[]; let b: typeof import('x');",
-           "export type * from 'x'; export type * as T from 'x';",
-           "export { a } from 'x' with { type: 'json' };",
-           "interface A<in out T> {}",
-           "import defer * as a from 'x';",
-           "abstract class A { static accessor a = 1; abstract accessor b: T; }",
-           "const a = <a href=\"?a&b\">Q & A</a>;",
-           "const a = <p>see<b>(this)</b> and<code>`that`</code>!</p>;",
-       }) {
-    const auto module = lowered(code + "\ng();", "a.tsx");
-    EXPECT_THAT(module->problems, IsEmpty()) << code;
-    EXPECT_THAT(callsIn(*module), ElementsAre("g()")) << code;
-  }
+TEST(Lowering, KeepsEachCommentOnce) {
+  EXPECT_THAT(lowered("x = (/* a */ b) + <c>// d</c>; let e: { /* f */ };", "a.tsx")->comments,
+              ElementsAre(Span{5, 12}, Span{40, 47}));
 }
 
 TEST(Lowering, EachExtensionGetsItsGrammar) {
-  const auto expectRead = [](std::initializer_list<std::string> paths, const std::string& code) {
+  const auto expectGrammar = [](std::initializer_list<std::string> paths, const std::string& code) {
     for (const std::string& path : paths) {
       const auto module = lowered(code, path);
       EXPECT_TRUE(isScriptPath(path));
@@ -170,9 +92,9 @@ TEST(Lowering, EachExtensionGetsItsGrammar) {
       EXPECT_THAT(callsIn(*module), ElementsAre("g()")) << path;
     }
   };
-  expectRead({"a.js", "a.mjs", "a.cjs", "a.jsx"}, "const a = <p>{g()}</p>;");
-  expectRead({"a.ts", "a.mts", "a.cts"}, "const a: T = <T>g();");
-  expectRead({"a.tsx"}, "const a: T = <p>{g()}</p>;");
+  expectGrammar({"a.js", "a.mjs", "a.cjs", "a.jsx"}, "const a = <p>{g()}</p>;");
+  expectGrammar({"a.ts", "a.mts", "a.cts"}, "const a: T = <T>g();");
+  expectGrammar({"a.tsx"}, "const a: T = <p>{g()}</p>;");
   EXPECT_FALSE(isScriptPath("a.json"));
 }
 
@@ -180,6 +102,13 @@ TEST(Lowering, ByteOrderMarkShebangAndCrlfChangeNothing) {
   const auto module = lowered("\xEF\xBB\xBF#!/usr/bin/env node\r\n// a\r\nf()\r\ng()\r\n");
   EXPECT_THAT(module->problems, IsEmpty());
   EXPECT_THAT(callsIn(*module), ElementsAre("f()", "g()"));
+}
+
+TEST(Lowering, AFunctionExpressionSeesItsOwnName) {
+  for (const std::string keyword : {"function", "function*"}) {
+    const auto module = lowered("x = " + keyword + " f() { return f; };");
+    EXPECT_NE((*module->functions.at(0)->body)[0][0].variable, nullptr) << keyword;
+  }
 }
 
 TEST(Lowering, AStaticBlockUsesVariables) {
@@ -202,6 +131,16 @@ TEST(Lowering, ReadsEveryFormOfImportAndExport) {
     exports.push_back(entry.first);
   EXPECT_THAT(exports, UnorderedElementsAre("e", "f", "g", "i", "j", "default"));
   EXPECT_THAT(module->starExports, ElementsAre("z"));
+}
+
+TEST(SyntaxErrors, AreReported) {
+  for (const std::string text :
+       {"f(", "a b", "if (a) {", "}", "'a", "`a${b", "`${a b}${c}`", "/* a", "const = 1", "class A { b( }",
+        "a?.", "a\xFF()", "x = { f(a, b) }", "interface A { b: 1\nclass B { c() {} }",
+        "type A =\nconst b = f();", "export { a b };"})
+    EXPECT_FALSE(lowered(text)->problems.empty()) << text;
+  EXPECT_FALSE(lowered("let a: T", "a.js")->problems.empty());
+  EXPECT_FALSE(lowered("x = <a>f()}</a>", "a.tsx")->problems.empty());
 }
 
 TEST(SyntaxErrors, CostOnlyTheirRegion) {
@@ -238,6 +177,10 @@ TEST(Nesting, PastTheLimitIsRefused) {
     ASSERT_EQ(module->problems.size(), 1U);
     EXPECT_THAT(module->problems[0].message, HasSubstr("limit of 1000 levels"));
   }
+}
+
+TEST(Nesting, ALongListOfComparisonsIsNone) {
+  EXPECT_NE(lowered("f(" + repeated("a < b, ", 4000) + ")")->body, nullptr);
 }
 
 TEST(Nesting, UnclosedBracketsAreOneSyntaxError) {

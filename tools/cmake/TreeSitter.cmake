@@ -19,7 +19,7 @@ target_include_directories(tree_sitter SYSTEM PUBLIC ${runtime}/include PRIVATE 
 # Exported functions could be replaced at load time, which would keep them from being inlined.
 target_compile_definitions(tree_sitter PRIVATE _DEFAULT_SOURCE _POSIX_C_SOURCE=200112L
                                                TREE_SITTER_HIDE_SYMBOLS TREE_SITTER_HIDDEN_SYMBOLS)
-target_compile_options(tree_sitter PRIVATE $<$<CONFIG:Release>:-O3> -include ${manifests}/unshared_counts.h)
+target_compile_options(tree_sitter PRIVATE $<$<CONFIG:Release>:-O3>)
 set_target_properties(tree_sitter PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden
                                              EXPORT_COMPILE_COMMANDS OFF)
 

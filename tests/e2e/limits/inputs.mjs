@@ -1,4 +1,5 @@
 // Projects that no one should write. `passedOver` is what the finding must say, if there has to be one.
+// With `isRead`, the script is well formed and must not be refused.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { symlinkSync } from "node:fs";
@@ -20,7 +21,7 @@ export const inputs = {
   "100,000 nested blocks": { files: script(running(nested("{", "}"))), passedOver: tooDeep },
   "100,000 nested templates": { files: script(running(nested("`${", "}`"))), passedOver: tooDeep },
   "100,000 nested closures": { files: script(running(nested("() => "))), passedOver: tooDeep },
-  "100,000 nested type arguments": { files: script(running(`let b: ${nested("A<", ">")}`)), passedOver: tooDeep },
+  "100,000 nested type arguments": { files: script(running(`let b: ${nested("A<", ">")}`)), isRead: true },
   "100,000 unclosed brackets": { files: script(running(nested("(["))), passedOver: /syntax error|limit of/ },
   "100 nested defaults that might be parameters": { files: script(running("(a = ".repeat(100) + "1" + ")".repeat(100))) },
   "100,000 nested elements": { files: { "bad.tsx": running(nested("<a>", "</a>")) }, passedOver: tooDeep },
@@ -95,6 +96,14 @@ export const inputs = {
         times(40_000, (i) => `var f${i}=function(e,t){return e>t?new C${i}(e):[t,"é"]};`).join(""),
       ).replaceAll("\n", ""),
     },
+  },
+  "a 2.2 MB bundle": {
+    files: { "bad.js": running("", times(43_000, (i) => `var f${i}=function(e,t){return e>t?[e(t),"é"]:{e}};`).join("")) },
+    isRead: true,
+  },
+  "100,000 comments inside an expression": {
+    files: script(running(`a\n${"// b\n".repeat(100_000)}.c()`)),
+    passedOver: /limit of/,
   },
   "a million comments that end in CR": { files: script(running("", "//\r".repeat(1_000_000))) },
   "a 40 MB file": { files: script(running("", "// padding\n".repeat(4_000_000))), passedOver: /limit of \d+ MB/ },

@@ -36,15 +36,16 @@ async function assertServed(cwd, files) {
   assert.equal(await client.stop(), 0);
 }
 
-function assertReported(stdout, passedOver) {
+function assertReported(stdout, passedOver, isRead) {
   const { findings } = JSON.parse(stdout);
   assert.ok(findings.some(({ rule, path }) => rule === "uncleared-interval" && path === "good/ticker.ts"));
   const refusals = findings.filter(({ rule }) => rule === "not-analyzed" || rule === "invalid-config");
+  if (isRead) assert.deepEqual(refusals, []);
   if (passedOver) assert.match(refusals.map(({ rule, message }) => `${rule}: ${message}`).join("\n"), passedOver);
 }
 
 describe("each front end survives", () => {
-  for (const [name, { files = {}, prepare, passedOver, stallsGit }] of Object.entries(inputs))
+  for (const [name, { files = {}, prepare, passedOver, isRead, stallsGit }] of Object.entries(inputs))
     test(name, async (t) => {
       const checkout = Checkout.of(t, {});
       const cwd = checkout.folder;
@@ -58,7 +59,7 @@ describe("each front end survives", () => {
       assert.match(capped(cwd, ["review", "--dry-run", "--base", "HEAD^"]), /uncleared-interval/);
       if (stallsGit) prepare(join(cwd, "bad"));
 
-      assertReported(capped(cwd, checkAll), passedOver);
+      assertReported(capped(cwd, checkAll), passedOver, isRead);
       assert.match(capped(cwd, ["check"]), /uncleared-interval/);
       assert.match(capped(cwd, ["graph"]), /Ticker/);
       assert.match(capped(cwd, ["audit"]), /Ticker/);

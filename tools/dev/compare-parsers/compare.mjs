@@ -1,4 +1,5 @@
-// Compares the calls, awaits and tagged templates of the lowered form with those that oxc-parser finds.
+// Compares the calls, awaits, tagged templates and operators of the lowered form with those that oxc-parser finds,
+// and reports each script that oxc-parser accepts and that gets a syntax error here.
 //
 //   cmake --build build --target list-constructs
 //   npm ci --ignore-scripts --prefix tools/dev/compare-parsers
@@ -20,12 +21,14 @@ const kinds = new Map([
   ["NewExpression", "new"],
   ["AwaitExpression", "await"],
   ["TaggedTemplateExpression", "tag"],
+  ["BinaryExpression", "operator"],
+  ["LogicalExpression", "operator"],
 ]);
 
 /** @param {string} path @returns {string[]} */
 function scriptsIn(path) {
   if (statSync(path).isFile()) {
-    const isSource = /\.([cm]?[jt]s|[jt]sx)$/.test(path) && !/\.(d|min)\.\w+$/.test(path);
+    const isSource = /\.([cm]?[jt]s|[jt]sx)$/.test(path);
     return isSource && statSync(path).size <= largestFile ? [path] : [];
   }
   return readdirSync(path, { withFileTypes: true })
@@ -38,13 +41,14 @@ function withoutCopies(paths) {
   return [...new Map(paths.map((path) => [createHash("sha1").update(readFileSync(path)).digest("hex"), path])).values()];
 }
 
-/** Decorators are left out, as they are from the lowered form. @param {any} node @param {Construct[]} found */
+/**
+ * Decorators and ambient declarations are left out, as they are from the lowered form.
+ * @param {any} node @param {Construct[]} found
+ */
 function collect(node, found) {
-  if (node === null || typeof node !== "object" || node.type === "Decorator") return;
+  if (node === null || typeof node !== "object" || node.type === "Decorator" || node.declare) return;
   const kind = kinds.get(node.type);
-  // A closing `!` is a type assertion, which the lowered form drops.
-  const last = node.argument?.type === "TSNonNullExpression" ? node.argument.expression : node;
-  if (kind) found.push({ kind, begin: node.start, end: last.end });
+  if (kind) found.push({ kind, begin: node.start, end: node.end });
   for (const key in node) collect(node[key], found);
 }
 
@@ -67,7 +71,16 @@ function onlyIn(these, those) {
   return these.filter((construct) => !known.has(key(construct)));
 }
 
-const totals = { files: 0, invalidFiles: 0, differingFiles: 0, constructs: 0, missed: 0, invented: 0, falseErrors: 0 };
+const totals = {
+  files: 0,
+  invalidFiles: 0,
+  differingFiles: 0,
+  validFilesFlagged: 0,
+  constructs: 0,
+  missed: 0,
+  invented: 0,
+  falseErrors: 0,
+};
 
 /** @param {string} path @param {string} listing */
 function compare(path, listing) {
@@ -88,6 +101,7 @@ function compare(path, listing) {
     ["invented", onlyIn(ours, theirs)],
   ]);
   totals.files++;
+  if (ours.length < listed.length) totals.validFilesFlagged++;
   totals.constructs += theirs.length;
   if (differences.some(([, list]) => list.length > 0)) totals.differingFiles++;
   for (const [name, list] of differences) {

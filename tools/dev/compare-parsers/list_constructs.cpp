@@ -1,5 +1,5 @@
 // Reads paths from standard input, one a line. For each it prints a line that lists the calls, awaits,
-// tagged templates and syntax errors of the lowered form, as "KIND:BEGIN:END" in bytes.
+// tagged templates, operators and syntax errors of the lowered form, as "KIND:BEGIN:END" in bytes.
 #include "parsers/script/ir.h"
 
 #include <fstream>
@@ -24,6 +24,8 @@ void printConstruct(const ir::Node& node) {
     print("await", node.span);
   else if (node.kind == ir::Kind::TaggedTemplate)
     print("tag", node.span);
+  else if (node.kind == ir::Kind::Binary || node.kind == ir::Kind::Logical)
+    print("operator", node.span);
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "parsers/syntax_tree.h"
+#include "parsers/syntax/tree.h"
 
 namespace durable::syntax {
 

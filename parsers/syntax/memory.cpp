@@ -1,4 +1,4 @@
-#include "parsers/recovery/memory.h"
+#include "parsers/syntax/memory.h"
 
 #include <array>
 #include <bit>

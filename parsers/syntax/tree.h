@@ -4,7 +4,7 @@
 
 #include <optional>
 
-/// What either parser gives, as plain data in the shape of tree-sitter's grammars. Private to `parsers/`.
+/// tree-sitter's tree of a script or a JSON file, as plain data. Private to `parsers/`.
 namespace durable::syntax {
 
 enum class Grammar : uint8_t { JavaScript, TypeScript, Tsx, Json };
@@ -31,7 +31,7 @@ enum class Grammar : uint8_t { JavaScript, TypeScript, Tsx, Json };
   X(subscript_expression) X(super) X(switch_case) X(switch_default) X(switch_statement)                      \
   X(template_string) X(template_substitution) X(ternary_expression) X(throw_statement) X(try_statement)      \
   X(type_assertion) X(unary_expression) X(undefined) X(update_expression) X(using_declaration)               \
-  X(variable_declaration) X(variable_declarator) X(while_statement) X(import_require_clause)
+  X(variable_declaration) X(variable_declarator) X(while_statement) X(import_require_clause) X(program)
 
 #define DURABLE_SYNTAX_FIELDS(X)                                                                             \
   X(alias) X(alternative) X(argument) X(arguments) X(body) X(condition) X(consequence) X(constructor)        \
@@ -47,7 +47,7 @@ enum class Type : uint8_t {
   this_,
   true_,
   false_,
-  /// A type, or a declaration that exists only for the type checker. Its inside is not copied.
+  /// A type, or a declaration that exists only for the type checker. Lowering passes over it.
   erased,
   /// Punctuation or a keyword.
   token,
@@ -87,7 +87,7 @@ struct Tree {
   std::vector<Node> nodes;
   std::vector<Span> comments;
   bool hasErrors = false;
-  /// The parser passed its limit of effort, so the root is one error.
+  /// The parser stopped at an error or at its limit of effort, so the root is one error.
   bool isAbandoned = false;
   /// The text nests past the limit, so there are no nodes.
   bool isTooDeep = false;

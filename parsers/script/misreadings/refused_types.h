@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace durable::syntax {
+
+/// The part of `maskRefused` that blanks types.
+void maskRefusedTypes(std::string& text);
+
+} // namespace durable::syntax
