@@ -1,5 +1,6 @@
 #include "parsers/text.h"
 
+#include <cstdint>
 #include <cstring>
 #include <llvm/ADT/StringExtras.h>
 #include <utility>

@@ -1,7 +1,11 @@
 #include "checks/files/disk.h"
 
+#include <cstdint>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/VirtualFileSystem.h>
+#include <memory>
+#include <string>
+#include <system_error>
 #include <unistd.h>
 
 namespace durable {

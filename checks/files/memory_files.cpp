@@ -1,6 +1,8 @@
 #include "checks/files/memory_files.h"
 
+#include <cstdint>
 #include <llvm/Support/MemoryBuffer.h>
+#include <system_error>
 
 namespace durable::memory {
 namespace {

@@ -1,5 +1,6 @@
 #include "checks/files/parallel.h"
 
+#include <algorithm>
 #include <atomic>
 #include <llvm/Support/Threading.h>
 #include <llvm/Support/thread.h>

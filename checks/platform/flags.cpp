@@ -1,8 +1,10 @@
 #include "checks/platform/flags.h"
 
 #include <algorithm>
+#include <iterator>
 #include <llvm/ADT/StringExtras.h>
 #include <map>
+#include <string>
 
 namespace durable {
 namespace {

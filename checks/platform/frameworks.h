@@ -2,6 +2,7 @@
 
 #include "checks/platform/version.h"
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 

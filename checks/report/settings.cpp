@@ -3,6 +3,7 @@
 #include "checks/files/paths.h"
 #include "parsers/text.h"
 
+#include <iterator>
 #include <llvm/Support/GlobPattern.h>
 
 namespace durable {

@@ -1,6 +1,7 @@
 #include "checks/platform/compatibility.h"
 #include "checks/platform/flags.h"
 
+#include <algorithm>
 #include <gmock/gmock.h>
 #include <map>
 

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 #include <llvm/Support/VirtualFileSystem.h>
+#include <system_error>
 
 namespace durable {
 namespace {

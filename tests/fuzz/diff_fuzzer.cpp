@@ -3,6 +3,7 @@
 // seeds: tests/fuzz/diffs
 #include "tools/review/changes/diff.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace {

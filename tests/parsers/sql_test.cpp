@@ -1,6 +1,7 @@
 #include "parsers/sql.h"
 
 #include <gtest/gtest.h>
+#include <tuple>
 
 namespace durable::sql {
 namespace {

@@ -7,7 +7,8 @@ namespace {
 
 using ::testing::ElementsAre;
 
-std::unique_ptr<WranglerConfig> readConfig(const std::string& text, const std::string& name = "wrangler.toml") {
+std::unique_ptr<WranglerConfig> readConfig(const std::string& text,
+                                           const std::string& name = "wrangler.toml") {
   return readWranglerConfig(std::make_shared<SourceFile>(name, text));
 }
 
@@ -63,7 +64,7 @@ TEST(WranglerConfig, ExportsNeedNoBinding) {
   const auto config = readConfig(R"({ "exports": {
     "Live": { "type": "durable-object", "storage": "sqlite" },
     "Gone": { "type": "durable-object", "state": "deleted" } } })",
-                           "wrangler.json");
+                                 "wrangler.json");
   EXPECT_THAT(hostedIn(config->environments.at(0)), ElementsAre("Live"));
 }
 

@@ -3,6 +3,7 @@
 #include "tests/support/cases.h"
 
 #include <algorithm>
+#include <iterator>
 #include <llvm/ADT/StringRef.h>
 #include <span>
 #include <sstream>

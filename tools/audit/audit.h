@@ -1,11 +1,11 @@
 #pragma once
 
+#include "checks/facts/pending_work.h"
 #include "checks/platform/compatibility.h"
 #include "checks/platform/flags.h"
+#include "checks/report/job_review.h"
 #include "checks/run/analysis.h"
 #include "tools/audit/charges.h"
-#include "checks/report/job_review.h"
-#include "checks/facts/pending_work.h"
 
 /// What to know before moving `compatibility_date`.
 namespace durable::audit {

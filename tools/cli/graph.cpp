@@ -6,6 +6,7 @@
 #include "rules/wake/thresholds.h"
 #include "tools/lib/output/formats.h"
 
+#include <cctype>
 
 namespace durable::cli {
 

@@ -3,7 +3,6 @@
 #include "rules/rules.h"
 #include "tools/lsp/server.h"
 
-
 namespace durable::cli {
 
 ExitStatus runLsp(const Selection& selection, Host& host) {

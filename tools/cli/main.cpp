@@ -2,11 +2,13 @@
 #include "tools/cli/cli.h"
 #include "tools/cli/progress.h"
 
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <iostream>
 #include <optional>
+#include <string_view>
 #include <unistd.h>
 
 namespace {

@@ -1,7 +1,9 @@
 #include "tools/cli/progress.h"
 
+#include <chrono>
 #include <cstdio>
 #include <iostream>
+#include <memory>
 #include <utility>
 
 namespace durable::cli {

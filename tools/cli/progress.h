@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <llvm/Support/VirtualFileSystem.h>
+#include <mutex>
 #include <ostream>
 #include <thread>
 

@@ -1,9 +1,9 @@
 #include "tools/cli/review.h"
 
-
 #include "parsers/text.h"
 #include "tools/lib/output/formats.h"
 
+#include <cstdlib>
 
 namespace durable::cli {
 namespace {

@@ -13,7 +13,7 @@ constexpr std::string_view alchemyPackage = "alchemy/cloudflare";
 constexpr std::string_view madeBy = "(resource)";
 
 std::optional<Value> alchemyHelper(std::string_view package, std::string_view name,
-                            std::span<const Value> arguments) {
+                                   std::span<const Value> arguments) {
   if (package != alchemyPackage || !isOneOf(name, {"DurableObjectNamespace", "Container", "Worker",
                                                    "WorkerRef", "WorkerStub", "VersionMetadata"}))
     return std::nullopt;

@@ -9,7 +9,7 @@ namespace {
 using Type = Value::Type;
 
 std::optional<Value> cloudflareHelper(std::string_view package, std::string_view name,
-                            std::span<const Value> arguments) {
+                                      std::span<const Value> arguments) {
   // Each tool that loads the file exports the same helpers under a name of its own.
   if (!isOneOf(package, {"cf/config", "@cloudflare/config", "@cloudflare/config/public"}) &&
       !package.ends_with("/experimental-config"))

@@ -1,8 +1,8 @@
 #include "checks/project/config_scripts/config_scripts.h"
 
+#include "checks/files/paths.h"
 #include "checks/project/config_scripts/building.h"
 #include "checks/project/config_scripts/formats.h"
-#include "checks/files/paths.h"
 #include "parsers/text.h"
 
 namespace durable::config {

@@ -1,9 +1,11 @@
 #include "checks/project/config_scripts/constants.h"
 
-#include "checks/project/config_scripts/building.h"
 #include "checks/files/paths.h"
+#include "checks/project/config_scripts/building.h"
 #include "parsers/limits.h"
 #include "parsers/text.h"
+
+#include <iterator>
 
 namespace durable::config {
 namespace {

@@ -1,7 +1,7 @@
 #include "checks/project/config_scripts/formats.h"
 
-#include "checks/project/config_scripts/building.h"
 #include "checks/files/paths.h"
+#include "checks/project/config_scripts/building.h"
 
 namespace durable::config {
 namespace {

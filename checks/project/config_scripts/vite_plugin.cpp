@@ -1,8 +1,10 @@
 // Source: `resolvePluginConfig` and `customizeWorkerConfig` of @cloudflare/vite-plugin 1.72.0.
+#include "checks/files/paths.h"
 #include "checks/project/config_scripts/building.h"
 #include "checks/project/config_scripts/formats.h"
-#include "checks/files/paths.h"
 #include "parsers/text.h"
+
+#include <iterator>
 
 namespace durable::config {
 namespace {

@@ -2,10 +2,12 @@
 
 #include "parsers/text.h"
 
+#include <cerrno>
 #include <fcntl.h>
 #include <fstream>
 #include <llvm/ADT/ScopeExit.h>
 #include <sys/stat.h>
+#include <system_error>
 #include <unistd.h>
 
 namespace durable::fix {

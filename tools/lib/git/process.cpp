@@ -4,6 +4,7 @@
 #include "parsers/text.h"
 
 #include <array>
+#include <cerrno>
 #include <cstring>
 #include <spawn.h>
 #include <sys/socket.h>

@@ -3,6 +3,8 @@
 #include "parsers/text.h"
 #include "tools/lib/output/formats.h"
 
+#include <iterator>
+
 namespace durable::output {
 namespace {
 

@@ -2,6 +2,7 @@
 #include "tools/lib/output/formats.h"
 #include "tools/lib/output/graph.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace durable::output {

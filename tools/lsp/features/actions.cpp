@@ -1,9 +1,11 @@
 #include "tools/lsp/features/actions.h"
 
+#include "checks/files/parallel.h"
 #include "checks/fixes/edits.h"
 #include "checks/fixes/layout.h"
-#include "checks/files/parallel.h"
 #include "parsers/text.h"
+
+#include <iterator>
 
 namespace durable::lsp {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "parsers/text.h"
 #include "rules/wake/thresholds.h"
+#include "tools/lib/output/graph.h"
 #include "tools/lsp/features/actions.h"
 #include "tools/lsp/features/hover.h"
-#include "tools/lib/output/graph.h"
 
 #include <nlohmann/json.hpp>
 

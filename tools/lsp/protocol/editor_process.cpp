@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdint>
 #include <limits>
 #include <nlohmann/json.hpp>
 

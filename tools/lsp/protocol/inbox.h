@@ -6,6 +6,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <mutex>
 
 namespace durable::lsp {
 

@@ -3,6 +3,7 @@
 #include "checks/files/paths.h"
 #include "tools/lib/output/uri.h"
 
+#include <algorithm>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 

@@ -1,5 +1,6 @@
 #include "tools/lsp/workspace/disk_record.h"
 
+#include <chrono>
 #include <llvm/ADT/Hashing.h>
 #include <utility>
 

@@ -4,7 +4,10 @@
 #include <llvm/Support/VirtualFileSystem.h>
 #include <mutex>
 #include <optional>
+#include <string>
+#include <system_error>
 #include <unordered_map>
+#include <vector>
 
 namespace durable::lsp {
 

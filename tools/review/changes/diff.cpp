@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <llvm/ADT/StringRef.h>
+#include <tuple>
 
 namespace durable::review {
 namespace {

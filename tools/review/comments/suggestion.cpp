@@ -3,6 +3,7 @@
 #include "checks/fixes/edits.h"
 #include "tools/lib/output/terminal.h"
 
+#include <algorithm>
 #include <llvm/ADT/StringExtras.h>
 
 namespace durable::review {

@@ -4,9 +4,11 @@
 #include "tools/review/forges/error.h"
 
 #include <algorithm>
+#include <chrono>
 #include <ctime>
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <thread>
 
 namespace durable::review {

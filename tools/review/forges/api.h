@@ -3,6 +3,7 @@
 #include "tools/review/forges/http.h"
 #include "tools/review/log.h"
 
+#include <cstdint>
 #include <functional>
 #include <nlohmann/json_fwd.hpp>
 

@@ -3,6 +3,7 @@
 #include "checks/report/finding.h"
 #include "parsers/text.h"
 
+#include <limits>
 #include <llvm/ADT/StringExtras.h>
 
 namespace durable::review {
