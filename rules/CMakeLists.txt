@@ -1,4 +1,5 @@
 durable_layer(. durable_run)
+durable_optimize_lightly(durable_rules)
 
 # `explain` prints the manual's own pages, so they are compiled in.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/rules/*.md)

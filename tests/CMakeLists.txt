@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(durable_test_support STATIC ${sources})
@@ -16,4 +15,11 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS parsers/*.cpp checks/*.cpp rules/*.c
 add_executable(durable-tests ${sources})
 durable_own_code(durable-tests)
 target_link_libraries(durable-tests PRIVATE durable_test_support GTest::gmock GTest::gtest_main)
-gtest_discover_tests(durable-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+# A process takes longer to start than most tests take to run, so each core gets one process.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+math(EXPR last "${cores} - 1")
+foreach(shard RANGE ${last})
+  add_test(NAME unit-${shard} COMMAND durable-tests --gtest_brief=1)
+  set_tests_properties(unit-${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=${cores};GTEST_SHARD_INDEX=${shard}")
+endforeach()

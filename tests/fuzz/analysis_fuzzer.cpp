@@ -1,5 +1,6 @@
 // The input is a project in the format of testdata/cases. It is lowered, traced, judged and reported.
 // seeds: testdata/cases
+// brief runs: 100
 #include "checks/files/parallel.h"
 #include "tests/support/cases.h"
 

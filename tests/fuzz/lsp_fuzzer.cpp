@@ -1,5 +1,6 @@
 // The input is a session with the language server, whose every reply must be a well-framed message.
 // seeds: tests/fuzz/sessions
+// brief runs: 100
 #include "tools/lsp/server.h"
 
 #include <cstdlib>

@@ -23,6 +23,12 @@ find_library(TERMINFO_LIBRARY NAMES libtinfo.a tinfo curses REQUIRED)
 
 add_library(llvm_headers INTERFACE)
 target_include_directories(llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIR})
+# Older headers of LLVM count on others to include this, which those of GCC 13 and later do not.
+durable_ask_llvm(llvm_version --version)
+if(llvm_version VERSION_LESS 19.1)
+  target_compile_options(llvm_headers INTERFACE
+    "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>>:SHELL:-include cstdint>")
+endif()
 
 # Static: the shared library adds 36 ms to every start.
 # Imported, so that CMake puts it after everything that needs it.

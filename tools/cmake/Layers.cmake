@@ -14,6 +14,8 @@ function(durable_own_code target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${DURABLE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                                            $<$<BOOL:${DURABLE_WERROR}>:-Werror>)
+  # GCC takes each file of a unit for a header, in which a class must not use an unnamed namespace.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # durable_layer(FOLDER [NEEDED...]): the static library durable_NAME, of every source file in the folder.
@@ -34,4 +36,19 @@ endfunction()
 # For code whose time is nothing beside the analysis, and whose libraries are slow to optimize.
 function(durable_skip_optimizing target)
   target_compile_options(${target} PRIVATE -O0)
+endfunction()
+
+# For code that runs once for each finding or message, where the last of the speed is not worth the build time.
+function(durable_optimize_lightly target)
+  if(NOT DURABLE_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
+# durable_objects_of(VARIABLE [LAYER...]): the object files of the analysis, and then of these layers. Of the
+# copies of a template, the linker keeps the first, so a program lists these before any unoptimized code.
+function(durable_objects_of variable)
+  set(layers trace parsers files facts project platform report fixes run rules ${ARGN})
+  list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:durable_\\0>")
+  set(${variable} ${layers} PARENT_SCOPE)
 endfunction()

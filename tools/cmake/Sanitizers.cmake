@@ -7,7 +7,9 @@ if(DURABLE_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
 endif()
 
-if(DURABLE_FUZZ)
+# One build serves the unit tests and the fuzzers.
+if(DURABLE_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  set(durable_fuzzes ON)
   # Only our own code guides the fuzzer: tree-sitter's tables would drown it.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link>)
 endif()

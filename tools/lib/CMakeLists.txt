@@ -1,9 +1,10 @@
 durable_layer(git durable_run)
+durable_optimize_lightly(durable_git)
 durable_layer(init durable_git)
 durable_skip_optimizing(durable_init)
 durable_layer(output durable_rules)
 target_link_libraries(durable_output PRIVATE nlohmann_json::nlohmann_json)
-target_compile_options(durable_output PRIVATE $<$<CONFIG:Release>:-O1>)
+durable_optimize_lightly(durable_output)
 
 durable_layer(fix durable_rules)
 durable_skip_optimizing(durable_fix)

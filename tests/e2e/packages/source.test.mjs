@@ -23,34 +23,40 @@ function copyOfSource(t) {
 function projectWithCompilerCache(t) {
   const project = demoProject(t);
   const work = temporaryProject(t);
+  const log = join(work, "ccache.log");
   Object.assign(project.env, {
     npm_config_cache: join(work, "npm"),
     PRE_COMMIT_HOME: join(work, "pre-commit"),
     CCACHE_BASEDIR: work,
+    CCACHE_STATSLOG: log,
     CMAKE_C_COMPILER_LAUNCHER: "ccache",
     CMAKE_CXX_COMPILER_LAUNCHER: "ccache",
     DURABLE_WERROR: /^DURABLE_WERROR:BOOL=(.*)$/m.exec(readFileSync(join(buildFolder, "CMakeCache.txt"), "utf8"))[1],
   });
-  return project;
+  // A miss is no fault, but it explains a run that takes minutes.
+  const reportMisses = () => t.diagnostic(`compiled afresh: ${readFileSync(log, "utf8").match(/^cache_miss$/gm)?.length ?? 0} units`);
+  return { project, reportMisses };
 }
 
 test("building from a git URL", async (t) => {
   const { url, commit } = copyOfSource(t);
 
   await t.test("with npm install", (t) => {
-    const project = projectWithCompilerCache(t);
+    const { project, reportMisses } = projectWithCompilerCache(t);
     project.succeed("npm", ["install", "--save-dev", "--no-audit", `git+${url}`]);
+    reportMisses();
     assertDoesTheMainJob(project, "node_modules/.bin/durable-tidy");
   });
 
   await t.test("with pre-commit", (t) => {
-    const project = projectWithCompilerCache(t);
+    const { project, reportMisses } = projectWithCompilerCache(t);
     const configure = (id) =>
       project.stage({ ".pre-commit-config.yaml": JSON.stringify({ repos: [{ repo: url, rev: commit, hooks: [{ id }] }] }) });
     configure("durable-tidy");
     project.succeed("pre-commit", ["install"]);
     const clean = project.commit();
     assert.equal(clean.status, 0, clean.output);
+    reportMisses();
 
     project.git("add", ".");
     const stopped = project.commit();

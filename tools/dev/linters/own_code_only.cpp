@@ -19,7 +19,7 @@ struct OwnCodeOnly : clang::tidy::ClangTidyCheck {
   // The unit is matched before its children are listed.
   void check(const MatchFinder::MatchResult& result) override {
     std::vector<clang::Decl*> own;
-    for (clang::Decl* declaration : result.Context->getTranslationUnitDecl()->decls())
+    for (clang::Decl* declaration : result.Context->getTranslationUnitDecl()->noload_decls())
       if (!result.SourceManager->isInSystemHeader(declaration->getLocation()))
         own.push_back(declaration);
     result.Context->setTraversalScope(own);
