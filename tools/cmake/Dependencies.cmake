@@ -23,6 +23,8 @@ find_library(TERMINFO_LIBRARY NAMES libtinfo.a tinfo curses REQUIRED)
 
 add_library(llvm_headers INTERFACE)
 target_include_directories(llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIR})
+# They include <ciso646>, on which GCC 15 has a #warning.
+target_compile_options(llvm_headers INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-cpp>)
 # Older headers of LLVM count on others to include this, which those of GCC 13 and later do not.
 durable_ask_llvm(llvm_version --version)
 if(llvm_version VERSION_LESS 19.1)
