@@ -1,5 +1,6 @@
 #include "checks/files/files.h"
 
+#include "checks/files/paths.h"
 #include "parsers/limits.h"
 #include "parsers/text.h"
 
@@ -45,13 +46,31 @@ std::vector<Files::Entry> Files::list(const std::string& folder, std::string& er
     std::string path = entry->path().str();
     const bool leadsToFolder =
         entry->type() == Type::directory_file || (entry->type() != Type::regular_file && isFolder(path));
-    if (!leadsToFolder || entry->type() != Type::symlink_file)
-      entries.push_back({std::move(path), leadsToFolder});
+    entries.push_back({std::move(path), leadsToFolder, entry->type() == Type::symlink_file});
   }
   if (code)
     error = concat("it cannot be read (", code.message(), ")");
   std::ranges::sort(entries, {}, &Entry::path);
   return entries;
+}
+
+std::string Files::realPath(const std::string& path) const {
+  if (llvm::SmallString<256> real; !fileSystem_.getRealPath(path, real))
+    return std::string(real);
+  const std::string folder(paths::parent(path));
+  return folder.empty() ? path : paths::join(realPath(folder), paths::name(path));
+}
+
+const std::string& Files::canonical(const std::string& path) const {
+  return canonical_.get(path, [&] {
+    std::string real = realPath(path);
+    if (real != path && !ir::isScriptPath(real) && !isFolder(path))
+      real = paths::join(realPath(std::string(paths::parent(path))), paths::name(path));
+    for (const Link& spelling : spellings_)
+      if (paths::isWithin(real, spelling.target))
+        return paths::join(spelling.path, paths::relative(real, spelling.target));
+    return path;
+  });
 }
 
 Files::Contents Files::load(const std::string& path) const {
@@ -85,7 +104,8 @@ const Files::Contents& Files::read(const std::string& path) const {
   return contents;
 }
 
-const ir::Module& Files::module(const std::string& path) {
+const ir::Module& Files::module(const std::string& given) {
+  const std::string& path = canonical(given);
   const ir::Module& module = *modules_.get(path, [&] {
     const Contents& contents = read(path);
     if (contents.error.empty())
@@ -134,6 +154,28 @@ bool Files::reload(const std::string& path, std::shared_ptr<const ir::Module> pa
 void Files::forgetWhichExist() {
   isFile_.clear();
   json_.clear();
+}
+
+bool Files::nameThrough(const std::vector<std::string>& paths) {
+  std::vector<Link> spellings;
+  for (const std::string& path : paths) {
+    std::string target = realPath(path);
+    if (std::ranges::none_of(spellings, [&](const Link& it) { return paths::isWithin(target, it.target); }))
+      spellings.push_back({path, std::move(target)});
+  }
+  if (spellings == spellings_)
+    return false;
+  spellings_ = std::move(spellings);
+  canonical_.clear();
+  return true;
+}
+
+bool Files::isRelinked(const std::string& path) {
+  if (!canonical_.find(path))
+    return false;
+  const std::string before = canonical(path);
+  canonical_.erase(path);
+  return canonical(path) != before;
 }
 
 } // namespace durable

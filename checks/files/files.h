@@ -28,18 +28,34 @@ public:
   struct Entry {
     std::string path;
     bool isFolder;
+    bool isLink;
+  };
+  struct Link {
+    std::string path;
+    /// Without links.
+    std::string target;
+
+    bool operator==(const Link&) const = default;
   };
 
   bool isFile(const std::string& path);
   bool isFolder(const std::string& path) const;
   bool exists(const std::string& path) const;
-  /// Sorted. Links to folders are left out, so that no walk can loop.
+  /// Sorted.
   std::vector<Entry> list(const std::string& folder, std::string& error) const;
+
+  /// The path without links, as far as it exists.
+  std::string realPath(const std::string& path) const;
+  /// The one name of a script or folder that links give several: its real path, spelled through the first
+  /// of the folders given to `nameThrough` that holds it. Any other file keeps its own last part, since
+  /// Wrangler reads a linked config as if it were where the link is.
+  const std::string& canonical(const std::string& path) const;
 
   /// For searching files that will probably never be parsed.
   Contents peek(const std::string& path) const;
   const Contents& read(const std::string& path) const;
-  const ir::Module& module(const std::string& path);
+  /// Its file has the canonical path.
+  const ir::Module& module(const std::string& given);
   /// Absent if the file is missing or does not parse.
   const config::Value& json(const std::string& path);
 
@@ -59,12 +75,18 @@ public:
   /// if it has the same text.
   bool reload(const std::string& path, std::shared_ptr<const ir::Module> parsed);
   void forgetWhichExist();
+  /// Returns false if the paths lead where they did before.
+  bool nameThrough(const std::vector<std::string>& paths);
+  /// Whether a link on the way to the file has changed since its canonical path was asked for.
+  bool isRelinked(const std::string& path);
 
 private:
   Contents load(const std::string& path) const;
 
   llvm::vfs::FileSystem& fileSystem_;
   bool keepsPeeked_;
+  std::vector<Link> spellings_;
+  mutable OnceMap<std::string> canonical_;
   OnceMap<bool> isFile_;
   mutable OnceMap<Contents> contents_;
   OnceMap<std::shared_ptr<const ir::Module>> modules_;

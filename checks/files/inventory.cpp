@@ -24,8 +24,8 @@ bool isSkippedFile(std::string_view name) {
 }
 
 using List = std::vector<std::string> Inventory::*;
-constexpr std::array<List, 3> allLists{&Inventory::scripts, &Inventory::wranglerConfigs,
-                                       &Inventory::manifests};
+constexpr std::array<List, 4> allLists{&Inventory::scripts, &Inventory::wranglerConfigs,
+                                       &Inventory::manifests, &Inventory::links};
 
 /// Null for a file that does not matter.
 List listFor(std::string_view name) {
@@ -46,6 +46,7 @@ struct Folder {
 struct Listing {
   std::vector<std::string> files;
   std::vector<Folder> folders;
+  std::vector<std::string> links;
   std::string error;
 };
 
@@ -79,6 +80,7 @@ public:
               {std::make_shared<SourceFile>(folders[i].path, ""), listings[i].error});
         for (std::string& path : listings[i].files)
           addFile(std::move(path));
+        std::ranges::move(listings[i].links, std::back_inserter(inventory_.links));
         std::ranges::move(listings[i].folders, std::back_inserter(waiting_));
       }
     }
@@ -121,10 +123,12 @@ private:
     for (Files::Entry& entry : entries) {
       if (isSkipped(entry, *ignored))
         continue;
-      if (entry.isFolder)
-        listing.folders.push_back({std::move(entry.path), ignored});
-      else
+      if (entry.isLink)
+        listing.links.push_back(entry.path);
+      if (!entry.isFolder)
         listing.files.push_back(std::move(entry.path));
+      else if (!entry.isLink) // So that no walk can loop.
+        listing.folders.push_back({std::move(entry.path), ignored});
     }
     return listing;
   }

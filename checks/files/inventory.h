@@ -10,6 +10,8 @@ struct Inventory {
   std::vector<std::string> scripts;
   std::vector<std::string> wranglerConfigs;
   std::vector<std::string> manifests;
+  /// Those of the above that are links, and the links to folders, which are not searched.
+  std::vector<std::string> links;
   /// Folders that could not be listed.
   std::vector<Files::Contents> unreadable;
 };

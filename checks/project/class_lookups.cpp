@@ -11,13 +11,6 @@ void ClassLookup::trace() {
   traced = std::make_shared<DurableClass>(std::move(tracer), *type, name);
 }
 
-bool ClassLookup::hasRead(const std::set<std::string>& paths) const {
-  const auto holdsAny = [&](const FilesRead& read) {
-    return std::ranges::any_of(read, [&](const auto& entry) { return paths.contains(entry.first->path()); });
-  };
-  return holdsAny(readToFind) || holdsAny(readToTrace) || (verdict && holdsAny(verdict->read));
-}
-
 void ClassLookup::deploy(const std::vector<Hosting*>& hostings) {
   traced->hostings.assign(hostings.begin(), hostings.end());
   decltype(deployments) current;

@@ -39,8 +39,6 @@ struct ClassLookup {
 
   /// Sets `traced`, unless it is set.
   void trace();
-  /// Whether finding, tracing or judging the class looked at one of the files.
-  bool hasRead(const std::set<std::string>& paths) const;
   /// Gives the traced class this run's hostings, and drops what followed from different ones.
   void deploy(const std::vector<Hosting*>& hostings);
 };

@@ -72,16 +72,17 @@ bool importsFramework(std::string_view text) {
   });
 }
 
-} // namespace
-
-bool routesByUrl(std::string_view text) {
-  return std::ranges::any_of(urlRouters, [&](std::string_view name) { return contains(text, name); });
-}
-
+/// Whether it may choose which objects there are, by routing requests or by making ids or stubs.
 bool mayNameObjects(std::string_view text) {
   return std::ranges::any_of(std::array{"FromName", "ByName", "newUniqueId", "getContainer", "getSandbox"},
                              [&](const char* word) { return contains(text, word); }) ||
          routesByUrl(text);
+}
+
+} // namespace
+
+bool routesByUrl(std::string_view text) {
+  return std::ranges::any_of(urlRouters, [&](std::string_view name) { return contains(text, name); });
 }
 
 Clues searchForClues(const Files& files, const std::string& path) {

@@ -24,7 +24,5 @@ Clues searchForClues(const Files& files, const std::string& path);
 
 /// Whether the script may hand each name in a URL to its own object.
 bool routesByUrl(std::string_view text);
-/// Whether it may choose which objects there are, in that way or by making ids or stubs.
-bool mayNameObjects(std::string_view text);
 
 } // namespace durable

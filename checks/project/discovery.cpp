@@ -1,7 +1,7 @@
 #include "checks/project/discovery.h"
 
-#include "checks/project/main_script.h"
 #include "checks/files/paths.h"
+#include "checks/project/main_script.h"
 #include "parsers/text.h"
 
 #include <unordered_set>
@@ -50,18 +50,15 @@ bool looksLikePlainObject(const ClassValue& type) {
 class Discovery {
 public:
   Discovery(const Project& project, ProjectCache& cache)
-      : project_(project), cache_(cache), focus_(cache.focus()),
-        clues_(cache.clues(project.options().threads)) {}
+      : project_(project), cache_(cache), clues_(cache.clues(project.options().threads)) {}
 
   /// Resolves what the Workers export, side by side with the files that show a class of their own.
   void find(std::deque<Worker>& workers) {
     std::map<std::pair<std::string, std::string>, std::vector<Hosting*>> exports;
     for (Worker& worker : workers)
       for (Hosting& hosting : worker.hostings)
-        if (const std::string main =
-                isWanted(hosting) ? mainScriptOf(project_, worker, *hosting.environment) : "";
-            !main.empty())
-          exports[{main, hosting.declared->name}].push_back(&hosting);
+        if (const std::string main = mainScriptOf(project_, worker, *hosting.environment); !main.empty())
+          exports[{project_.files().canonical(main), hosting.declared->name}].push_back(&hosting);
     std::vector<std::function<std::vector<Candidate>()>> tasks;
     tasks.reserve(exports.size());
     for (const auto& entry : exports)
@@ -73,8 +70,8 @@ public:
       for (size_t i = 0; i < clues_.size(); ++i)
         if (!searched[i] && isWorthParsing(clues_[i])) {
           searched[i] = true;
-          searched_.push_back(&clues_[i].path);
-          tasks.emplace_back([this, i] { return definedIn(clues_[i].path); });
+          if (const auto [path, isNew] = searched_.insert(project_.files().canonical(clues_[i].path)); isNew)
+            tasks.emplace_back([this, script = *path] { return definedIn(script); });
         }
       std::vector<std::vector<Candidate>> results(tasks.size());
       cache_.inParallel(tasks.size(), project_.options().threads, [&](size_t i) { results[i] = tasks[i](); });
@@ -85,8 +82,7 @@ public:
     }
     for (Worker& worker : workers)
       for (Hosting& hosting : worker.hostings)
-        if (isWanted(hosting) &&
-            (hosting.status == Hosting::Status::NoSource || hosting.status == Hosting::Status::Unresolved))
+        if (hosting.status == Hosting::Status::NoSource || hosting.status == Hosting::Status::Unresolved)
           matchByName(hosting);
   }
 
@@ -133,8 +129,8 @@ public:
     cache_.lookups().forEachUsed([&](const ClassLookup& lookup) { addAll(lookup.readToFind); });
     for (const Candidate& candidate : candidates_)
       addAll(candidate.lookup->readToTrace);
-    for (const std::string* path : searched_)
-      needed.insert(&project_.files().module(*path));
+    for (const std::string& path : searched_)
+      needed.insert(&project_.files().module(path));
     needed.erase(nullptr);
     std::vector<const ir::Module*> modules(needed.begin(), needed.end());
     std::ranges::sort(modules, {}, [](const ir::Module* it) { return std::string_view(it->file->path()); });
@@ -151,11 +147,9 @@ private:
     return std::make_unique<Tracer>(project_.resolver(), project_.bindings());
   }
 
-  bool isWanted(const Hosting& hosting) const { return !focus_ || focus_->traces(hosting); }
-
   bool isWorthParsing(const Clues& file) const {
-    if (focus_)
-      return focus_->searches(file.path);
+    if (!project_.isInScope(file.path))
+      return false;
     return file.mayDefineObject || project_.isNamed(file.path) ||
            std::ranges::any_of(file.extended, [&](const std::string& name) { return names_.contains(name); });
   }
@@ -250,9 +244,8 @@ private:
 
   const Project& project_;
   ProjectCache& cache_;
-  const Focus* focus_;
   const std::vector<Clues>& clues_;
-  std::vector<const std::string*> searched_;
+  std::set<std::string> searched_;
   /// The names of the classes found so far, which other files may extend.
   std::unordered_set<std::string> names_;
   std::vector<Candidate> candidates_;
@@ -263,15 +256,10 @@ private:
 
 Discovered discoverClasses(const Project& project, std::deque<Worker>& workers, ProjectCache& cache) {
   cache.lookups().startRun();
-  Focus* focus = cache.findFocus(project);
-  Discovered discovered;
-  do {
-    Discovery discovery(project, cache);
-    discovery.find(workers);
-    cache.lookups().dropUnused();
-    discovered = {discovery.trace(), discovery.modulesNeeded()};
-  } while (focus && focus->addCallees(discovered.classes));
-  return discovered;
+  Discovery discovery(project, cache);
+  discovery.find(workers);
+  cache.lookups().dropUnused();
+  return {discovery.trace(), discovery.modulesNeeded()};
 }
 
 } // namespace durable

@@ -1,22 +1,46 @@
 #include "checks/project/project.h"
 
+#include "checks/files/paths.h"
 #include "checks/project/config_scripts/config_scripts.h"
 #include "checks/project/discovery.h"
-#include "checks/files/paths.h"
+#include "checks/project/scope.h"
 
 namespace durable {
+namespace {
+
+/// In the order in which Wrangler looks for them: `findWranglerConfig` in its source.
+constexpr std::array<std::string_view, 3> defaultConfigNames{"wrangler.json", "wrangler.jsonc",
+                                                             "wrangler.toml"};
+
+/// The one of the sorted paths that Wrangler reads in place of this config. Empty if there is none.
+std::string configPreferredTo(const std::string& path, const std::vector<std::string>& all) {
+  const auto* own = std::ranges::find(defaultConfigNames, paths::name(path));
+  for (const auto* name = defaultConfigNames.begin(); own != defaultConfigNames.end() && name != own; ++name)
+    if (std::string other = paths::join(paths::parent(path), *name); std::ranges::binary_search(all, other))
+      return other;
+  return "";
+}
+
+} // namespace
 
 Project::Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options)
     : options_(std::move(options)),
       ownCache_(options_.cache ? nullptr : std::make_unique<ProjectCache>(fileSystem, ProjectCache::OneRun)),
       cache_(options_.cache ? *options_.cache : *ownCache_), inventory_(cache_.inventory(options_)),
-      unreadable_(inventory_.unreadable) {
+      unreadable_(inventory_.unreadable), askedAbout_(options_.paths) {
+  for (const std::string& link : inventory_.links)
+    if (const std::string& target = files().canonical(link);
+        isAskedAbout(link) && !isAskedAbout(target) && !paths::isWithin(link, target))
+      askedAbout_.push_back(target);
   readConfigs();
-  for (const Clues& file : cache_.clues(options_.threads)) {
-    if (!file.error.empty())
-      unreadable_.push_back(files().read(file.path));
-    if (file.hasSuppressions)
-      scriptsWithSuppressions_.push_back(file.path);
+  const std::vector<Clues>& clues = cache_.clues(options_.threads);
+  if (!options_.config.empty() || !options_.environment.empty())
+    scope_ = scriptsOfWorkers(*this, clues);
+  for (const Clues& file : clues) {
+    if (!file.error.empty() && isInScope(file.path))
+      unreadable_.push_back(files().read(files().canonical(file.path)));
+    if (file.hasSuppressions && isInScope(file.path))
+      scriptsWithSuppressions_.push_back(files().canonical(file.path));
     if (file.mayNameObjects)
       scriptsThatNameObjects_.push_back(file.path);
   }
@@ -26,18 +50,6 @@ Project::Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options)
 }
 
 Project::~Project() = default;
-
-const Focus* Project::focus() const {
-  return cache_.focus();
-}
-
-bool Project::isInFocus(const Worker& worker) const {
-  return !focus() || focus()->bearsOn(worker);
-}
-
-bool Project::isInFocus(const DurableClass& type) const {
-  return !focus() || focus()->bearsOn(type);
-}
 
 Files& Project::files() const {
   return cache_.files();
@@ -49,6 +61,29 @@ Resolver& Project::resolver() const {
 
 const BindingNames& Project::bindings() const {
   return cache_.bindings();
+}
+
+/// Drops a config that Wrangler passes over for another, and one that is only a second name of its neighbour.
+void Project::dropUnreadConfigs(Configs& configs) {
+  std::erase_if(configs, [&](const auto& it) {
+    const std::string& path = it->file->path();
+    std::string preferred = configPreferredTo(path, inventory_.wranglerConfigs);
+    if (preferred.empty())
+      return false;
+    if (files().realPath(preferred) != files().realPath(path))
+      ignoredConfigs_.push_back({path, std::move(preferred)});
+    return true;
+  });
+  std::set<std::string> read;
+  for (const auto& it : configs)
+    read.insert(it->file->path());
+  std::erase_if(configs, [&](const auto& it) {
+    const std::string& path = it->file->path();
+    if (!std::ranges::binary_search(inventory_.links, path))
+      return false;
+    const std::string target = files().canonical(files().realPath(path));
+    return target != path && paths::parent(target) == paths::parent(path) && read.contains(target);
+  });
 }
 
 void Project::readConfigs() {
@@ -65,6 +100,8 @@ void Project::readConfigs() {
   std::erase_if(configs, [&](const auto& it) {
     return !it || namesScript || std::ranges::count(scripted.replaced, it.get()) > 0;
   });
+  if (options_.config.empty())
+    dropUnreadConfigs(configs);
   configs.insert(configs.end(), scripted.configs.begin(), scripted.configs.end());
 
   BindingNames bindings;
@@ -89,6 +126,10 @@ void Project::readConfigs() {
       for (const config::HostedClass& declared : environment->classes)
         worker.hostings.push_back({&worker, environment, &declared});
   }
+  if (!options_.environment.empty())
+    std::erase_if(ignoredConfigs_, [&](const IgnoredConfig& it) {
+      return std::ranges::count(workers_, it.preferred, &Worker::path) == 0;
+    });
   cache_.configure(std::move(bindings), std::move(aliases));
 }
 
@@ -97,7 +138,7 @@ bool Project::isNamed(std::string_view path) const {
 }
 
 bool Project::isAskedAbout(std::string_view path) const {
-  return path == options_.config || std::ranges::any_of(options_.paths, [&](const std::string& named) {
+  return path == options_.config || std::ranges::any_of(askedAbout_, [&](const std::string& named) {
            return paths::isWithin(path, named);
          });
 }

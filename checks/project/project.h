@@ -1,14 +1,13 @@
 #pragma once
 
 #include "checks/facts/durable_class.h"
+#include "checks/facts/hosting.h"
 #include "checks/files/inventory.h"
 #include "checks/files/resolver.h"
-#include "checks/facts/hosting.h"
 
 namespace durable {
 
 struct BindingNames;
-class Focus;
 class ProjectCache;
 
 struct ProjectOptions {
@@ -37,6 +36,12 @@ public:
 
   const ProjectOptions& options() const { return options_; }
   const std::deque<Worker>& workers() const { return workers_; }
+  /// A config that Wrangler does not read, because it finds another in the same folder first.
+  struct IgnoredConfig {
+    std::string path;
+    std::string preferred;
+  };
+  const std::vector<IgnoredConfig>& ignoredConfigs() const { return ignoredConfigs_; }
   /// By path and line.
   const std::vector<std::shared_ptr<DurableClass>>& classes() const { return classes_; }
   /// Files and folders that could not be read or searched.
@@ -44,6 +49,8 @@ public:
   /// The scripts that discovery and tracing parsed.
   const std::vector<const ir::Module*>& parsedModules() const { return parsedModules_; }
   const std::vector<std::string>& scripts() const { return inventory_.scripts; }
+  /// Judged or not.
+  const std::vector<std::string>& wranglerConfigs() const { return inventory_.wranglerConfigs; }
   const std::vector<std::string>& scriptsWithSuppressions() const { return scriptsWithSuppressions_; }
   /// Those that may make ids or stubs, or route requests to objects.
   const std::vector<std::string>& scriptsThatNameObjects() const { return scriptsThatNameObjects_; }
@@ -52,15 +59,13 @@ public:
 
   /// Whether the user named this very file.
   bool isNamed(std::string_view path) const;
-  /// Whether it is, or lies below, something that the user named.
+  /// Whether it is, or lies below, something that the user named or that a link in there leads to.
   bool isAskedAbout(std::string_view path) const;
   /// The root that holds the path.
   std::string_view rootOf(std::string_view path) const;
 
-  /// Null unless the run is limited to what a change can affect.
-  const Focus* focus() const;
-  bool isInFocus(const Worker& worker) const;
-  bool isInFocus(const DurableClass& type) const;
+  /// False for a script that belongs to none of the Workers that a named config or environment leaves.
+  bool isInScope(const std::string& script) const { return !scope_ || scope_->contains(script); }
 
   ProjectCache& cache() const { return cache_; }
   Files& files() const;
@@ -68,14 +73,20 @@ public:
   const BindingNames& bindings() const;
 
 private:
+  using Configs = std::vector<std::shared_ptr<const config::WranglerConfig>>;
+
   void readConfigs();
+  void dropUnreadConfigs(Configs& configs);
 
   ProjectOptions options_;
   std::unique_ptr<ProjectCache> ownCache_;
   ProjectCache& cache_;
   const Inventory& inventory_;
   std::vector<Files::Contents> unreadable_;
+  std::vector<std::string> askedAbout_;
   std::deque<Worker> workers_;
+  std::vector<IgnoredConfig> ignoredConfigs_;
+  std::optional<std::set<std::string>> scope_;
   std::set<std::string> environmentNames_;
   std::vector<std::string> scriptsWithSuppressions_;
   std::vector<std::string> scriptsThatNameObjects_;

@@ -1,8 +1,8 @@
 #include "checks/project/project_cache.h"
 
-#include "checks/project/config_scripts/config_scripts.h"
 #include "checks/files/parallel.h"
 #include "checks/files/paths.h"
+#include "checks/project/config_scripts/config_scripts.h"
 
 namespace durable {
 namespace {
@@ -22,8 +22,13 @@ ProjectCache::~ProjectCache() = default;
 
 bool ProjectCache::fileChanged(const std::string& path, std::shared_ptr<const ir::Module> parsed) {
   const std::shared_ptr<const SourceFile> before = files_.held(path);
+  const bool isRelinked = files_.isRelinked(path);
+  if (isRelinked) {
+    lookups_.dropAll();
+    layoutChanged();
+  }
   if (!files_.reload(path, std::move(parsed)))
-    return false;
+    return isRelinked;
   if (before)
     lookups_.dropReadersOf(*before);
   configs_.erase(path);
@@ -65,6 +70,12 @@ const Inventory& ProjectCache::inventory(const ProjectOptions& options) {
   roots_ = options.roots;
   named_ = options.paths;
   isInventoryCurrent_ = true;
+  // What a link brings in from outside goes by the name of the link, which is the same in any checkout.
+  std::vector<std::string> spellings = roots_;
+  spellings.insert(spellings.end(), named_.begin(), named_.end());
+  spellings.insert(spellings.end(), inventory_.links.begin(), inventory_.links.end());
+  if (files_.nameThrough(spellings))
+    lookups_.dropAll();
   // Configs that are code resolve their imports before `configure` is called.
   if (!resolver_.configure(inventory_.manifests, resolver_.aliases()))
     lookups_.dropAll();
@@ -101,10 +112,6 @@ const std::vector<Clues>& ProjectCache::clues(unsigned threads) {
   inParallel(missing.size(), threads,
              [&](size_t i) { clues_[missing[i]] = searchForClues(files_, inventory_.scripts[missing[i]]); });
   return clues_;
-}
-
-Focus* ProjectCache::findFocus(const Project& project) {
-  return change_ ? &focus_.emplace(project, *change_, clues_) : nullptr;
 }
 
 void ProjectCache::inParallel(size_t count, unsigned threads, const std::function<void(size_t)>& work) const {

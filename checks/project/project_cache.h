@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/project/class_lookups.h"
-#include "checks/project/focus.h"
+#include "checks/project/clues.h"
 
 #include <atomic>
 
@@ -26,10 +26,6 @@ public:
   void layoutChanged();
   /// A run stops soon after the flag is set.
   void cancelWhen(const std::atomic<bool>& flag) { cancelled_ = &flag; }
-  /// The next run does only the work that the change can affect.
-  void limitTo(ScriptChange change) { change_ = std::move(change); }
-  /// Null unless the run is limited.
-  const Focus* focus() const { return focus_ ? &*focus_ : nullptr; }
 
   // For `Project`, in the order of a run.
   const Inventory& inventory(const ProjectOptions& options);
@@ -40,8 +36,6 @@ public:
   void configure(BindingNames bindings, std::vector<Resolver::Alias> aliases);
   /// One for each script of the inventory.
   const std::vector<Clues>& clues(unsigned threads);
-  /// Null unless the run is limited.
-  Focus* findFocus(const Project& project);
   ClassLookups& lookups() { return lookups_; }
   /// `durable::inParallel`, but throws `Cancelled` instead of finishing once the run is called off.
   void inParallel(size_t count, unsigned threads, const std::function<void(size_t)>& work) const;
@@ -62,8 +56,6 @@ private:
   std::vector<Clues> clues_;
   OnceMap<std::shared_ptr<const config::WranglerConfig>> configs_;
   ClassLookups lookups_;
-  std::optional<ScriptChange> change_;
-  std::optional<Focus> focus_;
   const std::atomic<bool>* cancelled_ = nullptr;
 };
 

@@ -8,7 +8,6 @@
 
 namespace durable {
 
-class DurableClass;
 struct Step;
 
 enum class Severity : uint8_t { Note, Warning, Error };
@@ -57,9 +56,7 @@ struct Finding {
   };
   std::vector<Overruled> overrules;
 
-  /// The classes of which any one is enough to bring it about. The runner sets this and
-  /// `className` for a rule on classes.
-  std::vector<const DurableClass*> causes;
+  /// The runner sets this for a rule on classes.
   std::string className;
 
   // The runner fills in the rest.

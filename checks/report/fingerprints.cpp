@@ -12,11 +12,10 @@ namespace {
 /// What a formatter leaves alone: names and numbers, without punctuation, spacing or comments. Only the
 /// start counts, so that editing the body of a callback does not make a new finding.
 std::string wordsIn(Location at, std::span<const Span> comments) {
-  constexpr size_t enough = 40;
   const std::string_view text = at.file->text().substr(0, at.span.end);
   std::string words;
   auto comment = std::ranges::lower_bound(comments, at.span.begin, {}, &Span::begin);
-  for (size_t offset = at.span.begin; offset < text.size() && words.size() < enough;) {
+  for (size_t offset = at.span.begin; offset < text.size() && words.size() < identityCodeLength;) {
     const std::string_view rest = text.substr(offset);
     const std::string_view word =
         rest.substr(0, std::ranges::find_if_not(rest, isNameCharacter) - rest.begin());
@@ -47,6 +46,15 @@ std::string enclosingNames(const ir::Module& module, Span span) {
 }
 
 } // namespace
+
+bool hasScope(const ir::Module& module, std::string_view scope) {
+  const auto opensIt = [&](const auto* definition) {
+    return !definition->name.empty() && scope.ends_with(definition->name) &&
+           enclosingNames(module, definition->span) == scope;
+  };
+  return scope.empty() || std::ranges::any_of(module.classes, opensIt) ||
+         std::ranges::any_of(module.functions, opensIt);
+}
 
 Identity identityOf(const Project& project, const Finding& finding, std::string_view folder) {
   const std::string& path = finding.at.file->path();

@@ -18,6 +18,12 @@ struct Identity {
   auto operator<=>(const Identity&) const = default;
 };
 
+/// `Identity::code` ends with the word that brings it to this length.
+constexpr size_t identityCodeLength = 40;
+
+/// Whether the module has a class or function whose findings would have this scope.
+bool hasScope(const ir::Module& module, std::string_view scope);
+
 /// Its path is relative to `folder`.
 Identity identityOf(const Project& project, const Finding& finding, std::string_view folder);
 

@@ -2,8 +2,23 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 namespace durable {
+namespace {
+
+/// The costlier one speaks, or a cheap class would hide the growth of another that shares its code.
+void mergeInto(Finding& kept, Finding other) {
+  if (kept.cost && other.cost &&
+      std::tie(other.cost->wakesPerDay, other.cost->gigabyteSecondsEach) >
+          std::tie(kept.cost->wakesPerDay, kept.cost->gigabyteSecondsEach))
+    std::swap(kept, other);
+  for (std::string& environment : other.environments)
+    if (std::ranges::count(kept.environments, environment) == 0)
+      kept.environments.push_back(std::move(environment));
+}
+
+} // namespace
 
 void sortByPlace(std::vector<Finding>& findings) {
   std::ranges::stable_sort(findings, [](const Finding& a, const Finding& b) {
@@ -27,9 +42,7 @@ void mergeDuplicates(std::vector<Finding>& findings) {
     else if (finding.severity > merged.back().severity)
       merged.back() = std::move(finding);
     else if (finding.severity == merged.back().severity)
-      for (std::string& environment : finding.environments)
-        if (std::ranges::count(merged.back().environments, environment) == 0)
-          merged.back().environments.push_back(std::move(environment));
+      mergeInto(merged.back(), std::move(finding));
   }
   findings = std::move(merged);
 }

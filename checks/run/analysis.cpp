@@ -2,8 +2,8 @@
 
 #include "checks/files/parallel.h"
 #include "checks/files/paths.h"
-#include "checks/project/project_cache.h"
 #include "checks/report/overlap.h"
+#include "checks/run/baselining.h"
 #include "checks/run/runner.h"
 #include "parsers/text.h"
 
@@ -61,6 +61,12 @@ Analysis::Analysis(llvm::vfs::FileSystem& fileSystem, Request request, RuleList 
   else if (!settings_.baseline.empty())
     baseline_ = readBaseline(files, settings_.baseline);
   options.excluded = settings_.excluded;
+  files.nameThrough(options.roots);
+  for (std::string& path : options.paths)
+    path = files.canonical(path);
+  if (!options.config.empty())
+    options.config = files.canonical(options.config);
+  request_.workingFolder = files.canonical(request_.workingFolder);
   project_ = std::make_unique<Project>(fileSystem, std::move(options));
 
   const std::set<std::string>& known = project_->environmentNames();
@@ -91,17 +97,15 @@ std::vector<const Worker*> Analysis::workers() const {
       hosts.insert(hosting->worker);
   std::vector<const Worker*> related;
   for (const Worker& worker : project_->workers())
-    if (hosts.contains(&worker) || (project_->isAskedAbout(worker.path()) && project_->isInFocus(worker)))
+    if (hosts.contains(&worker) || project_->isAskedAbout(worker.path()))
       related.push_back(&worker);
   return related;
 }
 
 /// Removes the suppressed findings, adds those about unused suppressions, and returns how many were removed.
 size_t Analysis::suppress(std::vector<Finding>& findings, const Runner& runner, RuleList selected) const {
-  std::set<std::string> scripts;
-  for (const std::string& path : project_->scriptsWithSuppressions())
-    if (!project_->focus() || project_->focus()->knowsAllAbout(path))
-      scripts.insert(path);
+  std::set<std::string> scripts(project_->scriptsWithSuppressions().begin(),
+                                project_->scriptsWithSuppressions().end());
   for (const Finding& finding : findings)
     if (ir::isScriptPath(finding.at.file->path()))
       scripts.insert(finding.at.file->path());
@@ -118,8 +122,7 @@ size_t Analysis::suppress(std::vector<Finding>& findings, const Runner& runner, 
   for (const Suppression& suppression : suppressions)
     if (!suppression.isBroad &&
         std::ranges::none_of(findings, [&](const Finding& it) { return suppression.covers(it); }))
-      runner.judge({suppression, rules_, knowsAllAbout(suppression.at.file->path()) ? selected : RuleList()},
-                   unused);
+      runner.judge({suppression, rules_, judgesEveryDeployment() ? selected : RuleList()}, unused);
   dropOverruled(findings);
   std::ranges::move(unused, std::back_inserter(findings));
 
@@ -133,41 +136,9 @@ size_t Analysis::suppress(std::vector<Finding>& findings, const Runner& runner, 
   return removed;
 }
 
-/// With part of the deployment left out, a suppression or a baseline entry that matches nothing may be
-/// needed by the part that was not judged.
-bool Analysis::knowsAllAbout(const std::string& path) const {
-  return request_.environment.empty() && request_.config.empty() &&
-         (!project_->focus() || project_->focus()->knowsAllAbout(path));
-}
-
 bool Analysis::isAskedAbout(const Finding& finding) const {
   const auto holds = [&](const auto& part) { return project_->isAskedAbout(part.at.file->path()); };
   return holds(finding) || std::ranges::any_of(finding.evidence, holds);
-}
-
-void Analysis::applyBaseline(Report& report, RuleList selected) const {
-  const BaselineMatch match(*project_, baseline_, report.findings);
-  std::vector<Finding> remaining;
-  for (size_t i = 0; i < report.findings.size(); ++i) {
-    const bool counts = isAskedAbout(report.findings[i]);
-    if (match.covers(i)) {
-      report.baseline.kept.push_back(match.entryFor(i));
-      report.summary.baselined += counts ? 1 : 0;
-    } else if (counts) {
-      report.baseline.missing.push_back(match.entryFor(i));
-      remaining.push_back(std::move(report.findings[i]));
-    }
-  }
-  report.findings = std::move(remaining);
-
-  for (const Baseline::Entry& entry : match.leftOver()) {
-    const auto has = [&](RuleList rules) {
-      return std::ranges::find(rules, entry.identity.rule, &Rule::name) != rules.end();
-    };
-    const bool wasJudged = knowsAllAbout(match.pathOf(entry)) && (has(selected) || !has(rules_)) &&
-                           project_->isAskedAbout(match.pathOf(entry));
-    (wasJudged ? report.baseline.stale : report.baseline.kept).push_back(entry);
-  }
 }
 
 Summary Analysis::summarize() const {
@@ -191,12 +162,15 @@ Report Analysis::check(RuleList selected) const {
     return settings_.excluded.ignoresFileOrParent(finding.at.file->path());
   });
   if (!baseline_.path.empty())
-    applyBaseline(report, selected);
-  std::erase_if(findings, [&](const Finding& finding) { return !isAskedAbout(finding); });
-  for (Finding& finding : findings)
-    if (const auto own = settings_.rules.find(finding.rule);
-        own != settings_.rules.end() && own->second.severity)
-      finding.severity = *own->second.severity;
+    applyBaseline(*this, selected, report);
+  for (std::vector<Finding>* list : {&findings, &report.hidden}) {
+    std::erase_if(*list, [&](const Finding& finding) { return !isAskedAbout(finding); });
+    for (Finding& finding : *list)
+      if (const auto own = settings_.rules.find(finding.rule);
+          own != settings_.rules.end() && own->second.severity)
+        finding.severity = *own->second.severity;
+  }
+  report.summary.baselined = report.hidden.size();
   return report;
 }
 

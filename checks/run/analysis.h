@@ -42,18 +42,27 @@ public:
   const Project& project() const { return *project_; }
   const Settings& settings() const { return settings_; }
   const Request& request() const { return request_; }
+  /// All that there are, selected or not.
+  RuleList rules() const { return rules_; }
   const Baseline& baseline() const { return baseline_; }
   /// The classes and Workers that have to do with the requested paths.
   std::vector<const DurableClass*> classes() const;
   std::vector<const Worker*> workers() const;
   /// The path as reports show it: relative to the working folder.
   std::string display(std::string_view path) const;
+  /// Whether its place or a step of its evidence is in the requested paths.
+  bool isAskedAbout(const Finding& finding) const;
+  /// With part of the deployment left out, a suppression or a baseline entry that matches nothing may be
+  /// needed by the part that was not judged.
+  bool judgesEveryDeployment() const { return request_.environment.empty() && request_.config.empty(); }
 
   struct Report {
     /// Filtered, and sorted by place.
     std::vector<Finding> findings;
     Summary summary;
     BaselineOutcome baseline;
+    /// Those that the baseline hides.
+    std::vector<Finding> hidden;
   };
   /// Runs the selected rules, and leaves out what is suppressed or in the baseline.
   Report check() const { return check(selected_); }
@@ -61,9 +70,6 @@ public:
 
 private:
   size_t suppress(std::vector<Finding>& findings, const Runner& runner, RuleList selected) const;
-  bool isAskedAbout(const Finding& finding) const;
-  void applyBaseline(Report& report, RuleList selected) const;
-  bool knowsAllAbout(const std::string& path) const;
   Summary summarize() const;
 
   Request request_;

@@ -50,10 +50,8 @@ std::vector<Finding> Runner::findingsOf(const DurableClass& type) const {
         project_.files().read(source->path());
     if (type.exceededLimit().empty())
       apply(&Rule::checkClass, type, findings);
-    for (Finding& finding : findings) {
+    for (Finding& finding : findings)
       finding.className = type.name();
-      finding.causes = {&type};
-    }
   });
 }
 
@@ -70,17 +68,14 @@ std::vector<Finding> Runner::findingsOf(const Worker& worker) const {
 std::vector<Finding> Runner::judgeProject() const {
   const auto& classes = project_.classes();
   std::vector<std::vector<Finding>> byClass(classes.size());
-  project_.cache().inParallel(classes.size(), project_.options().threads, [&](size_t i) {
-    if (project_.isInFocus(*classes[i]))
-      byClass[i] = findingsOf(*classes[i]);
-  });
+  project_.cache().inParallel(classes.size(), project_.options().threads,
+                              [&](size_t i) { byClass[i] = findingsOf(*classes[i]); });
   std::vector<Finding> findings;
   for (std::vector<Finding>& some : byClass)
     std::ranges::move(some, std::back_inserter(findings));
   onLargeStack([&] {
     for (const Worker& worker : project_.workers())
-      if (project_.isInFocus(worker))
-        std::ranges::move(findingsOf(worker), std::back_inserter(findings));
+      std::ranges::move(findingsOf(worker), std::back_inserter(findings));
     apply(&Rule::checkProject, project_, findings);
   });
   return findings;

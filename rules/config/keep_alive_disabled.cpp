@@ -27,7 +27,6 @@ void checkKeepAliveDisabled(const Worker& worker, Context& context) {
             Story().reaching(job.start).at(job.at, concat("detaches a job that ", job.job.describe())),
         .environments = {environmentName(*hosting.environment)},
         .fixes = fixes::replaceOptOut(worker, *flag),
-        .causes = {hosting.type},
         .className = hosting.type->name(),
     });
   }

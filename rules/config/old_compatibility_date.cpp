@@ -42,7 +42,6 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
         std::ranges::find_if(jobs, [](const Detachment& it) { return static_cast<bool>(it.handOff); });
     const Detachment& job = handedOff == jobs.end() ? jobs.front() : *handedOff;
     exposed.push_back(ticked(hosting->type->name()));
-    finding.causes.push_back(hosting->type);
     story.at(job.at, concat(exposed.back(), " detaches a job that ", job.job.describe()));
     if (finding.className.empty())
       finding.className = hosting->type->name();

@@ -1,5 +1,5 @@
-#include "checks/project/main_script.h"
 #include "checks/files/paths.h"
+#include "checks/project/main_script.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -18,7 +18,7 @@ void reportSkipped(Context& context, Location at, std::string message, std::stri
 
 void reportRefusedFile(Context& context, const SourceFile& file, std::string_view why) {
   reportSkipped(context, {&file, {}}, concat("this was not analysed: ", why),
-         "if it matters to no Durable Object, add it to `exclude` in durable-tidy.toml");
+                "if it matters to no Durable Object, add it to `exclude` in durable-tidy.toml");
 }
 
 /// The classes that one `main` should lead to, and the first of their hostings.
@@ -92,15 +92,16 @@ void checkHostings(const Worker& worker, Context& context) {
         classes.names.push_back(name);
     }
     if (hosting.status == Hosting::Status::Unresolved)
-      reportSkipped(context, hosting.exportedAt,
-             concat(name, " was not analysed: it is made by code that is not in the repository"),
-             "nothing to do if the class is a library's; your own classes are analysed if they are written "
-             "as `class`");
+      reportSkipped(
+          context, hosting.exportedAt,
+          concat(name, " was not analysed: it is made by code that is not in the repository"),
+          "nothing to do if the class is a library's; your own classes are analysed if they are written "
+          "as `class`");
     // `unexported-class` reports a class that is bound.
     if (hosting.status == Hosting::Status::NotExported && !hosting.declared->isBound)
       reportSkipped(context, worker.config->at(hosting.declared->span),
-             concat(name, " was not analysed: `main` does not export it"),
-             "export the class from the Worker's entry point, or delete it with a migration");
+                    concat(name, " was not analysed: `main` does not export it"),
+                    "export the class from the Worker's entry point, or delete it with a migration");
   }
   for (const auto& [main, classes] : byMain)
     reportSourceless(worker, classes, context);
@@ -109,24 +110,34 @@ void checkHostings(const Worker& worker, Context& context) {
 void checkCode(const Project& project, Context& context) {
   for (const Files::Contents& unreadable : project.unreadable())
     reportRefusedFile(context, *unreadable.file, unreadable.error);
+  for (const auto& [path, preferred] : project.ignoredConfigs())
+    context.report({
+        .at = {project.files().read(path).file.get(), {}},
+        .message = concat("this config was not analysed: Wrangler ignores it, and reads ",
+                          ticked(paths::name(preferred)), " beside it"),
+        .label = "passed over",
+        .help = "delete it; if you deploy it with `wrangler --config`, check it with `--config` too",
+        .severity = Severity::Note,
+    });
   for (const ir::Module* module : project.parsedModules()) {
     if (!module->body) {
       reportRefusedFile(context, *module->file, module->problems[0].message);
     } else if (!module->problems.empty()) {
       const size_t others = module->problems.size() - 1;
-      reportSkipped(context, module->at(module->problems[0].span),
-             concat("a syntax error here",
-                    others > 0 ? concat(" and ", counted(others, "other", "others"), " in this file") : "",
-                    " kept the code around it from being analysed"),
-             "correct the syntax; the rest of the file was analysed");
+      reportSkipped(
+          context, module->at(module->problems[0].span),
+          concat("a syntax error here",
+                 others > 0 ? concat(" and ", counted(others, "other", "others"), " in this file") : "",
+                 " kept the code around it from being analysed"),
+          "correct the syntax; the rest of the file was analysed");
     }
   }
   for (const auto& type : project.classes())
     if (!type->exceededLimit().empty())
       reportSkipped(context, type->location(),
-             concat(ticked(type->name()), " was not analysed: tracing it passed the limit of ",
-                    type->exceededLimit()),
-             "split the class, or suppress this finding");
+                    concat(ticked(type->name()), " was not analysed: tracing it passed the limit of ",
+                           type->exceededLimit()),
+                    "split the class, or suppress this finding");
 }
 
 } // namespace

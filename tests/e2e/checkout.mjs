@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 import { binary, temporaryProject, writeFiles } from "./support.mjs";
@@ -96,6 +96,24 @@ export class Checkout {
 
   write(files) {
     writeFiles(this.folder, files);
+  }
+
+  /** Makes `path` a symbolic link, whatever it was. */
+  link(path, target) {
+    const link = join(this.folder, path);
+    rmSync(link, { force: true });
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(target, link);
+  }
+
+  /** Adds a submodule that holds the files, and returns a checkout of it. */
+  addSubmodule(test, path, files) {
+    const origin = Checkout.of(test, files);
+    this.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", origin.folder, path);
+    origin.folder = join(this.folder, path);
+    origin.git("config", "user.name", "test");
+    origin.git("config", "user.email", "test@example.com");
+    return origin;
   }
 
   stage(files) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/project/focus.h"
+#include "checks/run/changed_files.h"
 #include "tools/cli/commands.h"
 #include "tools/lib/git/repository.h"
 
@@ -20,13 +20,10 @@ public:
   /// `willFix` says that files may be edited on disk and then analysed again.
   Changes(const ChangeOptions& options, bool willFix, const Host& host);
 
-  /// False if no changed file could matter to the request.
-  bool canAffect(const Request& request) const;
   /// Reads the index for `--staged`, and otherwise the disk.
-  Host& host();
-  /// The request without the paths that are on disk but will not be committed, and without the work that
-  /// the change cannot affect. Nothing if no path is left.
-  std::optional<Request> narrow(Request request);
+  Host& host() { return judged_; }
+  /// The request without the paths that are on disk but will not be committed. Nothing if no path is left.
+  std::optional<Request> narrow(Request request) const;
 
   /// Keeps the findings that lie or have evidence in a changed file, and those of at least `least` that the
   /// change brought about.
@@ -35,11 +32,9 @@ public:
   std::set<std::string> unstagedFiles() const;
 
 private:
-  bool touches(const Finding& finding) const;
-  bool isCertainlyOld(const Finding& finding) const;
   std::string absolute(std::string_view path) const;
-  std::optional<ScriptChange> scriptChange() const;
-  std::map<std::string, Severity> findingsBefore(const Analysis& after) const;
+  std::shared_ptr<llvm::vfs::FileSystem> readIndex();
+  std::shared_ptr<llvm::vfs::FileSystem> earlierFiles() const;
 
   Host outer_;
   git::Repository repository_;
@@ -48,13 +43,13 @@ private:
   /// Nothing before the first commit.
   std::optional<std::string> base_;
   git::Difference difference_;
-  /// Absolute. A rename gives both paths.
-  std::set<std::string> changed_;
+  /// Relative to the root. A rename gives both paths.
+  std::set<std::string> changedPaths_;
   std::vector<git::TreeEntry> indexEntries_;
+  /// Null for `--since` alone.
   std::shared_ptr<llvm::vfs::FileSystem> index_;
-  std::optional<Host> host_;
-  std::optional<ScriptChange> scripts_;
-  std::shared_ptr<ProjectCache> cache_;
+  Host judged_;
+  ChangedFiles changed_;
 };
 
 } // namespace durable::cli

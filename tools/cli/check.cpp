@@ -5,7 +5,6 @@
 #include "tools/lib/fix/plan.h"
 #include "tools/lib/output/formats.h"
 
-
 namespace durable::cli {
 namespace {
 
@@ -25,8 +24,8 @@ ExitStatus passUnaffected(const CheckOptions& options, Host& host) {
   if (!options.fixes.writes() && !runFixes(options.fixes, nullptr, checked, host))
     return Clean;
   if (isForPeople(options))
-    host.out << "No findings. No source or config is among the "
-             << (options.changes.staged ? "staged changes" : "changes") << ", so nothing was analysed.\n";
+    host.out << "No findings. None of the paths is in the " << (options.changes.staged ? "index" : "checkout")
+             << ", so nothing was analysed.\n";
   else
     host.out << output::render(options.format, *checked.analysis, checked.report, {});
   return Clean;
@@ -70,10 +69,7 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
   if (!options.baseline.write.empty())
     return recordBaseline(checked, host);
   const bool allNotes = failOn == Severity::Note || request.selection.select.has_value();
-  if (printsReport && request.cache && isForPeople(options) && checked.report.findings.empty() &&
-      checked.report.summary.classes == 0)
-    host.out << "No findings. The staged changes affect no Durable Object.\n";
-  else if (printsReport)
+  if (printsReport)
     host.out << output::render(options.format, analysis, checked.report, {{host.useColour}, allNotes});
   host.err << (options.baseline.prune ? pruneBaseline(analysis, checked.report)
                                       : describeBaseline(analysis, checked.report));
@@ -99,7 +95,7 @@ ExitStatus runCheck(const CheckOptions& options, Host& host) {
   std::optional<Changes> changes;
   if (options.changes.any()) {
     changes.emplace(options.changes, options.fixes.writes(), host);
-    request = changes->canAffect(*request) ? changes->narrow(*request) : std::nullopt;
+    request = changes->narrow(*request);
     if (!request)
       return passUnaffected(options, host);
   }

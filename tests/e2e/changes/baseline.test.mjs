@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -56,6 +56,65 @@ test("--staged uses the staged baseline, and calls no entry stale that it did no
   assert.deepEqual(checkout.faults(["--staged"]), ["uncleared-interval src/lobby.ts"]);
   checkout.git("add", "base.json");
   assert.deepEqual(checkout.faults(["--staged"]), []);
+});
+
+for (const [how, settings, options] of [
+  ["the settings", 'baseline = "known"\n', []],
+  ["an option", "", ["--baseline", "known"]],
+])
+  test(`taking an entry out of a baseline that is named by ${how} is a change, whatever its name`, (t) => {
+    const checkout = new Checkout(t, twoFaults);
+    checkout.tidy(["--write-baseline", "known"]);
+    checkout.write({ "durable-tidy.toml": settings });
+    checkout.commitAll();
+    checkout.stage({ known: checkout.read("known").replace(/.*hall\.ts.*\n/, "") });
+    for (const change of [["--staged"], ["--since", "HEAD"]])
+      assert.deepEqual(checkout.faults([...change, ...options]), ["uncleared-interval src/hall.ts"]);
+  });
+
+test("neither pruning nor rewriting lets a cost creep up, and accepting a higher one is said", (t) => {
+  const waking = (period) => ({
+    "src/room.ts": `import { DurableObject } from "cloudflare:workers";
+const period = ${period};
+export class Room extends DurableObject {
+  start() { return this.ctx.storage.setAlarm(Date.now() + period); }
+  async alarm() { await this.ctx.storage.setAlarm(Date.now() + period); }
+}\n`,
+  });
+  const prune = [...apply, "--prune-baseline"];
+  const checkout = new Checkout(t, { ...cleanWorker, ...waking(30_000) });
+  const wakes = () => JSON.parse(checkout.read("base.json")).findings.map((it) => it.wakesPerDay);
+  checkout.tidy(write);
+  for (const [period, options] of [[10_000, write], [5000, prune], [2000, prune]]) {
+    checkout.write(waking(period));
+    assert.equal(checkout.tidy(options).status, period === 2000 ? 1 : 0);
+    assert.deepEqual(wakes(), [2880]);
+  }
+  assert.match(checkout.tidy(write).stderr, /now accepted.*\n.*Room\.alarm: its cost has grown from 2,880 to 43,200 wakes a day/);
+  assert.deepEqual(wakes(), [43_200]);
+  checkout.write(waking(40_000));
+  checkout.tidy(prune);
+  assert.deepEqual(wakes(), [2160]);
+});
+
+test("pruning keeps the entries of a file with a syntax error, and removes the others", (t) => {
+  const checkout = new Checkout(t, twoFaults);
+  checkout.tidy(write);
+  checkout.write({ "src/room.ts": room(true).replace("setInterval(() =>", "setInterval)) => => {"), "src/hall.ts": room(false, "Hall") });
+  assert.match(checkout.tidy([...apply, "--prune-baseline"]).stderr, /kept unjudged, since src\/room\.ts could not be analysed/);
+  assert.deepEqual(recorded(checkout), ["src/room.ts"]);
+});
+
+test("pruning keeps the entries of a submodule that is not checked out", (t) => {
+  const checkout = new Checkout(t, cleanWorker);
+  const kit = checkout.addSubmodule(t, "kit", { "hall.ts": room(true, "Hall") });
+  checkout.tidy(write);
+  checkout.commitAll();
+  rmSync(join(kit.folder, "hall.ts"));
+  assert.match(checkout.tidy(apply).stderr, /1 stale entry/);
+  checkout.git("submodule", "deinit", "--force", "kit");
+  checkout.tidy([...apply, "--prune-baseline"]);
+  assert.deepEqual(recorded(checkout), ["kit/hall.ts"]);
 });
 
 test("the audit's advice does not change when the findings are recorded", (t) => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { rmSync, symlinkSync, utimesSync } from "node:fs";
+import { rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -173,21 +173,56 @@ test("links are followed, to the checkout and inside it", (t) => {
   assert.deepEqual(checkout.faults([...staged, link]), intervalInRoom);
 });
 
-test("a commit that touches nothing relevant passes without an analysis", (t) => {
-  const checkout = Checkout.of(t, { ...cleanWorker, "src/room.ts": room(true), "durable-tidy.toml": "broken" });
+test("a commit that touches nothing relevant passes, whatever old faults there are", (t) => {
+  const checkout = Checkout.of(t, { ...cleanWorker, "src/room.ts": room(true) });
   checkout.stage({ "README.md": "Chat\n" });
-  const result = checkout.tidy(staged);
-  assert.equal(result.status, 0);
-  assert.match(result.stdout, /nothing was analysed/);
   assert.deepEqual(checkout.faults(staged), []);
 });
 
-test("a commit that touches nothing relevant gives an empty patch and an empty export", (t) => {
+test("a path that is not in the index gives an empty patch and an empty export", (t) => {
   const checkout = Checkout.of(t, cleanWorker);
-  checkout.stage({ "README.md": "Chat\n" });
+  checkout.write({ "src/hall.ts": room(true, "Hall") });
+  assert.match(checkout.tidy([...staged, "src/hall.ts"]).stdout, /nothing was analysed/);
   checkout.write({ "fixes.yaml": "---\nMainSourceFile: Outdated\nReplacements: []\n" });
-  assert.equal(checkout.tidy([...staged, "--diff", "--export-fixes", "fixes.yaml"]).stdout, "");
+  assert.equal(checkout.tidy([...staged, "src/hall.ts", "--diff", "--export-fixes", "fixes.yaml"]).stdout, "");
   assert.doesNotMatch(checkout.read("fixes.yaml"), /Outdated/);
+});
+
+test("an export that is removed is noticed", (t) => {
+  const checkout = Checkout.of(t, cleanWorker);
+  checkout.stage({ "src/index.ts": "export default {};\n" });
+  assert.deepEqual(checkout.faults(staged), ["unexported-class wrangler.json"]);
+});
+
+test("a fault that replaces an identical one in an untouched file is new", (t) => {
+  const timer = (name) => `    if (!this.${name}) this.${name} = setInterval(() => console.log(1), 1000);\n`;
+  const stopping = (name) => ({ "src/timers.ts": withHelper["src/timers.ts"].replace("room.timer", `room.${name}`) });
+  const source = withHelper["src/room.ts"].replace(/ +if \(.*\n/, timer("one") + timer("two"));
+  const checkout = Checkout.of(t, { ...withHelper, "src/room.ts": source, ...stopping("one") });
+  checkout.stage(stopping("two"));
+  assert.deepEqual(checkout.faults(staged), intervalInRoom);
+});
+
+test("a submodule is judged at its staged commit in a hook, and a commit that it lacks is named", (t) => {
+  const checkout = new Checkout(t, { ...withHelper, "src/room.ts": withHelper["src/room.ts"].replace("./timers", "../kit/timers") });
+  const kit = checkout.addSubmodule(t, "kit", { "timers.ts": withHelper["src/timers.ts"] });
+  checkout.commitAll();
+  kit.write({ "timers.ts": brokenHelper });
+  kit.commitAll();
+  assert.deepEqual(checkout.faults(staged), []);
+  writeFileSync(join(checkout.folder, ".git/hooks/pre-commit"), "#!/bin/sh\ndurable-tidy --staged\n", { mode: 0o755 });
+  const refused = checkout.commit("--all");
+  assert.equal(refused.status, 1);
+  assert.match(refused.output, /uncleared-interval/);
+  checkout.git("update-index", "--cacheinfo", `160000,${"1".repeat(40)},kit`);
+  assert.match(checkout.tidy(staged).stderr, /the submodule `kit` was not analysed at 1{40}/);
+});
+
+test("a link that leads out of the repository is followed", (t) => {
+  const checkout = Checkout.of(t, cleanWorker);
+  checkout.link("src/hall.ts", join(temporaryProject(t, { "hall.ts": room(true, "Hall") }), "hall.ts"));
+  checkout.git("add", ".");
+  assert.deepEqual(checkout.faults(staged), ["uncleared-interval src/hall.ts"]);
 });
 
 test("a file with unstaged changes is spared while another is fixed, and one that was only touched is not", (t) => {

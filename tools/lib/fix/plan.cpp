@@ -1,7 +1,8 @@
 #include "tools/lib/fix/plan.h"
 
-#include "checks/fixes/edits.h"
+#include "checks/files/memory_files.h"
 #include "checks/files/parallel.h"
+#include "checks/fixes/edits.h"
 #include "parsers/text.h"
 #include "rules/rules.h"
 
@@ -14,7 +15,7 @@ namespace {
 using clang::tooling::Replacements;
 
 /// Shows new text in place of some files. Unlike LLVM's overlay, it does not take ownership of its base.
-class EditedFileSystem : public llvm::vfs::FileSystem {
+class EditedFileSystem : public memory::WithLinks {
 public:
   explicit EditedFileSystem(FileSystem& base) : base_(base) {}
 
@@ -40,6 +41,9 @@ public:
   }
 
 private:
+  std::error_code followLinks(const llvm::Twine& path, llvm::SmallVectorImpl<char>& real) const override {
+    return base_.getRealPath(path, real);
+  }
   FileSystem& holderOf(const llvm::Twine& path) { return paths_.contains(path.str()) ? edited_ : base_; }
 
   FileSystem& base_;

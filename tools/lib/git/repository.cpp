@@ -12,22 +12,6 @@
 namespace durable::git {
 namespace {
 
-/// Unlike `split`, it keeps the spaces that a file's name may begin or end with.
-std::vector<std::string> recordsIn(std::string_view output, char terminator = '\0') {
-  std::vector<std::string> records;
-  for (size_t end = output.find(terminator); end != std::string_view::npos; end = output.find(terminator)) {
-    records.emplace_back(output.substr(0, end));
-    output.remove_prefix(end + 1);
-  }
-  return records;
-}
-
-/// Splits "A B C<tab>PATH".
-std::pair<std::vector<std::string_view>, std::string_view> fieldsAndPath(std::string_view record) {
-  const size_t tab = record.find('\t');
-  return {split(record.substr(0, tab), ' '), record.substr(tab + 1)};
-}
-
 std::string outputOf(Process& process, std::string_view command) {
   Process::Outcome outcome = process.finish();
   if (!outcome.succeeded)
@@ -117,17 +101,14 @@ std::vector<TreeEntry> Repository::indexEntries(bool isExact) const {
   return entries;
 }
 
-std::shared_ptr<llvm::vfs::FileSystem> Repository::commit(const std::string& name) const {
-  std::vector<TreeEntry> entries;
-  for (const std::string& record : recordsIn(run({"ls-tree", "-r", "-z", requireCommit(name)}))) {
-    const auto [fields, path] = fieldsAndPath(record); // MODE TYPE ID
-    entries.push_back({std::string(fields.at(0)), std::string(fields.at(2)), std::string(path)});
-  }
-  return snapshotOf(root_, entries);
+std::shared_ptr<llvm::vfs::FileSystem> Repository::commit(const std::string& name, Outside outside) const {
+  return snapshotOf(root_, entriesIn(run({"ls-tree", "-r", "-z", requireCommit(name)})), outside);
 }
 
 Difference Repository::diff(std::vector<std::string> sides) const {
-  sides.insert(sides.begin(), {"diff", "--raw", "--no-abbrev", "-z", "--find-renames"});
+  // Without the last option, `ignore = all` in .gitmodules would hide a bump.
+  sides.insert(sides.begin(),
+               {"diff", "--raw", "--no-abbrev", "-z", "--find-renames", "--ignore-submodules=dirty"});
   sides.emplace_back("--");
   const std::vector<std::string> records = recordsIn(run(std::move(sides)));
   Difference difference;
@@ -137,14 +118,23 @@ Difference Repository::diff(std::vector<std::string> sides) const {
     const std::string& before = records.at(++i);
     const std::string& after = kind == 'R' ? records.at(++i) : before;
     difference.changes.push_back({kind == 'D' ? "" : after, kind == 'A' ? "" : before});
+    const TreeEntry was{std::string(fields[0].substr(1)), std::string(fields[2]), before};
+    const TreeEntry is{std::string(fields[1]), std::string(fields[3]), after};
     if (kind != 'A')
-      difference.before.push_back({std::string(fields[0].substr(1)), std::string(fields[2]), before});
+      difference.before.push_back(was);
+    for (const TreeEntry& end : {was, is})
+      // What is on disk has no id.
+      if (is.isSubmodule() && end.isSubmodule() && end.objectId.find_first_not_of('0') != std::string::npos &&
+          !submoduleEntries(paths::join(root_, end.path), end.objectId))
+        difference.remarks.push_back(concat("the submodule ", ticked(end.path), " was not analysed at ",
+                                            end.objectId, ", which this checkout lacks; check the submodule ",
+                                            "out, with its history"));
   }
   return difference;
 }
 
-std::vector<Change> Repository::changesBetween(const std::string& base, const std::string& head) const {
-  return diff({requireCommit(base), requireCommit(head)}).changes;
+Difference Repository::changesBetween(const std::string& base, const std::string& head) const {
+  return diff({requireCommit(base), requireCommit(head)});
 }
 
 Difference Repository::stagedChanges(const std::optional<std::string>& base) const {

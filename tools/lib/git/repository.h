@@ -18,6 +18,8 @@ struct Difference {
   std::vector<Change> changes;
   /// The changed files as they were.
   std::vector<TreeEntry> before;
+  /// About the changes that cannot be read.
+  std::vector<std::string> remarks;
 };
 
 /// A checkout, read through the `git` program. Whatever fails throws `UsageError` with git's own reason.
@@ -41,9 +43,10 @@ public:
   /// What would be committed now. Unless `isExact`, a file that was only touched is not taken to be on disk.
   std::vector<TreeEntry> indexEntries(bool isExact = false) const;
   /// The files of a commit. It must outlive any analysis of it.
-  std::shared_ptr<llvm::vfs::FileSystem> commit(const std::string& name) const;
+  std::shared_ptr<llvm::vfs::FileSystem> commit(const std::string& name,
+                                                Outside outside = Outside::Nothing) const;
 
-  std::vector<Change> changesBetween(const std::string& base, const std::string& head) const;
+  Difference changesBetween(const std::string& base, const std::string& head) const;
   /// From `base`, the id of a commit, to the index. Without a base, from HEAD, or from nothing before the
   /// first commit.
   Difference stagedChanges(const std::optional<std::string>& base) const;

@@ -6,6 +6,8 @@
 #include "parsers/text.h"
 #include "tools/lib/git/process.h"
 
+#include <deque>
+#include <filesystem>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <mutex>
 #include <optional>
@@ -20,7 +22,10 @@ using Type = llvm::sys::fs::file_type;
 /// Reads blobs through one `git cat-file`, and keeps them.
 class Blobs {
 public:
-  explicit Blobs(std::string root) : root_(std::move(root)) {}
+  Blobs(std::string root, bool isSubmodule) : root_(std::move(root)), arguments_{"cat-file", "--batch"} {
+    if (isSubmodule)
+      arguments_.insert(arguments_.begin(), submoduleOption(root_));
+  }
 
   /// Null if git cannot supply it.
   const std::string* read(const std::string& id) {
@@ -28,7 +33,7 @@ public:
     if (const auto known = blobs_.find(id); known != blobs_.end())
       return &known->second;
     if (!reader_)
-      reader_.emplace(root_, std::vector<std::string>{"cat-file", "--batch"});
+      reader_.emplace(root_, arguments_);
     const std::string header = reader_->write(id + "\n") ? reader_->readLine() : "";
     const std::vector<std::string_view> fields = split(header, ' '); // ID TYPE SIZE, or ID "missing"
     size_t size = 0;
@@ -41,22 +46,17 @@ public:
 private:
   std::mutex mutex_;
   std::string root_;
+  std::vector<std::string> arguments_;
   std::optional<Process> reader_;
   std::unordered_map<std::string, std::string> blobs_;
 };
 
-class Snapshot : public vfs::FileSystem {
+class Snapshot : public memory::WithLinks {
 public:
-  Snapshot(const std::string& root, const std::vector<TreeEntry>& entries) : root_(root), blobs_(root) {
+  Snapshot(const std::string& root, const std::vector<TreeEntry>& entries, Outside outside)
+      : root_(root), outside_(outside) {
     nodes_.reserve(2 * entries.size());
-    const std::string prefix = root.ends_with('/') ? root : root + "/";
-    // Discovery knows a repository's root by this folder.
-    add(paths::join(root, ".git"), {Type::directory_file});
-    for (const TreeEntry& entry : entries)
-      add(prefix + entry.path, entry.isLink()        ? Node{Type::symlink_file, false, entry.objectId}
-                               : entry.isSubmodule() ? Node{Type::directory_file, true}
-                               : entry.isOnDisk      ? Node{Type::regular_file, true}
-                                                     : Node{Type::regular_file, false, entry.objectId});
+    addRepository(root, entries);
   }
 
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& given) override {
@@ -65,7 +65,7 @@ public:
       return std::errc::no_such_file_or_directory;
     if (node->isOnDisk)
       return disk().status(path);
-    const std::string* text = node->type == Type::regular_file ? blobs_.read(node->objectId) : nullptr;
+    const std::string* text = node->type == Type::regular_file ? node->text() : nullptr;
     return memory::statusOf(given, node->type, text ? text->size() : 0);
   }
 
@@ -77,7 +77,7 @@ public:
       return disk().openFileForRead(path);
     if (node->type == Type::directory_file)
       return std::errc::is_a_directory;
-    const std::string* text = blobs_.read(node->objectId);
+    const std::string* text = node->text();
     if (!text)
       return std::errc::io_error;
     return memory::fileOf(given.str(), *text);
@@ -108,8 +108,33 @@ private:
     Type type;
     bool isOnDisk = false;
     std::string objectId;
+    Blobs* blobs = nullptr;
     std::vector<std::pair<std::string_view, Type>> children;
+
+    const std::string* text() const { return blobs->read(objectId); }
   };
+
+  std::error_code followLinks(const llvm::Twine& given, llvm::SmallVectorImpl<char>& real) const override {
+    const auto [node, path] = find(given);
+    real.assign(path.begin(), path.end());
+    return node ? std::error_code() : std::make_error_code(std::errc::no_such_file_or_directory);
+  }
+
+  void addRepository(const std::string& root, const std::vector<TreeEntry>& entries) {
+    Blobs* blobs = &blobs_.emplace_back(root, root != root_);
+    const std::string prefix = root.ends_with('/') ? root : root + "/";
+    // Discovery knows a repository's root by this folder.
+    add(prefix + ".git", {Type::directory_file});
+    for (const TreeEntry& entry : entries) {
+      const std::string path = prefix + entry.path;
+      add(path, entry.isLink()        ? Node{Type::symlink_file, false, entry.objectId, blobs}
+                : entry.isSubmodule() ? Node{Type::directory_file}
+                : entry.isOnDisk      ? Node{Type::regular_file, true}
+                                      : Node{Type::regular_file, false, entry.objectId, blobs});
+      if (const auto inner = entry.isSubmodule() ? submoduleEntries(path, entry.objectId) : std::nullopt)
+        addRepository(path, *inner);
+    }
+  }
 
   // NOLINTNEXTLINE(performance-unnecessary-value-param): `try_emplace` moves it.
   Node& add(std::string path, Node node) {
@@ -120,9 +145,8 @@ private:
     return added;
   }
 
-  /// Follows links, and gives the path that they lead to. For a path below a folder on disk, the node is
-  /// that folder's.
-  std::pair<const Node*, std::string> find(const llvm::Twine& given) {
+  /// Follows links, and gives the path that they lead to. What only the disk has shares one node.
+  std::pair<const Node*, std::string> find(const llvm::Twine& given) const {
     constexpr int mostLinks = 40;
     std::string path = given.str();
     if (const auto found = nodes_.find(path);
@@ -135,11 +159,21 @@ private:
         known.resize(paths::parent(known).size());
       const Node& node = nodes_.at(known);
       if (node.type != Type::symlink_file) {
-        if (known == path || node.isOnDisk)
-          return {&node, path};
-        return {paths::isWithin(path, paths::join(known, "node_modules")) ? &installed_ : nullptr, path};
+        const bool isOnDisk = paths::isWithin(path, paths::join(known, "node_modules")) ||
+                              (outside_ == Outside::Disk && !paths::isWithin(path, root_));
+        if (known == path || !isOnDisk)
+          return {known == path ? &node : nullptr, path};
+        // A package manager links the repository's own packages back into it.
+        std::error_code error;
+        std::string real = std::filesystem::weakly_canonical(path, error).string();
+        if (error || real == path)
+          return {&installed_, path};
+        if (!paths::isWithin(real, root_))
+          return {&installed_, real};
+        path = std::move(real);
+        continue;
       }
-      const std::string* target = blobs_.read(node.objectId);
+      const std::string* target = node.text();
       if (!target)
         break;
       path = paths::join(paths::parent(known), *target + path.substr(known.size()));
@@ -148,15 +182,17 @@ private:
   }
 
   std::string root_;
-  Blobs blobs_;
+  Outside outside_;
+  std::deque<Blobs> blobs_;
   std::unordered_map<std::string, Node> nodes_;
   const Node installed_{Type::directory_file, true};
 };
 
 } // namespace
 
-std::shared_ptr<vfs::FileSystem> snapshotOf(const std::string& root, const std::vector<TreeEntry>& entries) {
-  return std::make_shared<Snapshot>(root, entries);
+std::shared_ptr<vfs::FileSystem> snapshotOf(const std::string& root, const std::vector<TreeEntry>& entries,
+                                            Outside outside) {
+  return std::make_shared<Snapshot>(root, entries, outside);
 }
 
 } // namespace durable::git

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "tools/lib/git/tree.h"
+
+#include <cstdint>
 #include <memory>
-#include <string>
-#include <vector>
 
 namespace llvm::vfs {
 class FileSystem;
@@ -10,23 +11,14 @@ class FileSystem;
 
 namespace durable::git {
 
-/// A line of the index, or of a commit's tree.
-struct TreeEntry {
-  /// In octal, as git prints it.
-  std::string mode;
-  std::string objectId;
-  /// Relative to the repository's root.
-  std::string path;
-  /// The file on disk is the same, and much quicker to read than the blob.
-  bool isOnDisk = false;
-
-  bool isLink() const { return mode == "120000"; }
-  bool isSubmodule() const { return mode == "160000"; }
-};
+/// What a snapshot has outside its root, where a link or an import may lead.
+enum class Outside : uint8_t { Nothing, Disk };
 
 /// The entries as a read-only file system at `root`. Contents are read when first asked for, and threads may
-/// share it. Submodules and `node_modules` are read from the disk, since the repository does not hold them.
+/// share it. A submodule is read at the commit that its entry names, and is empty if this checkout lacks
+/// that. `node_modules` is read from the disk, since the repository does not hold it.
 std::shared_ptr<llvm::vfs::FileSystem> snapshotOf(const std::string& root,
-                                                  const std::vector<TreeEntry>& entries);
+                                                  const std::vector<TreeEntry>& entries,
+                                                  Outside outside = Outside::Nothing);
 
 } // namespace durable::git

@@ -25,6 +25,10 @@ bool Document::isOfInterest(std::string_view path) {
   return ir::isScriptPath(path) || config::isWranglerConfigName(paths::name(path));
 }
 
+void Document::rename(const std::string& path) {
+  judged_ = shown_ = verbatim(path, shown_->text());
+}
+
 void Document::replace(Span span, std::string_view text) {
   // Some clients send whole lines, or the whole file, for one keystroke.
   std::string_view old = shown_->text(span);

@@ -17,6 +17,7 @@ public:
 
   /// As the client spells it.
   const std::string& uri() const { return uri_; }
+  /// As the analysis spells it.
   const std::string& path() const { return shown_->path(); }
   int version() const { return version_; }
   /// The editor's text, with its byte order mark if it has one.
@@ -24,6 +25,8 @@ public:
   std::string_view judged() const { return judged_->text(); }
   bool isHalfTyped() const { return !shifts_.empty(); }
 
+  /// Only before the first change.
+  void rename(const std::string& path);
   void replace(Span span, std::string_view text);
   /// Ends the replacements of one change.
   void setVersion(int version);

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "checks/files/memory_files.h"
 #include "tools/lsp/workspace/disk_record.h"
 #include "tools/lsp/workspace/document.h"
 
 namespace durable::lsp {
 
 /// The disk, with the judged text of the open documents in place of their files, saved yet or not.
-class Overlay : public llvm::vfs::FileSystem {
+class Overlay : public memory::WithLinks {
 public:
   /// Without `listsFolders`, a walk stays in the folder where it starts.
   Overlay(llvm::vfs::FileSystem& disk, const Documents& documents, bool listsFolders)
@@ -26,6 +27,9 @@ public:
   }
 
 private:
+  std::error_code followLinks(const llvm::Twine& path, llvm::SmallVectorImpl<char>& real) const override {
+    return disk_.getRealPath(path, real);
+  }
   bool isHidden(const llvm::vfs::directory_entry& entry) const;
   /// The entries that the documents below a folder give it.
   std::vector<llvm::vfs::directory_entry> openIn(const std::string& folder) const;

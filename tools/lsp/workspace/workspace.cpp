@@ -28,15 +28,50 @@ void Workspace::removeFolder(const std::string& path) {
   isCurrent_ = false;
 }
 
+std::string Workspace::canonical(const std::string& path) const {
+  Files files(disk_);
+  std::vector<std::string> roots;
+  roots.reserve(folders_.size() + 1);
+  for (const auto& [folder, check] : folders_)
+    roots.push_back(projectRoot(files, folder, folder));
+  roots.push_back(projectRoot(files, paths::join(path, "entry"), "/"));
+  files.nameThrough(roots);
+  return files.canonical(path);
+}
+
+std::string_view Workspace::nameOfOpen(std::string_view path) const {
+  const auto found = names_.find(path);
+  return found == names_.end() ? path : std::string_view(found->second);
+}
+
 void Workspace::open(Document document) {
   const std::string path = document.path();
-  documents_.insert_or_assign(path, std::move(document));
-  replaced(path);
+  close(path);
+  document.rename(names_[path] = canonical(path));
+  putForward(std::move(document));
+}
+
+void Workspace::putForward(Document document) {
+  const std::string name = document.path();
+  if (auto other = documents_.extract(name)) {
+    other.key() = pathOf(other.mapped().uri());
+    standingBy_.insert(std::move(other));
+  }
+  documents_.emplace(name, std::move(document));
+  replaced(name);
 }
 
 void Workspace::close(const std::string& path) {
-  if (documents_.erase(path) > 0)
-    replaced(path);
+  const auto closed = names_.extract(path);
+  if (!closed || standingBy_.erase(path) > 0)
+    return;
+  const std::string& name = closed.mapped();
+  documents_.erase(name);
+  const auto next = std::ranges::find(standingBy_, name, [](const auto& it) { return it.second.path(); });
+  if (next == standingBy_.end())
+    replaced(name);
+  else
+    putForward(std::move(standingBy_.extract(next).mapped()));
 }
 
 /// A document has taken the place of the file on disk, or has given it back.
@@ -51,22 +86,42 @@ void Workspace::replaced(const std::string& path) {
 }
 
 const Document* Workspace::document(std::string_view path) const {
-  const auto found = documents_.find(path);
+  const auto found = documents_.find(nameOfOpen(path));
   return found == documents_.end() ? nullptr : &found->second;
 }
 
 Document* Workspace::edit(std::string_view path) {
-  const auto found = documents_.find(path);
-  if (found == documents_.end())
+  const auto name = names_.find(path);
+  if (name == names_.end())
     return nullptr;
+  if (auto waiting = standingBy_.extract(name->first))
+    putForward(std::move(waiting.mapped()));
   isCurrent_ = false;
-  return &found->second;
+  return &documents_.at(name->second);
 }
 
 void Workspace::lookAtDisk(const std::atomic<bool>& interrupted) {
   for (LiveCheck* check : checks()) {
     check->lookAtDisk(interrupted);
     isCurrent_ &= check->isCurrent();
+  }
+}
+
+/// A link that leads out of the project is searched only if it is named, as opening a file in it does.
+void Workspace::addLinkedFolders() {
+  const Files files(disk_);
+  for (const auto& [folder, check] : folders_) {
+    std::set<std::string> named{folder};
+    for (const auto& [path, document] : documents_) {
+      if (!paths::isWithin(path, folder) || contains(path, "/node_modules/"))
+        continue;
+      for (std::string at(paths::parent(path)); at.size() > folder.size();
+           at.resize(paths::parent(at).size()))
+        if (files.realPath(at) !=
+            paths::join(files.realPath(std::string(paths::parent(at))), paths::name(at)))
+          named.insert(at);
+    }
+    check->setPaths({named.begin(), named.end()});
   }
 }
 
@@ -102,6 +157,7 @@ void Workspace::refresh(const std::atomic<bool>& cancelled,
     if (const Document::Settled settled = document.settle(); settled.hasChanged)
       for (LiveCheck* check : checks())
         check->fileChanged(path, settled.parsed);
+  addLinkedFolders();
   groupLoneFiles();
   bool isWhole = true;
   for (LiveCheck* check : checks())
@@ -153,7 +209,7 @@ void Workspace::indexFindings() {
 
 const Workspace::Findings& Workspace::findingsIn(std::string_view path) const {
   static const Findings none;
-  const auto found = findings_.find(path);
+  const auto found = findings_.find(nameOfOpen(path));
   return found == findings_.end() ? none : found->second;
 }
 

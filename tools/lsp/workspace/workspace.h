@@ -13,7 +13,8 @@ struct Spot {
   Range range;
 };
 
-/// The editor's folders and open documents, and the findings in them.
+/// The editor's folders and open documents, and the findings in them. A file that is opened through a link
+/// goes by the path that the analysis gives it, and either path finds it.
 class Workspace {
 public:
   Workspace(llvm::vfs::FileSystem& disk, Selection selection)
@@ -49,7 +50,11 @@ public:
 
 private:
   std::vector<LiveCheck*> checks() const;
+  std::string canonical(const std::string& path) const;
+  std::string_view nameOfOpen(std::string_view path) const;
+  void putForward(Document document);
   void replaced(const std::string& path);
+  void addLinkedFolders();
   void groupLoneFiles();
   std::vector<std::string> openPackagesOf(const LiveCheck& check) const;
   void indexFindings();
@@ -57,6 +62,10 @@ private:
   llvm::vfs::FileSystem& disk_;
   Selection selection_;
   Documents documents_;
+  /// The canonical path of each open document, by the client's.
+  std::map<std::string, std::string, std::less<>> names_;
+  /// By the client's path: those whose file is also open under another path, and was last changed there.
+  Documents standingBy_;
   std::map<std::string, std::unique_ptr<LiveCheck>> folders_;
   /// The documents outside every folder, by the root of their project and whether it is a real one.
   std::map<std::pair<std::string, bool>, std::unique_ptr<LiveCheck>> loneFiles_;

@@ -16,19 +16,27 @@ std::string mergeThatHolds(const git::Repository& repository, const std::string&
   throw UsageError(concat("the head commit ", ticked(head), " is not in this checkout; fetch it first"));
 }
 
-Diff diffBetween(const git::Repository& repository, const std::string& base, const Change& change) {
-  std::set<std::string> withFindings;
-  for (const Revision* revision : {change.head.get(), change.base.get()})
-    if (revision)
-      for (const Finding& finding : revision->report().findings) {
-        withFindings.insert(revision->pathOf(finding.at));
-        for (const Evidence& step : finding.evidence)
-          withFindings.insert(revision->pathOf(step.at));
-      }
+std::set<std::string> pathsWithFindings(const Revision& revision) {
+  std::set<std::string> all;
+  for (const std::vector<Finding>* findings : {&revision.report().findings, &revision.report().hidden})
+    for (const Finding& finding : *findings) {
+      all.insert(revision.pathOf(finding.at));
+      for (const Evidence& step : finding.evidence)
+        all.insert(revision.pathOf(step.at));
+    }
+  return all;
+}
+
+Diff diffBetween(const git::Repository& repository, const std::string& base, Change& change) {
+  std::set<std::string> withFindings = pathsWithFindings(*change.head);
+  if (change.base)
+    withFindings.merge(pathsWithFindings(*change.base));
 
   Diff diff;
   const std::string& head = change.head->commit();
-  for (const auto& [path, oldPath] : repository.changesBetween(base, head)) {
+  const git::Difference difference = repository.changesBetween(base, head);
+  std::ranges::copy(difference.remarks, std::back_inserter(change.remarks));
+  for (const auto& [path, oldPath] : difference.changes) {
     FileDiff& file = diff.files[path.empty() ? oldPath : path];
     file.oldPath = oldPath.empty() ? path : oldPath;
     if (!withFindings.contains(path) && !withFindings.contains(oldPath))
@@ -43,6 +51,14 @@ Diff diffBetween(const git::Repository& repository, const std::string& base, con
     file.hunks = hunksIn(repository.run(std::move(arguments)));
   }
   return diff;
+}
+
+ChangedFiles filesOf(const Diff& diff, std::string_view root) {
+  ChangedFiles files;
+  for (const auto& [path, file] : diff.files)
+    files[paths::join(root, path)] = {paths::join(root, file.oldPath),
+                                      [patch = file](uint32_t line) { return patch.follow(line); }};
+  return files;
 }
 
 /// Leaves out the paths that the pull request adds. False if none is left.
@@ -95,14 +111,20 @@ Change analyseChange(const git::Repository& repository, const Commits& commits, 
     change.remarks.push_back(concat("the merge base cannot be analysed: ", error.what()));
   }
   change.diff = base ? diffBetween(repository, *base, change) : shown.value_or(Diff());
+  change.files = filesOf(change.diff, repository.root());
   change.isExact = change.base || isAllAdded;
 
   if (change.base) {
-    change.comparison = compare(*change.base, *change.head, change.diff);
+    change.comparison = compare(change.base->project(), change.base->report(), change.head->project(),
+                                change.head->report(), change.files);
   } else if (isAllAdded) {
     countAllAsNew(change);
   } else if (base || shown) {
-    change.comparison = compareByLines(*change.head, change.diff);
+    change.comparison =
+        compareByLines(change.head->report(), [&](const SourceFile& source, uint32_t first, uint32_t last) {
+          const FileDiff* file = change.diff.find(change.head->pathOf(source.path()));
+          return file ? file->touches(source, first, last) : change.diff.isCutShort;
+        });
     change.remarks.emplace_back("only findings that lie or have evidence on changed lines count as new");
     if (change.diff.isCutShort)
       change.remarks.emplace_back("not all changed files are listed, so any other file counts as changed");

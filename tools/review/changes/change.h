@@ -1,6 +1,9 @@
 #pragma once
 
-#include "tools/review/changes/comparison.h"
+#include "checks/run/comparison.h"
+#include "checks/run/reach.h"
+#include "tools/review/changes/diff.h"
+#include "tools/review/changes/revision.h"
 
 namespace durable::review {
 
@@ -17,13 +20,17 @@ struct Change {
   std::unique_ptr<Revision> base;
   /// From git if it has the base, and then only files with findings have hunks. Otherwise the forge's.
   Diff diff;
-  Comparison comparison;
+  /// The same, as the analysis takes it.
+  ChangedFiles files;
+  FindingChanges comparison;
   /// `head` is a merge of the pull request into its target, so its lines may differ from those shown.
   bool isMerged = false;
   /// False if findings could only be told apart by the lines that they are on.
   bool isExact = true;
   /// Where the analysis had to make do with less, and why.
   std::vector<std::string> remarks;
+
+  Revisions revisions() const { return {base ? &base->project() : nullptr, head->analysis(), files}; }
 };
 
 /// Analyses both ends. `shown` is the diff that the forge shows, if it could be read. Throws `UsageError` if

@@ -15,6 +15,7 @@ public:
   const Analysis& analysis() const { return analysis_; }
   const Project& project() const { return analysis_.project(); }
   const Report& report() const { return report_; }
+  Report& report() { return report_; }
 
   /// The file's path in the repository.
   std::string pathOf(std::string_view absolute) const;

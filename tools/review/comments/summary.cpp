@@ -5,7 +5,6 @@
 #include "rules/wake/thresholds.h"
 #include "tools/lib/output/graph.h"
 #include "tools/lib/output/markdown.h"
-#include "tools/review/changes/reach.h"
 #include "tools/review/comments/marker.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -64,6 +63,13 @@ Blocks fixedFindings(const Subject& subject) {
   return blocks;
 }
 
+Blocks baselinedFindings(const Subject& subject) {
+  Blocks blocks;
+  for (const Finding* finding : subject.change.comparison.baselined)
+    blocks.push_back(concat("- ", subject.wordingOf(*subject.change.head).placedHeadline(*finding), "\n"));
+  return blocks;
+}
+
 /// There is no total: the figures are for one object, and two findings may keep the same object awake.
 Blocks costs(const Subject& subject) {
   Blocks blocks;
@@ -88,7 +94,7 @@ std::string deployment(const Change& change, const Worker& worker,
 
 Blocks reached(const Change& change) {
   Blocks blocks;
-  for (const auto& [worker, environments] : reachOf(change)) {
+  for (const auto& [worker, environments] : workersReachedBy(change.revisions())) {
     std::vector<std::string> names;
     std::ranges::transform(environments, std::back_inserter(names),
                            [](const config::Environment* it) { return environmentName(*it); });
@@ -99,7 +105,7 @@ Blocks reached(const Change& change) {
 
 Blocks dateMoves(const Change& change) {
   Blocks blocks;
-  for (const DateMove& move : dateMovesOf(change)) {
+  for (const DateMove& move : dateMovesOf(change.revisions())) {
     std::vector<std::string> flags;
     std::ranges::transform(move.flags, std::back_inserter(flags), code);
     blocks.push_back(concat(deployment(change, *move.worker, move.environments), ": from ",
@@ -145,11 +151,12 @@ Blocks wakeGraphs(const Change& change) {
 
 std::string verdictOf(const Subject& subject) {
   const Change& change = subject.change;
-  const auto& [introduced, fixed] = change.comparison;
+  const auto& [introduced, fixed, baselined] = change.comparison;
   const size_t others = change.head->report().findings.size() - introduced.size();
   return concat(
       introduced.empty() ? "No new findings" : counted(introduced.size(), "new finding", "new findings"),
-      change.base ? concat(", ", std::to_string(fixed.size()), " fixed") : "", " in ",
+      change.base ? concat(", ", std::to_string(fixed.size()), " fixed") : "",
+      baselined.empty() ? "" : concat(", ", std::to_string(baselined.size()), " baselined"), " in ",
       abbreviated(change.head->commit()),
       change.base ? concat(", compared with the merge base ", abbreviated(change.base->commit())) : "", ".",
       others == 0 ? ""
@@ -167,6 +174,7 @@ std::string summaryOf(const Subject& subject, const std::set<const Finding*>& co
   for (const std::string& remark : change.remarks)
     text += concat("\n> **Note:** ", prose(remark), "\n");
   return concat(text, section("New findings", findingsRoom, newFindings(subject, commented)),
+                section("Added to the baseline", listRoom, baselinedFindings(subject)),
                 section("Fixed or suppressed", listRoom, fixedFindings(subject)),
                 section("Cost of the new findings, at list prices", listRoom, costs(subject)),
                 section("Wake graph", graphRoom, wakeGraphs(change)),

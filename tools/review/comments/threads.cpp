@@ -93,8 +93,12 @@ std::string bodyOf(const Item& item, const Subject& subject) {
 std::string resolvedBody(Thread thread, const Subject& subject) {
   const std::vector<std::string_view> lines = split(thread.comment->body, '\n');
   thread.marker.kind = Marker::Kind::Fixed;
-  return concat(thread.marker.line(), "**Resolved.** This ", subject.target.noun(),
-                " no longer introduces this finding.\n",
+  const bool isBaselined = std::ranges::count(subject.change.comparison.baselined, thread.marker.fingerprint,
+                                              &Finding::fingerprint) > 0;
+  return concat(thread.marker.line(), isBaselined ? "**Baselined.** This " : "**Resolved.** This ",
+                subject.target.noun(),
+                isBaselined ? " adds this finding to the baseline.\n"
+                            : " no longer introduces this finding.\n",
                 lines.size() > 1 ? concat("\n> ", lines[1], "\n") : "");
 }
 

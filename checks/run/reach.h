@@ -1,17 +1,26 @@
 #pragma once
 
-#include "tools/review/changes/change.h"
+#include "checks/run/analysis.h"
+#include "checks/run/changed_files.h"
 
 /// What a change means for each deployment.
-namespace durable::review {
+namespace durable {
 
-struct Reach {
+/// The two ends of a change.
+struct Revisions {
+  /// Null if it could not be analysed.
+  const Project* base;
+  const Analysis& head;
+  const ChangedFiles& files;
+};
+
+struct ReachedWorker {
   const Worker* worker;
   std::vector<const config::Environment*> environments;
 };
 
 /// The environments whose code or config changed.
-std::vector<Reach> reachOf(const Change& change);
+std::vector<ReachedWorker> workersReachedBy(const Revisions& change);
 
 struct DateMove {
   const Worker* worker;
@@ -24,6 +33,6 @@ struct DateMove {
 };
 
 /// Environments that make the same move share an entry.
-std::vector<DateMove> dateMovesOf(const Change& change);
+std::vector<DateMove> dateMovesOf(const Revisions& change);
 
-} // namespace durable::review
+} // namespace durable

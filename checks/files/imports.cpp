@@ -1,8 +1,8 @@
-#include "checks/files/importers.h"
+#include "checks/files/imports.h"
 
 #include "parsers/text.h"
 
-#include <unordered_set>
+#include <algorithm>
 
 namespace durable {
 namespace {
@@ -30,8 +30,6 @@ bool endsWithTypeList(std::string_view text) {
   return open != none && text[open] == '{' && text.substr(0, open).ends_with("port type ");
 }
 
-} // namespace
-
 std::vector<std::string_view> importedSpecifiers(std::string_view text) {
   std::vector<std::string_view> specifiers;
   for (const std::string_view keyword : {"from", "import", "require"})
@@ -42,45 +40,21 @@ std::vector<std::string_view> importedSpecifiers(std::string_view text) {
   return specifiers;
 }
 
-Importers::Importers(Resolver& resolver, const std::set<std::string>& targets) : resolver_(resolver) {
-  for (const std::string& target : targets)
-    answers_[target] = true;
-}
+} // namespace
 
-const std::vector<std::string>& Importers::importsOf(const std::string& path) {
-  return imports_.get(path, [&] {
-    const Files::Contents contents = resolver_.files().peek(path);
-    std::vector<std::string> imported;
+std::set<std::string> withImports(Resolver& resolver, std::vector<std::string> scripts) {
+  std::set<std::string> all;
+  while (!scripts.empty()) {
+    const std::string& path = resolver.files().canonical(scripts.back());
+    scripts.pop_back();
+    if (!all.insert(path).second)
+      continue;
+    const Files::Contents contents = resolver.files().peek(path);
     for (const std::string_view specifier : importedSpecifiers(contents.file->text()))
-      if (const std::string& found = resolver_.locate(path, specifier); !found.empty())
-        imported.push_back(found);
-    return imported;
-  });
-}
-
-std::optional<bool> Importers::known(const std::string& path) {
-  const std::lock_guard lock(mutex_);
-  const auto found = answers_.find(path);
-  return found == answers_.end() ? std::nullopt : std::optional(found->second);
-}
-
-bool Importers::contains(const std::string& path) {
-  std::vector<const std::string*> visited{&path};
-  std::unordered_set<std::string_view> seen{path};
-  std::optional<bool> answer = known(path);
-  for (size_t i = 0; !answer && i < visited.size(); ++i)
-    for (const std::string& next : importsOf(*visited[i])) {
-      const std::optional<bool> reaches = known(next);
-      if (reaches == true)
-        answer = true;
-      else if (!reaches && seen.insert(next).second)
-        visited.push_back(&next);
-    }
-  // A search that finds nothing rules out everything on its way.
-  const std::lock_guard lock(mutex_);
-  for (size_t i = 0; i < (answer ? 1 : visited.size()); ++i)
-    answers_[*visited[i]] = answer.value_or(false);
-  return answer.value_or(false);
+      if (const std::string& found = resolver.locate(path, specifier); !found.empty())
+        scripts.push_back(found);
+  }
+  return all;
 }
 
 } // namespace durable

@@ -1,35 +1,40 @@
-#include "tools/review/changes/reach.h"
+#include "checks/run/reach.h"
 
+#include "checks/files/paths.h"
 #include "checks/platform/compatibility.h"
 #include "checks/platform/flags.h"
-#include "checks/files/paths.h"
 
-namespace durable::review {
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+namespace durable {
 namespace {
 
 using config::Environment;
-using config::Value;
 
 /// Compares what is meant, not how it is written. A member named `except` does not count.
-bool isSame(const Value& one, const Value& other, std::string_view except = {}) {
+bool isSame(const config::Value& one, const config::Value& other, std::string_view except = {}) {
   if (std::tie(one.type, one.boolean, one.number, one.text) !=
       std::tie(other.type, other.boolean, other.number, other.text))
     return false;
-  if (!one.is(Value::Type::Object))
+  if (!one.is(config::Value::Type::Object))
     return std::ranges::equal(one.items, other.items,
-                              [](const Value& a, const Value& b) { return isSame(a, b); });
-  return std::ranges::all_of(
-             one.items,
-             [&](const Value& it) { return it.key == except || isSame(one[it.key], other[it.key]); }) &&
-         std::ranges::all_of(other.items, [&](const Value& it) { return it.key == except || one[it.key]; });
+                              [](const config::Value& a, const config::Value& b) { return isSame(a, b); });
+  return std::ranges::all_of(one.items,
+                             [&](const config::Value& it) {
+                               return it.key == except || isSame(one[it.key], other[it.key]);
+                             }) &&
+         std::ranges::all_of(other.items,
+                             [&](const config::Value& it) { return it.key == except || one[it.key]; });
 }
 
 /// Null if the config did not change, is new, or if there is no base.
-const config::WranglerConfig* earlierConfig(const Change& change, const Worker& worker) {
-  const FileDiff* file = change.diff.find(change.head->pathOf(worker.path()));
-  if (file && change.base)
-    for (const Worker& earlier : change.base->project().workers())
-      if (change.base->pathOf(earlier.path()) == file->oldPath)
+const config::WranglerConfig* earlierConfig(const Revisions& change, const Worker& worker) {
+  const auto file = change.files.find(worker.path());
+  if (file != change.files.end() && change.base)
+    for (const Worker& earlier : change.base->workers())
+      if (earlier.path() == file->second.oldPath)
         return earlier.config.get();
   return nullptr;
 }
@@ -42,8 +47,8 @@ const Environment* counterpart(const config::WranglerConfig* earlier, const Envi
 }
 
 /// A named environment inherits from the top level.
-bool hasChangedConfig(const Change& change, const Worker& worker, const Environment& environment) {
-  if (!change.diff.find(change.head->pathOf(worker.path())))
+bool hasChangedConfig(const Revisions& change, const Worker& worker, const Environment& environment) {
+  if (!change.files.contains(worker.path()))
     return false;
   const config::WranglerConfig* earlier = earlierConfig(change, worker);
   const Environment* before = counterpart(earlier, environment);
@@ -51,23 +56,23 @@ bool hasChangedConfig(const Change& change, const Worker& worker, const Environm
          !isSame(*before->table, *environment.table, "env");
 }
 
-bool hostsChangedClass(const Change& change, const Worker& worker, const Environment& environment) {
+bool hostsChangedClass(const Revisions& change, const Worker& worker, const Environment& environment) {
   return std::ranges::any_of(worker.hostedIn(environment), [&](const Hosting* hosting) {
     return hosting->type && std::ranges::any_of(hosting->type->modules(), [&](const ir::Module* module) {
-             return change.diff.find(change.head->pathOf(module->file->path())) != nullptr;
+             return change.files.contains(module->file->path());
            });
   });
 }
 
 /// A script belongs to the configs in the nearest folder above it that has any.
-std::set<std::string_view> foldersWithChangedScripts(const Change& change) {
-  const Project& project = change.head->project();
+std::set<std::string_view> foldersWithChangedScripts(const Revisions& change) {
+  const Project& project = change.head.project();
   std::set<std::string_view> all;
   for (const Worker& worker : project.workers())
     all.insert(worker.folder());
   std::set<std::string_view> changed;
   for (const std::string& script : project.scripts()) {
-    if (!change.diff.find(change.head->pathOf(script)))
+    if (!change.files.contains(script))
       continue;
     std::string_view folder = paths::parent(script);
     while (!folder.empty() && !all.contains(folder))
@@ -79,7 +84,7 @@ std::set<std::string_view> foldersWithChangedScripts(const Change& change) {
 
 std::vector<std::string> flagsBetween(const DateMove& move, const Environment& environment) {
   std::vector<std::string_view> listed;
-  for (const Value& flag : environment.flags->items)
+  for (const config::Value& flag : environment.flags->items)
     listed.emplace_back(flag.text);
   std::vector<std::string> names;
   for (const CompatibilityFlag& flag :
@@ -90,11 +95,11 @@ std::vector<std::string> flagsBetween(const DateMove& move, const Environment& e
 
 } // namespace
 
-std::vector<Reach> reachOf(const Change& change) {
+std::vector<ReachedWorker> workersReachedBy(const Revisions& change) {
   const std::set<std::string_view> folders = foldersWithChangedScripts(change);
-  std::vector<Reach> all;
-  for (const Worker* worker : change.head->analysis().workers()) {
-    Reach reach{worker};
+  std::vector<ReachedWorker> all;
+  for (const Worker* worker : change.head.workers()) {
+    ReachedWorker reach{worker};
     for (const Environment* environment : worker->environments)
       if (folders.contains(worker->folder()) || hasChangedConfig(change, *worker, *environment) ||
           hostsChangedClass(change, *worker, *environment))
@@ -105,9 +110,9 @@ std::vector<Reach> reachOf(const Change& change) {
   return all;
 }
 
-std::vector<DateMove> dateMovesOf(const Change& change) {
+std::vector<DateMove> dateMovesOf(const Revisions& change) {
   std::vector<DateMove> moves;
-  for (const Worker* worker : change.head->analysis().workers())
+  for (const Worker* worker : change.head.workers())
     for (const Environment* environment : worker->environments) {
       const Environment* before = counterpart(earlierConfig(change, *worker), *environment);
       if (!before)
@@ -127,4 +132,4 @@ std::vector<DateMove> dateMovesOf(const Change& change) {
   return moves;
 }
 
-} // namespace durable::review
+} // namespace durable

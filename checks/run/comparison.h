@@ -1,0 +1,31 @@
+#pragma once
+
+#include "checks/run/analysis.h"
+#include "checks/run/changed_files.h"
+
+#include <cstdint>
+#include <functional>
+
+namespace durable {
+
+/// What a change does to the findings. Each list is sorted by place.
+struct FindingChanges {
+  /// Of the head: those that are new, or worse than they were.
+  std::vector<const Finding*> introduced;
+  /// Of the base.
+  std::vector<const Finding*> fixed;
+  /// Of the head: those that its baseline hides, and the base's did not.
+  std::vector<const Finding*> baselined;
+};
+
+/// Compares the reports of two revisions. The message of a finding that is introduced by becoming worse is
+/// made to say how.
+FindingChanges compare(const Project& base, const Report& before, const Project& head, Report& after,
+                       const ChangedFiles& changed);
+
+/// For when there is no base: a finding is new if it lies on a changed line, or some of its evidence starts
+/// on one. `isChanged` is asked about a range of lines.
+FindingChanges compareByLines(const Report& report,
+                              const std::function<bool(const SourceFile&, uint32_t, uint32_t)>& isChanged);
+
+} // namespace durable
