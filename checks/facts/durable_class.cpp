@@ -21,10 +21,12 @@ bool isMethod(const ir::Member& member) {
 } // namespace
 
 DurableClass::DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& type, std::string name)
-    : tracer_(std::move(tracer)), type_(type), name_(std::move(name)) {
+    : tracer_(std::move(tracer)), effort_(tracer_->effort()), type_(type), name_(std::move(name)) {
   traceEntries();
-  if (!exceededLimit().empty())
+  if (!exceededLimit().empty()) {
     entries_.clear();
+    entryPositions_.clear();
+  }
   index();
   hibernatesSockets_ = !steps(Effect::AcceptHibernatable).empty();
   if (const Hibernation mode = type.framework ? type.framework->hibernation : Hibernation::OnlyIfAccepted;
@@ -42,7 +44,34 @@ const std::set<const ir::Module*>& DurableClass::modules() const {
 }
 
 std::string_view DurableClass::exceededLimit() const {
-  return tracer_->exceededLimit();
+  const std::string_view ofTracing = tracer_->exceededLimit();
+  return ofTracing.empty() && effort_.hasGivenUp() ? Effort::limitName : ofTracing;
+}
+
+void DurableClass::startRun() {
+  if (effort_.hasGivenUp())
+    forgetFacts();
+  effort_ = Effort();
+}
+
+void DurableClass::startWork() const {
+  effort_.renew();
+  passingFacts_.clear();
+}
+
+const std::vector<EntryPoint>& DurableClass::entries() const {
+  static const std::vector<EntryPoint> none;
+  return effort_.hasGivenUp() ? none : entries_;
+}
+
+const std::vector<const Step*>& DurableClass::steps(Effect effect) const {
+  static const std::vector<const Step*> none;
+  if (effort_.hasGivenUp())
+    return none;
+  // This bounds a rule that goes through one list for each step of another. Many only ask if it is empty.
+  const std::vector<const Step*>& found = steps_[static_cast<size_t>(effect)];
+  effort_.spend(found.size() / 2);
+  return found;
 }
 
 std::optional<Role> DurableClass::roleOf(const ir::Member& member) const {
@@ -73,11 +102,14 @@ void DurableClass::traceEntries() {
   const Activation& startUp = tracer_->startUp(type_, type_.framework ? type_.framework->startUpHooks
                                                                       : std::vector<std::string_view>());
   entries_.push_back({Role::StartUp, "start-up", &startUp, location()});
+  entryPositions_.emplace(entries_.back().name, 0);
   const auto add = [&](Role role, std::string_view name) {
     const ClassValue::Found found = type_.find(name);
-    if (const Activation* code = found.member ? tracer_->enter(name) : nullptr)
+    if (const Activation* code = found.member ? tracer_->enter(name) : nullptr) {
+      entryPositions_.emplace(found.member->name, entries_.size());
       entries_.push_back(
           {role, found.member->name, code, found.home->scope->module->at(found.member->nameSpan)});
+    }
   };
   for (const ClassValue* level = &type_; level && level->definition; level = level->base)
     for (const ir::Member& member : level->definition->members)
@@ -90,10 +122,10 @@ void DurableClass::traceEntries() {
     const std::set<std::string_view> names = tracer_->scheduledNames();
     known = names.size();
     for (const std::string_view name : names) {
-      if (const auto found = std::ranges::find(entries_, name, &EntryPoint::name); found == entries_.end())
+      if (const auto found = entryPositions_.find(name); found == entryPositions_.end())
         add(Role::Scheduled, name);
-      else if (found->role == Role::Rpc || found->role == Role::Hook)
-        found->role = Role::Scheduled;
+      else if (Role& role = entries_[found->second].role; role == Role::Rpc || role == Role::Hook)
+        role = Role::Scheduled;
     }
     tracer_->finish();
   }
@@ -124,23 +156,23 @@ void DurableClass::index() {
     }
   for (EntryPoint& entry : entries_) {
     entry.alsoCalledInside = callSites_.contains(entry.code->function);
+    if (entry.role == Role::Alarm)
+      alarmEntries_.push_back(&entry);
     if (entry.role != Role::Handler || !entriesByCode_.contains(entry.code))
       entriesByCode_.emplace(entry.code, &entry);
   }
 }
 
 const EntryPoint* DurableClass::entry(std::string_view name) const {
-  const auto found = std::ranges::find(entries_, name, &EntryPoint::name);
-  return found == entries_.end() || found->role == Role::Handler ? nullptr : &*found;
+  const auto found = entryPositions_.find(name);
+  return found == entryPositions_.end() || effort_.hasGivenUp() ? nullptr : &entries_[found->second];
 }
 
 std::vector<const EntryPoint*> DurableClass::wokenBy(const Step& arm) const {
-  std::vector<const EntryPoint*> woken;
-  for (const EntryPoint& entry : entries_)
-    if (arm.has(Trait::Scheduled) ? entry.role != Role::Handler && entry.name == arm.name
-                                  : entry.role == Role::Alarm)
-      woken.push_back(&entry);
-  return woken;
+  if (!arm.has(Trait::Scheduled) && !effort_.hasGivenUp())
+    return alarmEntries_;
+  const EntryPoint* callback = entry(arm.name);
+  return callback ? std::vector{callback} : std::vector<const EntryPoint*>();
 }
 
 std::vector<Occurrence> DurableClass::occurrences(const Step& step, const StepFilter& follow) const {
@@ -153,17 +185,21 @@ std::vector<Occurrence> DurableClass::occurrences(const Step& step, const StepFi
   std::vector<Occurrence> found;
   for (size_t i = 0; i < queue.size(); ++i) {
     const Activation* code = queue[i].step->owner;
+    effort_.spend(Effort::perSearch);
     for (auto [entry, end] = entriesByCode_.equal_range(code); entry != end; ++entry) {
       Occurrence& occurrence = found.emplace_back(Occurrence{entry->second, {queue[i].step}});
       for (size_t at = i; at != 0; at = queue[at].inner)
         occurrence.path.push_back(queue[queue[at].inner].step);
+      effort_.spend(Effort::perSearch + Effort::perVisit * occurrence.path.size());
     }
-    if (const auto callers = callers_.find(code); callers != callers_.end())
+    if (const auto callers = callers_.find(code); callers != callers_.end()) {
+      effort_.spend(callers->second.size());
       for (const Step* caller : callers->second)
         if (!seen.contains(caller->owner) && follow(*caller)) {
           seen.insert(caller->owner);
           queue.push_back({caller, i});
         }
+    }
   }
   // A helper that happens to be public makes a poorer story than the entry point that calls it.
   std::ranges::stable_sort(found, {}, [](const Occurrence& it) {
@@ -191,6 +227,7 @@ const Step& DurableClass::siteOf(const Path& path) const {
 void DurableClass::followFields(Origins origins, Sources& sources, std::vector<const Place*>& places) const {
   const auto add = [&](Origins more) {
     sources |= more.sources;
+    effort_.spend(1 + more.places().size() * (1 + places.size() / Effort::perSearch));
     for (const Place* place : more.places())
       if (std::ranges::find(places, place) == places.end())
         places.push_back(place);
@@ -202,6 +239,7 @@ void DurableClass::followFields(Origins origins, Sources& sources, std::vector<c
     const auto assigned = assignments_.find({place.owner, place.key});
     if (place.isStored() || assigned == assignments_.end())
       continue;
+    effort_.spend(assigned->second.size());
     for (const Step* assignment : assigned->second)
       if (assignment->place->overlaps(place))
         add(assignment->value.origins);

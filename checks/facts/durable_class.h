@@ -62,13 +62,18 @@ public:
   const ClassValue& type() const { return type_; }
   Location location() const { return type_.location(); }
   const std::set<const ir::Module*>& modules() const;
-  /// The limit that kept it from being traced, if one did. It then has no entry points.
+  /// The limit that kept it from being traced or searched, if one did. It then has no entry points or steps.
   std::string_view exceededLimit() const;
+  Effort& effort() const { return effort_; }
+  /// Starts a run: a class that an earlier one gave up on gets another try.
+  void startRun();
+  /// Starts a piece of work within a run, such as a check or a graph, with a fresh count.
+  void startWork() const;
   /// Where it is deployed. Empty if no config names it.
   std::vector<const Hosting*> hostings;
 
   /// Start-up comes first, and handlers last.
-  const std::vector<EntryPoint>& entries() const { return entries_; }
+  const std::vector<EntryPoint>& entries() const;
   const EntryPoint& startUp() const { return entries_.front(); }
   const EntryPoint* entry(std::string_view name) const;
   /// The handlers that run when the arm fires.
@@ -76,7 +81,7 @@ public:
   bool hibernatesSockets() const { return hibernatesSockets_; }
 
   /// The steps with this effect that some entry point reaches, now or later.
-  const std::vector<const Step*>& steps(Effect effect) const { return steps_[static_cast<size_t>(effect)]; }
+  const std::vector<const Step*>& steps(Effect effect) const;
   /// For each entry point that reaches the step, its shortest path. `follow` is not asked about the step.
   std::vector<Occurrence> occurrences(const Step& step, const StepFilter& follow = startsNow) const;
   /// The shortest of those, following timers too.
@@ -105,30 +110,47 @@ public:
   /// hostings and the key alone, and must not point to a `Hosting`. One thread at a time may use a class.
   template <typename Fact, typename Compute>
   const Fact& cached(const std::string& key, Compute compute) const {
-    std::any& slot = facts_[{typeid(Fact), key}];
-    if (!slot.has_value())
-      slot = Fact(compute());
-    return *std::any_cast<Fact>(&slot);
+    return cachedIn<Fact>(facts_, key, compute);
+  }
+  /// The same for one that depends on other files, and so lasts only until `startWork`.
+  template <typename Fact, typename Compute>
+  const Fact& cachedForNow(const std::string& key, Compute compute) const {
+    return cachedIn<Fact>(passingFacts_, key, compute);
   }
   void forgetFacts() { facts_.clear(); }
 
 private:
+  /// What was known before the class was given up on may be in use or half made, so it is set aside.
+  using Facts = std::map<std::tuple<std::type_index, std::string, bool>, std::any>;
+  template <typename Fact, typename Compute>
+  const Fact& cachedIn(Facts& facts, const std::string& key, Compute& compute) const {
+    std::any& slot = facts[{typeid(Fact), key, effort_.hasGivenUp()}];
+    if (!slot.has_value())
+      slot = Fact(compute());
+    return *std::any_cast<Fact>(&slot);
+  }
+
   void traceEntries();
   std::optional<Role> roleOf(const ir::Member& member) const;
   void index();
   void followFields(Origins origins, Sources& sources, std::vector<const Place*>& places) const;
 
   std::unique_ptr<Tracer> tracer_;
+  Effort& effort_;
   const ClassValue& type_;
   std::string name_;
   std::vector<EntryPoint> entries_;
+  /// Handlers are left out.
+  std::unordered_map<std::string_view, size_t> entryPositions_;
+  std::vector<const EntryPoint*> alarmEntries_;
   bool hibernatesSockets_ = false;
   std::array<std::vector<const Step*>, static_cast<size_t>(Effect::Count)> steps_;
   std::unordered_map<const Activation*, std::vector<const Step*>> callers_;
   std::unordered_map<const ir::Function*, std::set<Location>> callSites_;
   std::unordered_multimap<const Activation*, const EntryPoint*> entriesByCode_;
   std::map<std::pair<const void*, std::string_view>, std::vector<const Step*>> assignments_;
-  mutable std::map<std::pair<std::type_index, std::string>, std::any> facts_;
+  mutable Facts facts_;
+  mutable Facts passingFacts_;
 };
 
 } // namespace durable

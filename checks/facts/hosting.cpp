@@ -2,6 +2,8 @@
 
 #include "checks/files/paths.h"
 
+#include <algorithm>
+
 namespace durable {
 
 std::string_view Worker::folder() const {
@@ -10,9 +12,9 @@ std::string_view Worker::folder() const {
 
 std::vector<const Hosting*> Worker::hostedIn(const config::Environment& environment) const {
   std::vector<const Hosting*> hosted;
-  for (const Hosting& hosting : hostings)
-    if (hosting.environment == &environment)
-      hosted.push_back(&hosting);
+  for (auto it = std::ranges::lower_bound(hostings, &environment, {}, &Hosting::environment);
+       it != hostings.end() && it->environment == &environment; ++it)
+    hosted.push_back(&*it);
   return hosted;
 }
 

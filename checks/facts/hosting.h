@@ -38,6 +38,7 @@ struct Worker {
   std::shared_ptr<const config::WranglerConfig> config;
   /// The environments that are judged.
   std::vector<const config::Environment*> environments;
+  /// In the order of the config's environments.
   std::deque<Hosting> hostings;
 
   const std::string& path() const { return config->file->path(); }

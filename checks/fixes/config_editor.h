@@ -15,9 +15,11 @@ public:
   explicit ConfigEditor(const config::WranglerConfig& config)
       : Layout(*config.file, config.document.comments), config_(config) {}
 
-  /// A config that is code may take a value from anywhere, and share it with anything.
+  /// A config that is code may take a value from anywhere, and share it with anything. Each fix is read
+  /// back with all the environments, and each environment may have fixes, so their number is limited.
   static bool canEdit(const config::WranglerConfig& config) {
-    return config.dialect == config::Dialect::Wrangler;
+    constexpr size_t mostEnvironments = 50;
+    return config.dialect == config::Dialect::Wrangler && config.environments.size() <= 1 + mostEnvironments;
   }
   bool isToml() const { return file().path().ends_with(".toml"); }
   std::string quotedLike(const config::Value& model, std::string_view contents) const;

@@ -13,14 +13,13 @@ struct Reach {
 
 Reach reachOf(const Project& project, const DurableClass& type);
 bool mentionsBinding(std::string_view text, const Reach& reach);
-/// Those of the scripts that lie within reach and whose text may matter.
+/// Those of the scripts, which must be sorted, that lie within reach and whose text may matter.
 std::vector<const ir::Module*> modulesWhere(const Project& project, const std::vector<std::string>& scripts,
                                             const Reach& reach,
                                             const std::function<bool(std::string_view)>& mayMatter);
+/// The classes that are defined below the folder.
+std::span<const std::shared_ptr<DurableClass>> classesWithin(const Project& project, std::string_view folder);
 
-/// Where a binding of the caller's Workers leads, whether or not that class has been traced.
-std::vector<const Hosting*> hostingsBehind(const Project& project, const DurableClass& caller,
-                                           std::string_view binding);
 /// The class that a binding of the caller's Workers leads to, if it is in the repository.
 const DurableClass* classBehind(const Project& project, const DurableClass& caller, std::string_view binding);
 

@@ -1,6 +1,6 @@
 #include "checks/project/class_lookups.h"
 
-#include "checks/files/paths.h"
+#include "checks/project/bindings.h"
 
 namespace durable {
 
@@ -12,6 +12,7 @@ void ClassLookup::trace() {
 }
 
 void ClassLookup::deploy(const std::vector<Hosting*>& hostings) {
+  traced->startRun();
   traced->hostings.assign(hostings.begin(), hostings.end());
   decltype(deployments) current;
   for (const Hosting* hosting : hostings)
@@ -24,6 +25,7 @@ void ClassLookup::deploy(const std::vector<Hosting*>& hostings) {
 }
 
 void ClassLookups::startRun() {
+  byClass_.clear();
   for (auto& [key, entry] : entries_)
     entry.isUsed = false;
 }
@@ -48,22 +50,28 @@ void ClassLookups::forEachUsed(const std::function<void(const ClassLookup&)>& vi
 }
 
 ClassLookup& ClassLookups::of(const DurableClass& type) {
-  return std::ranges::find(entries_, &type, [](const auto& it) { return it.second.lookup.traced.get(); })
-      ->second.lookup;
+  const std::scoped_lock lock(mutex_);
+  if (byClass_.empty())
+    for (auto& [key, entry] : entries_)
+      byClass_[entry.lookup.traced.get()] = &entry.lookup;
+  return *byClass_.at(&type);
 }
 
 std::optional<Verdict>& ClassLookups::verdictOn(const Worker& worker, const Project& project) {
   WorkerVerdict now{{worker.config}};
   for (const Hosting& hosting : worker.hostings)
     now.hostings.emplace_back(hosting.status, hosting.type, hosting.framework, hosting.exportedAt);
-  const std::string_view folder = worker.folder();
-  for (const auto& type : project.classes())
-    if (std::ranges::count(type->hostings, &worker, &Hosting::worker) > 0 ||
-        paths::isWithin(type->location().file->path(), folder)) {
-      now.subjects.push_back(type);
-      for (const Hosting* hosting : type->hostings)
-        now.subjects.push_back(hosting->worker->config);
-    }
+  std::set<const DurableClass*> types;
+  for (const Hosting& hosting : worker.hostings)
+    types.insert(hosting.type);
+  types.erase(nullptr);
+  for (const auto& type : classesWithin(project, worker.folder()))
+    types.insert(type.get());
+  for (const DurableClass* type : types) {
+    now.subjects.push_back(of(*type).traced);
+    for (const Hosting* hosting : type->hostings)
+      now.subjects.push_back(hosting->worker->config);
+  }
   WorkerVerdict& kept = workers_[worker.path()];
   if (kept.subjects != now.subjects || kept.hostings != now.hostings)
     kept = std::move(now);

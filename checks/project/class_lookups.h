@@ -69,6 +69,8 @@ private:
   };
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;
+  /// Filled in once the run has traced its classes.
+  std::unordered_map<const DurableClass*, ClassLookup*> byClass_;
   /// By the path of the config.
   std::unordered_map<std::string, WorkerVerdict> workers_;
 };

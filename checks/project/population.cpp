@@ -52,9 +52,7 @@ Population populationIn(const Project& project, const Reach& reach,
   return largest;
 }
 
-} // namespace
-
-Population populationOf(const Project& project, const DurableClass& type) {
+Population findPopulation(const Project& project, const DurableClass& type) {
   const Reach reach = reachOf(project, type);
   const bool isRouted = type.type().framework && type.type().framework->isLibrary();
   const auto mayMatter = [&](std::string_view text) {
@@ -62,6 +60,12 @@ Population populationOf(const Project& project, const DurableClass& type) {
   };
   return populationIn(project, reach,
                       modulesWhere(project, project.scriptsThatNameObjects(), reach, mayMatter));
+}
+
+} // namespace
+
+Population populationOf(const Project& project, const DurableClass& type) {
+  return type.cachedForNow<Population>("", [&] { return findPopulation(project, type); });
 }
 
 Location unboundedIdOf(const Project& project, const DurableClass& type) {

@@ -33,6 +33,7 @@ Project::Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options)
         isAskedAbout(link) && !isAskedAbout(target) && !paths::isWithin(link, target))
       askedAbout_.push_back(target);
   readConfigs();
+  bindingIndex_ = BindingIndex(workers_);
   const std::vector<Clues>& clues = cache_.clues(options_.threads);
   if (!options_.config.empty() || !options_.environment.empty())
     scope_ = scriptsOfWorkers(*this, clues);

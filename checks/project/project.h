@@ -4,6 +4,7 @@
 #include "checks/facts/hosting.h"
 #include "checks/files/inventory.h"
 #include "checks/files/resolver.h"
+#include "checks/project/binding_index.h"
 
 namespace durable {
 
@@ -36,6 +37,7 @@ public:
 
   const ProjectOptions& options() const { return options_; }
   const std::deque<Worker>& workers() const { return workers_; }
+  const BindingIndex& bindingIndex() const { return bindingIndex_; }
   /// A config that Wrangler does not read, because it finds another in the same folder first.
   struct IgnoredConfig {
     std::string path;
@@ -85,6 +87,7 @@ private:
   std::vector<Files::Contents> unreadable_;
   std::vector<std::string> askedAbout_;
   std::deque<Worker> workers_;
+  BindingIndex bindingIndex_;
   std::vector<IgnoredConfig> ignoredConfigs_;
   std::optional<std::set<std::string>> scope_;
   std::set<std::string> environmentNames_;

@@ -79,10 +79,13 @@ public:
           return it.startsNow() && !it.findGuard([&](const Guard& guard) { return endsChain(type, guard); });
         };
         std::vector<Occurrence> ways = type.occurrences(*step, isBlind);
+        std::set<const EntryPoint*> reached;
+        for (const Occurrence& way : ways)
+          reached.insert(way.entry);
         for (Occurrence& other :
              withTimers ? type.occurrences(*step, [](const Step& it) { return it.timing != Timing::Handler; })
                         : std::vector<Occurrence>())
-          if (std::ranges::find(ways, other.entry, &Occurrence::entry) == ways.end())
+          if (reached.insert(other.entry).second)
             ways.push_back(std::move(other));
         for (const Occurrence& way : ways)
           if (!way.entry->alsoCalledInside || way.entry->role != Role::Rpc || !withTimers ||
@@ -103,12 +106,14 @@ public:
     for (const size_t from : woken) {
       const DurableClass& type = *graph.nodes[from].type;
       if (const auto startUp = positions_.find({&type, &type.startUp(), ""});
-          startUp != positions_.end() && active.contains(startUp->second))
+          startUp != positions_.end() && active.contains(startUp->second)) {
+        startUpEdges_[{from, startUp->second}] = graph.edges.size();
         graph.edges.push_back({.kind = Edge::Kind::StartUp,
                                .from = from,
                                .to = startUp->second,
                                .at = type.location(),
                                .isBlind = true});
+      }
     }
   }
 
@@ -196,8 +201,11 @@ private:
     if (entry.role != Role::Handler)
       return nodeFor(&type, &entry, name, entry.at);
     // One closure may be traced several times, and is one node.
-    const EntryPoint& first = *std::ranges::find_if(
-        type.entries(), [&](const EntryPoint& it) { return it.role == Role::Handler && it.at == entry.at; });
+    if (!firstHandlers_.contains({&type, entry.at}))
+      for (const EntryPoint& it : type.entries())
+        if (it.role == Role::Handler)
+          firstHandlers_.try_emplace({&type, it.at}, &it);
+    const EntryPoint& first = *firstHandlers_.at({&type, entry.at});
     return nodeFor(&type, &first, concat(name, " at line ", std::to_string(entry.at.begin().line)), entry.at);
   }
 
@@ -232,6 +240,8 @@ private:
     const Edge::Kind kind = step.is(Effect::Arm)      ? Edge::Kind::Alarm
                             : step.is(Effect::Remote) ? Edge::Kind::Call
                                                       : Edge::Kind::Timer;
+    // An edge takes far more memory than the path that it is found by.
+    type.effort().spend(sizeof(Edge));
     Edge edge{kind, nodeFor(type, *way.entry), 0, way, type.siteOf(way.path).at};
     if (kind == Edge::Kind::Alarm) {
       const Delay delay = delayOf(type, step);
@@ -254,8 +264,10 @@ private:
     });
     for (const size_t to : targetsOf(type, step)) {
       edge.to = to;
-      if (added_.emplace(edge.from, to, edge.at, edge.period).second)
+      if (added_.emplace(edge.from, to, edge.at, edge.period).second) {
+        edgesByStep_.emplace(step.at, graph.edges.size());
         graph.edges.push_back(edge);
+      }
     }
   }
 
@@ -269,6 +281,7 @@ private:
     std::vector<Visit> queue{{first, 0, false}};
     std::set<std::pair<size_t, bool>> seen;
     for (size_t i = 0; i < queue.size(); ++i) {
+      graph.nodes[graph.edges[first].from].type->effort().spend(Effort::perSearch);
       const Visit visit = queue[i];
       const size_t node = graph.edges[visit.edge].to;
       if (node == graph.edges[first].from && visit.hasAlarm) {
@@ -292,13 +305,14 @@ private:
 
   /// A loop through start-up closes with the edge from the woken handler back to it.
   void mark(const EntryPoint* from, const Step& step, std::string_view rule) {
-    for (Edge& edge : graph.edges) {
-      if (!edge.via || edge.via.step().at != step.at || (from && edge.via.entry != from))
+    for (auto [position, end] = edgesByStep_.equal_range(step.at); position != end; ++position) {
+      step.owner->effort->spend(1);
+      Edge& edge = graph.edges[position->second];
+      if (from && edge.via.entry != from)
         continue;
       edge.loops.insert(rule);
-      for (Edge& back : graph.edges)
-        if (back.kind == Edge::Kind::StartUp && back.from == edge.to && back.to == edge.from)
-          back.loops.insert(rule);
+      if (const auto back = startUpEdges_.find({edge.to, edge.from}); back != startUpEdges_.end())
+        graph.edges[back->second].loops.insert(rule);
     }
   }
 
@@ -307,6 +321,10 @@ private:
   std::set<std::tuple<size_t, size_t, Location, std::string>> added_;
   std::set<std::pair<const DurableClass*, std::string_view>> incomingCalls_;
   std::map<const DurableClass*, std::vector<std::string_view>> incomingRequests_;
+  std::map<std::pair<const DurableClass*, Location>, const EntryPoint*> firstHandlers_;
+  std::multimap<Location, size_t> edgesByStep_;
+  /// By the nodes at their ends.
+  std::map<std::pair<size_t, size_t>, size_t> startUpEdges_;
   std::vector<std::vector<size_t>> outgoing_;
 };
 

@@ -7,14 +7,20 @@
 namespace durable {
 namespace {
 
+std::set<std::string> environmentsOf(const Finding& finding) {
+  return {finding.environments.begin(), finding.environments.end()};
+}
+
 /// The costlier one speaks, or a cheap class would hide the growth of another that shares its code.
-void mergeInto(Finding& kept, Finding other) {
+void mergeInto(Finding& kept, std::set<std::string>& keptEnvironments, Finding other) {
   if (kept.cost && other.cost &&
       std::tie(other.cost->wakesPerDay, other.cost->gigabyteSecondsEach) >
-          std::tie(kept.cost->wakesPerDay, kept.cost->gigabyteSecondsEach))
+          std::tie(kept.cost->wakesPerDay, kept.cost->gigabyteSecondsEach)) {
     std::swap(kept, other);
+    keptEnvironments = environmentsOf(kept);
+  }
   for (std::string& environment : other.environments)
-    if (std::ranges::count(kept.environments, environment) == 0)
+    if (keptEnvironments.insert(environment).second)
       kept.environments.push_back(std::move(environment));
 }
 
@@ -33,16 +39,19 @@ void mergeDuplicates(std::vector<Finding>& findings) {
   });
   sortByPlace(findings);
   std::vector<Finding> merged;
+  std::set<std::string> environmentsOfLast;
   for (Finding& finding : findings) {
     const bool isDistinct = merged.empty() || merged.back().at != finding.at ||
                             merged.back().rule != finding.rule ||
                             (finding.className.empty() && merged.back().message != finding.message);
-    if (isDistinct)
-      merged.push_back(std::move(finding));
-    else if (finding.severity > merged.back().severity)
-      merged.back() = std::move(finding);
-    else if (finding.severity == merged.back().severity)
-      mergeInto(merged.back(), std::move(finding));
+    if (!isDistinct && finding.severity < merged.back().severity)
+      continue;
+    if (!isDistinct && finding.severity == merged.back().severity) {
+      mergeInto(merged.back(), environmentsOfLast, std::move(finding));
+      continue;
+    }
+    environmentsOfLast = environmentsOf(finding);
+    (isDistinct ? merged.emplace_back() : merged.back()) = std::move(finding);
   }
   findings = std::move(merged);
 }

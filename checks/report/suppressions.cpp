@@ -27,14 +27,19 @@ private:
   uint32_t ownLine() const { return file_.position(comments_[comment_].begin).line; }
 
   /// The next line that is not just another comment, so that suppressions for several tools can stack.
-  uint32_t nextLine() const {
+  uint32_t nextLine() {
+    if (comment_ < stackEnd_)
+      return lineAfterStack_;
+    stackEnd_ = comment_ + 1;
     uint32_t line = file_.position(comments_[comment_].end - 1).line + 1;
     for (const Span next : comments_.subspan(comment_ + 1)) {
       if (trim(file_.text(file_.line(line))) != trim(file_.text(next)) ||
           file_.position(next.begin).line != line)
         break;
       ++line;
+      ++stackEnd_;
     }
+    lineAfterStack_ = line;
     return line;
   }
 
@@ -75,6 +80,9 @@ private:
   const SourceFile& file_;
   std::span<const Span> comments_;
   size_t comment_ = 0;
+  /// The comments before this one share their next line.
+  size_t stackEnd_ = 0;
+  uint32_t lineAfterStack_ = 0;
 };
 
 } // namespace
@@ -86,6 +94,20 @@ bool Suppression::covers(const Finding& finding) const {
     return rule == finding.rule;
   auto glob = llvm::expectedToOptional(llvm::GlobPattern::create(rule));
   return glob && glob->match(finding.rule);
+}
+
+SuppressionIndex::SuppressionIndex(std::span<const Suppression> suppressions) {
+  for (const Suppression& suppression : suppressions)
+    byLine_.emplace(std::pair(suppression.at.file, suppression.line), &suppression);
+}
+
+std::vector<const Suppression*> SuppressionIndex::covering(const Finding& finding) const {
+  std::vector<const Suppression*> found;
+  for (const uint32_t line : {0U, finding.at.begin().line})
+    for (auto [entry, end] = byLine_.equal_range({finding.at.file, line}); entry != end; ++entry)
+      if (entry->second->covers(finding))
+        found.push_back(entry->second);
+  return found;
 }
 
 std::vector<Suppression> readSuppressions(const SourceFile& file, std::span<const Span> comments) {

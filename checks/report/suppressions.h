@@ -2,6 +2,7 @@
 
 #include "checks/report/finding.h"
 
+#include <map>
 #include <span>
 
 namespace durable {
@@ -20,6 +21,16 @@ struct Suppression {
   std::string mistake;
 
   bool covers(const Finding& finding) const;
+};
+
+/// Suppressions by the place that they cover. It points into the list that it is given.
+class SuppressionIndex {
+public:
+  explicit SuppressionIndex(std::span<const Suppression> suppressions);
+  std::vector<const Suppression*> covering(const Finding& finding) const;
+
+private:
+  std::multimap<std::pair<const SourceFile*, uint32_t>, const Suppression*> byLine_;
 };
 
 std::vector<Suppression> readSuppressions(const SourceFile& file, std::span<const Span> comments);

@@ -118,18 +118,21 @@ size_t Analysis::suppress(std::vector<Finding>& findings, const Runner& runner, 
     std::ranges::move(readSuppressions(*worker.config->file, worker.config->document.comments),
                       std::back_inserter(suppressions));
 
+  const SuppressionIndex index(suppressions);
+  std::set<const Suppression*> used;
+  for (const Finding& finding : findings)
+    for (const Suppression* suppression : index.covering(finding))
+      used.insert(suppression);
   std::vector<Finding> unused;
   for (const Suppression& suppression : suppressions)
-    if (!suppression.isBroad &&
-        std::ranges::none_of(findings, [&](const Finding& it) { return suppression.covers(it); }))
+    if (!suppression.isBroad && !used.contains(&suppression))
       runner.judge({suppression, rules_, judgesEveryDeployment() ? selected : RuleList()}, unused);
   dropOverruled(findings);
   std::ranges::move(unused, std::back_inserter(findings));
 
   size_t removed = 0;
   std::erase_if(findings, [&](const Finding& finding) {
-    const bool isCovered =
-        std::ranges::any_of(suppressions, [&](const Suppression& it) { return it.covers(finding); });
+    const bool isCovered = !index.covering(finding).empty();
     removed += isCovered && project_->isAskedAbout(finding.at.file->path()) ? 1 : 0;
     return isCovered;
   });

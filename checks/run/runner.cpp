@@ -8,19 +8,30 @@ namespace {
 
 struct KeptFindings {
   std::vector<const Rule*> rules;
+  /// For each class that was judged, whether it was past a limit.
+  std::vector<bool> passedOver;
   std::vector<Finding> findings;
 };
 
-/// Calls `judge` unless the verdict was made by the same rules.
-std::vector<Finding> keptIn(std::optional<Verdict>& verdict, RuleList rules,
-                            const std::function<void(std::vector<Finding>&)>& judge) {
+const KeptFindings* keptBy(const std::optional<Verdict>& verdict, RuleList rules) {
   const KeptFindings* kept = verdict ? std::any_cast<KeptFindings>(&verdict->content) : nullptr;
-  if (kept && std::ranges::equal(kept->rules, rules))
+  return kept && std::ranges::equal(kept->rules, rules) ? kept : nullptr;
+}
+
+bool isPassedOver(const DurableClass* type) {
+  return type && !type->exceededLimit().empty();
+}
+
+/// Calls `judge` unless the verdict was made by the same rules, with the same classes in view.
+std::vector<Finding> keptIn(std::optional<Verdict>& verdict, RuleList rules,
+                            const std::vector<bool>& passedOver,
+                            const std::function<void(std::vector<Finding>&)>& judge) {
+  if (const KeptFindings* kept = keptBy(verdict, rules); kept && kept->passedOver == passedOver)
     return kept->findings;
   const Files::Recording recording(verdict.emplace().read);
   std::vector<Finding> findings;
   judge(findings);
-  verdict->content = KeptFindings{{rules.begin(), rules.end()}, findings};
+  verdict->content = KeptFindings{{rules.begin(), rules.end()}, passedOver, findings};
   return findings;
 }
 
@@ -43,20 +54,28 @@ void Runner::apply(void (*Rule::*check)(const Subject&, Context&), const Subject
 }
 
 std::vector<Finding> Runner::findingsOf(const DurableClass& type) const {
-  return keptIn(project_.cache().lookups().of(type).verdict, rules_, [&](std::vector<Finding>& findings) {
+  std::optional<Verdict>& verdict = project_.cache().lookups().of(type).verdict;
+  // Or an editor would spend the whole limit again on every run.
+  if (const KeptFindings* kept = keptBy(verdict, rules_); kept && kept->passedOver.front())
+    type.effort().giveUp();
+  const auto judgeClass = [&](std::vector<Finding>& findings) {
     // A config that is code takes its constants from other scripts.
     for (const Hosting* hosting : type.hostings)
       for (const auto& source : hosting->worker->config->sources)
         project_.files().read(source->path());
-    if (type.exceededLimit().empty())
+    if (!isPassedOver(&type))
       apply(&Rule::checkClass, type, findings);
     for (Finding& finding : findings)
       finding.className = type.name();
-  });
+  };
+  return withinEffort([&] { return keptIn(verdict, rules_, {isPassedOver(&type)}, judgeClass); });
 }
 
 std::vector<Finding> Runner::findingsOf(const Worker& worker) const {
-  return keptIn(project_.cache().lookups().verdictOn(worker, project_), rules_,
+  std::vector<bool> passedOver;
+  for (const Hosting& hosting : worker.hostings)
+    passedOver.push_back(isPassedOver(hosting.type));
+  return keptIn(project_.cache().lookups().verdictOn(worker, project_), rules_, passedOver,
                 [&](std::vector<Finding>& findings) {
                   for (const Hosting& hosting : worker.hostings)
                     if (hosting.exportedAt)
@@ -67,17 +86,25 @@ std::vector<Finding> Runner::findingsOf(const Worker& worker) const {
 
 std::vector<Finding> Runner::judgeProject() const {
   const auto& classes = project_.classes();
+  for (const auto& type : classes)
+    type->startWork();
   std::vector<std::vector<Finding>> byClass(classes.size());
   project_.cache().inParallel(classes.size(), project_.options().threads,
                               [&](size_t i) { byClass[i] = findingsOf(*classes[i]); });
-  std::vector<Finding> findings;
-  for (std::vector<Finding>& some : byClass)
-    std::ranges::move(some, std::back_inserter(findings));
-  onLargeStack([&] {
+  std::vector<Finding> others;
+  const auto judgeOthers = [&] {
+    others.clear();
     for (const Worker& worker : project_.workers())
-      std::ranges::move(findingsOf(worker), std::back_inserter(findings));
-    apply(&Rule::checkProject, project_, findings);
-  });
+      std::ranges::move(findingsOf(worker), std::back_inserter(others));
+    apply(&Rule::checkProject, project_, others);
+  };
+  onLargeStack([&] { withinEffort(judgeOthers); });
+
+  std::vector<Finding> findings;
+  for (size_t i = 0; i < classes.size(); ++i)
+    if (!isPassedOver(classes[i].get()))
+      std::ranges::move(byClass[i], std::back_inserter(findings));
+  std::ranges::move(others, std::back_inserter(findings));
   return findings;
 }
 

@@ -6,6 +6,13 @@
 namespace durable {
 namespace {
 
+/// Clearing a mark for each step of a function is done many at a time.
+constexpr size_t marksPerUnit = 256;
+
+Effort& effortOf(const Step& step) {
+  return *step.owner->effort;
+}
+
 std::vector<Path> breadthFirst(std::span<const Step* const> from, const Search& search, bool stopAtFirst) {
   struct Visit {
     const Step* step;
@@ -13,7 +20,12 @@ std::vector<Path> breadthFirst(std::span<const Step* const> from, const Search& 
   };
   constexpr size_t none = ~size_t{0};
   std::vector<Visit> queue;
+  if (from.empty())
+    return {};
+  Effort& effort = effortOf(*from.front());
+  effort.spend(Effort::perSearch);
   const auto enqueue = [&](std::span<const Step* const> steps, size_t caller) {
+    effort.spend(steps.size());
     for (const Step* step : steps)
       if (step->reach().hasAny(search.effects) && search.follow(*step))
         queue.push_back({step, caller});
@@ -23,10 +35,12 @@ std::vector<Path> breadthFirst(std::span<const Step* const> from, const Search& 
   llvm::DenseSet<const Activation*> seen;
   for (size_t i = 0; i < queue.size(); ++i) {
     const Step& step = *queue[i].step;
+    effort.spend(Effort::perVisit);
     if (search.effects.has(step.effect) && search.accept(step)) {
       Path& path = found.emplace_back();
       for (size_t at = i; at != none; at = queue[at].caller)
         path.push_back(queue[at].step);
+      effort.spend(Effort::perSearch + Effort::perVisit * path.size());
       std::reverse(path.begin(), path.end());
       if (stopAtFirst)
         break;
@@ -64,7 +78,8 @@ std::vector<const Step*> stepsBefore(const Step& step) {
   std::vector<bool> leadsThere(step.owner->steps.size());
   leadsThere[step.index] = true;
   // A loop's body leads on only through its head, which comes earlier, so it takes a further pass.
-  for (bool again = true; std::exchange(again, false);)
+  for (bool again = true; std::exchange(again, false);) {
+    effortOf(step).spend(Effort::perSearch + step.owner->steps.size());
     for (uint32_t index = step.index; index-- > 0;) {
       const Step& earlier = *step.owner->steps[index];
       for (const Step::Edge* edge = earlier.successors; edge && !leadsThere[index]; edge = edge->next) {
@@ -73,6 +88,7 @@ std::vector<const Step*> stepsBefore(const Step& step) {
         again |= leadsThere[index] && earlier.is(Effect::Loop);
       }
     }
+  }
   std::vector<const Step*> before;
   for (uint32_t index = 0; index < step.index; ++index)
     if (leadsThere[index])
@@ -90,6 +106,7 @@ std::vector<const Step*> stepsAfter(const Step& step) {
         seen[edge->to->index] = true;
         after.push_back(edge->to);
       }
+  effortOf(step).spend(Effort::perSearch + seen.size() / marksPerUnit + Effort::perVisit * after.size());
   after.erase(after.begin());
   std::ranges::sort(after, {}, &Step::index);
   return after;
@@ -118,7 +135,9 @@ const Step* exitAvoiding(const Step& from, const StepFilter& isBarrier) {
   // Each step is queued with the last jump on the way to it, which is what a `finally` then resumes.
   std::vector<std::pair<const Step*, const Step*>> queue{{&from, nullptr}};
   std::vector<bool> seen(from.owner->steps.size());
+  effortOf(from).spend(Effort::perSearch + seen.size() / marksPerUnit);
   for (size_t i = 0; i < queue.size(); ++i) {
+    effortOf(from).spend(Effort::perVisit);
     auto [step, jump] = queue[i];
     if (i > 0 && isBarrier(*step))
       continue;
@@ -144,8 +163,10 @@ const Step* normalExitAvoiding(const Activation& code, const StepFilter& isBarri
 
 bool encloses(const Step& branch, const std::function<bool(const Guard&, const Step&)>& wanted) {
   for (const Step* inner : stepsOf(*branch.owner).subspan(branch.index + 1)) {
-    const Guard* guard = inner->findGuard(
-        [&](const Guard& it) { return it.branch == &branch && it.form == Guard::Form::Enclosing; });
+    const Guard* guard = inner->findGuard([&](const Guard& it) {
+      effortOf(branch).spend(1);
+      return it.branch == &branch && it.form == Guard::Form::Enclosing;
+    });
     if (guard && wanted(*guard, *inner))
       return true;
     if (!guard && inner->timing != Timing::Handler)
@@ -156,7 +177,10 @@ bool encloses(const Step& branch, const std::function<bool(const Guard&, const S
 
 const Guard* findGuard(const Path& path, const std::function<bool(const Guard&)>& wanted) {
   for (const Step* step : path)
-    if (const Guard* guard = step->findGuard(wanted))
+    if (const Guard* guard = step->findGuard([&](const Guard& it) {
+          effortOf(*step).spend(1);
+          return wanted(it);
+        }))
       return guard;
   return nullptr;
 }

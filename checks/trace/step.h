@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checks/trace/effort.h"
 #include "checks/trace/value.h"
 
 namespace durable {
@@ -253,6 +254,8 @@ struct Step {
 struct Activation {
   const ir::Function* function;
   const ir::Module* module;
+  /// Its class's.
+  Effort* effort;
   std::pmr::vector<Step*> steps;
   Value result;
   /// Everything that it or its callees may do, now or later.

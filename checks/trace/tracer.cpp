@@ -29,7 +29,7 @@ bool Tracer::withinLimits() {
 /// Runs code whose steps belong to no entry point.
 Value Tracer::inScratchFlow(Frame& frame, const std::function<Value()>& work) {
   Activation& scratch =
-      *arena_.make<Activation>(nullptr, frame.module, std::pmr::vector<Step*>(arena_.resource()));
+      *arena_.make<Activation>(nullptr, frame.module, &effort_, std::pmr::vector<Step*>(arena_.resource()));
   Flow flow(flowMemory_, values_.origins(), scratch, frame.module->at({}));
   const Scope outer = std::exchange(scope_, {&frame, &flow});
   std::vector<Running> callers = std::exchange(stack_, {});
@@ -50,7 +50,7 @@ Activation& Tracer::startUp(const ClassValue& type, const std::vector<std::strin
   if (type.definition->members.size() > mostMembers)
     exceededLimit_ = "10,000 members in a class";
   const Location at = type.location();
-  Activation& root = activations_.emplace_back(Activation{nullptr, type.scope->module});
+  Activation& root = activations_.emplace_back(Activation{nullptr, type.scope->module, &effort_});
   root.function = arena_.make<ir::Function>("start-up", at.span, at.span);
   root.inProgress = startingUp_ = true;
   Flow flow(flowMemory_, values_.origins(), root, at);
@@ -179,6 +179,7 @@ void Tracer::close() {
   memo_ = decltype(memo_)();
   functions_ = decltype(functions_)();
   fields_.clear();
+  barrels_.clear();
 }
 
 /// Something waits for the call, so what it handed back is real.

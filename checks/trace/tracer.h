@@ -1,6 +1,8 @@
 #pragma once
 
+#include "checks/trace/barrel.h"
 #include "checks/trace/flow.h"
+#include "checks/trace/member_index.h"
 #include "checks/trace/values.h"
 
 #include <deque>
@@ -65,6 +67,7 @@ public:
   /// The limit that cut the trace short, if one did.
   std::string_view exceededLimit() const { return exceededLimit_; }
   const std::set<const ir::Module*>& modulesUsed() const { return modulesUsed_; }
+  Effort& effort() { return effort_; }
 
   // For the models of the language, the platform and the frameworks.
   Values& values() { return values_; }
@@ -235,6 +238,8 @@ private:
   std::unordered_map<const ir::Module*, Frame*> moduleFrames_;
   std::map<std::pair<const ClassValue*, std::string_view>, FieldRecord> fields_;
   std::unordered_map<const ClassValue*, Object*> statics_;
+  std::unordered_map<const ir::Class*, MemberIndex> memberIndexes_;
+  std::unordered_map<const ir::Module*, Barrel> barrels_;
   std::deque<Later> later_;
   std::deque<Made> made_;
   /// Objects with a timer in a field, and the call that put it there.
@@ -247,6 +252,7 @@ private:
   size_t depth_ = 0;
   size_t fillDepth_ = 0;
   std::string_view exceededLimit_;
+  Effort effort_;
 };
 
 /// The step that a promise, or a chain of calls on a network client, stands for.

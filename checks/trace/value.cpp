@@ -1,5 +1,6 @@
 #include "checks/trace/value.h"
 
+#include "checks/trace/member_index.h"
 #include "parsers/text.h"
 
 #include <cmath>
@@ -70,10 +71,9 @@ Value* Object::slot(std::string_view name) {
 
 ClassValue::Found ClassValue::find(std::string_view name, bool isStatic, bool setter) const {
   for (const ClassValue* type = this; type && type->definition; type = type->base)
-    for (const ir::Member& member : type->definition->members)
-      if (isSameText(member.name, name) && member.isStatic == isStatic && member.function &&
-          member.function->isSetter == setter)
-        return {&member, type};
+    for (const ir::Member* member : type->index->members(name))
+      if (member->isStatic == isStatic && member->function && member->function->isSetter == setter)
+        return {member, type};
   return {};
 }
 

@@ -8,6 +8,7 @@
 
 namespace durable {
 
+class MemberIndex;
 struct Activation;
 struct ClassValue;
 struct Closure;
@@ -185,6 +186,8 @@ struct ClassValue {
   bool opaque = false;
   /// It descends from `WorkerEntrypoint`, `RpcTarget` or the like.
   std::string_view otherPlatformBase;
+  /// That of `definition`.
+  const MemberIndex* index = nullptr;
 
   struct Found {
     const ir::Member* member = nullptr;

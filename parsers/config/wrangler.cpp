@@ -1,6 +1,9 @@
 #include "parsers/config/wrangler.h"
 
+#include "parsers/limits.h"
 #include "parsers/text.h"
+
+#include <unordered_set>
 
 namespace durable::config {
 namespace {
@@ -51,12 +54,29 @@ private:
   std::vector<HostedClass>& classes_;
 };
 
+const Value* inForce(const Value& root, const Value& table, std::string_view key) {
+  return table[key] && !table[key].is(Value::Type::Null) ? &table[key] : &root[key];
+}
+
+/// The bindings, classes and flags that judging the environment goes through.
+size_t entriesOf(const Value& root, const Value& table) {
+  size_t count = inForce(root, table, "compatibility_flags")->items.size() +
+                 inForce(root, table, "exports")->items.size() +
+                 std::max(root["durable_objects"]["bindings"].items.size(),
+                          table["durable_objects"]["bindings"].items.size());
+  for (const Value& migration : inForce(root, table, "migrations")->items) {
+    size_t classes = 0;
+    for (const Value& list : migration.items)
+      classes += list.items.size();
+    count += std::max<size_t>(classes, 1);
+  }
+  return count;
+}
+
 /// Which keys are inherited is from `normalizeAndValidateEnvironment` in Wrangler 4.173. An override
 /// replaces the whole value.
 Environment environmentOf(const Value& root, const Value& table, const std::string& name) {
-  const auto inherited = [&](std::string_view key) {
-    return table[key] && !table[key].is(Value::Type::Null) ? &table[key] : &root[key];
-  };
+  const auto inherited = [&](std::string_view key) { return inForce(root, table, key); };
   Environment environment{name,
                           &table,
                           table["name"].text,
@@ -123,10 +143,37 @@ std::unique_ptr<WranglerConfig> readWranglerConfig(std::shared_ptr<const SourceF
 
 void resolveEnvironments(WranglerConfig& config) {
   const Value& root = config.document.root;
-  config.environments.push_back(environmentOf(root, root, ""));
-  for (const Value& table : root["env"].items)
-    if (&root["env"][table.key] == &table)
-      config.environments.push_back(environmentOf(root, table, table.key));
+  const Value& named = root["env"];
+  // Of duplicate keys the last wins, and an unknown spread may replace all before it.
+  std::vector<const Value*> tables;
+  std::unordered_set<std::string_view> seen;
+  if (named.is(Value::Type::Object))
+    for (auto table = named.items.rbegin(); table != named.items.rend(); ++table) {
+      if (seen.insert(table->key).second)
+        tables.push_back(&*table);
+      if (table->key.empty() && table->is(Value::Type::Unknown))
+        break;
+    }
+  tables.push_back(&root);
+  std::ranges::reverse(tables);
+
+  size_t total = 0;
+  for (const Value* table : tables) {
+    const size_t entries = entriesOf(root, *table);
+    total += entries;
+    if (entries > limits::entriesInEnvironment || total > limits::entriesInConfig) {
+      const bool isAlone = entries > limits::entriesInEnvironment;
+      config.document.error =
+          Problem{table->keySpan,
+                  concat(isAlone ? "an environment has" : "its environments together have",
+                         " more than the limit of ",
+                         std::to_string(isAlone ? limits::entriesInEnvironment : limits::entriesInConfig),
+                         " bindings, classes and flags")};
+      return;
+    }
+  }
+  for (const Value* table : tables)
+    config.environments.push_back(environmentOf(root, *table, table == &root ? "" : table->key));
 }
 
 Location locate(const SourceFiles& files, Span span) {

@@ -7,7 +7,11 @@
 namespace durable::rules {
 namespace {
 
-void checkEnvironment(const Worker& worker, const config::Environment& environment, Context& context) {
+/// Where the code needs a binding, by entry point and binding.
+using BindingNeeds = std::map<std::pair<std::string, std::string_view>, Location>;
+
+void checkEnvironment(const Worker& worker, const config::Environment& environment, BindingNeeds& needs,
+                      Context& context) {
   const std::string main = mainScriptOf(context.project(), worker, environment);
   if (main.empty() || (*environment.table)["durable_objects"]["bindings"].unknownPart())
     return;
@@ -17,8 +21,10 @@ void checkEnvironment(const Worker& worker, const config::Environment& environme
   for (const config::ObjectBinding& binding : worker.config->environments.front().bindings) {
     if (std::ranges::count(environment.bindings, binding.name, &config::ObjectBinding::name) > 0)
       continue;
-    const Location use =
-        dependenceOn(context.project(), context.project().files().module(main), binding.name);
+    const auto [need, isNew] = needs.try_emplace({main, binding.name});
+    Location& use = need->second;
+    if (isNew)
+      use = dependenceOn(context.project(), context.project().files().module(main), binding.name);
     if (!use)
       continue;
     names.push_back(binding.name);
@@ -41,9 +47,10 @@ void checkEnvironment(const Worker& worker, const config::Environment& environme
 }
 
 void checkMissingEnvBinding(const Worker& worker, Context& context) {
+  BindingNeeds needs;
   for (const config::Environment* environment : worker.environments)
     if (!environment->name.empty())
-      checkEnvironment(worker, *environment, context);
+      checkEnvironment(worker, *environment, needs, context);
 }
 
 } // namespace

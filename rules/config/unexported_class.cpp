@@ -1,4 +1,4 @@
-#include "checks/files/paths.h"
+#include "checks/project/bindings.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -12,9 +12,8 @@ void checkUnexportedClass(const Worker& worker, Context& context) {
     const std::string name = ticked(hosting.declared->name);
     const std::string main = ticked(hosting.environment->main->text);
     Story story;
-    for (const auto& type : context.project().classes())
-      if (type->name() == hosting.declared->name &&
-          paths::isWithin(type->location().file->path(), worker.folder()))
+    for (const auto& type : classesWithin(context.project(), worker.folder()))
+      if (type->name() == hosting.declared->name)
         story.at(type->location(), "a class of that name is defined here");
     story.at(hosting.exportedAt, concat("the entry point has no export named ", name));
     context.report({

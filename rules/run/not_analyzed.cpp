@@ -1,4 +1,5 @@
 #include "checks/files/paths.h"
+#include "checks/project/bindings.h"
 #include "checks/project/main_script.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -57,11 +58,10 @@ void reportSourceless(const Worker& worker, const Sourceless& classes, Context& 
 /// One note for all that a config script leaves unknown, where a class may depend on it.
 void reportUnknowns(const Worker& worker, Context& context) {
   const std::vector<Problem>& unknowns = worker.config->unknowns;
-  const auto mayBeHosted = [&](const auto& type) {
-    return type->hostings.empty() && paths::isWithin(type->location().file->path(), worker.folder());
-  };
+  const auto mayBeHosted = [](const auto& type) { return type->hostings.empty(); };
   if (unknowns.empty() ||
-      (worker.hostings.empty() && std::ranges::none_of(context.project().classes(), mayBeHosted)))
+      (worker.hostings.empty() &&
+       std::ranges::none_of(classesWithin(context.project(), worker.folder()), mayBeHosted)))
     return;
   std::vector<std::string> settings;
   Story story;
@@ -134,10 +134,10 @@ void checkCode(const Project& project, Context& context) {
   }
   for (const auto& type : project.classes())
     if (!type->exceededLimit().empty())
-      reportSkipped(context, type->location(),
-                    concat(ticked(type->name()), " was not analysed: tracing it passed the limit of ",
-                           type->exceededLimit()),
-                    "split the class, or suppress this finding");
+      reportSkipped(
+          context, type->location(),
+          concat(ticked(type->name()), " was not analysed: it passed the limit of ", type->exceededLimit()),
+          "split the class, or suppress this finding");
 }
 
 } // namespace

@@ -21,7 +21,11 @@ WakeGraph wakeGraphOf(const Analysis& analysis) {
   const double hibernationMs =
       ask("startup-alarm", [](const Context& it) { return it.milliseconds("hibernation-seconds"); });
   WakeGraph graph;
-  onLargeStack([&] { graph = durable::wakeGraphOf(analysis.project(), retries, hibernationMs); });
+  for (const auto& type : analysis.project().classes())
+    type->startWork();
+  onLargeStack([&] {
+    graph = withinEffort([&] { return durable::wakeGraphOf(analysis.project(), retries, hibernationMs); });
+  });
   return graph;
 }
 

@@ -80,9 +80,11 @@ std::string WorkerAudit::name() const {
   return worker ? worker->config->document.root["name"].text : "";
 }
 
-Audit::Audit(const Analysis& analysis, Options options)
-    : analysis_(analysis), options_(std::move(options)), report_(analysis.check()) {
-  onLargeStack([&] {
+Audit::Audit(const Analysis& analysis, Options options) : analysis_(analysis), options_(std::move(options)) {
+  const auto auditAll = [&] {
+    workers_.clear();
+    classes_.clear();
+    report_ = analysis.check();
     for (const Worker* worker : analysis.workers())
       workers_.push_back(auditOf(*worker));
     WorkerAudit unhosted{nullptr};
@@ -92,7 +94,8 @@ Audit::Audit(const Analysis& analysis, Options options)
     unhosted.findings = findingsIn(report_, unhosted.classes, [](const Finding&) { return false; });
     if (!unhosted.classes.empty())
       workers_.push_back(std::move(unhosted));
-  });
+  };
+  onLargeStack([&] { withinEffort(auditAll); });
 }
 
 const ClassAudit& Audit::auditOf(const DurableClass& type) {

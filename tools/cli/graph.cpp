@@ -5,6 +5,7 @@
 #include "parsers/text.h"
 #include "rules/wake/thresholds.h"
 #include "tools/lib/output/formats.h"
+#include "tools/lib/output/terminal.h"
 
 #include <cctype>
 
@@ -37,6 +38,11 @@ ExitStatus runGraph(const GraphOptions& options, Host& host) {
     }
   }
 
+  for (const DurableClass* type : classes)
+    if (!type->exceededLimit().empty())
+      host.err << output::printable(concat(ticked(type->name()), " was not analysed: it passed the limit of ",
+                                           type->exceededLimit()))
+               << ".\n";
   std::set<size_t> edges;
   for (const output::GraphPart& part : parts)
     edges.insert(part.edges.begin(), part.edges.end());

@@ -1,6 +1,6 @@
 #include "checks/platform/vocabulary.h"
-#include "checks/trace/evaluation/contexts.h"
 #include "checks/trace/builtins/builtins.h"
+#include "checks/trace/evaluation/contexts.h"
 #include "parsers/text.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -246,8 +246,8 @@ Tracer::Activated Tracer::activate(Closure& closure, std::span<const Value> give
 Activation& Tracer::run(const Closure& closure, std::span<const Value> arguments, size_t key, size_t shape) {
   const ir::Function& function = *closure.function;
   const ir::Module& home = *closure.scope->module;
-  Activation& activation =
-      activations_.emplace_back(Activation{&function, &home, std::pmr::vector<Step*>(arena_.resource())});
+  Activation& activation = activations_.emplace_back(
+      Activation{&function, &home, &effort_, std::pmr::vector<Step*>(arena_.resource())});
   activation.inProgress = true;
   memo_[key] = &activation;
   const Location name = activation.location();

@@ -39,6 +39,7 @@ Value Tracer::defineClass(const ir::Class& definition) {
     type.opaque |= !known && !base.has(Kind::Global);
   }
   type.definition = &definition;
+  type.index = &memberIndexes_.try_emplace(&definition, definition).first->second;
   type.scope = scope_.frame;
   type.opaque |= definition.damaged;
   return values_.of(*arena_.make<ClassValue>(type));

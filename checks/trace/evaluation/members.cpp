@@ -118,21 +118,19 @@ Tracer::FieldRecord& Tracer::fieldRecord(const ClassValue& type, std::string_vie
   const auto [entry, isNew] = fields_.try_emplace({&type, name});
   FieldRecord& record = entry->second;
   for (const ClassValue* level = &type; isNew && level && level->definition; level = level->base) {
-    for (const ir::Member& member : level->definition->members)
-      if (isSameText(member.name, name) && member.isField) {
+    for (const ir::Member* member : level->index->members(name))
+      if (member->isField) {
         record.declared = true;
-        record.persisted |= member.isDecorated;
+        record.persisted |= member->isDecorated;
       }
     record.settled &= !level->scope->module->assignedProperties.contains(name);
-    for (const ir::FieldWrite& write : level->definition->fieldWrites) {
-      if (!isSameText(write.field, name))
-        continue;
+    for (const ir::FieldWrite* write : level->index->writes(name)) {
       record.declared = true;
-      record.mutated |= !write.replaces;
-      record.settled &= write.inConstructor || !write.replaces;
-      if (write.mayBeObject && write.method != level->definition->constructor &&
-          (record.fillers.empty() || record.fillers.back().first != write.method))
-        record.fillers.emplace_back(write.method, level);
+      record.mutated |= !write->replaces;
+      record.settled &= write->inConstructor || !write->replaces;
+      if (write->mayBeObject && write->method != level->definition->constructor &&
+          (record.fillers.empty() || record.fillers.back().first != write->method))
+        record.fillers.emplace_back(write->method, level);
     }
   }
   return record;

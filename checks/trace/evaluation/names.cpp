@@ -134,7 +134,8 @@ Value Tracer::findExport(const ir::Module& module, std::string_view name, std::s
                                                 : imported(module, entry.from, entry.importedName);
   }
   Value outOfView = module.problems.empty() ? Value() : Value::unknown(Source::Unresolved);
-  for (const std::string_view specifier : module.starExports) {
+  for (const std::string_view specifier : barrels_[&module].specifiersFor(name, module, resolver_)) {
+    ++evaluated_;
     const std::string& path = resolver_.locate(module.file->path(), specifier);
     if (path.empty()) {
       if (!outOfView.has(Kind::Package) || findFramework(specifier, name))
@@ -143,8 +144,7 @@ Value Tracer::findExport(const ir::Module& module, std::string_view name, std::s
     }
     // Most files behind a barrel can be ruled out without parsing them.
     const std::string_view text = resolver_.files().read(path).file->text();
-    if (!text.empty() && !containsName(text, name) && !contains(text, "export *") &&
-        !contains(text, "export*"))
+    if (!containsName(text, name) && !mayExportAnyName(text))
       continue;
     const Value value = findExport(resolver_.files().module(path), name, seen);
     if (value.count > 0 && !value.has(Kind::Package))

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { chmodSync, copyFileSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import * as projects from "../../../tools/dev/bench/projects.mjs";
 import { Client } from "../../../tools/dev/lsp-client.mjs";
 import { Checkout } from "../checkout.mjs";
 import { binary, buildFolder, durableTidy, llvmProgram, temporaryProject, writeFiles } from "../support.mjs";
@@ -67,6 +68,118 @@ describe("each front end survives", () => {
       assert.match(capped(cwd, [...plugin, "good/ticker.ts", "--", "-x", "c"], llvmProgram("clang-tidy")), /uncleared-interval/);
       await assertServed(cwd, files);
     });
+});
+
+const under = (folder, files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]));
+const findingsIn = (cwd, ...args) => JSON.parse(capped(cwd, [...checkAll, ...args])).findings;
+const ofRule = (findings, name) => findings.filter(({ rule }) => rule === name);
+
+describe("a large project is checked in full", () => {
+  function check(t, files) {
+    const findings = findingsIn(temporaryProject(t, files));
+    assert.deepEqual([...ofRule(findings, "not-analyzed"), ...ofRule(findings, "invalid-config")], []);
+    return findings;
+  }
+
+  test("2,000 environments", (t) => {
+    const findings = check(t, projects.withEnvironments(2000));
+    assert.equal(ofRule(findings, "missing-env-binding").length, 1000);
+    for (const rule of ["old-compatibility-date", "logs-disabled"])
+      assert.deepEqual(ofRule(findings, rule).map(({ environments }) => environments.length), [2001]);
+  });
+
+  test("a barrel of 3,000 files", (t) => {
+    const leaks = ofRule(check(t, projects.withBarrel(3000)), "uncleared-interval");
+    assert.deepEqual(leaks.map(({ path }) => path), ["parts/part2999.ts"]);
+  });
+
+  test("a barrel that leads to another", (t) => {
+    const files = projects.withBarrel(100);
+    const moved = { "parts/part99.ts": 'export * from "./inner";', "parts/inner.ts": files["parts/part99.ts"] };
+    assert.deepEqual(ofRule(check(t, { ...files, ...moved }), "uncleared-interval").map(({ path }) => path), ["parts/inner.ts"]);
+  });
+
+  test("500 methods that arm", (t) => {
+    assert.equal(ofRule(check(t, projects.withArmingMethods(500)), "endless-alarm").length, 1);
+  });
+
+  test("2,000 findings, half of them suppressed", (t) => {
+    const findings = check(t, projects.withFindings(2000));
+    assert.equal(ofRule(findings, "uncleared-interval").length, 1000);
+    assert.deepEqual(ofRule(findings, "unused-suppression"), []);
+  });
+
+  test("20,000 suppressions above one line", (t) => {
+    const comments = "// durable-tidy-disable-next-line uncleared-interval\n".repeat(20_000);
+    assert.deepEqual(check(t, { "ticker.ts": healthy["good/ticker.ts"].replace("\n", `\n${comments}`) }), []);
+  });
+});
+
+describe("a class that takes too long to search is passed over", () => {
+  const bundle = projects.withBundledFramework(1000);
+  const project = (t) => temporaryProject(t, { "package.json": "{}", ...healthy, ...under("bad", bundle) });
+  const passedOver = /`Room` was not analysed: it passed the limit of [\d,]+ search steps/;
+
+  test("by check, with any number of threads", (t) => {
+    const cwd = project(t);
+    const [one, many] = ["1", "4"].map((threads) => capped(cwd, [...checkAll, "--threads", threads]));
+    assertReported(one, passedOver);
+    assert.equal(many, one);
+  });
+
+  test("when only a sibling folder is named", (t) => {
+    assert.deepEqual(findingsIn(project(t), "good").map(({ rule }) => rule), ["uncleared-interval"]);
+  });
+
+  test("when only a Worker's rule searches it", (t) => {
+    // With a job to protect, the rule's fix asks what becomes of the timers.
+    const job = "start(ids) { this.ctx.waitUntil(this.work(ids)); } async work(ids) { for (const id of ids) await fetch(id); }";
+    const cwd = temporaryProject(t, {
+      "wrangler.toml": bundle["wrangler.toml"].replace("2026-10-01", "2025-01-01"),
+      "index.ts": projects.withBundledFramework(3000)["index.ts"].replace("  async handle0(", `${job}\n  async handle0(`),
+    });
+    const { findings } = JSON.parse(capped(cwd, ["check", "--select", "old-compatibility-date,not-analyzed", "--format", "json"]));
+    assert.equal(ofRule(findings, "old-compatibility-date").length, 1);
+    assert.match(ofRule(findings, "not-analyzed")[0].message, passedOver);
+  });
+
+  test("by audit", (t) => assert.match(capped(project(t), ["audit"]).replaceAll(/\s+/g, " "), passedOver));
+
+  test("by --dump-class", (t) => {
+    assert.match(capped(project(t), ["check", "--dump-class", "Room"]), /not analysed: past the limit of [\d,]+ search steps/);
+  });
+
+  test("by graph", (t) => {
+    const cwd = temporaryProject(t, { ...healthy, ...under("bad", projects.withArmingMethods(5000)) });
+    assert.match(capped(cwd, ["graph"]), /Ticker/);
+    assert.match(durableTidy(["graph"], { cwd }).stderr, passedOver);
+  });
+
+  test("by the editor, until it is mended", async (t) => {
+    const client = new Client(binary, project(t));
+    execFileSync("prlimit", [...caps, `--pid=${client.server.pid}`]);
+    await client.initialize();
+    const codesAfterOpening = async (path, text) => {
+      client.open(path, text);
+      const { items } = await client.request("textDocument/diagnostic", { textDocument: { uri: client.uri("bad/index.ts") } });
+      return items.map(({ code }) => code);
+    };
+    assert.deepEqual(await codesAfterOpening("bad/wrangler.toml", bundle["wrangler.toml"]), ["not-analyzed"]);
+    assert.deepEqual(await codesAfterOpening("good/ticker.ts", ""), ["not-analyzed"]);
+    assert.deepEqual(await codesAfterOpening("bad/index.ts", projects.withFindings(1)["index.ts"]), ["uncleared-interval"]);
+    assert.equal(await client.stop(), 0);
+  });
+});
+
+test("a config with too many bindings, classes and flags is refused", (t) => {
+  const config = (classes, environments) =>
+    JSON.stringify({
+      migrations: [{ tag: "v1", new_sqlite_classes: Array.from({ length: classes }, (_, i) => `C${i}`) }],
+      env: Object.fromEntries(Array.from({ length: environments }, (_, i) => [`e${i}`, {}])),
+    });
+  const refuse = (text, why) => assertReported(capped(temporaryProject(t, { ...healthy, "bad/wrangler.json": text }), checkAll), why);
+  refuse(config(100_000, 0), /an environment has more than the limit of \d+ bindings/);
+  refuse(config(2000, 2000), /environments together have more than the limit of \d+ bindings/);
 });
 
 test("unreadable files and folders", (t) => {

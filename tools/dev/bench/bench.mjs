@@ -1,15 +1,16 @@
 // Prints the tables of docs/performance.md. tools/dev/bench/run starts it.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, cpSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { measureInTurns } from "./measure.mjs";
-import { withCallDepth, withMethods, withWorkers } from "./projects.mjs";
+import * as projects from "./projects.mjs";
 
 /** @typedef {import("./measure.mjs").Figures} Figures */
 
 const [binary, ...repositories] = process.argv.slice(2);
+const onlyGrowth = repositories[0] === "--growth";
 const scratch = mkdtempSync(join(tmpdir(), "durable-tidy-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 
@@ -90,26 +91,38 @@ function compareWithOxlint() {
   });
   const mean = (/** @type {number} */ i) => shares.reduce((all, share) => all * share[i], 1) ** (1 / shares.length);
   if (shares.length > 1) row("Geometric mean of the whole checks", "", "", ratios(mean(0), mean(1)), "");
-  const folder = generate(withMethods(3));
+  const folder = generate(projects.withMethods(3));
   const jobs = [check, oxlint].map((command) => ({ folder, command }));
   const [ours, theirs] = measureInTurns(jobs, scratch);
   compare("A one-file Worker", ours, theirs);
 }
 
+/** Whether the check passed a limit, so that its time is not that of the whole work. @param {import("./measure.mjs").Job} job */
+function isRefused({ folder, command: [program, ...args] }) {
+  return spawnSync(program, args, { cwd: folder, encoding: "utf8", maxBuffer: Infinity }).stdout.includes("the limit of");
+}
+
 function showScaling() {
-  startTable("Growth", "Before, ms", "After, ms", "Factor", "Memory factor");
+  startTable("Growth", "Before, ms", "After, ms", "Factor", "Memory factor", "Refused");
   for (const [title, make, size] of /** @type {const} */ ([
-    ["Workers", withWorkers, 100],
-    ["methods in one class", withMethods, 200],
-    ["nested calls", withCallDepth, 200],
+    ["Workers", projects.withWorkers, 100],
+    ["methods in one class", projects.withMethods, 200],
+    ["nested calls", projects.withCallDepth, 200],
+    ["environments", projects.withEnvironments, 2000],
+    ["files behind a barrel", projects.withBarrel, 3000],
+    ["methods that arm", projects.withArmingMethods, 500],
+    ["findings in one file", projects.withFindings, 200],
+    ["helpers in a bundle", projects.withBundledFramework, 500],
   ])) {
     const jobs = [size, 10 * size].map((count) => ({ folder: generate(make(count)), command: check }));
     const [small, large] = measureInTurns(jobs, scratch);
     const factors = ratios(large.wall / small.wall, large.processor / small.processor);
-    row(`${size} to ${10 * size} ${title}`, times(small), times(large), factors, ratios(large.megabytes / small.megabytes));
+    const refused = jobs.every(isRefused) ? "both" : isRefused(jobs[1]) ? "after" : "";
+    const memory = ratios(large.megabytes / small.megabytes);
+    row(`${size} to ${10 * size} ${title}`, times(small), times(large), factors, memory, refused);
   }
 }
 
 console.log("Times and their ratios are given as wall clock / processor.");
-compareWithOxlint();
+if (!onlyGrowth) compareWithOxlint();
 showScaling();

@@ -46,6 +46,8 @@ public:
     for (const Step* step : code.steps) {
       if ((step->reach() - quiet).empty())
         continue;
+      // The indentation of a deep chain of calls is most of the output.
+      code.effort->spend(Effort::perSearch + depth);
       const bool isRepeat = step->callee && !shown_.insert(step->callee).second;
       line(depth, concat(describe(*step), isRepeat ? " (as above)" : ""), step->at);
       if (step->callee && !isRepeat && step->timing != Timing::Handler)
@@ -103,9 +105,7 @@ void conclusions(Dump& dump, const DurableClass& type) {
                 timer->at);
 }
 
-} // namespace
-
-std::string dump(const Analysis& analysis, const DurableClass& type) {
+std::string dumpOnce(const Analysis& analysis, const DurableClass& type) {
   Dump dump(analysis);
   const Framework* framework = type.type().framework;
   dump.line(0,
@@ -116,7 +116,7 @@ std::string dump(const Analysis& analysis, const DurableClass& type) {
     dump.line(1, concat("hosted in ", environmentName(*hosting->environment)),
               hosting->worker->config->at(hosting->declared->span));
   if (!type.exceededLimit().empty())
-    dump.line(1, concat("not traced: past the limit of ", type.exceededLimit()), {});
+    dump.line(1, concat("not analysed: past the limit of ", type.exceededLimit()), {});
   for (const EntryPoint& entry : type.entries()) {
     if (entry.role == Role::Handler && (entry.code->effects - flowEffects).empty())
       continue;
@@ -125,6 +125,12 @@ std::string dump(const Analysis& analysis, const DurableClass& type) {
   }
   conclusions(dump, type);
   return std::move(dump.out);
+}
+
+} // namespace
+
+std::string dump(const Analysis& analysis, const DurableClass& type) {
+  return withinEffort([&] { return dumpOnce(analysis, type); });
 }
 
 } // namespace durable::output
