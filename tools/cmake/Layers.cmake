@@ -16,6 +16,8 @@ function(durable_own_code target)
                                            $<$<BOOL:${DURABLE_WERROR}>:-Werror>)
   # GCC takes each file of a unit for a header, in which a class must not use an unnamed namespace.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  # By default GCC spends a twentieth of its time collecting garbage, to save little memory.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=393216>)
 endfunction()
 
 # durable_layer(FOLDER [NEEDED...]): the static library durable_NAME, of every source file in the folder.
@@ -38,7 +40,7 @@ function(durable_skip_optimizing target)
   target_compile_options(${target} PRIVATE -O0)
 endfunction()
 
-# For code that runs once for each finding or message, where the last of the speed is not worth the build time.
+# For code that runs once for each file, finding or message, where the last of the speed is not worth its build time.
 function(durable_optimize_lightly target)
   if(NOT DURABLE_SANITIZE)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
