@@ -33,7 +33,7 @@ function projectWithCompilerCache(t) {
     CMAKE_CXX_COMPILER_LAUNCHER: "ccache",
     DURABLE_WERROR: /^DURABLE_WERROR:BOOL=(.*)$/m.exec(readFileSync(join(buildFolder, "CMakeCache.txt"), "utf8"))[1],
   });
-  // A miss is no fault, but it explains a run that takes minutes.
+  // CMake's own probes always miss. More than a few explain a run that takes minutes.
   const reportMisses = () => t.diagnostic(`compiled afresh: ${readFileSync(log, "utf8").match(/^cache_miss$/gm)?.length ?? 0} units`);
   return { project, reportMisses };
 }
