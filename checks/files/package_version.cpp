@@ -87,6 +87,19 @@ bool isCatalogFileName(std::string_view name) {
   return std::ranges::find(catalogFileNames, name) != catalogFileNames.end();
 }
 
+OwnPackage ownPackageIn(std::string_view wanted, std::string_view package) {
+  llvm::StringRef text = wanted;
+  const bool isInWorkspace = text.consume_front("workspace:");
+  if (wanted.ends_with(".tgz") || wanted.ends_with(".tar.gz"))
+    return {};
+  if (text.consume_front("file:") || text.consume_front("link:") || text.consume_front("portal:") ||
+      std::string_view(text).starts_with('.'))
+    return {.path = text};
+  if (!isInWorkspace)
+    return {};
+  return {.name = text.contains('@') ? std::string_view(text.rsplit('@').first) : package};
+}
+
 Version findPackageVersion(Files& files, std::string_view folder, std::string_view package,
                            const std::function<std::string(std::string_view)>& workspaceFolder) {
   const auto versionIn = [&](std::string_view home) {
@@ -102,17 +115,13 @@ Version findPackageVersion(Files& files, std::string_view folder, std::string_vi
       return Version::lowestIn(files.json(path)["version"].text);
 
   const Wanted wanted = findWanted(files, folder, package).value_or(Wanted{"*", folder});
-  llvm::StringRef text = wanted.text;
-  const bool isInWorkspace = text.consume_front("workspace:");
-  const bool isPath = text.consume_front("file:") || text.consume_front("link:") ||
-                      text.consume_front("portal:") || std::string_view(text).starts_with('.');
-  if (const std::string home = paths::join(wanted.folder, text); isPath && files.isFolder(home))
-    return versionIn(home);
-  if (!isInWorkspace && !isOneOf(text, {"*", ""}))
-    return versionFetched(text);
-  const bool isRenamed = text.contains('@');
-  const std::string home = workspaceFolder(isRenamed ? std::string_view(text.rsplit('@').first) : package);
-  return home.empty() ? Version::lowestIn(text) : versionIn(home);
+  const OwnPackage own = ownPackageIn(wanted.text, package);
+  if (!own.path.empty())
+    return versionIn(paths::join(wanted.folder, own.path));
+  if (own.name.empty() && !isOneOf(wanted.text, {"*", ""}))
+    return versionFetched(wanted.text);
+  const std::string home = workspaceFolder(own.name.empty() ? package : own.name);
+  return home.empty() ? Version::lowestIn(llvm::StringRef(wanted.text).split(':').second) : versionIn(home);
 }
 
 } // namespace durable

@@ -1,35 +1,45 @@
 #pragma once
 
-#include "checks/platform/version.h"
 #include "checks/files/files.h"
+#include "checks/platform/version.h"
 
 #include <map>
 
 namespace durable {
 
-/// Finds the source file that an import specifier means. Safe to share between threads.
+/// Finds the source file that an import specifier means, as docs/resolution.md describes. Safe to share
+/// between threads.
 class Resolver {
 public:
-  /// Wrangler's `alias`, for the files below `folder`.
-  struct Alias {
+  /// What a Worker's config tells its bundler.
+  struct Bundling {
+    /// The config's folder.
     std::string folder;
-    std::string specifier;
-    std::string target;
+    /// Wrangler's `alias`, as written.
+    std::map<std::string, std::string, std::less<>> aliases;
+    /// The paths that the environments' `tsconfig` names.
+    std::vector<std::string> tsconfigs;
 
-    bool operator==(const Alias&) const = default;
+    bool operator==(const Bundling&) const = default;
   };
 
-  explicit Resolver(Files& files) : files_(files) {}
+  explicit Resolver(Files& files);
+  ~Resolver();
 
-  /// Call before any lookup, and again whenever these, the files that exist or a JSON file have changed.
-  /// Returns whether all the answers given so far still hold.
-  bool configure(std::vector<std::string> manifests, std::vector<Alias> aliases);
-  const std::vector<Alias>& aliases() const { return aliases_; }
+  /// Call before any lookup, and again whenever these, the files that exist, a JSON file or a catalog have
+  /// changed. Returns whether all the answers given so far still hold.
+  bool configure(std::vector<std::string> manifests, std::vector<Bundling> bundlings);
+  const std::vector<Bundling>& bundlings() const { return bundlings_; }
 
   /// Null for a package outside the repository, or one that has a model.
   const ir::Module* resolve(const ir::Module& importer, std::string_view specifier);
   /// The same, as a path, without parsing the file. Empty if there is none.
   const std::string& locate(const std::string& importer, std::string_view specifier);
+  /// The path of an imported JSON file, or nothing.
+  std::string locateJson(const std::string& importer, std::string_view specifier);
+  /// Why the project's own code was not found, as a clause such as "no such file exists". Empty for what
+  /// resolves, and for an outside package, a built-in module or a file that is not code.
+  std::string whyUnresolved(const std::string& importer, std::string_view specifier);
   /// The script at `path`, trying the extensions and index files that bundlers try.
   std::string scriptAt(const std::string& path);
   /// The installed version, else the lowest that the nearest manifest allows.
@@ -37,24 +47,28 @@ public:
 
   Files& files() { return files_; }
 
+  /// At most one member is set.
+  struct Answer {
+    std::string script;
+    std::string json;
+    std::string why;
+
+    bool operator==(const Answer&) const = default;
+  };
+
 private:
-  Version searchVersion(std::string_view folder, std::string_view package);
-  std::string search(std::string_view folder, std::string_view specifier);
-  std::string nearest(std::string_view folder, std::initializer_list<std::string_view> names);
-  std::string throughTsconfig(const std::string& first, std::string_view specifier);
-  std::string throughMap(const config::Value& map, std::string_view folder, std::string_view key);
-  std::string throughTarget(const config::Value& target, std::string_view folder, std::string_view star);
-  std::string inWorkspace(std::string_view importerFolder, std::string_view specifier);
-  std::string workspaceFolder(std::string_view importerFolder, std::string_view package);
-  std::string sourceOf(std::string_view folder, std::string_view built);
+  struct State;
+
+  const std::string& realFolderOf(const std::string& importer);
+  const Answer& answerFor(const std::string& importer, std::string_view specifier);
+  Answer search(const std::string& importer, std::string_view specifier);
+  Version searchVersion(const std::string& importer, std::string_view package);
 
   Files& files_;
-  std::vector<std::string> manifests_;
-  std::vector<Alias> aliases_;
-  std::optional<std::once_flag> indexed_;
-  std::multimap<std::string, std::string, std::less<>> workspace_;
-  /// Both by folder and name, with a line break between.
-  OnceMap<std::string> located_;
+  std::vector<Bundling> bundlings_;
+  std::unique_ptr<State> state_;
+  /// Both by importer and name, with a null character between.
+  OnceMap<Answer> answers_;
   OnceMap<Version> versions_;
 };
 

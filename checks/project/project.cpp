@@ -21,6 +21,21 @@ std::string configPreferredTo(const std::string& path, const std::vector<std::st
   return "";
 }
 
+/// `alias` holds only at the top level, and environments inherit `tsconfig`.
+Resolver::Bundling bundlingOf(const Worker& worker) {
+  const config::Value& root = worker.config->document.root;
+  Resolver::Bundling bundling{std::string(worker.folder())};
+  for (const config::Value& alias : root["alias"].items)
+    if (!alias.text.empty())
+      bundling.aliases[alias.key] = alias.text;
+  for (const config::Environment* environment : worker.environments) {
+    const config::Value& own = (*environment->table)["tsconfig"];
+    if (const std::string& path = (own ? own : root["tsconfig"]).text; !path.empty())
+      bundling.tsconfigs.push_back(paths::join(worker.folder(), path));
+  }
+  return bundling;
+}
+
 } // namespace
 
 Project::Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options)
@@ -106,7 +121,7 @@ void Project::readConfigs() {
   configs.insert(configs.end(), scripted.configs.begin(), scripted.configs.end());
 
   BindingNames bindings;
-  std::vector<Resolver::Alias> aliases;
+  std::vector<Resolver::Bundling> bundlings;
   for (const auto& read : configs) {
     std::vector<const config::Environment*> judged;
     for (const config::Environment& environment : read->environments) {
@@ -121,8 +136,7 @@ void Project::readConfigs() {
     if (judged.empty() && !read->document.error)
       continue;
     Worker& worker = workers_.emplace_back(Worker{read, judged});
-    for (const config::Value& alias : worker.config->document.root["alias"].items)
-      aliases.push_back({std::string(worker.folder()), alias.key, paths::join(worker.folder(), alias.text)});
+    bundlings.push_back(bundlingOf(worker));
     for (const config::Environment* environment : judged)
       for (const config::HostedClass& declared : environment->classes)
         worker.hostings.push_back({&worker, environment, &declared});
@@ -131,7 +145,7 @@ void Project::readConfigs() {
     std::erase_if(ignoredConfigs_, [&](const IgnoredConfig& it) {
       return std::ranges::count(workers_, it.preferred, &Worker::path) == 0;
     });
-  cache_.configure(std::move(bindings), std::move(aliases));
+  cache_.configure(std::move(bindings), std::move(bundlings));
 }
 
 bool Project::isNamed(std::string_view path) const {

@@ -77,7 +77,7 @@ const Inventory& ProjectCache::inventory(const ProjectOptions& options) {
   if (files_.nameThrough(spellings))
     lookups_.dropAll();
   // Configs that are code resolve their imports before `configure` is called.
-  if (!resolver_.configure(inventory_.manifests, resolver_.aliases()))
+  if (!resolver_.configure(inventory_.manifests, resolver_.bundlings()))
     lookups_.dropAll();
   return inventory_;
 }
@@ -94,10 +94,10 @@ ProjectCache::configs(const std::vector<std::string>& paths, unsigned threads) {
   return configs;
 }
 
-void ProjectCache::configure(BindingNames bindings, std::vector<Resolver::Alias> aliases) {
+void ProjectCache::configure(BindingNames bindings, std::vector<Resolver::Bundling> bundlings) {
   bool meansTheSame = bindings.objects == bindings_.objects && bindings.versions == bindings_.versions;
-  if (aliases != resolver_.aliases())
-    meansTheSame &= resolver_.configure(inventory_.manifests, std::move(aliases));
+  if (bundlings != resolver_.bundlings())
+    meansTheSame &= resolver_.configure(inventory_.manifests, std::move(bundlings));
   if (meansTheSame)
     return;
   lookups_.dropAll();

@@ -51,10 +51,14 @@ Value Tracer::evaluate(const ir::Node& node) {
   case Node::Call:
   case Node::New: return call(node);
   case Node::TaggedTemplate: return taggedTemplate(node);
-  case Node::Import:
-    return node[0].kind == Node::String
-               ? values_.join(imported(module(), node[0].text, "*"), values_.ofStep(Kind::Pending, nullptr))
+  case Node::Import: {
+    // A template with nothing put in is a plain string.
+    const ir::Node& name =
+        node[0].kind == Node::Template && node[0].operands.size() == 1 ? node[0][0] : node[0];
+    return name.kind == Node::String
+               ? values_.join(imported(module(), name.text, "*"), values_.ofStep(Kind::Pending, nullptr))
                : Value::unknown(Source::Unresolved);
+  }
   case Node::Await: return await(evaluate(node[0]), here(node));
   case Node::Unary: return unary(node);
   case Node::Binary: {
