@@ -87,8 +87,10 @@ Assignment assignmentOf(const Token& column, Tokens expression) {
   Assignment assignment{column.text};
   for (const Token& token : expression)
     assignment.expression += token.text;
-  if (expression.size() == 1)
+  if (expression.size() == 1) {
     assignment.parameter = expression[0].parameter;
+    assignment.isString = expression[0].isString;
+  }
   return assignment;
 }
 
@@ -151,10 +153,15 @@ Statement statementOf(Tokens tokens) {
     statement.table = tableAt(after(rest, {"from"}));
   } else {
     statement.verb = Verb::Schema;
+    statement.failsIfRepeated = after(rest, {"if"}).empty();
   }
+  statement.overwrites = !after(tokens, {"update", "replace"}).empty();
   const Tokens condition = after(rest, {"where"});
   statement.hasWhere = !condition.empty();
   statement.comparesBySize = comparesBySize(condition);
+  for (const Token& token : condition)
+    if (!token.isString && !token.text.empty() && isNameCharacter(token.text[0]))
+      statement.conditionNames.push_back(token.text);
   for (const Tokens item : items(after(rest, {"set"}), 0))
     if (item.size() > 2)
       statement.assignments.push_back(assignmentOf(item[0], item.subspan(2)));

@@ -17,6 +17,8 @@ struct Assignment {
   std::string expression;
   /// Which bound parameter the expression is, or -1.
   int parameter = -1;
+  /// It is one string, whose contents `expression` holds as they are.
+  bool isString = false;
 };
 
 struct Statement {
@@ -28,11 +30,17 @@ struct Statement {
   std::vector<std::string> strings;
   /// `OR IGNORE`, `OR REPLACE`, `REPLACE INTO` or `ON CONFLICT`.
   bool handlesConflict = false;
+  /// An `UPDATE`, a `REPLACE`, or an `INSERT` that may turn into one.
+  bool overwrites = false;
   /// `INSERT ... SELECT`: what it adds depends on what is stored.
   bool copiesRows = false;
   bool hasWhere = false;
   /// Its `WHERE` has a `<` or a `>`.
   bool comparesBySize = false;
+  /// The names in its `WHERE`, keywords included.
+  std::vector<std::string> conditionNames;
+  /// An `ALTER`, or a `CREATE` or `DROP` with no `IF`.
+  bool failsIfRepeated = false;
 };
 
 std::vector<Statement> parse(std::string_view text);

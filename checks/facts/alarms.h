@@ -2,7 +2,7 @@
 
 #include "checks/facts/jobs.h"
 
-/// Alarms that set themselves again, and alarms that start-up sets.
+/// When alarms fire, and which handlers set them.
 namespace durable {
 
 /// The delay of an arm, in milliseconds, as far as it is known.
@@ -18,6 +18,8 @@ struct Delay {
   std::string describe() const;
 };
 Delay delayOf(const DurableClass& type, const Step& arm);
+/// The same for a time that is kept for a later arm.
+Delay delayUntil(const DurableClass& type, const Value& time);
 
 /// Whether the arm is given a duration, or seconds since the epoch.
 bool isInThePast(const Step& arm);
@@ -27,30 +29,16 @@ std::vector<const Step*> rawArms(const DurableClass& type);
 /// The arms that go round a framework which owns the alarm.
 std::vector<const Step*> displacingArms(const DurableClass& type);
 
-/// The arms by which a handler wakes itself again.
-std::vector<Occurrence> reArmsOf(const DurableClass& type, const EntryPoint& handler);
+/// Whether the arm wakes the handler once.
+bool wakes(const DurableClass& type, const Step& arm, const EntryPoint& handler);
 
-struct EndlessChain {
-  enum class Cause : uint8_t { EveryPath, IdlenessOnlySlows, Spins };
-
-  Cause cause;
-  Occurrence reArm;
-  /// The period while there is nothing to do.
-  std::optional<double> period;
-  /// The first arm. Empty if nothing in view sets one.
-  Occurrence start;
+/// An arm by which a handler wakes itself again.
+struct ReArm : Occurrence {
+  /// Where the path turns off because something failed. Empty if it is also taken when all goes well.
+  Location failure;
 };
-std::vector<EndlessChain> endlessChains(const DurableClass& type);
 
-struct StartUpArm {
-  enum class Cause : uint8_t { Unchecked, TreatsDueAsAbsent, AddsSchedule };
-
-  Cause cause;
-  Occurrence arm;
-};
-/// The arms at start-up that displace a pending alarm or pile up. `hibernationMs` is how long an object
-/// stays awake after a wake.
-std::vector<StartUpArm> startUpArms(const DurableClass& type, double hibernationMs);
+const std::vector<ReArm>& reArmsOf(const DurableClass& type, const EntryPoint& handler);
 
 /// Whether `deleteAll()` also deletes the alarm wherever the class is deployed.
 bool wipeDeletesAlarm(const DurableClass& type);

@@ -1,7 +1,8 @@
 #include "checks/facts/backoff.h"
 
 #include "checks/facts/alarms.h"
-#include "checks/facts/guards.h"
+#include "checks/facts/hosting.h"
+#include "checks/facts/tries.h"
 
 namespace durable {
 namespace {
@@ -9,22 +10,14 @@ namespace {
 using Kind = Atom::Kind;
 using Cause = BackoffReset::Cause;
 
-constexpr Effects changes{Effect::Write, Effect::Assign, Effect::Delete};
-
 /// What the step puts in the counter. Unset if it leaves the counter alone.
 Value valueGiven(const Step& step, const Place& counter) {
-  if (!step.place || !step.place->sharesKeyWith(counter) || step.place->key != counter.key)
-    return {};
   static const Atom zero{Kind::Number};
-  if (step.is(Effect::Delete))
+  const std::optional<Change> change =
+      step.place && step.place->key == counter.key ? changeBy(step, counter) : std::nullopt;
+  if (change && step.is(Effect::Delete))
     return step.has(Trait::UsesSql) && !counter.member.empty() ? Value() : Value{&zero, 1};
-  if (step.place->member == counter.member)
-    return step.value;
-  const Atom* record = step.place->member.empty() && !step.value.open && step.value.count == 1
-                           ? step.value.find(Kind::Object)
-                           : nullptr;
-  const Value* slot = record ? record->object->slot(counter.member) : nullptr;
-  return slot ? *slot : Value();
+  return change && change->kind != Change::Kind::Add ? change->value : Value();
 }
 
 /// A count of zero, or a number that can only be the first of a series of delays in milliseconds.
@@ -41,13 +34,32 @@ bool isAdvance(const Value& value) {
          !value.string().empty() || (value.has(Kind::Boolean) && value.truth() == true);
 }
 
-/// The deployed version against a remembered one, directly or through a helper that answers yes or no.
-bool comparesVersions(const Guard& guard) {
-  return guard.anyTest([](const Comparison& test, bool) {
-    const Sources sources = test.left.origins.sources | test.right.origins.sources;
-    return (!test.operation.empty() || test.left.has(Kind::Boolean)) && sources.has(Source::Version) &&
-           sources.hasAny({Source::Stored, Source::Field}) && !sources.has(Source::Remote);
+/// The deployed version against a remembered one. A variable that is only ever stored and compared, and is
+/// given no value in the config, is set by the deploy.
+bool comparesVersions(const DurableClass& type, const Guard& guard) {
+  const auto isVersion = [&](const Value& value) {
+    const Atom* variable = value.find(Kind::Binding);
+    return value.origins.has(Source::Version) ||
+           (variable && std::ranges::none_of(type.hostings, [&](const Hosting* it) {
+              return static_cast<bool>((*it->environment->table)["vars"][variable->text]);
+            }));
+  };
+  return guard.anyTest([&](const Comparison& test, bool) {
+    return test.operation == "==" && (isVersion(test.left) || isVersion(test.right)) &&
+           test.sources().hasAny({Source::Stored, Source::Field}) && !test.sources().has(Source::Remote);
   });
+}
+
+/// The comparison of versions that decides whether the guarded code runs, unless a stored count limits that.
+const Guard* unlimitedVersionCheck(const DurableClass& type, const Guard* guards) {
+  const Guard* check = nullptr;
+  for (const Guard* guard = guards; guard; guard = guard->outer) {
+    if (guard->form == Guard::Form::Enclosing && comparesAmount(type, *guard) &&
+        guard->condition.origins.has(Source::Stored))
+      return nullptr;
+    check = !check && comparesVersions(type, *guard) ? guard : check;
+  }
+  return check;
 }
 
 class CounterJudge {
@@ -56,23 +68,42 @@ public:
       : type_(type), reArm_(reArm), counter_(counter), increment_(increment) {}
 
   void addTo(std::vector<BackoffReset>& found) const {
-    const Search resets{changes, [&](const Step& step) { return isFresh(valueGiven(step, counter_)); }};
+    const Search resets{stateChanges, [&](const Step& step) { return isFresh(valueGiven(step, counter_)); }};
     for (const EntryPoint* entry : {&type_.startUp(), reArm_.entry})
       for (const Path& path : findAll(stepsOf(*entry->code), resets))
         if (const std::optional<Cause> cause = judge(*entry, path))
-          found.push_back({*cause, {entry, path}, &counter_, increment_.back(), reArm_});
+          found.push_back(
+              {*cause, {entry, path}, sourceOfValue(path).at, &counter_, increment_.back(), reArm_});
+    if (const Location at = resetBeforeIncrement())
+      found.push_back(
+          {Cause::NewVersion, {reArm_.entry, increment_}, at, &counter_, increment_.back(), reArm_});
   }
 
 private:
+  /// `changed ? 0 : stored.count` resets the count, although what stores the result comes later.
+  Location resetBeforeIncrement() const {
+    Location at;
+    forEachTermOf(valueGiven(*increment_.back(), counter_), [&](const Term& term) {
+      const Value& given = term.kind == Term::Kind::Overwrite ? term.right : term.left;
+      const Value* member = given.option(counter_.member);
+      const Guard* check = term.kind != Term::Kind::Variable &&
+                                   (member ? *member : given).greatest() == 0.0 &&
+                                   isFresh(member ? *member : given)
+                               ? unlimitedVersionCheck(type_, term.guards)
+                               : nullptr;
+      at = check && check == term.guards ? check->at : at;
+    });
+    return at;
+  }
+
   std::optional<Cause> judge(const EntryPoint& entry, const Path& reset) const {
-    if (findGuard(reset, comparesVersions)) {
+    if (findGuard(reset, [&](const Guard& guard) { return comparesVersions(type_, guard); })) {
       const bool isLimited = findGuard(reset, [&](const Guard& guard) {
-        return guard.form == Guard::Form::Enclosing && comparesAmount(type_, guard, {Source::Stored});
+        return guard.form == Guard::Form::Enclosing && comparesAmount(type_, guard) &&
+               guard.condition.origins.has(Source::Stored);
       });
       return isLimited ? std::nullopt : std::optional(Cause::NewVersion);
     }
-    if (reset.back()->has(Trait::Implied))
-      return std::nullopt;
     if (entry.role == Role::StartUp) {
       // A field's initial value is only a placeholder until it is loaded.
       const bool isBlind =
@@ -81,13 +112,15 @@ private:
           });
       return isBlind ? std::optional(Cause::EveryWake) : std::nullopt;
     }
+    if (followsOwnRevival(reset))
+      return advancesWork(reset, stepsAround(reset)) ? std::nullopt : std::optional(Cause::AfterCleanPass);
     if (hasOwnCondition(reset) ||
         std::ranges::any_of(reset, [](const Step* step) { return step->loop != nullptr; }))
       return std::nullopt;
     const std::vector<const Step*> after = stepsAfter(reset);
     const auto isIncrement = [&](const Step& step) { return step.at == increment_.back()->at; };
     const bool failureFollows =
-        !findFirst(after, {changes, isIncrement}).empty() &&
+        !findFirst(after, {stateChanges, isIncrement}).empty() &&
         !findFirst(after, {{Effect::Remote},
                            anyStep,
                            [](const Step& step) { return step.isWaitedFor() && !step.isInCatch(); }})
@@ -98,12 +131,29 @@ private:
     // A count of revivals, raised before the attempt, is spent for nothing if one clean pass zeroes it.
     std::vector<const Step*> round = stepsBefore(reset);
     const bool countsRevivals =
-        !findGuard(increment_, isFailureGuard) && !findFirst(round, {changes, isIncrement}).empty();
+        !failureOn(type_, increment_) && !findFirst(round, {stateChanges, isIncrement}).empty();
     round.insert(round.end(), after.begin(), after.end());
     const bool goesOn =
         findFirst(round, {{Effect::Disarm}}).empty() && !findFirst(after, {{Effect::Arm}}).empty();
     return countsRevivals && goesOn && !advancesWork(reset, round) ? std::optional(Cause::AfterCleanPass)
                                                                    : std::nullopt;
+  }
+
+  /// All that the reset waits for is a flag in memory, which the run that counted a revival raises itself.
+  bool followsOwnRevival(const Path& reset) const {
+    const auto isRaisedByRevival = [&](const Place* flag) {
+      const auto raises = [&](const Step& it) { return it.place == flag && it.value.truth() == true; };
+      return !findFirst(stepsAfter(increment_),
+                        Paths::in(type_, Scenario::Succeeding).within({{Effect::Assign}, raises}))
+                  .empty();
+    };
+    const Guard* own = reset.back()->guards ? reset.back()->guards : reset.front()->guards;
+    if (!own || own->form != Guard::Form::Enclosing || failureOn(type_, increment_) ||
+        comparesAmount(type_, *own))
+      return false;
+    const Places flags = own->condition.origins.places();
+    return std::ranges::none_of(flags, [&](const Place* it) { return type_.isDurable(*it); }) &&
+           !own->condition.origins.has(Source::Counted) && std::ranges::any_of(flags, isRaisedByRevival);
   }
 
   /// A condition on stored state or on a result that the increment does not share, such as "no work remains".
@@ -112,7 +162,7 @@ private:
              const bool isShared = findGuard(increment_, [&](const Guard& other) {
                return other.at == guard.at && other.holds == guard.holds;
              });
-             return !isShared && guard.condition.count > 0 && mayEndChain(type_, guard) &&
+             return !isShared && !guard.testsFailure() && mayEndChain(type_, guard) &&
                     !guard.condition.origins.hasAny({Source::Remote, Source::Failure});
            }) != nullptr;
   }
@@ -142,7 +192,7 @@ private:
       return step.is(Effect::Assign) ? isAdvance(step.value) || step.name.empty()
                                      : !step.place->sharesKeyWith(counter_) && !step.value.has(Kind::Time);
     };
-    return inSameWrite || !findFirst(steps, {changes, advances}).empty();
+    return inSameWrite || !findFirst(steps, {stateChanges, advances}).empty();
   }
 
   const DurableClass& type_;
@@ -155,10 +205,11 @@ std::vector<BackoffReset> findResets(const DurableClass& type) {
   std::vector<BackoffReset> found;
   for (const EntryPoint& handler : type.entries()) {
     std::set<const Place*> judged;
-    for (const Occurrence& reArm : handler.isWake() ? reArmsOf(type, handler) : std::vector<Occurrence>()) {
+    for (const ReArm& reArm : handler.isWake() ? reArmsOf(type, handler) : std::vector<ReArm>()) {
       std::vector<const Place*> consulted = type.placesBehind(reArm.step().value.origins);
       findGuard(reArm.path, [&](const Guard& guard) {
-        if (findGuard(reArm.path, isFailureGuard) && comparesAmount(type, guard, {Source::Stored}))
+        if (reArm.failure && comparesAmount(type, guard) &&
+            type.sourcesBehind(guard.condition.origins).has(Source::Stored))
           std::ranges::copy(type.placesBehind(guard.condition.origins), std::back_inserter(consulted));
         return false;
       });
@@ -167,7 +218,7 @@ std::vector<BackoffReset> findResets(const DurableClass& type) {
           continue;
         const Path increment =
             findFirst(stepsOf(*handler.code),
-                      {changes, [&](const Step& step) {
+                      {stateChanges, [&](const Step& step) {
                          const Value given = valueGiven(step, *counter);
                          return given.origins.has(Source::Incremented) && !given.has(Kind::Object) &&
                                 std::ranges::count(type.placesBehind(given.origins), counter) > 0;

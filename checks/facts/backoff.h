@@ -10,6 +10,8 @@ struct BackoffReset {
 
   Cause cause;
   Occurrence reset;
+  /// Where the fresh value is chosen.
+  Location at;
   const Place* counter;
   const Step* increment;
   /// The arm whose delay or whose limit depends on the count.

@@ -43,6 +43,10 @@ const std::set<const ir::Module*>& DurableClass::modules() const {
   return tracer_->modulesUsed();
 }
 
+const std::vector<Gap>& DurableClass::gaps() const {
+  return tracer_->gaps();
+}
+
 std::string_view DurableClass::exceededLimit() const {
   const std::string_view ofTracing = tracer_->exceededLimit();
   return ofTracing.empty() && effort_.hasGivenUp() ? Effort::limitName : ofTracing;
@@ -88,9 +92,10 @@ std::optional<Role> DurableClass::roleOf(const ir::Member& member) const {
       (hasHooks && (isOneOf(name, {"onMessage", "onClose"}) || name.starts_with("onWebSocket"))))
     return Role::Socket;
   const bool looksLikeHook = name.size() > 2 && name.starts_with("on") && name[2] >= 'A' && name[2] <= 'Z';
-  if (hasHooks && member.visibility != ir::Visibility::Private &&
-      (looksLikeHook || member.visibility == ir::Visibility::Protected))
+  if (hasHooks && member.visibility != ir::Visibility::Private && looksLikeHook)
     return Role::Hook;
+  if (hasHooks && member.visibility == ir::Visibility::Protected)
+    return Role::Overridable;
   // A class with no base has no RPC. One without `fetch` is a sketch, and is given the benefit of the doubt.
   const bool hasRpc = framework || type_.opaque || !type_.find("fetch").member;
   if (hasRpc && member.visibility == ir::Visibility::Public)
@@ -117,6 +122,14 @@ void DurableClass::traceEntries() {
         if (const std::optional<Role> role = roleOf(member))
           add(*role, member.name);
 
+  // A hook may also be put in place as the object starts.
+  for (const Step* assignment : tracer_->functionsPutInFields())
+    if (const Step& step = *assignment; !type_.find(step.name).member)
+      if (const std::optional<Role> role = roleOf({.name = step.name, .visibility = ir::Visibility::Private}))
+        if (const Activation* code = tracer_->enter(step.name);
+            code && entryPositions_.emplace(step.name, entries_.size()).second)
+          entries_.push_back({*role, step.name, code, code->location()});
+
   // A scheduled callback may be private, and may schedule others.
   for (size_t known = ~size_t{0}; known != tracer_->scheduledNames().size();) {
     const std::set<std::string_view> names = tracer_->scheduledNames();
@@ -124,7 +137,8 @@ void DurableClass::traceEntries() {
     for (const std::string_view name : names) {
       if (const auto found = entryPositions_.find(name); found == entryPositions_.end())
         add(Role::Scheduled, name);
-      else if (Role& role = entries_[found->second].role; role == Role::Rpc || role == Role::Hook)
+      else if (Role& role = entries_[found->second].role;
+               role == Role::Rpc || role == Role::Hook || role == Role::Overridable)
         role = Role::Scheduled;
     }
     tracer_->finish();
@@ -149,8 +163,9 @@ void DurableClass::index() {
       if (!step->has(Trait::Recursive))
         callSites_[step->callee->function].insert(step->at);
       if (step->timing == Timing::Handler)
-        entries_.push_back(
-            {Role::Handler, step->name.empty() ? step->callee->name() : step->name, step->callee, step->at});
+        entries_.push_back({Role::Handler, step->name.empty() ? step->callee->name() : step->name,
+                            step->callee, step->at, false,
+                            step->argument(0).string().starts_with('/') ? step->argument(0).string() : ""});
       if (seen.insert(step->callee).second)
         queue.push_back(step->callee);
     }
@@ -213,6 +228,12 @@ Occurrence DurableClass::occurrence(const Step& step) const {
   return all.empty() ? Occurrence() : std::move(all.front());
 }
 
+const std::vector<const Step*>& DurableClass::callersOf(const Activation& code) const {
+  static const std::vector<const Step*> none;
+  const auto found = callers_.find(&code);
+  return found == callers_.end() ? none : found->second;
+}
+
 const Step& DurableClass::siteOf(const Path& path) const {
   size_t depth = path.size() - 1;
   for (size_t inner = depth; inner > 0; --inner) {
@@ -233,8 +254,7 @@ void DurableClass::followFields(Origins origins, Sources& sources, std::vector<c
         places.push_back(place);
   };
   add(origins);
-  constexpr size_t mostPlaces = 64;
-  for (size_t i = 0; i < std::min(places.size(), mostPlaces); ++i) {
+  for (size_t i = 0; i < places.size(); ++i) {
     const Place& place = *places[i];
     const auto assigned = assignments_.find({place.owner, place.key});
     if (place.isStored() || assigned == assignments_.end())

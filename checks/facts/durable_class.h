@@ -23,6 +23,8 @@ enum class Role : uint8_t {
   Socket,
   /// Another hook of a framework.
   Hook,
+  /// A protected method, which a base class may or may not call.
+  Overridable,
   /// A closure left for other code to call.
   Handler,
 };
@@ -34,8 +36,11 @@ struct EntryPoint {
   Location at;
   /// Other code of the class calls it too, so it may be a helper that merely is not private.
   bool alsoCalledInside = false;
+  std::string_view route;
 
   bool isWake() const { return role == Role::Alarm || role == Role::Scheduled; }
+  /// A callback that a router was given for a path.
+  bool isRoute() const { return role == Role::Handler && !route.empty(); }
   /// Someone outside the object asks for it.
   bool servesCaller() const { return role >= Role::Request; }
 };
@@ -69,6 +74,7 @@ public:
   void startRun();
   /// Starts a piece of work within a run, such as a check or a graph, with a fresh count.
   void startWork() const;
+  const std::vector<Gap>& gaps() const;
   /// Where it is deployed. Empty if no config names it.
   std::vector<const Hosting*> hostings;
 
@@ -86,6 +92,7 @@ public:
   std::vector<Occurrence> occurrences(const Step& step, const StepFilter& follow = startsNow) const;
   /// The shortest of those, following timers too.
   Occurrence occurrence(const Step& step) const;
+  const std::vector<const Step*>& callersOf(const Activation& code) const;
 
   /// The step of the path to blame: its last, unless that is in a helper with other callers too.
   const Step& siteOf(const Path& path) const;

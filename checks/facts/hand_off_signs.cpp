@@ -1,5 +1,6 @@
 #include "checks/facts/hand_off_signs.h"
 
+#include "checks/facts/cells.h"
 #include "checks/platform/vocabulary.h"
 
 namespace durable {
@@ -7,14 +8,37 @@ namespace {
 
 constexpr Effects storageEffects = durableWrites | Effects{Effect::Read};
 
-bool changesPlace(std::span<const Step* const> steps, const Place& place) {
-  return !findFirst(steps, {durableWrites | Effects{Effect::Assign},
-                            [&](const Step& step) {
-                              return step.place && step.place->sharesKeyWith(place) &&
-                                     !step.place->key.empty();
-                            },
-                            anyStep})
-              .empty();
+/// The first cell of the write that the job then gives another value, or takes away.
+JobRecord recordIn(const Step& write, const std::vector<Path>& later) {
+  if (!write.place || write.place->key.empty() || write.has(Trait::Unclear) || write.has(Trait::OnShortLived))
+    return {};
+  JobRecord input;
+  for (const auto& [name, value] : partsWrittenBy(write)) {
+    const Place cell = memberOf(*write.place, name);
+    const Atom* mark = value.constant();
+    const bool isMark =
+        mark && (mark->isExactString() || mark->kind == Atom::Kind::Number ||
+                 (mark->kind == Atom::Kind::Boolean && (mark->number != 0 || write.is(Effect::Write))));
+    const bool isInput =
+        write.is(Effect::Write) && value.origins.has(Source::Input) && !value.origins.has(Source::Extended);
+    for (const Path& path : later) {
+      const std::optional<Change> change = path.back()->at == write.at && path.back()->owner == write.owner
+                                               ? std::nullopt
+                                               : changeBy(*path.back(), cell);
+      if (!change || change->step->has(Trait::Appends) || change->value.origins.has(Source::Extended))
+        continue;
+      const bool isOtherMark = change->value.count > 0 && !change->value.open &&
+                               change->value.first->isData() &&
+                               std::ranges::count(change->value.atoms(), mark ? *mark : Atom{}) == 0;
+      if (isMark && (change->step->is(Effect::Delete) || isOtherMark))
+        return {&write, true, cell};
+      if (isInput && !input &&
+          (change->kind == Change::Kind::Clear || change->step->place->key == cell.key) &&
+          change->kind != Change::Kind::Increment)
+        input = {&write, false, cell};
+    }
+  }
+  return input;
 }
 
 } // namespace
@@ -49,6 +73,8 @@ const Step* answerWith(const std::vector<const Step*>& answers, const std::funct
 }
 
 bool isNamed(const Occurrence& occurrence, bool (*names)(std::string_view)) {
+  if (const std::string_view route = occurrence.entry->route; !route.empty())
+    return names(route.substr(route.rfind('/')));
   if (occurrence.entry->role != Role::Request)
     return occurrence.entry->role == Role::Rpc && names(occurrence.entry->name);
   const bool byHandler = occurrence.path.size() > 1 && names(occurrence.path[1]->owner->name());
@@ -60,31 +86,44 @@ bool isNamed(const Occurrence& occurrence, bool (*names)(std::string_view)) {
          });
 }
 
-bool marksBusy(const Step& write) {
-  if (!write.place || write.place->key.empty() || write.has(Trait::Unclear))
-    return false;
-  if (write.value.has(Atom::Kind::Boolean) && write.value.truth() == true)
-    return vocabulary::namesBusyFlag(write.place->name());
-  return write.is(Effect::Write) ? write.value.origins.has(Source::BusyWord)
-                                 : vocabulary::isBusyStatus(write.value.string());
+JobRecord recordOf(const Path& path, std::span<const Step* const> started, const Job& job) {
+  constexpr Effects writes{Effect::Write, Effect::Remote};
+  const std::vector<Path> later =
+      findAll(started, {stateChanges | writes, [](const Step& it) { return it.place; }, anyStep});
+  const std::vector<const Step*> before = stepsBefore(path);
+  JobRecord found;
+  const auto consider = [&](const JobRecord& record) {
+    found = !found || (record.isStatus && !found.isStatus) ? record : found;
+  };
+  for (const Path& write : findAll(before, {writes}))
+    consider(recordIn(*write.back(), later));
+  // The job may mark itself as it begins.
+  for (const Path& write : findAll(started, {writes, anyStep, isWaitedFor}))
+    if (comesBefore(write, job.path) && !write.back()->isInCatch()) {
+      std::vector<Path> rest = later;
+      std::erase_if(rest,
+                    [&](const Path& it) { return !comesBefore(job.path, it) && !comesBefore(write, it); });
+      if (const JobRecord record = recordIn(*write.back(), rest); record.isStatus)
+        consider(record);
+    }
+  for (const Path& write : found ? std::vector<Path>() : findAll(before, {{Effect::Assign}}))
+    consider(recordIn(*write.back(), later));
+  return found;
 }
 
-const Step* recordOf(const Path& path, std::span<const Step* const> started, const Job& job) {
-  const auto isRecord = [&](const Step& write) {
-    const bool storesInput = write.is(Effect::Write) && write.value.origins.has(Source::Input) &&
-                             vocabulary::namesWork(write.place->key);
-    return (marksBusy(write) || storesInput) && changesPlace(started, *write.place);
+Job fanOutIn(std::span<const Step* const> started) {
+  const auto follow = [&](const Step& it) {
+    return (it.isWaitedFor() || std::ranges::count(started, &it) > 0) && !it.isInCatch();
   };
-  if (const Path before = findFirst(stepsBefore(path), {{Effect::Write}, isRecord}); !before.empty())
-    return before.back();
-  for (const Path& inside : findAll(started, {{Effect::Write}, marksBusy, isWaitedFor}))
-    if (comesBefore(inside, job.path) && !inside.back()->isInCatch())
-      return inside.back();
-  const auto isOwnField = [&](const Step& write) {
-    return !write.has(Trait::OnShortLived) && isRecord(write);
+  const auto isPerItem = [](const Step& it) {
+    return it.loop && !it.loop->bound && it.has(Trait::Concurrent) && it.reach().has(Effect::Remote);
   };
-  const Path inMemory = findFirst(stepsBefore(path), {{Effect::Assign}, isOwnField});
-  return inMemory.empty() ? nullptr : inMemory.back();
+  const Path each = findFirst(started, {{Effect::Call, Effect::Remote}, isPerItem, follow});
+  const Path rest =
+      each.empty() ? Path() : findFirst(std::array{each.back()}, {{Effect::Remote}, anyStep, follow});
+  if (rest.empty())
+    return {};
+  return {Job::Form::FanOut, joined({each.begin(), each.end() - 1}, rest), each.back(), each.back()->loop};
 }
 
 Job namedJob(const Occurrence& occurrence, std::span<const Step* const> started) {

@@ -13,10 +13,23 @@ Sources sourcesOf(const Value& value);
 const Step* answerWith(const std::vector<const Step*>& answers, const std::function<bool(Sources)>& wanted);
 /// Whether the entry point, or the route that the path takes, has such a name.
 bool isNamed(const Occurrence& occurrence, bool (*names)(std::string_view));
-bool marksBusy(const Step& write);
-/// A write before the job's work that records it. The job must change that record later, which tells a
-/// job's status from ordinary data that happens to be "pending".
-const Step* recordOf(const Path& path, std::span<const Step* const> started, const Job& job);
+/// What shows that a job is under way.
+struct JobRecord {
+  const Step* write = nullptr;
+  /// It gives a cell one value, and the job's end gives it another. Otherwise it stores the job's input.
+  bool isStatus = false;
+  Place cell{};
+
+  explicit operator bool() const { return write != nullptr; }
+};
+
+/// A write before the job's work that the job later replaces or removes. Data that the job only adds to,
+/// such as a conversation, is not one.
+JobRecord recordOf(const Path& path, std::span<const Step* const> started, const Job& job);
+
+/// The remote operations that the steps start together, one for each item of a list.
+Job fanOutIn(std::span<const Step* const> started);
+
 /// What a `submit` starts as `run` is a job whatever its body, unless that only uses the object's storage.
 Job namedJob(const Occurrence& occurrence, std::span<const Step* const> started);
 

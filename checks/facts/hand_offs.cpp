@@ -17,6 +17,13 @@ std::vector<const Step*> waitedAround(const Path& path) {
 
 bool doesNothingElse(const Detachment& detachment, const std::vector<const Step*>& answers) {
   const std::vector<const Step*> others = waitedAround(detachment.start.path);
+  // To send out what is stored already is to tell others of it.
+  const auto isStored = [](const Value& it) { return sourcesOf(it).has(Source::Stored); };
+  if (detachment.job.form == Job::Form::EachLoop &&
+      std::ranges::any_of(detachment.job.path, [&](const Step* it) {
+        return it->callee && !it->loop && std::ranges::any_of(it->arguments, isStored);
+      }))
+    return false;
   return findFirst(others, {durableWrites | Effects{Effect::Remote, Effect::Assign, Effect::Arm}}).empty() &&
          !answerWith(answers, [](Sources sources) {
            return sources.hasAny({Source::Stored, Source::Field, Source::Remote});
@@ -25,14 +32,10 @@ bool doesNothingElse(const Detachment& detachment, const std::vector<const Step*
 
 /// Work that is detached in the course of a job that the caller waits for is a side effect of that job.
 bool isInsideAwaitedJob(const Path& path, const Jobs& jobs) {
-  constexpr size_t deepestHandOff = 6;
-  const auto named =
-      std::ranges::count_if(path, [](const Step* step) { return !step->owner->name().empty(); });
-  return static_cast<size_t>(named) > deepestHandOff ||
-         std::ranges::any_of(stepsAfter(path), [&](const Step* step) {
-           return step->isWaitedFor() && !step->isInCatch() &&
-                  jobs.startedBy(std::array{step}).form > Job::Form::Steps;
-         });
+  return std::ranges::any_of(stepsAfter(path), [&](const Step* step) {
+    return step->isWaitedFor() && !step->isInCatch() &&
+           jobs.startedBy(std::array{step}).form > Job::Form::Steps;
+  });
 }
 
 HandOff handOffOf(const Detachment& detachment, const Jobs& jobs) {
@@ -41,32 +44,31 @@ HandOff handOffOf(const Detachment& detachment, const Jobs& jobs) {
   const bool isDebounced = std::ranges::any_of(detachment.start.path, [](const Step* step) {
     return step->is(Effect::Timeout) && !step->has(Trait::HandleDropped);
   });
-  if (!entry.servesCaller() || detachment.job.form == Job::Form::Monitor || isDebounced ||
-      isInsideAwaitedJob(detachment.start.path, jobs))
+  if ((!entry.servesCaller() && entry.role != Role::Scheduled) || detachment.job.form == Job::Form::Monitor ||
+      isDebounced || isShared(detachment.start.path) || isInsideAwaitedJob(detachment.start.path, jobs))
     return {};
   const std::vector<const Step*> answers = answersAfter(detachment.start.path);
   if (answerWith(answers, [](Sources sources) { return sources.has(Source::Stream); }))
     return {};
-  HandOff handOff;
-  handOff.record = recordOf(detachment.start.path, detachment.steps, detachment.job);
+
+  JobRecord record = recordOf(detachment.start.path, detachment.steps, detachment.job);
+  // A flag in memory that is raised in the course of other work only keeps a side effect from running twice.
+  if (record && record.write->is(Effect::Assign) &&
+      !findFirst(waitedAround(detachment.start.path), {{Effect::Remote}, anyStep, isWaitedFor}).empty())
+    record = {};
+  HandOff handOff{record.write, record.cell};
+  if (detachment.job.form == Job::Form::FanOut)
+    return record.isStatus && !record.write->is(Effect::Assign) ? handOff : HandOff();
   handOff.named = isNamed(detachment.start, vocabulary::namesHandOff);
   handOff.acknowledgement = answerWith(answers, [](Sources sources) {
-    return sources.has(Source::AcknowledgingWord) ||
-           (sources.has(Source::BusyWord) && !sources.hasAny({Source::Stored, Source::Field}));
+    return sources.hasAny({Source::AcknowledgingWord, Source::StartWord});
   });
-  const bool isCalled = entry.role == Role::Request || (entry.role == Role::Rpc && !entry.alsoCalledInside);
-  const bool namesStart = isCalled && isNamed(detachment.start, vocabulary::namesStart);
-  const bool notifies =
-      vocabulary::namesNotification(entry.name) || vocabulary::namesNotification(detachment.subject());
-  handOff.onlyStarts = isCalled && !notifies && doesNothingElse(detachment, answers);
-
-  const bool storesNothing = findFirst(detachment.steps, {durableWrites, anyStep, anyStep}).empty();
-  const bool isFanOut = detachment.job.form == Job::Form::EachLoop || detachment.job.form == Job::Form::Steps;
-  if (isFanOut && storesNothing && !handOff.record && !handOff.named &&
-      !(namesStart && (handOff.onlyStarts || handOff.acknowledgement)))
-    return {};
-  handOff.onlyStarts |= namesStart && !storesNothing;
-  return handOff;
+  const bool isCalled = entry.role == Role::Request || entry.role == Role::Scheduled || entry.isRoute() ||
+                        (entry.role == Role::Rpc && !entry.alsoCalledInside);
+  handOff.onlyStarts = isCalled && doesNothingElse(detachment, answers);
+  const bool isAcceptedInStorage =
+      handOff.acknowledgement && !findFirst(stepsBefore(detachment.start.path), {{Effect::Write}}).empty();
+  return detachment.isBestEffort() && !record && !handOff.named && !isAcceptedInStorage ? HandOff() : handOff;
 }
 
 std::vector<std::vector<const Step*>> groupDetached(const DurableClass& type) {
@@ -106,28 +108,43 @@ std::vector<Detachment> findDetachedJobs(const DurableClass& type, const Jobs& j
   std::vector<Detachment> found;
   for (const auto& group : groups) {
     const Job job = jobs.startedBy(group);
+    const Job fanOut = job ? Job() : fanOutIn(group);
     // A timeout that sets itself again is an interval.
-    if (!renewalOf(*group[0]).empty() || (!job && std::ranges::none_of(group, mayBeRunner)))
+    if (!renewalOf(*group[0]).empty() || (!job && !fanOut && std::ranges::none_of(group, mayBeRunner)))
       continue;
     for (Occurrence& start : type.occurrences(*group[0], follow)) {
       Detachment detachment{std::move(start), group, group[0]->consumer, job};
       if (!job)
         detachment.job = namedJob(detachment.start, group);
+      detachment.job = detachment.job ? detachment.job : fanOut;
       if (!detachment.job)
         continue;
       detachment.handOff = handOffOf(detachment, jobs);
-      found.push_back(std::move(detachment));
+      if (detachment.handOff || detachment.job.form != Job::Form::FanOut)
+        found.push_back(std::move(detachment));
     }
   }
+  // A scheduled callback that starts a caller's job again is its watchdog.
+  for (Detachment& again : found)
+    if (again.start.entry->role == Role::Scheduled && std::ranges::any_of(found, [&](const Detachment& it) {
+          return it.handOff && it.start.entry->servesCaller() &&
+                 it.job.path.back()->at == again.job.path.back()->at;
+        }))
+      again.handOff = {};
   return found;
 }
 
 } // namespace
 
+bool Detachment::isBestEffort() const {
+  const bool isFanOut = job.form == Job::Form::EachLoop || job.form == Job::Form::Steps;
+  return isFanOut && !handOff && findFirst(steps, {durableWrites, anyStep, anyStep}).empty();
+}
+
 std::string Detachment::subject() const {
-  for (const Step* step : job.path)
-    if (step->callee && !step->callee->name().empty())
-      return ticked(step->callee->name());
+  for (const ir::Function* function : job.functions())
+    if (!function->name.empty())
+      return ticked(function->name);
   return "the job";
 }
 

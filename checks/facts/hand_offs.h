@@ -8,11 +8,13 @@ namespace durable {
 struct HandOff {
   /// The write that records the job or marks the object busy.
   const Step* record = nullptr;
+  /// What that write sets.
+  Place cell{};
   /// The `return` that acknowledges it.
   const Step* acknowledgement = nullptr;
   /// It is called `submit` or `enqueue`.
   bool named = false;
-  /// It is called `start` or the like, or it does nothing else.
+  /// It does nothing else.
   bool onlyStarts = false;
 
   explicit operator bool() const { return record || acknowledgement || named || onlyStarts; }
@@ -29,6 +31,8 @@ struct Detachment {
   /// Empty unless there is a job and a caller hands it off.
   HandOff handOff;
 
+  /// Nothing is lost if it is cut off: it is short, stores nothing, and nobody was promised it.
+  bool isBestEffort() const;
   /// "`upload`", or "the job".
   std::string subject() const;
 };

@@ -62,7 +62,7 @@ std::optional<LostInput> inputStoredLate(const DurableClass& type, const Detachm
     const bool followsWait =
         !findFirst(stepsBefore(Path(write.begin() + 1, write.end())), {waits, anyStep, isWaitedFor}).empty();
     const bool isStoredEarlier = std::ranges::any_of(type.steps(Effect::Write), [&](const Step* other) {
-      return other->at != write.back()->at && other->place->sharesKeyWith(key);
+      return other->owner != write.back()->owner && other->place->sharesKeyWith(key);
     });
     if (isArgument && followsWait && !isStoredEarlier)
       return LostInput{LostInput::Form::StoredLate, write.back(), &restart.step(), restart};

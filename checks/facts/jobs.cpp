@@ -1,6 +1,6 @@
 #include "checks/facts/jobs.h"
 
-#include "checks/platform/vocabulary.h"
+#include "checks/facts/paths.h"
 #include "parsers/text.h"
 
 namespace durable {
@@ -24,26 +24,6 @@ bool comparesWithAtMost(const Guard& guard, double limit) {
   });
 }
 
-/// A loop that waits for something local, with sleeps that add up to less than one long one.
-bool isBriefPoll(const Loop& loop, const Step& wait, double limitSeconds) {
-  const auto mayBeLong = [&](const Step& sleep) {
-    return sleep.value.open || !sleep.value.greatest() ||
-           *sleep.value.greatest() * *loop.bound >= limitSeconds * millisecondsPerSecond;
-  };
-  return loop.bound && loop.leavesEarly && !reaches(wait, {{Effect::Sleep}, mayBeLong});
-}
-
-/// A function that calls itself to try again, a few times at most.
-bool isRetryCall(const Step& call, double limit) {
-  bool countsAttempts = false;
-  for (const ir::Node* parameter : call.callee->function->parameters)
-    ir::walk(parameter,
-             [&](const ir::Node& part) { countsAttempts |= vocabulary::namesAttempts(part.text); });
-  return countsAttempts || call.isInCatch() || call.findGuard([&](const Guard& guard) {
-    return vocabulary::namesAttempts(guard.at.text()) || comparesWithAtMost(guard, limit);
-  });
-}
-
 } // namespace
 
 std::string JobLimits::key() const {
@@ -61,10 +41,35 @@ std::string describeOperation(const Step& step) {
       concat(isBinding ? step.target : "", isBinding ? "." : "", step.name.empty() ? "fetch" : step.name));
 }
 
+std::vector<const ir::Function*> Job::functions() const {
+  std::vector<const ir::Function*> found;
+  for (const Step* step : path) {
+    if (step == repeated || !step->callee)
+      break;
+    // A function that only runs the callback it is given serves other work too.
+    const bool isWrapper = std::ranges::any_of(step->arguments, [&](const Value& argument) {
+      const Atom* callback = argument.find(Atom::Kind::Closure);
+      return callback && passesThrough(path, *callback->closure->function) &&
+             callback->closure->function != step->callee->function;
+    });
+    if (isWrapper && !(repeated && repeated->owner == step->callee))
+      continue;
+    found.push_back(step->callee->function);
+    // Below the first function with work of its own come helpers, which other code shares.
+    const auto calls = std::ranges::count_if(step->callee->steps, [](const Step* inner) {
+      return inner->reach().hasAny(waits) && !inner->isInCatch();
+    });
+    if (calls > 1 && !repeated)
+      break;
+  }
+  return found;
+}
+
 std::string Job::describe() const {
   const std::string operation = describeOperation(*path.back());
   switch (form) {
   case Form::Steps: return concat("makes ", std::to_string(length), " remote calls in a row");
+  case Form::FanOut: return concat("calls ", operation, " for each item of a list");
   case Form::Sleep: return "sleeps for a long time";
   case Form::Monitor: return "waits for as long as the container runs";
   case Form::Recursion: return concat("awaits ", operation, " and calls itself again");
@@ -76,14 +81,35 @@ std::string Job::describe() const {
 }
 
 const Jobs& Jobs::of(const DurableClass& type, JobLimits limits) {
-  return type.cached<Jobs>(limits.key(), [&] { return Jobs(limits); });
+  return type.cached<Jobs>(limits.key(), [&] { return Jobs(type, limits); });
 }
 
-bool Jobs::isRetry(const Loop& loop) const {
+bool onlyRetries(const DurableClass& type, const Loop& loop) {
+  return loop.leavesEarly && !Paths::in(type, Scenario::Succeeding).goesRound(loop);
+}
+
+/// It makes too few rounds to be a job, or gives up on one thing after a few tries or short pauses.
+bool Jobs::isBrief(const Loop& loop, const Step& wait) const {
   if (!loop.bound)
-    return loop.triesAgain && loop.form == Loop::Form::While;
-  return *loop.bound < limits_.stepsInARow ||
-         (*loop.bound <= limits_.retryAttempts && (loop.leavesEarly || loop.triesAgain));
+    return onlyRetries(type_, loop);
+  if (*loop.bound < limits_.stepsInARow || (*loop.bound <= limits_.retryAttempts && loop.leavesEarly))
+    return true;
+  std::vector<const Step*> round;
+  std::ranges::copy_if(loop.head->owner->steps, std::back_inserter(round),
+                       [&](const Step* it) { return it->isIn(loop); });
+  const auto mayBeLong = [&](const Step& sleep) {
+    return sleep.value.open || !sleep.value.greatest() ||
+           *sleep.value.greatest() * *loop.bound >= limits_.sleepSeconds * millisecondsPerSecond;
+  };
+  return loop.leavesEarly && (!wait.reach().has(Effect::Remote) || onlyRetries(type_, loop)) &&
+         findFirst(round, {{Effect::Sleep}, mayBeLong}).empty();
+}
+
+/// A function that calls itself only after a failure, or a few times at most.
+bool Jobs::isRetry(const Step& recursion) const {
+  return followsFailure(type_, recursion) || recursion.findGuard([&](const Guard& guard) {
+    return comparesWithAtMost(guard, limits_.retryAttempts);
+  });
 }
 
 /// What one step amounts to, the loops around it left aside.
@@ -144,8 +170,7 @@ const Jobs::Work& Jobs::workOf(const Activation& code) const {
   for (const Step* step : code.steps) {
     if (!isPartOfWork(*step))
       continue;
-    if (step->has(Trait::Recursive) && step->callee->function == code.function &&
-        !isRetryCall(*step, limits_.retryAttempts))
+    if (step->has(Trait::Recursive) && step->callee->function == code.function && !isRetry(*step))
       recursion = step;
     Work own = workOf(*step);
     if (!own.waits)
@@ -154,7 +179,7 @@ const Jobs::Work& Jobs::workOf(const Activation& code) const {
     if (step->isInCatch())
       own.form = Form::None;
     for (const Loop* loop = step->waitingLoop; loop; loop = loop->outer)
-      if (!isRetry(*loop) && !(own.length == 0 && isBriefPoll(*loop, *step, limits_.sleepSeconds))) {
+      if (!isBrief(*loop, *step)) {
         own.loop = loop;
         own.form = std::max(own.form, loop->form == Loop::Form::While ? Form::OpenLoop : Form::EachLoop);
       }
@@ -167,8 +192,10 @@ const Jobs::Work& Jobs::workOf(const Activation& code) const {
       longestStep = own.length;
       work.longest = step;
     }
-    if (!step->has(Trait::Concurrent) &&
-        !step->findGuard([](const Guard& guard) { return guard.form == Guard::Form::Enclosing; }))
+    if (!step->has(Trait::Concurrent) && !step->findGuard([&](const Guard& guard) {
+          return guard.form == Guard::Form::Enclosing &&
+                 !(step->loop && step->loop->bound && guard.branch == step->loop->head);
+        }))
       work.certainLength = std::min(work.certainLength + own.certainLength, plenty);
     work.waits = true;
   }

@@ -19,6 +19,8 @@ struct Job {
   enum class Form : uint8_t {
     None,
     Named,
+    /// One remote operation for each item of a list, all at once.
+    FanOut,
     Steps,
     Sleep,
     Monitor,
@@ -40,20 +42,21 @@ struct Job {
   int certainLength = 0;
 
   explicit operator bool() const { return form != Form::None; }
+  /// The functions that make it up, down to the one that holds its loop, without wrappers.
+  std::vector<const ir::Function*> functions() const;
   /// "awaits `upload` in a loop".
   std::string describe() const;
 };
 
 class Jobs {
 public:
-  explicit Jobs(JobLimits limits) : limits_(limits) {}
+  Jobs(const DurableClass& type, JobLimits limits) : type_(type), limits_(limits) {}
   static const Jobs& of(const DurableClass& type, JobLimits limits);
 
   /// The job that the steps make up when they run one after another, if they do.
   Job startedBy(std::span<const Step* const> steps) const;
   /// The job that a function does in its own body: a loop there, rather than a job that it calls.
   Job loopIn(const Activation& code) const;
-  bool isRetry(const Loop& loop) const;
   /// A few calls that are made only now and then, to refresh a token say, hold nobody for long.
   bool isCertainlyLong(const Job& job) const {
     return job && (job.form != Job::Form::Steps || job.certainLength >= limits_.stepsInARow);
@@ -72,14 +75,20 @@ private:
     bool waits = false;
   };
 
+  bool isBrief(const Loop& loop, const Step& wait) const;
+  bool isRetry(const Step& recursion) const;
   Work workOf(const Step& step) const;
   const Work& workOf(const Activation& code) const;
   int longestRun(const Activation& code) const;
   Job explain(const Step& step, Job::Form form) const;
 
+  const DurableClass& type_;
   JobLimits limits_;
   mutable std::unordered_map<const Activation*, Work> work_;
 };
+
+/// Whether success ends the loop, so that it goes round only to try one thing again.
+bool onlyRetries(const DurableClass& type, const Loop& loop);
 
 /// "`fetch`", "`MAILER.send`", "a sleep".
 std::string describeOperation(const Step& step);

@@ -1,10 +1,22 @@
 #include "checks/facts/recovery.h"
 
+#include "checks/facts/cells.h"
+
 namespace durable {
 namespace {
 
 bool isNormal(const Step& step) {
   return step.startsNow() && !step.isInCatch();
+}
+
+/// A heartbeat, which stores only the time of day, says nothing of where the work stands.
+bool savesPosition(const Step& write) {
+  const auto isHeartbeat = [](const Slot& part) {
+    return part.value.origins.sources == Sources{Source::Clock};
+  };
+  return !write.is(Effect::Write) || write.has(Trait::Appends) || !write.filter.empty() ||
+         write.place->key.find(wildcard) != std::string_view::npos || partsWrittenBy(write).empty() ||
+         !std::ranges::all_of(partsWrittenBy(write), isHeartbeat);
 }
 
 /// The steps that run in each round of the job's loop or recursion.
@@ -19,7 +31,7 @@ std::vector<const Step*> roundOf(const Job& job) {
 /// The writes that have a wait both before and after them, and that come before `limit` if there is one.
 std::vector<Path> writesBetweenWaits(const Detachment& detachment, const Path& limit) {
   const std::vector<Path> allWaits = findAll(detachment.steps, {waits, anyStep, isNormal});
-  std::vector<Path> writes = findAll(detachment.steps, {durableWrites, anyStep, isNormal});
+  std::vector<Path> writes = findAll(detachment.steps, {durableWrites, savesPosition, isNormal});
   std::erase_if(writes, [&](const Path& write) {
     const auto waitsAmong = [](const std::vector<const Step*>& steps) {
       return !findFirst(steps, {waits, anyStep, isNormal}).empty();
@@ -38,35 +50,16 @@ std::vector<Path> writesBetweenWaits(const Detachment& detachment, const Path& l
 
 /// A named job's loop that saves as it reads, but starts nothing.
 bool onlyReadsStream(const Activation& body) {
-  const auto readsChunk = [](const Step& step) {
-    return step.loop && step.has(Trait::OfUnresolved) && step.at.text().ends_with(".read()");
-  };
+  const auto readsChunk = [](const Step& step) { return step.loop && step.has(Trait::OfUnresolved); };
   return !findFirst(stepsOf(body), {{Effect::Reject}, readsChunk}).empty() &&
          findFirst(stepsOf(body), {waits, [](const Step& step) { return step.loop != nullptr; }}).empty();
-}
-
-/// The functions that make up the job, down to the one that holds its loop.
-std::vector<const ir::Function*> functionsOf(const Job& job) {
-  std::vector<const ir::Function*> functions;
-  for (const Step* step : job.path) {
-    if (step == job.repeated || !step->callee)
-      break;
-    functions.push_back(step->callee->function);
-    // Below the first function with work of its own come helpers, which other code shares.
-    const auto calls = std::ranges::count_if(step->callee->steps, [](const Step* inner) {
-      return inner->reach().hasAny(waits) && !inner->isInCatch();
-    });
-    if (calls > 1 && !job.repeated)
-      break;
-  }
-  return functions;
 }
 
 class WatchdogFinder {
 public:
   WatchdogFinder(const DurableClass& type, const Detachment& detachment)
       : type_(type), detachment_(detachment), state_(stateOf(detachment)),
-        functions_(functionsOf(detachment.job)) {}
+        functions_(detachment.job.functions()) {}
 
   Watchdog find() const {
     using Verdict = Watchdog::Verdict;
@@ -97,9 +90,23 @@ private:
     return std::ranges::any_of(state_, [&](const Place* own) { return own->sharesKeyWith(place); });
   }
 
+  /// It asks about something that the job or its hand-off changes, and not about another part of that record.
   bool consultsState(const Guard& guard) const {
-    return std::ranges::any_of(type_.placesBehind(guard.condition.origins),
-                               [&](const Place* place) { return isState(*place); });
+    const Places tested = guard.condition.origins.places();
+    return std::ranges::any_of(type_.placesBehind(guard.condition.origins), [&](const Place* place) {
+      const auto changesIt = [&](const Step& step) { return changeBy(step, *place).has_value(); };
+      const Step* record = detachment_.handOff.record;
+      return isState(*place) && (std::ranges::count(tested, place) == 0 ||
+                                 (record && (changesIt(*record) || record->has(Trait::UsesSql))) ||
+                                 !findFirst(detachment_.steps, {durableWrites, changesIt, anyStep}).empty());
+    });
+  }
+
+  /// `UPDATE jobs SET status = 'failed' WHERE status = 'running'`.
+  bool changesStatus(const Step& step) const {
+    const HandOff& handOff = detachment_.handOff;
+    return handOff.record && step.place && (step.has(Trait::UsesSql) || step.is(Effect::Remote)) &&
+           !step.has(Trait::Appends) && changeBy(step, handOff.cell);
   }
 
   Occurrence restartFrom(const EntryPoint& entry) const {
@@ -116,16 +123,14 @@ private:
     const EntryPoint& startUp = type_.startUp();
     if (Occurrence restart = restartFrom(startUp))
       return {Watchdog::Verdict::RecoveredAtStartUp, &restart.step(), &startUp, restart};
-    const auto touchesState = [&](const Step& step) {
+    const auto acts = [&](const Step& step) {
       return step.is(Effect::Arm) || (step.place && isState(*step.place) && !step.has(Trait::Unclear));
     };
     for (const Path& path :
-         findAll(stepsOf(*startUp.code), {durableWrites | Effects{Effect::Arm}, touchesState})) {
-      const Step& step = *path.back();
-      const bool namesStatus = step.has(Trait::UsesSql) && step.value.origins.has(Source::BusyWord);
-      if (namesStatus || findGuard(path, [&](const Guard& guard) { return consultsState(guard); }))
-        return {Watchdog::Verdict::RecoveredAtStartUp, &step, &startUp};
-    }
+         findAll(stepsOf(*startUp.code), {durableWrites | Effects{Effect::Arm, Effect::Remote}, acts}))
+      if (changesStatus(*path.back()) ||
+          findGuard(path, [&](const Guard& guard) { return consultsState(guard); }))
+        return {Watchdog::Verdict::RecoveredAtStartUp, path.back(), &startUp};
     return {Watchdog::Verdict::NeverArmed};
   }
 
@@ -227,19 +232,20 @@ private:
         !findFirst(detachment_.steps,
                    {durableWrites, [](const Step& step) { return step.has(Trait::UsesSql); }, anyStep})
              .empty();
-    const Search touchesState{durableWrites | Effects{Effect::Read}, [&](const Step& step) {
-                                return isState(*step.place) &&
-                                       (usesSql || !step.has(Trait::UsesSql) || !step.place->key.empty());
-                              }};
-    const bool readsField =
-        !findFirst(stepsOf(*handler.code),
-                   {{Effect::Recall},
-                    [&](const Step& step) {
-                      return std::ranges::any_of(type_.placesBehind(step.value.origins),
-                                                 [&](const Place* place) { return isState(*place); });
-                    }})
-             .empty();
-    return readsField || !findFirst(stepsOf(*handler.code), touchesState).empty();
+    const auto touchesState = [&](const Step& step) {
+      return step.place && isState(*step.place) &&
+             (usesSql || !step.has(Trait::UsesSql) || !step.place->key.empty());
+    };
+    const auto readsField = [&](const Step& step) {
+      return std::ranges::any_of(type_.placesBehind(step.value.origins),
+                                 [&](const Place* place) { return isState(*place); });
+    };
+    const std::span<const Step* const> steps = stepsOf(*handler.code);
+    // To look at the job and then do nothing resumes nothing.
+    return handler.code->effects.hasAny(durableWrites |
+                                        Effects{Effect::Remote, Effect::Escape, Effect::Recovered}) &&
+           (!findFirst(steps, {{Effect::Recall}, readsField}).empty() ||
+            !findFirst(steps, {durableWrites | Effects{Effect::Read, Effect::Remote}, touchesState}).empty());
   }
 
   const DurableClass& type_;
@@ -259,7 +265,7 @@ Progress progressOf(const Detachment& detachment) {
   const auto anyButFailure = [](const Step& step) { return !step.isInCatch(); };
   Path checkpoint;
   if (job.repeated) {
-    checkpoint = findFirst(roundOf(job), {durableWrites, anyStep, anyButFailure});
+    checkpoint = findFirst(roundOf(job), {durableWrites, savesPosition, anyButFailure});
     // A job in phases that saves between them has progress, even if one phase is a loop.
     if (const std::vector<Path> earlier = writesBetweenWaits(detachment, job.path);
         checkpoint.empty() && earlier.size() > 1)
@@ -272,11 +278,16 @@ Progress progressOf(const Detachment& detachment) {
     if (!checkpoint.empty() && onlyReadsStream(*job.path.back()->callee))
       return {Verdict::NoFreshOperation, checkpoint};
   }
-  // A model's tools and step callbacks run between its rounds.
-  if (checkpoint.empty())
-    for (const Path& path : findAll(detachment.steps, {durableWrites, anyStep, anyButFailure}))
-      if (!std::ranges::all_of(path, &Step::startsNow) && path[0]->timing != Timing::Timer)
-        checkpoint = path;
+  // A model's tools, the callbacks of other code out of view, and the rounds of a stream come between steps.
+  const auto isBetweenSteps = [](const Step& step) {
+    return step.reach().hasAny(durableWrites) &&
+           (step.timing == Timing::Handler || (step.loop && step.loop->form == Loop::Form::Stream));
+  };
+  for (const Path& way :
+       findAll(detachment.steps, {durableWrites | Effects{Effect::Call}, isBetweenSteps, anyButFailure}))
+    if (const Path rest = findFirst(std::array{way.back()}, {durableWrites, savesPosition, anyButFailure});
+        checkpoint.empty() && !rest.empty())
+      checkpoint = joined({way.begin(), way.end() - 1}, rest);
   return {checkpoint.empty() ? Verdict::NothingSaved : Verdict::Checkpointed, checkpoint};
 }
 

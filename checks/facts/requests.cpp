@@ -1,17 +1,13 @@
 #include "checks/facts/requests.h"
 
-#include "checks/platform/vocabulary.h"
 #include "parsers/text.h"
+
+#include <llvm/ADT/StringRef.h>
 
 namespace durable {
 namespace {
 
 using Kind = Atom::Kind;
-
-/// A binding that is chosen at run time has no name either, but its methods are not called so.
-bool containsFetch(std::string_view name) {
-  return contains(name, "fetch") || contains(name, "Fetch");
-}
 
 std::vector<Path> requestsOf(const Detachment& job, const StepFilter& wanted) {
   const auto follow = [&](const Step& step) {
@@ -20,16 +16,16 @@ std::vector<Path> requestsOf(const Detachment& job, const StepFilter& wanted) {
   return findAll(job.steps, {{Effect::Remote},
                              [&](const Step& step) {
                                return step.target.empty() && !step.has(Trait::ToObject) &&
-                                      containsFetch(step.name) && !step.arguments.empty() && wanted(step);
+                                      step.has(Trait::Fetches) && !step.arguments.empty() && wanted(step);
                              },
                              follow});
 }
 
-/// A `Request` carries options of its own. One that a caller passes in is known only by its name.
+/// A `Request` carries options of its own, and what a caller passes in as it is may be one.
 bool mayBeRequestObject(const Step& request) {
   const Value target = request.argument(0);
-  return !target.has(Kind::String) &&
-         (target.origins.has(Source::Request) || contains(request.at.text(), "equest"));
+  return !target.has(Kind::String) && (target.origins.has(Source::Request) ||
+                                       (target.origins.has(Source::Input) && !target.term && !request.loop));
 }
 
 /// Whether the options are all in view.
@@ -55,11 +51,13 @@ std::vector<Path> unboundedRequests(const Detachment& job) {
 Repetition repetitionOf(const Step& operation) {
   if (!operation.target.empty() || operation.has(Trait::ToObject) || !isSpelledOut(operation))
     return Repetition::Unknown;
-  bool hasIdentity = vocabulary::namesIdentity(operation.at.text());
+  // The header is the IETF's; a path that names a stored or given id serves as well.
+  bool hasIdentity = operation.argument(0).has(Kind::String) &&
+                     operation.argument(0).origins.hasAny({Source::Stored, Source::Input});
   forEachAtomWithin(operation.argument(1), [&](const Atom& atom) {
     if (atom.kind == Kind::Object)
       for (const Slot& slot : atom.object->slots)
-        hasIdentity |= contains(slot.name, "dempoten");
+        hasIdentity |= llvm::StringRef(slot.name).endswith_insensitive("idempotency-key");
   });
   const Value* method = operation.argument(1).option("method");
   if (method && method->string().empty())

@@ -11,6 +11,13 @@ bool isRaced(const Step* step) {
   return step->has(Trait::Raced);
 }
 
+/// It is given options that are not all in view, and so may hold a signal.
+bool hasCancellation(const Step& sleep) {
+  return std::ranges::any_of(sleep.arguments.subspan(std::min<size_t>(sleep.arguments.size(), 1)),
+                             &Value::open) &&
+         !sleep.argument(0).has(Kind::Resolver) && !sleep.argument(0).has(Kind::Closure);
+}
+
 std::optional<StrayTimeout::Form> deadlineForm(const Step& timer, const Occurrence& start) {
   using Form = StrayTimeout::Form;
   if (timer.has(Trait::Unclearable))
@@ -20,8 +27,8 @@ std::optional<StrayTimeout::Form> deadlineForm(const Step& timer, const Occurren
   // A callback that also stores or clears things is an idle timer, which is meant to fire.
   if (timer.callee && timer.callee->effects.hasAny(durableWrites | waits))
     return std::nullopt;
-  // A bound method of something out of view is known only by its spelling.
-  if (timer.callee ? timer.callee->aborts : contains(timer.at.text(), ".abort.bind("))
+  const Term* bound = timer.argument(0).term;
+  if (timer.callee ? timer.callee->aborts : bound && bound->text == "abort")
     return Form::AbortTimer;
   const bool settles = timer.callee ? timer.callee->settles : timer.argument(0).has(Kind::Resolver);
   if (settles && std::ranges::any_of(timer.owner->steps, isRaced))
@@ -29,28 +36,6 @@ std::optional<StrayTimeout::Form> deadlineForm(const Step& timer, const Occurren
   if (start.path.size() > 1 && start.path[start.path.size() - 2]->is(Effect::Promise))
     return Form::PromiseDeadline;
   return std::nullopt;
-}
-
-/// It runs only through a closure that a function returns and nothing in view calls or hands on.
-bool isOnlyOffered(const DurableClass& type, const Occurrence& start) {
-  const auto isOffer = [](const Step& step) {
-    bool isReturned = false;
-    forEachAtomWithin(step.owner->result, [&](const Atom& atom) {
-      isReturned |= atom.kind == Kind::Object && !atom.object->escaped &&
-                    std::ranges::any_of(atom.object->slots, [&](const Slot& slot) {
-                      const Atom* closure = slot.value.find(Kind::Closure);
-                      return closure && step.callee && closure->closure->function == step.callee->function;
-                    });
-    });
-    return step.timing == Timing::Handler && step.name.empty() && isReturned;
-  };
-  const std::vector<Occurrence> others = type.occurrences(start.step(), std::not_fn(isOffer));
-  const bool isOffered = std::ranges::any_of(type.steps(Effect::Call), [&](const Step* step) {
-    return isOffer(*step) &&
-           reaches(*step, {{Effect::Timeout}, [&](const Step& it) { return &it == &start.step(); }, anyStep});
-  });
-  return isOffered &&
-         std::ranges::all_of(others, [](const Occurrence& it) { return it.entry->role == Role::Handler; });
 }
 
 } // namespace
@@ -65,7 +50,7 @@ std::vector<StrayTimeout> strayTimeouts(const DurableClass& type, double shortes
     const auto form = deadlineForm(*timer, fate.start);
     const bool outlivesWork = fate.leaks() && fate.verdict != TimerFate::Verdict::Overwritten &&
                               fate.verdict != TimerFate::Verdict::OnlyRestarted;
-    if (form && outlivesWork && !isOnlyOffered(type, fate.start))
+    if (form && outlivesWork)
       found.push_back({*form, timer, timer, *delay, std::move(fate)});
   }
   for (const Effect effect : {Effect::Call, Effect::Promise, Effect::Sleep})
@@ -74,7 +59,7 @@ std::vector<StrayTimeout> strayTimeouts(const DurableClass& type, double shortes
         continue;
       const auto isLong = [&](const Step& sleep) {
         return sleep.value.least().value_or(0) >= shortestMs && !sleep.argument(1).option("signal") &&
-               !sleep.argument(2).option("signal") && !contains(sleep.at.text(), "signal");
+               !sleep.argument(2).option("signal") && !hasCancellation(sleep);
       };
       const Path path = findFirst(std::array{raced}, {{Effect::Sleep}, isLong, [&](const Step& step) {
                                                         return &step == raced || step.isWaitedFor();

@@ -1,10 +1,25 @@
 #include "checks/facts/timers.h"
 
+#include "checks/facts/paths.h"
+
 namespace durable {
 namespace {
 
 using Kind = Atom::Kind;
 using Verdict = TimerFate::Verdict;
+
+bool notHandedOn(const Step& step) {
+  return step.timing != Timing::Handler;
+}
+
+/// A socket that is given to `acceptWebSocket` sends its events to the object's methods, not to listeners.
+bool isDeadListener(const Step& call) {
+  return call.timing == Timing::Handler && call.name == "addEventListener" &&
+         std::ranges::any_of(call.owner->steps, [&](const Step* accept) {
+           return accept->is(Effect::AcceptHibernatable) && accept->value.origins.has(Source::Stream) &&
+                  call.value.origins.has(Source::Stream) && !call.owner->effects.has(Effect::AcceptSocket);
+         });
+}
 
 /// A handle is followed as a value through variables and calls, and by name through fields, where the
 /// event that clears it may have been traced before the one that starts it.
@@ -13,7 +28,10 @@ public:
   Handle(const DurableClass& type, const Step& timer) : type_(type), timer_(timer) {
     for (const Step* assignment : type.steps(Effect::Assign))
       if (isIn(assignment->value)) {
-        holders_.push_back(assignment);
+        // A record that is given the handle later is not where it is put.
+        if (assignment->value.has(Kind::Timer) || assignment->owner == timer.owner || !assignment->place ||
+            type.occurrence(*assignment).entry->role != Role::StartUp)
+          holders_.push_back(assignment);
         addNames(assignment->value);
         names_.insert(assignment->name);
         if (assignment->place)
@@ -21,7 +39,7 @@ public:
       }
     names_.erase("");
     for (const Step* clear : type.steps(Effect::ClearTimer))
-      if (isClearedBy(*clear))
+      if (isClearedBy(*clear) && mayRun(*clear))
         clears_.push_back(clear);
   }
 
@@ -64,6 +82,12 @@ private:
            });
   }
 
+  bool mayRun(const Step& clear) const {
+    const std::vector<const Step*>& callers = type_.callersOf(*clear.owner);
+    return callers.empty() ||
+           !std::ranges::all_of(callers, [](const Step* it) { return isDeadListener(*it); });
+  }
+
   bool isClearedBy(const Step& clear) const {
     return mayBeHandle(clear.value) || names_.contains(clear.name);
   }
@@ -81,39 +105,36 @@ private:
   }
 
   bool reachesClear(const Step& step, const StepFilter& follow) const {
-    return reaches(step, {{Effect::ClearTimer},
-                          [&](const Step& clear) { return std::ranges::count(clears_, &clear) > 0; },
-                          follow});
+    return reaches(step, toClear(follow));
   }
 
-  bool reachesStart(const Step& step) const {
-    const auto restarts = [&](const Step& other) {
-      return other.at == timer_.at || (other.effect == timer_.effect && !holders_.empty() &&
-                                       std::ranges::any_of(stepsAfter(other), [&](const Step* next) {
-                                         return next->is(Effect::Assign) &&
-                                                next->place == holders_[0]->place &&
-                                                next->at.span.contains(other.at.span);
-                                       }));
+  Search toRestart() const {
+    const auto restarts = [this](const Step& other) {
+      return other.at == timer_.at ||
+             (!holders_.empty() && std::ranges::any_of(type_.steps(Effect::Assign), [&](const Step* it) {
+               const Atom* handle = it->value.find(Kind::Timer);
+               return it->place == holders_[0]->place && handle && handle->step == &other;
+             }));
     };
-    return reaches(step,
-                   {{timer_.effect}, restarts, [](const Step& it) { return it.timing != Timing::Handler; }});
+    return {{timer_.effect}, restarts, notHandedOn};
   }
 
-  bool leadsOnlyToRestart(const Step& step) const {
-    return step.owner->effects.has(timer_.effect) && !exitAvoiding(step, [&](const Step& next) {
-             return next.is(Effect::Reject) || next.is(Effect::Throw) ||
-                    (next.timing != Timing::Handler && reachesStart(next));
-           });
+  Search toClear(const StepFilter& follow) const {
+    return {{Effect::ClearTimer},
+            [this](const Step& clear) { return std::ranges::count(clears_, &clear) > 0; },
+            follow};
   }
 
   /// `if (handle) clearInterval(handle)` clears it whenever it is live.
-  bool isBarrier(const Step& step) const {
-    if (!step.is(Effect::Branch))
-      return reachesClear(step, anyStep);
-    return encloses(step, [&](const Guard& guard, const Step& inner) {
-      return guard.anyTest([&](const Comparison& test, bool) { return mayBeHandle(test.left); }) &&
-             reachesClear(inner, anyStep);
-    });
+  Paths::Excuse testsHandle() const {
+    return [this](const Value& condition) {
+      return anyTestIn(condition, true, [&](const Comparison& test, bool) { return mayBeHandle(test.left); });
+    };
+  }
+
+  /// For the callback of a `.then` that holds the only clear: the promise that may reject before it.
+  const Step* rejectionPast(const Step& callback) const {
+    return clears_.size() == 1 && reachesClear(callback, anyStep) ? rejectionBefore(callback) : nullptr;
   }
 
   /// For a timer that only the call which starts it clears: a way out of that call that misses the clear.
@@ -135,16 +156,24 @@ private:
       });
       if (clearsElsewhere || isIn(from.owner->result))
         return nullptr;
-      return exitAvoiding(from,
-                          [&](const Step& step) { return step.has(Trait::Speculative) || isBarrier(step); });
+      // A handle in a field may be meant to outlive the call, unless success always clears it.
+      if (!holders_.empty() &&
+          !Paths(type_, Scenario::Succeeding, toClear(anyStep), testsHandle()).mustAfter(from))
+        return nullptr;
+      for (const Step* step : after)
+        if (const Step* skipped = step->has(Trait::Continuation) ? rejectionPast(*step) : nullptr)
+          return skipped;
+      return Paths(type_, Scenario::Any, toClear(anyStep), testsHandle()).exitAfter(from);
     }
     return nullptr;
   }
 
   /// A way to start the timer again that neither looks at any state nor clears it first.
   Occurrence overwritingStart() const {
-    const bool isInOneField = holders_.size() == 1 && holders_[0]->place &&
-                              !holders_[0]->has(Trait::Mutates) && !holders_[0]->has(Trait::OnShortLived);
+    const bool isInOneField =
+        holders_.size() == 1 && holders_[0]->place && !holders_[0]->name.empty() &&
+        !holders_[0]->has(Trait::OnShortLived) &&
+        (!holders_[0]->has(Trait::Mutates) || holders_[0]->place->owner == type_.type().definition);
     if (!isInOneField)
       return {};
     const auto isBlind = [&](const Step& step) {
@@ -167,11 +196,14 @@ private:
   void judgeClears(TimerFate& fate) const {
     fate.clear = clears_[0];
     std::vector<Occurrence> stops;
+    const Paths restarts(type_, Scenario::Succeeding, toRestart());
     for (const Step* clear : clears_)
-      if (!leadsOnlyToRestart(*clear))
+      if (!restarts.mustAfter(*clear))
         for (Occurrence& stop : type_.occurrences(
-                 *clear, [&](const Step& step) { return !step.startsNow() || !leadsOnlyToRestart(step); }))
+                 *clear, [&](const Step& step) { return !step.startsNow() || !restarts.mustAfter(step); })) {
+          fate.stoppers.push_back(stop.entry);
           stops.push_back(std::move(stop));
+        }
     if (stops.empty()) {
       fate.verdict = Verdict::OnlyRestarted;
       return;
@@ -200,7 +232,29 @@ private:
 } // namespace
 
 TimerFate fateOf(const DurableClass& type, const Step& timer) {
-  return Handle(type, timer).fate();
+  return type.cached<TimerFate>(std::to_string(reinterpret_cast<uintptr_t>(&timer)),
+                                [&] { return Handle(type, timer).fate(); });
+}
+
+bool alwaysRenews(const DurableClass& type, const Step& timeout) {
+  const Search renews{{Effect::Timeout}, [&](const Step& it) { return it.at == timeout.at; }, notHandedOn};
+  return !renewalOf(timeout).empty() && Paths(type, Scenario::Idle, renews).must(*timeout.callee);
+}
+
+Occurrence onEveryWake(const DurableClass& type, const Step& step) {
+  const auto isSameOnEveryWake = [&](const Value& condition) {
+    return !type.sourcesBehind(condition.origins)
+                .hasAny({Source::Stored, Source::Sockets, Source::Unresolved, Source::Counted});
+  };
+  const Search toStep{{step.effect},
+                      [&](const Step& it) { return it.at == step.at; },
+                      [&](const Step& it) { return it.startsNow() || it.at == step.at; }};
+  Path path = findFirst(stepsOf(*type.startUp().code),
+                        {toStep.effects, [&](const Step& it) { return &it == &step; }, toStep.follow});
+  if (path.empty() ||
+      !Paths(type, Scenario::Succeeding, toStep, isSameOnEveryWake).must(*type.startUp().code))
+    return {};
+  return {&type.startUp(), std::move(path)};
 }
 
 Path renewalOf(const Step& timeout) {

@@ -25,6 +25,8 @@ struct TimerFate {
   const Step* clear = nullptr;
   /// For `ClearSkipped`, the way out.
   const Step* exit = nullptr;
+  /// The entry points that clear it for good.
+  std::vector<const EntryPoint*> stoppers;
 
   bool leaks() const { return verdict > Verdict::Unknown; }
 };
@@ -32,6 +34,12 @@ struct TimerFate {
 /// The step by which the timeout's callback sets the same timeout again, and the way there. Empty if it does
 /// not.
 Path renewalOf(const Step& timeout);
+/// The timeout's callback sets it again on every path, so it is an interval by another spelling.
+bool alwaysRenews(const DurableClass& type, const Step& timeout);
+
+/// Start-up reaches the step whether or not there are sockets or work. Empty if not.
+Occurrence onEveryWake(const DurableClass& type, const Step& step);
+
 TimerFate fateOf(const DurableClass& type, const Step& timer);
 
 } // namespace durable

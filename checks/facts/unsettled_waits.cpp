@@ -16,7 +16,7 @@ bool losesResolver(const DurableClass& type, const Step& promise) {
   return std::ranges::any_of(promise.callee->steps, [&](const Step* step) {
     return step->is(Effect::Assign) && step->value.has(Kind::Resolver) && step->place &&
            step->place->owner == type.type().definition && !step->has(Trait::Mutates) &&
-           !step->name.empty() && !contains(step->at.file->text(), concat(".", step->name, "(")) &&
+           !step->name.empty() &&
            std::ranges::count(type.steps(Effect::Recall), step->place, &Step::place) == 0;
   });
 }

@@ -1,5 +1,6 @@
 #include "checks/facts/wake_appends.h"
 
+#include "checks/facts/paths.h"
 #include "checks/platform/vocabulary.h"
 #include "parsers/text.h"
 
@@ -32,16 +33,17 @@ bool namesRecord(const Step& call, const Step& write) {
   return found;
 }
 
-bool hasStableIdentity(const Step& site) {
-  bool found = false;
+/// The guard looks for a record by something that the site gives, and that is the same on each wake.
+bool looksUpStableKey(const Guard& guard, const Step& site) {
+  bool hasKey = false;
   for (const Value& argument : site.arguments)
     forEachAtomWithin(argument, [&](const Atom& atom) {
       if (atom.kind == Kind::Object)
         for (const Slot& slot : atom.object->slots)
-          found |= vocabulary::namesIdentity(slot.name) &&
-                   !slot.value.origins.hasAny({Source::Random, Source::Clock});
+          hasKey |= !slot.value.origins.hasAny({Source::Random, Source::Clock, Source::WakeWord}) &&
+                    !slot.value.has(Kind::Object);
     });
-  return found;
+  return hasKey && !guard.condition.origins.has(Source::Random);
 }
 
 class AppendJudge {
@@ -63,16 +65,19 @@ public:
       append.event = append.event.empty() ? wakeEventIn(argument) : append.event;
     if (entry.role != Role::StartUp && append.event.empty())
       return std::nullopt;
-    if (findGuard(Path(path.begin(), site + 1), [&](const Guard& guard) { return breaksChain(guard); }))
+    const Search toSite{{append.site->effect}, [&](const Step& step) { return step.at == append.site->at; }};
+    if (!Paths(type_, Scenario::Succeeding, toSite, [&](const Value& it) {
+           return !breaksChain(it);
+         }).must(*entry.code))
       return std::nullopt;
     // The helper looks the record up before it adds it.
     const auto looksUp = [&](const Guard& guard) {
       return guard.condition.origins.mentions(*write.place) &&
-             (hasStableIdentity(**site) || guard.anyTest([&](const Comparison& test, bool) {
+             (looksUpStableKey(guard, **site) || guard.anyTest([&](const Comparison& test, bool) {
                return !append.event.empty() && test.right.string() == append.event;
              }));
     };
-    if (findGuard(Path(site + 1, path.end()), looksUp) || followsOneTimeSchemaChange(write) ||
+    if (findGuard(Path(site + 1, path.end()), looksUp) || isTriedOnce(write) ||
         (append.event.empty() && refillsTable(path)))
       return std::nullopt;
     findArm(append, static_cast<size_t>(site - path.begin()));
@@ -81,11 +86,10 @@ public:
 
 private:
   /// A condition that may come out differently on the next wake because of this one.
-  bool breaksChain(const Guard& guard) const {
-    const Origins origins = guard.condition.origins;
-    const Sources sources = type_.sourcesBehind(origins);
-    if (guard.isCatch() ||
-        sources.hasAny({Source::Unresolved, Source::Sockets, Source::Remote, Source::PendingAlarm}))
+  bool breaksChain(const Value& condition) const {
+    const Origins origins = condition.origins;
+    if (origins.isCutShort() ||
+        type_.sourcesBehind(origins).hasAny({Source::Unresolved, Source::Sockets, Source::PendingAlarm}))
       return true;
     return std::ranges::any_of(type_.placesBehind(origins), [&](const Place* consulted) {
       return consulted->isStored() && (consulted->key.empty() || consulted->key == "sqlite_schema" ||
@@ -103,14 +107,15 @@ private:
     return !findFirst(stepsBefore(write), {{Effect::Delete}, empties}).empty();
   }
 
-  /// `try { ALTER TABLE ...; INSERT ... } catch {}` gets past its first statement only once.
-  static bool followsOneTimeSchemaChange(const Step& write) {
+  /// `try { ALTER TABLE ...; INSERT ... } catch {}` gets past its first statement only once, and so does a
+  /// row of constants, whose key is taken the second time.
+  static bool isTriedOnce(const Step& write) {
     const auto& steps = write.owner->steps;
     const bool isInTry = std::ranges::any_of(
         steps, [&](const Step* step) { return step->has(Trait::Speculative) && step->index > write.index; });
-    return isInTry && std::ranges::any_of(stepsBefore(write), [](const Step* step) {
-             return step->place && step->place->key == "sqlite_schema";
-           });
+    return isInTry && ((write.has(Trait::UsesSql) && write.value.origins.sources.empty()) ||
+                       std::ranges::any_of(stepsBefore(write),
+                                           [](const Step* step) { return step->has(Trait::OnlyOnce); }));
   }
 
   void findArm(WakeAppend& append, size_t siteDepth) const {

@@ -1,7 +1,7 @@
+#include "checks/facts/cells.h"
 #include "checks/fixes/fixes.h"
 #include "checks/fixes/progress_marks.h"
 #include "checks/fixes/site.h"
-#include "checks/platform/vocabulary.h"
 #include "parsers/text.h"
 
 namespace durable::fixes {
@@ -172,28 +172,30 @@ private:
 
   /// A stored value that says "running" until the job changes it, or a record that the job deletes.
   std::optional<Status> findStatus() const {
-    const auto isBusy = [](const Node& it) {
-      return it.kind == Kind::String && vocabulary::isBusyStatus(it.text);
-    };
-    // From "queued" the job moves on to states that are not known here, and are not the end.
-    const auto staysUntilEnd = [&](std::string_view key, std::string_view word) {
-      const auto isOtherBusyWord = [&](const Step& write) {
-        return write.place && write.place->key == key && write.value.string() != word &&
-               vocabulary::isBusyStatus(write.value.string());
-      };
-      return jobDoes(durableWrites, key) && findFirst(job_.steps, {{Effect::Write}, isOtherBusyWord}).empty();
+    // From "queued" a job may move on to states that are not the end, and that it would be taken for.
+    const auto staysUntilEnd = [&](std::string_view key, std::string_view member) {
+      const Place cell{Source::Stored, nullptr, key, member};
+      const std::vector<Path> changes = findAll(
+          job_.steps, {durableWrites, [&](const Step& it) { return changeBy(it, cell).has_value(); }});
+      return jobDoes(durableWrites, key) && !changes.empty() &&
+             std::ranges::all_of(changes, [&](const Path& change) {
+               const durable::Value given = changeBy(*change.back(), cell)->value;
+               return !given.open && findFirst(stepsAfter(Path(change.begin() + 1, change.end())),
+                                               {waits, anyStep, isWaitedFor})
+                                         .empty();
+             });
     };
     for (const auto& [key, value] : stored_) {
-      if (isBusy(*value) && staysUntilEnd(key, value->text))
+      if (value->kind == Kind::String && staysUntilEnd(key, ""))
         return Status{key, true, concat("(", read(key), ") !== ", site_.text(value->span)), quoted("failed")};
-      if (value->kind == Kind::Boolean && value->number != 0 && vocabulary::namesBusyFlag(key) &&
-          jobDoes(durableWrites, key))
+      if (value->kind == Kind::Boolean && value->number != 0 && staysUntilEnd(key, ""))
         return Status{key, true, concat("!(", read(key), ")"), "false"};
       if (value->kind != Kind::Object)
         continue;
       for (const Node* property : value->operands)
-        if (property->kind == Kind::Property && isBusy((*property)[0]) && !property->text.empty() &&
-            std::ranges::all_of(property->text, isNameCharacter) && staysUntilEnd(key, (*property)[0].text))
+        if (property->kind == Kind::Property && (*property)[0].kind == Kind::String &&
+            !property->text.empty() && std::ranges::all_of(property->text, isNameCharacter) &&
+            staysUntilEnd(key, property->text))
           return Status{
               key, false,
               concat("(", read(key, concat("<{ ", property->text, ": string }>")), ")?.", property->text,

@@ -63,7 +63,9 @@ struct Table {
     provide(it, Queue, {"queue"}, Version{{0, 24, 0}});
     provide(it, CancelSchedule, {"cancelSchedule"});
     provide(it, ReadSchedules, {"getSchedule", "getSchedules", "getScheduleById", "listSchedules"});
-    provide(it, Recovered, {"runFiber", "startFiber", "runWorkflow", "runAgentTool"});
+    it.fiberHook = "onFiberRecovered";
+    provide(it, Fiber, {"runFiber"});
+    provide(it, Recovered, {"startFiber", "runWorkflow", "runAgentTool"});
     provide(it, RunsCallback, {"keepAliveWhile", "retry"});
     provide(it, Remote, {"addMcpServer", "sendEmail", "replyToEmail", "sendWorkflowEvent"});
     provide(it, Wipe, {"destroy"});

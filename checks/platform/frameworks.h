@@ -29,6 +29,8 @@ enum class Provided : uint8_t {
   ReadSchedules,
   /// Work that the framework stores, and recovers after a restart.
   Recovered,
+  /// The same, but only if the class has the framework's `fiberHook`.
+  Fiber,
   /// Runs the callback that it is given, and settles with it.
   RunsCallback,
   Remote,
@@ -55,6 +57,8 @@ struct Framework {
   std::vector<std::string_view> startUpHooks;
   /// Hooks that the base's alarm handler calls.
   std::vector<std::string_view> alarmHooks;
+  /// The hook that is told of each fiber that a restart cut off.
+  std::string_view fiberHook;
   Hibernation hibernation = Hibernation::OnlyIfAccepted;
   /// It sets the alarm for its own purposes and overwrites anyone else's.
   bool ownsAlarm = false;

@@ -2,6 +2,8 @@
 
 #include "parsers/text.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <array>
 
 // Source: each package's own documentation and published code.
@@ -11,6 +13,23 @@ namespace {
 std::string_view scopeOf(std::string_view specifier) {
   return specifier.substr(0, specifier.find('/'));
 }
+
+struct TimeUnit {
+  /// As date-fns spells it.
+  std::string_view name;
+  /// The spellings of ms, besides the name itself.
+  std::string_view abbreviations;
+  double milliseconds;
+};
+
+constexpr std::array timeUnits{
+    TimeUnit{"Milliseconds", "ms,msec,msecs", 1},
+    TimeUnit{"Seconds", "s,sec,secs", 1e3},
+    TimeUnit{"Minutes", "m,min,mins", 60e3},
+    TimeUnit{"Hours", "h,hr,hrs", 3600e3},
+    TimeUnit{"Days", "d", 86400e3},
+    TimeUnit{"Weeks", "w", 7 * 86400e3},
+};
 
 constexpr std::array timerOwners{
     TimerOwner{"@supabase/supabase-js", "createClient",
@@ -89,6 +108,43 @@ bool mayMakeRandomValue(std::string_view text) {
 bool sleeps(std::string_view specifier, std::string_view name) {
   return (specifier.ends_with("timers/promises") && isOneOf(name, {"setTimeout", "wait"})) ||
          specifier == "delay";
+}
+
+bool exportsGlobalTimers(std::string_view specifier) {
+  return isOneOf(specifier, {"node:timers", "timers"});
+}
+
+std::optional<double> dateShiftOf(std::string_view specifier, std::string_view name) {
+  for (const TimeUnit& unit : timeUnits)
+    if (packageOf(specifier) == "date-fns" && name == concat("add", unit.name))
+      return unit.milliseconds;
+  return std::nullopt;
+}
+
+std::optional<double> durationFrom(std::string_view specifier, std::string_view text) {
+  const llvm::StringRef digits = llvm::StringRef(text).take_until(llvm::isAlpha);
+  const llvm::StringRef spelling = llvm::StringRef(text).drop_front(digits.size());
+  double amount = 0;
+  if (specifier != "ms" || digits.trim().getAsDouble(amount))
+    return std::nullopt;
+  for (const TimeUnit& unit : timeUnits)
+    if (std::ranges::count(split(unit.abbreviations, ','), spelling.lower()) > 0 ||
+        spelling.rtrim('s').equals_insensitive(llvm::StringRef(unit.name).drop_back()))
+      return amount * unit.milliseconds;
+  return std::nullopt;
+}
+
+bool mapsConcurrently(std::string_view specifier) {
+  return specifier == "p-map";
+}
+
+bool definesTable(std::string_view specifier, std::string_view name) {
+  return specifier == "drizzle-orm/sqlite-core" && name == "sqliteTable";
+}
+
+bool isLogger(std::string_view specifier) {
+  return isOneOf(packageOf(specifier), {"pino", "winston", "consola", "loglevel", "debug", "tslog",
+                                        "workers-tagged-logger", "@logtape/logtape"});
 }
 
 const TimerOwner* findTimerOwner(std::string_view specifier, std::string_view name) {

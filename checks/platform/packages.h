@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 /// What is known about npm packages that object code commonly calls.
@@ -26,6 +27,19 @@ constexpr std::array<std::string_view, 4> urlRouters{"routeAgentRequest", "route
                                                      "agentsMiddleware", "partyserverMiddleware"};
 /// It sleeps for the milliseconds in its first argument.
 bool sleeps(std::string_view specifier, std::string_view name);
+
+/// It exports `setInterval` and the like under their global names.
+bool exportsGlobalTimers(std::string_view specifier);
+/// The milliseconds by which it moves the date in its first argument, for each unit of its second.
+std::optional<double> dateShiftOf(std::string_view specifier, std::string_view name);
+/// The milliseconds that it makes of a text such as "5m".
+std::optional<double> durationFrom(std::string_view specifier, std::string_view text);
+/// It takes a list and a function, and settles once the function has for every item.
+bool mapsConcurrently(std::string_view specifier);
+/// It describes the table that its first argument names.
+bool definesTable(std::string_view specifier, std::string_view name);
+/// What it is given goes only to the logs.
+bool isLogger(std::string_view specifier);
 
 /// A library object that starts an interval when it is made.
 struct TimerOwner {

@@ -44,16 +44,12 @@ bool spells(std::string_view text, Words words) {
 
 } // namespace
 
-bool isBusyStatus(std::string_view text) {
-  return spells(text, {"running",   "processing",   "inprogress", "pending",     "queued",    "working",
-                       "busy",      "started",      "starting",   "executing",   "building",  "generating",
-                       "sending",   "syncing",      "streaming",  "importing",   "exporting", "indexing",
-                       "deploying", "provisioning", "uploading",  "downloading", "crawling",  "rendering",
-                       "analyzing", "researching",  "thinking"});
-}
-
 bool isAcknowledgement(std::string_view text) {
   return spells(text, {"accepted", "queued", "enqueued", "submitted"});
+}
+
+bool announcesStart(std::string_view text) {
+  return spells(text, {"started"});
 }
 
 bool isWakeEvent(std::string_view text) {
@@ -65,66 +61,12 @@ bool namesHandOff(std::string_view name) {
   return hasVerb(name, {"submit", "enqueue"});
 }
 
-bool namesStart(std::string_view name) {
-  return hasVerb(name, {"start", "begin", "launch", "trigger", "kick", "kickoff", "queue"});
-}
-
 bool namesRunner(std::string_view name) {
   return hasVerb(name, {"run", "process", "execute"});
 }
 
-bool namesWork(std::string_view name) {
-  return hasWord(name, {"job", "jobs", "task", "tasks", "run", "runs", "queue", "todo", "work", "progress"});
-}
-
-bool namesBusyFlag(std::string_view name) {
-  return hasWord(
-      name, {"running", "processing", "busy", "progress", "working", "building", "generating", "started"});
-}
-
-bool namesAttempts(std::string_view name) {
-  return hasWord(name, {"attempt", "attempts", "retry", "retries", "tries", "failures", "backoff"});
-}
-
-bool namesNotification(std::string_view name) {
-  return hasWord(name, {"notify", "notification", "notifications", "broadcast", "announce", "track", "log",
-                        "analytics", "metrics", "telemetry", "warm", "prefetch"});
-}
-
-bool namesLifeStage(std::string_view name) {
-  const std::vector<std::string> words = wordsOf(name);
-  return !words.empty() && !namesWork(name) && !hasWord(name, {"active", "current", "pending", "next"}) &&
-         isOneOf(words.back(), {"id", "name", "config", "state", "meta", "metadata", "initialized",
-                                "initialised", "destroyed", "deleted", "disposed"});
-}
-
-bool meansFailure(std::string_view condition, bool holds) {
-  return holds ? hasWord(condition, {"error", "err", "errors", "failed", "failure", "failures", "rejected",
-                                     "retry", "retryable"})
-               : condition.find_first_of("\"'") == std::string_view::npos &&
-                     hasWord(condition, {"ok", "success", "succeeded", "delivered", "sent"});
-}
-
-bool namesTransient(std::string_view name) {
-  return namesBusyFlag(name) || hasWord(name, {"cache", "cached", "memo", "rate", "throttle", "debounce",
-                                               "typing", "cursors", "recent", "seen", "ephemeral", "inflight",
-                                               "flight", "lock", "mutex", "stats", "metrics", "last"});
-}
-
-bool namesLogging(std::string_view name) {
-  return isOneOf(name, {"log", "debug", "info", "warn", "error", "trace", "withFields"});
-}
-
 bool namesAppend(std::string_view name) {
   return hasVerb(name, {"append", "emit"});
-}
-
-bool namesDeployVersion(std::string_view name) {
-  return hasWord(name, {"version", "release", "build", "commit", "sha", "deployment", "deploy"});
-}
-
-bool namesIdentity(std::string_view name) {
-  return hasWord(name, {"id", "key", "idempotency", "dedupe", "uuid", "nonce"});
 }
 
 } // namespace durable::vocabulary

@@ -29,6 +29,22 @@ bool callsMethod(const ir::Node& node, std::string_view method) {
 
 } // namespace
 
+bool mayBeCalled(const Project& project, const DurableClass& type, const EntryPoint& method) {
+  const Reach& reach = reachOf(project, type);
+  bool isNamed = false;
+  bool isBindingUsed = false;
+  const auto mayCall = [&](std::string_view text) {
+    return containsName(text, method.name) || mentionsBinding(text, reach);
+  };
+  for (const ir::Module* module : modulesWhere(project, project.scripts(), reach, mayCall))
+    ir::walk(module->body, [&](const ir::Node& node) {
+      isNamed |= (node.kind == ir::Kind::Member || node.kind == ir::Kind::String) && node.text == method.name;
+      isNamed |= node.kind == ir::Kind::Call && node[0].kind == ir::Kind::Index;
+      isBindingUsed |= node.kind == ir::Kind::Member && reach.bindings.contains(node.text);
+    });
+  return isNamed || !isBindingUsed || (type.type().framework && type.type().framework->isLibrary());
+}
+
 bool isDetachedByCaller(const Project& project, const DurableClass& type, const EntryPoint& entry) {
   const Reach reach = reachOf(project, type);
   const bool isRpc = entry.role == Role::Rpc;

@@ -1,8 +1,9 @@
 #include "checks/project/wake_graph.h"
 
 #include "checks/facts/backoff.h"
-#include "checks/facts/guards.h"
-#include "checks/facts/retries.h"
+#include "checks/facts/endless_chains.h"
+#include "checks/facts/paths.h"
+#include "checks/facts/start_up_arms.h"
 #include "checks/facts/timers.h"
 #include "checks/facts/wake_appends.h"
 #include "checks/platform/prices.h"
@@ -17,7 +18,7 @@ using Edge = WakeGraph::Edge;
 /// The condition on one line, shortened, with its polarity.
 std::string describeGuard(const Guard& guard) {
   constexpr size_t longest = 60;
-  if (guard.condition.count == 0)
+  if (guard.testsFailure() || guard.condition.isUnset())
     return guard.isCatch() ? "after a failure" : "";
   std::string text;
   for (const std::string_view line : split(guard.at.text(), '\n'))
@@ -147,11 +148,11 @@ public:
   }
 
   /// Marks the loops inside one class.
-  void markLoopsOf(const DurableClass& type, const RetryLimits& retries, double startUpHibernationMs) {
+  void markLoopsOf(const DurableClass& type, const RetryFinder& retries, double startUpHibernationMs) {
     for (const EndlessChain& chain : endlessChains(type))
       mark(chain.reArm.entry, chain.reArm.step(), "endless-alarm");
-    for (const FlatRetry& retry : flatRetries(type, retries))
-      mark(retry.reArm.entry, retry.reArm.step(), "flat-retry");
+    for (const Occurrence& retry : retries(type))
+      mark(retry.entry, retry.step(), "flat-retry");
     for (const BackoffReset& reset : backoffResets(type)) {
       constexpr std::array when{"on every wake", "before each attempt", "after one clean pass",
                                 "on every deploy"};
@@ -337,7 +338,7 @@ std::set<size_t> WakeGraph::nodesOf(const std::vector<size_t>& someEdges) const 
   return ends;
 }
 
-WakeGraph wakeGraphOf(const Project& project, const RetryLimits& retries, double startUpHibernationMs) {
+WakeGraph wakeGraphOf(const Project& project, const RetryFinder& retries, double startUpHibernationMs) {
   Builder builder(project);
   builder.findCalls();
   for (const auto& type : project.classes())

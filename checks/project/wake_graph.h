@@ -5,8 +5,6 @@
 
 namespace durable {
 
-struct RetryLimits;
-
 /// What wakes what, across all classes of a project. Build and use it on one thread.
 struct WakeGraph {
   struct Node {
@@ -55,8 +53,11 @@ struct WakeGraph {
   std::set<size_t> nodesOf(const std::vector<size_t>& someEdges) const;
 };
 
-/// The limits are those by which `flat-retry` and `startup-alarm` judge.
-WakeGraph wakeGraphOf(const Project& project, const RetryLimits& retries, double startUpHibernationMs);
+/// The arms that `flat-retry` reports in a class.
+using RetryFinder = std::function<std::vector<Occurrence>(const DurableClass&)>;
+
+/// The time is the one by which `startup-alarm` judges.
+WakeGraph wakeGraphOf(const Project& project, const RetryFinder& retries, double startUpHibernationMs);
 /// Only the edges that lie between objects and those that arm, with `cycles`. Cheaper, and enough for rules.
 WakeGraph wakeCyclesOf(const Project& project);
 

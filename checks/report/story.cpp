@@ -12,7 +12,8 @@ std::string introduce(const EntryPoint& entry) {
   case Role::Scheduled: return concat("the scheduler runs ", name);
   case Role::Request: return concat("a request reaches ", name);
   case Role::Socket: return concat("a socket event reaches ", name);
-  case Role::Hook: return concat("the framework calls ", name);
+  case Role::Hook:
+  case Role::Overridable: return concat("the framework calls ", name);
   case Role::Handler: return "this callback runs on a later event";
   default: return concat("a caller invokes ", name);
   }
@@ -61,8 +62,8 @@ Story& Story::through(const Path& path) {
 
 Story& Story::showing(const HandOff& handOff) {
   if (handOff.record)
-    at(*handOff.record, handOff.record->is(Effect::Write) ? "records the job here"
-                                                          : "marks the object busy here, in memory only");
+    at(*handOff.record, !handOff.record->is(Effect::Assign) ? "records the job here"
+                                                            : "marks the object busy here, in memory only");
   else if (handOff.acknowledgement)
     at(*handOff.acknowledgement, "tells the caller that the job is taken on");
   return *this;

@@ -6,6 +6,8 @@
 namespace durable {
 namespace {
 
+using Outcome = Step::Outcome;
+
 constexpr uint32_t noExit = ~0U;
 
 /// The guards from `last` back to `base`, outermost first.
@@ -17,29 +19,36 @@ llvm::SmallVector<const Guard*> guardsSince(const Guard* base, const Guard* last
   return guards;
 }
 
-void append(std::vector<Step*>& into, std::span<Step* const> more) {
+template <typename Tails>
+void append(Tails& into, std::span<const typename Tails::value_type> more) {
   into.insert(into.end(), more.begin(), more.end());
 }
 
 } // namespace
 
-Flow::Flow(FlowMemory& memory, OriginTable& origins, Activation& activation, Location start)
-    : memory_(memory), origins_(origins), activation_(activation) {
+Flow::Flow(FlowMemory& memory, Values& values, Activation& activation, Location start)
+    : memory_(memory), values_(values), activation_(activation) {
   constexpr size_t usualSteps = 4;
   activation.steps.reserve(usualSteps);
   add(Effect::Join, start);
 }
 
-void Flow::link(Step& from, const Step& to) {
-  from.successors = memory_.lasting.make<Step::Edge>(&to, from.successors);
+void Flow::link(Tail from, const Step& to) {
+  from.step->successors = memory_.lasting.make<Step::Edge>(&to, from.step->successors, from.outcome);
 }
 
-Flow::Frontier Flow::only(Step& step) {
-  return memory_.scratch.copy(std::array{&step});
+Flow::Frontier Flow::only(Step& step, Outcome outcome) {
+  return memory_.scratch.copy(std::array{Tail{&step, outcome}});
+}
+
+Step& Flow::addBranch(const Value& condition, Location at) {
+  Step& branch = add(Effect::Branch, at);
+  branch.value = condition;
+  return branch;
 }
 
 Flow::Frontier Flow::merged(Frontier first, Frontier second) {
-  const std::span<Step*> both = memory_.scratch.array<Step*>(first.size() + second.size());
+  const std::span<Tail> both = memory_.scratch.array<Tail>(first.size() + second.size());
   std::ranges::copy(second, std::ranges::copy(first, both.begin()).out);
   return {both.begin(), std::unique(both.begin(), both.end())};
 }
@@ -61,15 +70,15 @@ Step& Flow::add(Effect effect, Location at) {
   step.loop = loop_;
   activation_.steps.push_back(&step);
   activation_.effects.add(effect);
-  for (Step* previous : frontier_)
-    link(*previous, step);
+  for (const Tail previous : frontier_)
+    link(previous, step);
   frontier_ = only(step);
   return step;
 }
 
 void Flow::push(Guard guard) {
   guard.outer = guards_;
-  guard.all = origins_.join(controlOrigins(), guard.condition.origins.without(dataMarks));
+  guard.all = values_.origins().join(controlOrigins(), guard.condition.origins.without(dataMarks));
   guards_ = memory_.lasting.make<Guard>(guard);
 }
 
@@ -90,15 +99,10 @@ void Flow::jump(Jump kind, std::string_view label) {
   const size_t depth = targetOf(kind, label);
   exitDepth_ = std::min(exitDepth_, static_cast<uint32_t>(depth));
   const Frontier from = std::exchange(frontier_, {});
-  bool leavesTry = false;
   for (size_t crossed = targets_.size(); crossed >= std::max<size_t>(depth, 1); --crossed) {
     Target& target = targets_[crossed - 1];
-    leavesTry |= target.kind == Target::Kind::Catch;
-    if (target.loop && (kind == Jump::Return || kind == Jump::Break)) {
+    if (target.loop && (kind == Jump::Return || kind == Jump::Break))
       target.loop->leavesEarly = true;
-      target.loop->triesAgain |= leavesTry && guards_ && guards_->form == Guard::Form::Enclosing &&
-                                 guards_->branch->is(Effect::Loop);
-    }
     if (target.kind == Target::Kind::Finally) {
       append(target.arrivals, from);
       if (std::ranges::find(target.held, std::pair(kind, label)) == target.held.end())
@@ -110,17 +114,19 @@ void Flow::jump(Jump kind, std::string_view label) {
     append(kind == Jump::Continue ? targets_[depth - 1].continues : targets_[depth - 1].arrivals, from);
     return;
   }
-  for (Step* step : from)
-    (kind == Jump::Throw ? step->throwsAfter : step->returnsAfter) = true;
+  for (const Tail tail : from)
+    (kind == Jump::Throw ? tail.step->throwsAfter : tail.step->returnsAfter) = true;
   activation_.mayReject |= kind == Jump::Throw && !from.empty();
 }
 
-Step& Flow::mayReject(Location at) {
-  const Frontier before = frontier_;
+Step& Flow::mayReject(const Value& promise, Location at) {
   const uint32_t exitDepth = exitDepth_;
+  Step& wait = add(Effect::Await, at);
+  frontier_ = only(wait, Outcome::Fails);
   Step& step = add(Effect::Reject, at);
+  wait.value = step.value = promise;
   jump(Jump::Throw);
-  frontier_ = before;
+  frontier_ = only(wait, Outcome::Holds);
   exitDepth_ = exitDepth;
   return step;
 }
@@ -168,10 +174,11 @@ void Flow::fork(const Value& condition, Location at, const Body& whenTrue, const
       taken();
     return;
   }
-  Step& branch = add(Effect::Branch, at);
-  const Frontier atBranch = frontier_;
-  const Side yes = runSide(atBranch, {condition, true, Guard::Form::Enclosing, at, &branch}, whenTrue);
-  const Side no = runSide(atBranch, {condition, false, Guard::Form::Enclosing, at, &branch}, whenFalse);
+  Step& branch = addBranch(condition, at);
+  const Side yes =
+      runSide(only(branch, Outcome::Holds), {condition, true, Guard::Form::Enclosing, at, &branch}, whenTrue);
+  const Side no = runSide(only(branch, Outcome::Fails),
+                          {condition, false, Guard::Form::Enclosing, at, &branch}, whenFalse);
   keepExitGuards(yes, no.frontier.empty());
   keepExitGuards(no, yes.frontier.empty());
   frontier_ = merged(yes.frontier, no.frontier);
@@ -208,12 +215,16 @@ void Flow::repeat(Loop& loop, bool bodyFirst, const std::function<Value()>& test
   const Guard* base = guards_;
   loop.outer = std::exchange(loop_, &loop);
   Step& head = add(Effect::Loop, loop.at);
+  loop.head = &head;
   targets_.push_back({Target::Kind::Loop, std::exchange(nextLoopLabel_, {}), &loop});
   Frontier done;
   const auto check = [&] {
     const Value condition = test();
-    if (condition.truth() != true)
-      done = frontier_;
+    if (condition.truth() != true && isReachable()) {
+      Step& branch = addBranch(condition, loop.at);
+      done = only(branch, Outcome::Fails);
+      frontier_ = only(branch, Outcome::Holds);
+    }
     return condition;
   };
   const Value condition = bodyFirst ? Value() : check();
@@ -223,8 +234,8 @@ void Flow::repeat(Loop& loop, bool bodyFirst, const std::function<Value()>& test
     update();
   if (bodyFirst && isReachable())
     check();
-  for (Step* last : frontier_)
-    link(*last, head);
+  for (const Tail last : frontier_)
+    link(last, head);
   if (!bodyFirst)
     keepExitGuards({only(head), round.own, round.last, round.exitDepth}, false);
   loop_ = loop.outer;
@@ -234,34 +245,47 @@ void Flow::repeat(Loop& loop, bool bodyFirst, const std::function<Value()>& test
 void Flow::select(Location at, size_t count, const std::function<Value(size_t)>& test,
                   const std::function<void(size_t)>& body) {
   const Guard* base = guards_;
-  Step& branch = add(Effect::Branch, at);
+  const Step& start = add(Effect::Join, at);
   targets_.push_back({Target::Kind::Switch});
-  std::vector<Value> conditions;
-  Origins subject;
-  for (size_t i = 0; i < count; ++i)
-    subject = origins_.join(subject, conditions.emplace_back(test(i)).origins);
-  const bool isDecided =
-      std::ranges::any_of(conditions, [](const Value& value) { return value.truth() == true; });
-  const bool hasDefault = std::ranges::any_of(conditions, &Value::isUnset);
+  // The tests come first, as in a chain of `else if`.
+  std::vector<Value> conditions(count);
+  std::vector<Frontier> matches(count);
+  Value anyMatches = Values::boolean(false);
+  size_t fallback = count;
+  for (size_t i = 0; i < count; ++i) {
+    conditions[i] = test(i);
+    if (conditions[i].isUnset()) {
+      fallback = i;
+    } else if (conditions[i].truth() == true) {
+      matches[i] = std::exchange(frontier_, {});
+    } else if (!conditions[i].truth() && isReachable()) {
+      Step& branch = addBranch(conditions[i], at);
+      matches[i] = only(branch, Outcome::Holds);
+      frontier_ = only(branch, Outcome::Fails);
+      anyMatches = values_.anyOf(anyMatches, conditions[i]);
+    }
+  }
+  Frontier unmatched = frontier_;
+  if (fallback < count) {
+    matches[fallback] = std::exchange(unmatched, {});
+    conditions[fallback] = values_.negate(anyMatches);
+  }
+
   std::vector<Side> sides;
   Frontier fallingThrough;
+  Value condition;
   for (size_t i = 0; i < count; ++i) {
-    const bool isDefault = conditions[i].isUnset();
-    if (isDecided ? conditions[i].truth() == true : conditions[i].truth() != false)
-      fallingThrough = merged(fallingThrough, only(branch));
+    condition = fallingThrough.empty() ? conditions[i] : values_.anyOf(condition, conditions[i]);
+    fallingThrough = merged(fallingThrough, matches[i]);
     if (fallingThrough.empty())
       continue;
-    const Value condition = isDefault ? Value::unknown(subject) : conditions[i];
     sides.push_back(
-        runSide(fallingThrough, {condition, true, Guard::Form::Enclosing, at, &branch}, [&] { body(i); }));
+        runSide(fallingThrough, {condition, true, Guard::Form::Enclosing, at, &start}, [&] { body(i); }));
     fallingThrough = sides.back().frontier;
   }
   for (const Side& side : sides)
     keepExitGuards(side, false);
-  frontier_ = fallingThrough;
-  if (!hasDefault && !isDecided)
-    frontier_ = merged(frontier_, only(branch));
-  frontier_ = merged(frontier_, close(base).arrivals);
+  frontier_ = merged(merged(fallingThrough, unmatched), close(base).arrivals);
 }
 
 void Flow::tryCatch(Location at, const Body& body, const Body& handler) {
@@ -278,7 +302,7 @@ void Flow::tryCatch(Location at, const Body& body, const Body& handler) {
     add(Effect::Reject, at).traits.add(Trait::Speculative);
     caught = frontier_;
   }
-  const Guard failed{Value::unknown(Source::Failure), true, Guard::Form::Enclosing, at, &start};
+  const Guard failed{values_.failure(), true, Guard::Form::Enclosing, at, &start};
   const Side side = runSide(caught, failed, handler);
   if (succeeded.empty()) {
     // Only a failure gets past a `try` that always leaves.

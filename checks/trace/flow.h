@@ -1,6 +1,7 @@
 #pragma once
 
 #include "checks/trace/step.h"
+#include "checks/trace/values.h"
 
 #include <functional>
 
@@ -22,19 +23,21 @@ public:
   using Body = std::function<void()>;
   enum class Jump : uint8_t { Return, Throw, Break, Continue };
 
-  Flow(FlowMemory& memory, OriginTable& origins, Activation& activation, Location start);
+  Flow(FlowMemory& memory, Values& values, Activation& activation, Location start);
 
   Activation& activation() const { return activation_; }
   bool isReachable() const { return !frontier_.empty(); }
   const Loop* loop() const { return loop_; }
   const Guard* guards() const { return guards_; }
+  /// Every run of the function that gets further passes the current point, once.
+  bool isOnOnlyPath() const { return !guards_ && targets_.empty(); }
   /// What decides whether the current point is reached.
   Origins controlOrigins() const { return guards_ ? guards_->all : Origins(); }
 
   Step& add(Effect effect, Location at);
   void jump(Jump kind, std::string_view label = {});
   /// Adds the path on which the `await` here rejects.
-  Step& mayReject(Location at);
+  Step& mayReject(const Value& promise, Location at);
 
   /// Runs each side that the condition allows. Either may be empty.
   void fork(const Value& condition, Location at, const Body& whenTrue, const Body& whenFalse);
@@ -51,8 +54,15 @@ public:
   void labeled(std::string_view label, bool isLoop, const Body& body);
 
 private:
+  /// A way out of a step that does not lead anywhere yet.
+  struct Tail {
+    Step* step;
+    Step::Outcome outcome;
+
+    bool operator==(const Tail&) const = default;
+  };
   /// In the scratch arena, and never changed, so that a branch copies nothing.
-  using Frontier = std::span<Step* const>;
+  using Frontier = std::span<const Tail>;
 
   /// A construct that a jump may lead to or through.
   struct Target {
@@ -60,8 +70,8 @@ private:
     Kind kind;
     std::string_view label;
     Loop* loop = nullptr;
-    std::vector<Step*> arrivals;
-    std::vector<Step*> continues;
+    std::vector<Tail> arrivals;
+    std::vector<Tail> continues;
     /// The jumps that a `finally` holds up.
     std::vector<std::pair<Jump, std::string_view>> held;
   };
@@ -74,9 +84,10 @@ private:
     uint32_t exitDepth;
   };
 
-  void link(Step& from, const Step& to);
+  void link(Tail from, const Step& to);
   Step& newStep(Effect effect);
-  Frontier only(Step& step);
+  Frontier only(Step& step, Step::Outcome outcome = Step::Outcome::Any);
+  Step& addBranch(const Value& condition, Location at);
   Frontier merged(Frontier first, Frontier second);
   void push(Guard guard);
   Side runSide(Frontier from, Guard guard, const Body& body);
@@ -86,7 +97,7 @@ private:
   void tryCatch(Location at, const Body& body, const Body& handler);
 
   FlowMemory& memory_;
-  OriginTable& origins_;
+  Values& values_;
   Activation& activation_;
   /// The steps that the next one follows. Empty where code cannot be reached.
   Frontier frontier_;

@@ -107,33 +107,27 @@ Value Values::arithmetic(std::string_view operation, const Value& left, const Va
   if (operation == "*" && left.origins.hasAny({Source::Stored, Source::Field}) && right.constant() &&
       right.least() == 2.0)
     result.origins.sources.add(Source::Incremented);
-  return result;
+  return left.term || right.term ? computed(result, {Term::Kind::Arithmetic, operation, left, right})
+                                 : result;
 }
 
 Value Values::asCondition(const Value& value) {
   const Origins origins = value.origins.without(dataMarks);
   if (const std::optional<bool> truth = value.truth())
     return withOrigins(boolean(*truth), origins);
-  if (!value.has(Kind::Test))
-    return test(value, "", {}, false);
-  Value tests = filter(value, [](const Atom& atom) { return atom.kind == Kind::Test; });
-  tests.origins = origins;
-  return tests;
+  return value.count == 1 && value.has(Kind::Test) && value.term ? value : test(value, "", {}, false);
 }
 
 Value Values::negate(const Value& value) {
-  Value condition = asCondition(value);
+  const Value condition = asCondition(value);
   if (const std::optional<bool> truth = condition.truth())
     return withOrigins(boolean(!*truth), condition.origins);
-  const std::span<Atom> tests = arena_.copy(condition.atoms());
-  for (Atom& atom : tests)
-    atom.flag = !atom.flag;
-  condition.first = tests.data();
-  return condition;
+  return computed(condition, {.kind = Term::Kind::Not, .left = condition});
 }
 
 Value Values::concatenate(std::span<const Value> pieces) {
-  constexpr size_t longest = 8000;
+  constexpr size_t longest = 100'000;
+  constexpr double largestExact = 1e15;
   std::string text;
   Origins all;
   for (const Value& piece : pieces) {
@@ -141,9 +135,13 @@ Value Values::concatenate(std::span<const Value> pieces) {
     const Atom* only = piece.count == 1 && !piece.open ? piece.first : nullptr;
     if (only && only->kind == Kind::String && text.size() + only->text.size() <= longest)
       text += only->text;
+    else if (only && only->kind == Kind::Number && !piece.unstable &&
+             only->number == std::trunc(only->number) && std::abs(only->number) < largestExact)
+      text += std::to_string(static_cast<int64_t>(only->number));
     else if (!text.ends_with(wildcard))
       text += wildcard;
   }
+  all.noteUse();
   Value result = withOrigins(copyOfString(text), all);
   result.unstable = std::ranges::any_of(pieces, &Value::unstable);
   return result;

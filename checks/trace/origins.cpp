@@ -10,9 +10,6 @@
 namespace durable {
 namespace {
 
-/// A value that depends on very many places keeps the first few, stored ones before fields.
-constexpr size_t mostPlaces = 16;
-
 constexpr auto comesFirst = [](const Place* a, const Place* b) {
   return std::pair(a->source, a->id) < std::pair(b->source, b->id);
 };
@@ -41,6 +38,11 @@ std::string Place::describe() const {
 
 bool Origins::mentions(const Place& place) const {
   return std::ranges::any_of(places(), [&](const Place* own) { return own->overlaps(place); });
+}
+
+void Origins::noteUse() const {
+  for (const Place* place : places())
+    place->isUsed = true;
 }
 
 /// The integer keys are hashes, which are wide enough to stand for what was hashed.
@@ -109,6 +111,7 @@ Origins OriginTable::narrow(Origins origins, std::string_view member) {
     return origins;
   const Places*& narrowed = tables_->narrowed[llvm::hash_combine(origins.list, llvm::StringRef(member))];
   if (!narrowed) {
+    origins.noteUse();
     llvm::SmallVector<const Place*, mostPlaces> members;
     for (const Place* whole : origins.places())
       members.push_back(&memberOf(*whole, member));

@@ -38,16 +38,18 @@ enum class Source : uint8_t {
   Adjusted,
   /// A list with something added.
   Extended,
-  BusyWord,
   AcknowledgingWord,
+  /// "started", which may acknowledge a job or report that something is up.
+  StartWord,
   WakeWord,
 
   Count,
 };
 using Sources = EnumSet<Source>;
 
-constexpr Sources dataMarks{Source::Stream,   Source::Request,  Source::Incremented,       Source::Adjusted,
-                            Source::Extended, Source::BusyWord, Source::AcknowledgingWord, Source::WakeWord};
+constexpr Sources dataMarks{Source::Stream,    Source::Request,  Source::Incremented,
+                            Source::Adjusted,  Source::Extended, Source::AcknowledgingWord,
+                            Source::StartWord, Source::WakeWord};
 
 /// Stands for the part of a string that is not known.
 constexpr char wildcard = '\x01';
@@ -55,7 +57,7 @@ constexpr char wildcard = '\x01';
 /// Somewhere a value is kept: a storage key, a table or a field, or one property of what is there.
 /// Places are interned, so equal ones have one address.
 struct Place {
-  /// Stored or Field.
+  /// Stored, Field, or Remote for a table in D1.
   Source source;
   /// The class or module that a field belongs to.
   const void* owner;
@@ -63,6 +65,8 @@ struct Place {
   std::string_view key;
   std::string_view member;
   uint32_t id;
+  /// What is kept here is passed on or looked into somewhere, and not only tested.
+  mutable bool isUsed = false;
 
   bool isStored() const { return source == Source::Stored; }
   /// Whether they may be the same key, table or field, whatever the member.
@@ -74,6 +78,9 @@ struct Place {
   std::string describe() const;
 };
 using Places = std::span<const Place* const>;
+
+/// A value that depends on more places keeps the first, stored ones before fields.
+constexpr size_t mostPlaces = 32;
 
 struct Origins {
   constexpr Origins() = default;
@@ -87,6 +94,9 @@ struct Origins {
   bool hasAny(Sources wanted) const { return sources.hasAny(wanted); }
   Places places() const { return list ? *list : Places(); }
   bool mentions(const Place& place) const;
+  /// It may depend on more places than it lists.
+  bool isCutShort() const { return places().size() == mostPlaces; }
+  void noteUse() const;
   Origins with(Source source) const { return {sources | Sources{source}, list}; }
   Origins without(Sources unwanted) const { return {sources - unwanted, list}; }
 };

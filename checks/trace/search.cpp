@@ -192,6 +192,20 @@ const Step& sourceOfValue(const Path& path) {
   });
 }
 
+const Step* rejectionBefore(const Step& callback) {
+  for (const Atom& atom :
+       callback.has(Trait::Continuation) ? callback.value.atoms() : std::span<const Atom>())
+    if (const Step* promise = promisedStep(atom);
+        promise && !atom.flag &&
+        (promise->is(Effect::Remote) || (promise->callee && promise->callee->mayReject)))
+      return promise;
+  return nullptr;
+}
+
+bool isShared(const Path& path) {
+  return std::ranges::any_of(path, [](const Step* step) { return step->has(Trait::SharesCallbacks); });
+}
+
 bool passesThrough(const Path& path, const ir::Function& function) {
   return std::ranges::any_of(path, [&](const Step* step) { return step->owner->function == &function; });
 }

@@ -62,6 +62,10 @@ const Guard* findGuard(const Path& path, const std::function<bool(const Guard&)>
 /// The first call of the path that is passed the very value of its last step, or else that step. A helper
 /// that only uses what it is given is not where a wrong value comes from.
 const Step& sourceOfValue(const Path& path);
+/// For the callback of a `.then`: the promise before it, if that may reject.
+const Step* rejectionBefore(const Step& callback);
+/// Whether the path may be another caller's, because a much-used helper on it was traced once for both.
+bool isShared(const Path& path);
 bool passesThrough(const Path& path, const ir::Function& function);
 Path joined(Path first, const Path& second);
 

@@ -1,20 +1,22 @@
 #pragma once
 
 #include "checks/trace/effort.h"
-#include "checks/trace/value.h"
+#include "checks/trace/term.h"
 
 namespace durable {
 
 enum class Effect : uint8_t {
   // The shape of the flow.
   Join,
-  Branch,
+  Branch, // value: the condition
   Loop,
-  Return, // value
+  Return, // value; arguments: the same, with its promises
   Throw,
-  /// An `await` that may reject. The paths from here are the ones on which it does.
-  Reject,
-  Call, // callee, arguments
+  /// An `await` that may reject, and at which another event can enter the object.
+  Await, // value: the promise
+  /// The paths from here are the ones on which that `await` rejects.
+  Reject, // value: the promise
+  Call,   // callee, arguments
   // The object's storage.
   Read,   // place
   Write,  // place, value
@@ -23,7 +25,7 @@ enum class Effect : uint8_t {
   Arm,    // value: the time; name: a framework's callback; arguments: its payload
   Disarm, //
   // Waiting.
-  Remote,    // name: the method; target: the binding or package
+  Remote,    // name: the method; target: the binding or package; place, value: a row written in D1
   Sleep,     // value: milliseconds
   Promise,   // callee: the executor
   WaitUntil, // value
@@ -39,7 +41,11 @@ enum class Effect : uint8_t {
   Recall, // place, value: a field that can change
   // Sockets and stubs.
   AcceptSocket,
-  AcceptHibernatable,
+  AcceptHibernatable, // value: the socket
+  /// `send` or `close` on something out of view.
+  Send,
+  /// A connection to another server.
+  OpenSocket,
   MakeStub, // target
   Dispose,  // value
   /// `super.name()` reaches a framework or a base out of view.
@@ -49,11 +55,12 @@ enum class Effect : uint8_t {
 
   Count,
 };
-using Effects = EnumSet<Effect>;
+using Effects = EnumSet<Effect, uint64_t>;
 
-constexpr Effects flowEffects{Effect::Join,   Effect::Branch, Effect::Loop,
-                              Effect::Return, Effect::Throw,  Effect::Reject};
+constexpr Effects flowEffects{Effect::Join,  Effect::Branch, Effect::Loop,  Effect::Return,
+                              Effect::Throw, Effect::Await,  Effect::Reject};
 constexpr Effects durableWrites{Effect::Write, Effect::Delete, Effect::Wipe};
+constexpr Effects stateChanges = durableWrites | Effects{Effect::Assign};
 constexpr Effects waits{Effect::Remote, Effect::Sleep};
 
 /// When a step runs, relative to the function that it is in.
@@ -81,8 +88,10 @@ enum class Trait : uint8_t {
   /// The value that it settles with is thrown away.
   ResultUnused,
   Recursive,
-  /// A call of the callback that a `.then` was given.
+  /// A call of the callback that a `.then` was given. Its value is the promise before it.
   Continuation,
+  /// Its trace stands for other calls with like callbacks too, so it may take branches that this one cannot.
+  SharesCallbacks,
   /// A call through `super`.
   ToBase,
   /// A call into a network package that counts only once something waits for it.
@@ -105,6 +114,8 @@ enum class Trait : uint8_t {
   EveryRow,
   /// A `DELETE` of the rows on one side of a limit, such as those that are too old.
   RowsPastLimit,
+  /// A change of schema that throws if it was made before.
+  OnlyOnce,
   /// The statement's text is not known, or the code did not parse, so it may do anything.
   Unclear,
   // Arm.
@@ -113,6 +124,8 @@ enum class Trait : uint8_t {
   Deduplicated,
   // Remote.
   ToObject,
+  /// It gives a `Response`, so it can also fail without rejecting.
+  Fetches,
   ModelWithTools,
   ContainerMonitor,
   // Timers and promises.
@@ -127,11 +140,13 @@ enum class Trait : uint8_t {
   // Assign.
   /// It changes what a field holds, rather than which value it holds.
   Mutates,
+  /// It puts an empty collection in the field, which later steps may fill.
+  Empties,
   /// It adds a key to a set.
   AddsKey,
   /// The object whose field it sets was made by this event.
   OnShortLived,
-  /// Not written out: a reset by a conditional expression, or the return at a function's end.
+  /// The return at a function's end, which is not written out.
   Implied,
 
   Count,
@@ -149,7 +164,6 @@ struct Guard {
     PossibleExit,
   };
 
-  /// Its atoms are the tests that it is made of.
   Value condition;
   bool holds;
   Form form;
@@ -161,21 +175,11 @@ struct Guard {
   /// How many constructs enclose the place that the exit leads to.
   uint32_t exitDepth = 0;
 
-  /// Calls `visit(comparison, holds)` for each test. With `&&` and `||` not all of them need hold.
-  template <typename Visit>
-  void forEachTest(Visit visit) const {
-    for (const Atom& atom : condition.atoms())
-      if (atom.kind == Atom::Kind::Test)
-        visit(*atom.comparison, holds != atom.flag);
-  }
-  template <typename Predicate>
-  bool anyTest(Predicate predicate) const {
-    bool found = false;
-    forEachTest([&](const Comparison& test, bool testHolds) { found = found || predicate(test, testHolds); });
-    return found;
-  }
+  /// With `&&` and `||`, not all of its tests need hold.
+  bool anyTest(const TestFilter& wanted) const { return anyTestIn(condition, holds, wanted); }
+  bool testsFailure() const { return condition.term && condition.term->kind == Term::Kind::Failure; }
   /// The step runs only after something threw.
-  bool isCatch() const { return holds && condition.count == 0 && condition.origins.has(Source::Failure); }
+  bool isCatch() const { return holds && testsFailure(); }
 };
 
 struct Loop {
@@ -188,8 +192,7 @@ struct Loop {
   Value subject;
   /// The most rounds that it is known to make.
   std::optional<double> bound;
-  /// It counts attempts, or leaves as soon as a `try` in it succeeds.
-  bool triesAgain = false;
+  const Step* head = nullptr;
   bool leavesEarly = false;
 };
 
@@ -217,10 +220,15 @@ struct Step {
   std::string_view target;
   Value value;
   std::span<const Value> arguments;
+  /// The columns by which a statement chooses its rows.
+  Places filter;
 
+  /// Which way a condition, or an `await`, must go.
+  enum class Outcome : uint8_t { Any, Holds, Fails };
   struct Edge {
     const Step* to;
     const Edge* next;
+    Outcome outcome;
   };
   const Edge* successors = nullptr;
 
@@ -250,6 +258,14 @@ struct Step {
   }
 };
 
+/// A place where the trace stops short of code that may matter.
+struct Gap {
+  Location at;
+  /// "`./jobs` was not read: no such file exists".
+  std::string cause;
+  std::string remedy;
+};
+
 /// One function, traced with particular arguments. Calls with like arguments share one.
 struct Activation {
   const ir::Function* function;
@@ -271,10 +287,16 @@ struct Activation {
   bool aborts = false;
   /// The same for calling a promise's `resolve` or `reject`.
   bool settles = false;
+  /// The same for calling code out of view.
+  bool callsOut = false;
 
   std::string_view name() const { return function ? function->name : std::string_view(); }
   Location location() const { return module->at(function->nameSpan); }
 };
+
+/// The step that a promise, or a chain of calls on a network client, stands for.
+Step* promisedStep(const Atom& atom);
+bool isPromise(const Atom& atom);
 
 inline Effects Step::reach() const {
   return callee ? callee->effects | Effects{effect} : Effects{effect};

@@ -6,14 +6,6 @@ namespace durable {
 
 using Kind = Atom::Kind;
 
-Step* promisedStep(const Atom& atom) {
-  return atom.kind == Kind::Pending || atom.kind == Kind::Client ? atom.step : nullptr;
-}
-
-bool isPromise(const Atom& atom) {
-  return atom.kind == Kind::Pending || promisedStep(atom);
-}
-
 Tracer::Tracer(Resolver& resolver, const BindingNames& bindings) : resolver_(resolver), bindings_(bindings) {}
 
 bool Tracer::withinLimits() {
@@ -26,11 +18,31 @@ bool Tracer::withinLimits() {
   return exceededLimit_.empty();
 }
 
+void Tracer::addGap(Location at, std::string cause, std::string remedy) {
+  if (std::ranges::count(gaps_, at, &Gap::at) == 0)
+    gaps_.push_back({at, std::move(cause), std::move(remedy)});
+}
+
+/// A step for the current point, if its guards alone do not say whether it is reached.
+const Step* Tracer::markPoint() {
+  const Activation& code = flow().activation();
+  const bool mayBeCutOff = code.effects.has(Effect::Await) && code.function && flow().isReachable();
+  return mayBeCutOff ? &flow().add(Effect::Join, code.location()) : nullptr;
+}
+
+Value Tracer::givenHere(const Value& value) {
+  const Step* point = markPoint();
+  if (!point && !flow().guards())
+    return value;
+  return values_.computed(
+      value, {.kind = Term::Kind::When, .left = value, .step = point, .guards = flow().guards()});
+}
+
 /// Runs code whose steps belong to no entry point.
 Value Tracer::inScratchFlow(Frame& frame, const std::function<Value()>& work) {
   Activation& scratch =
       *arena_.make<Activation>(nullptr, frame.module, &effort_, std::pmr::vector<Step*>(arena_.resource()));
-  Flow flow(flowMemory_, values_.origins(), scratch, frame.module->at({}));
+  Flow flow(flowMemory_, values_, scratch, frame.module->at({}));
   const Scope outer = std::exchange(scope_, {&frame, &flow});
   std::vector<Running> callers = std::exchange(stack_, {});
   const Value value = work();
@@ -50,10 +62,16 @@ Activation& Tracer::startUp(const ClassValue& type, const std::vector<std::strin
   if (type.definition->members.size() > mostMembers)
     exceededLimit_ = "10,000 members in a class";
   const Location at = type.location();
+  for (const ClassValue* level = &type; level && level->definition; level = level->base)
+    if (const ir::Node* base = level->definition->base;
+        base && level->opaque && !level->definition->damaged && !(level->base && level->base->definition))
+      addGap(level->scope->module->at(base->span),
+             "this base class is out of view, so what it does with the alarm and the hooks is not known",
+             "nothing to do if it is a library's; the class's own code was analysed");
   Activation& root = activations_.emplace_back(Activation{nullptr, type.scope->module, &effort_});
   root.function = arena_.make<ir::Function>("start-up", at.span, at.span);
   root.inProgress = startingUp_ = true;
-  Flow flow(flowMemory_, values_.origins(), root, at);
+  Flow flow(flowMemory_, values_, root, at);
   scope_ = {type.scope, &flow};
   self_ = &newObject(Object::Shape::Instance);
   self_->type = &type;
@@ -112,7 +130,10 @@ void Tracer::traceLeftClosures() {
     if (later_.empty()) {
       const auto [closure, creator, guards] = made_.front();
       made_.pop_front();
-      if (closure->invoked)
+      // Nothing calls a method of a factory's object unless the object or that name goes out of view.
+      const Object* holder = closure->holder;
+      if (closure->invoked || (holder && holder->isReturned && !holder->escaped && !holder->isHandedOut &&
+                               !unresolvedNames_.contains(closure->function->name)))
         continue;
       Step& step = *arena_.make<Step>(Effect::Call, Timing::Handler);
       step.index = static_cast<uint32_t>(creator->steps.size());
@@ -206,7 +227,8 @@ void Tracer::confirm(Step& step) {
 
 Value Tracer::startPromise(Step& step, const Value& result) {
   step.timing = Timing::Held;
-  return values_.join(result, values_.ofStep(Kind::Pending, &step));
+  return values_.join(step.is(Effect::Remote) ? values_.resultOf(step, result) : result,
+                      values_.ofStep(Kind::Pending, &step));
 }
 
 namespace {
@@ -250,7 +272,7 @@ void Tracer::consume(const Value& promise, Timing timing, Location at) {
     if ((step->isWaitedFor() && !isDoubtful(*step)) || (step->timing == Timing::WaitUntil && !waits))
       continue;
     step->timing = timing;
-    if (timing == Timing::Awaited)
+    if (timing == Timing::Awaited && !step->waitingLoop)
       step->waitingLoop = flow().loop();
     // A helper that wraps `waitUntil` serves other callers too, so the place to show is the call.
     step->consumer = step->owner == &current ? at : step->at;
@@ -273,9 +295,9 @@ Value Tracer::await(const Value& promise, Location at) {
   consume(promise, Timing::Awaited, at);
   const bool isKnown = std::ranges::any_of(promise.atoms(), isPromise);
   if (std::ranges::any_of(promise.atoms(), mayReject))
-    flow().mayReject(at);
+    flow().mayReject(promise, at);
   else if (!isKnown && promise.open)
-    flow().mayReject(at).traits.add(Trait::OfUnresolved);
+    flow().mayReject(promise, at).traits.add(Trait::OfUnresolved);
   return values_.filter(promise, std::not_fn(isPromise));
 }
 

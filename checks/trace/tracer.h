@@ -12,6 +12,9 @@
 namespace durable {
 
 class Resolver;
+namespace config {
+struct Value;
+} // namespace config
 
 /// What the Wrangler configs say about `env`.
 struct BindingNames {
@@ -64,8 +67,11 @@ public:
   void close();
   /// The callbacks that were given to a scheduler by name.
   const std::set<std::string_view>& scheduledNames() const { return scheduledNames_; }
+  /// Where start-up puts a function in a field of the object.
+  const std::vector<const Step*>& functionsPutInFields() const { return functionsPutInFields_; }
   /// The limit that cut the trace short, if one did.
   std::string_view exceededLimit() const { return exceededLimit_; }
+  const std::vector<Gap>& gaps() const { return gaps_; }
   const std::set<const ir::Module*>& modulesUsed() const { return modulesUsed_; }
   Effort& effort() { return effort_; }
 
@@ -79,6 +85,8 @@ public:
   Object& newObject(Object::Shape shape);
   void noteScheduled(std::string_view method) { scheduledNames_.insert(method); }
 
+  /// The value, as given only if the current point is reached.
+  Value givenHere(const Value& value);
   Value member(const Value& object, std::string_view name, Location at);
   Value invoke(const Value& callee, const CallSite& site);
   /// Calls a callback as the platform would. With `asPromise` the call is a promise even if the callback
@@ -135,6 +143,9 @@ private:
   struct FunctionRecord {
     /// The expressions evaluated for it so far, its callees' included.
     size_t cost = 0;
+    /// Those of its dearest call.
+    size_t dearest = 0;
+    bool leavesClosures = false;
     Effects effects;
   };
   struct FieldRecord {
@@ -150,6 +161,8 @@ private:
   // tracer.cpp
   Value inScratchFlow(Frame& frame, const std::function<Value()>& work);
   bool withinLimits();
+  void addGap(Location at, std::string cause, std::string remedy);
+  const Step* markPoint();
   void traceLeftClosures();
   void leaveTimerMethods();
   void summarize();
@@ -165,12 +178,12 @@ private:
   Value imported(const ir::Module& importer, std::string_view specifier, std::string_view name);
   Value findExport(const ir::Module& module, std::string_view name, std::set<const ir::Module*>& seen);
   Value forced(const Value& value);
+  Value dataOf(const config::Value& json);
 
   // evaluation/expressions.cpp
   Value evaluate(const ir::Node& node);
   Value condition(const ir::Node& node);
   Value logical(const ir::Node& node, bool asCondition);
-  void noteReset(const Value& stored, const Value& fresh, Location at);
   Value conditional(const ir::Node& node);
   Value unary(const ir::Node& node);
   Value assignment(const ir::Node& node);
@@ -199,6 +212,7 @@ private:
   Value method(const ClassValue::Found& found, const Value& self, Location at);
   Value field(Object& object, std::string_view name, FieldRecord& record, Location at);
   Value indexed(const Value& object, const Value& key, Location at);
+  Value methodsNamedInStrings(Object& object, Location at);
   FieldRecord& fieldRecord(const ClassValue& type, std::string_view name);
   void assignMember(const Value& object, std::string_view name, const Value& value, Location at);
   void assignField(Object& object, std::string_view name, const Value& value, Location at);
@@ -248,15 +262,13 @@ private:
   std::set<std::string_view> scheduledNames_;
   std::set<const ir::Module*> modulesUsed_;
 
+  std::vector<const Step*> functionsPutInFields_;
+  std::vector<Gap> gaps_;
   size_t evaluated_ = 0;
   size_t depth_ = 0;
   size_t fillDepth_ = 0;
   std::string_view exceededLimit_;
   Effort effort_;
 };
-
-/// The step that a promise, or a chain of calls on a network client, stands for.
-Step* promisedStep(const Atom& atom);
-bool isPromise(const Atom& atom);
 
 } // namespace durable

@@ -12,10 +12,10 @@ class MemberIndex;
 struct Activation;
 struct ClassValue;
 struct Closure;
-struct Comparison;
 struct Guard;
 struct Object;
 struct Step;
+struct Term;
 
 /// One thing that a value may be.
 struct Atom {
@@ -27,7 +27,7 @@ struct Atom {
     Time,         // number: milliseconds from now, or NaN
     EpochSeconds, //
     String,       // text, which may hold wildcards
-    Test,         // comparison; flag: negated
+    Test,         // a boolean that is not known; the value's term says what decides it
     ObjectId,     //
     Import,       // module, text: an export that has not been looked up yet
     Global,       // text, member
@@ -67,7 +67,6 @@ struct Atom {
     const ClassValue* type;
     const ir::Module* module;
     Step* step;
-    const Comparison* comparison;
   };
 
   bool isData() const { return kind < Kind::Object; }
@@ -82,14 +81,16 @@ struct Atom {
 /// What an expression may evaluate to. A promise stands for its result, plus `Pending` atoms.
 struct Value {
   constexpr Value() = default;
-  constexpr Value(const Atom* atoms, uint8_t atomCount, bool isOpen = false, bool isUnstable = false,
+  constexpr Value(const Atom* atoms, uint16_t atomCount, bool isOpen = false, bool isUnstable = false,
                   Origins from = {})
       : first(atoms), origins(from), count(atomCount), open(isOpen), unstable(isUnstable) {}
 
   const Atom* first = nullptr;
+  /// How it was computed. Null if the atoms and the origins say all that is known.
+  const Term* term = nullptr;
   /// The rest fit in its padding.
   [[no_unique_address]] Origins origins;
-  uint8_t count = 0;
+  uint16_t count = 0;
   /// It may also be something that is not known.
   bool open = false;
   /// It was read from somewhere that other code can change, so no branch is ruled out by it.
@@ -123,13 +124,6 @@ struct Value {
   const Value* option(std::string_view name) const;
 };
 
-struct Comparison {
-  Value left;
-  /// `==`, `<` or `<=`; empty for the truthiness of `left`.
-  std::string_view operation;
-  Value right;
-};
-
 struct Slot {
   std::string_view name;
   Value value;
@@ -148,11 +142,18 @@ struct Object {
   const ClassValue* type = nullptr;
   /// The length of an array literal.
   std::optional<uint32_t> length;
+  /// The arguments that a rest parameter holds, in order.
+  std::span<const Value> items;
   /// It was made during start-up, so every event sees the same one.
   bool longLived = false;
   /// Code out of view may hold it.
   bool escaped = false;
+  /// A function in view returned it.
+  bool isReturned = false;
+  /// The platform or a library was given it, and may call its methods.
+  bool isHandedOut = false;
 
+  bool isEmpty() const { return shape != Shape::Instance && slots.empty() && elements.isUnset(); }
   Value* slot(std::string_view name);
 };
 
@@ -173,6 +174,8 @@ struct Closure {
   Value self;
   const ClassValue* home = nullptr;
   bool invoked = false;
+  /// The object literal that it is a method of.
+  const Object* holder = nullptr;
 };
 
 struct ClassValue {

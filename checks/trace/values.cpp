@@ -3,12 +3,20 @@
 #include "checks/platform/vocabulary.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 
 namespace durable {
 
 using Kind = Atom::Kind;
+
+bool isCode(const Atom& atom) {
+  if (atom.kind != Kind::Object)
+    return atom.kind == Kind::Pending || atom.kind == Kind::Closure;
+  return atom.object->shape == Object::Shape::Record &&
+         std::ranges::any_of(atom.object->slots, [](const Slot& it) { return it.value.has(Kind::Closure); });
+}
 
 struct Values::Strings : llvm::DenseMap<llvm::StringRef, Value> {};
 
@@ -67,10 +75,10 @@ Value Values::string(std::string_view text) {
   Value& value = (*strings_)[text];
   if (value.isUnset()) {
     value = of(Kind::String, text);
-    if (vocabulary::isBusyStatus(text))
-      value.origins.sources.add(Source::BusyWord);
     if (vocabulary::isAcknowledgement(text))
       value.origins.sources.add(Source::AcknowledgingWord);
+    if (vocabulary::announcesStart(text))
+      value.origins.sources.add(Source::StartWord);
     if (vocabulary::isWakeEvent(text))
       value.origins.sources.add(Source::WakeWord);
   }
@@ -82,19 +90,69 @@ Value Values::copyOfString(std::string_view text) {
   return known != strings_->end() ? known->second : string(arena_.keep(text));
 }
 
+Value Values::computed(Value value, Term term) {
+  using Form = Term::Kind;
+  const auto isTest = [](const Value& it) { return it.term && it.term->isTest; };
+  const Value& given = term.kind == Form::Overwrite ? term.right : term.left;
+  const bool passesOn = term.kind >= Form::Fallback;
+  term.isTest = passesOn ? isTest(term.left) || isTest(term.right) ||
+                               (term.guards && term.kind != Form::Variable && given.has(Kind::Boolean))
+                         : term.kind >= Form::Comparison || term.kind == Form::Failure;
+  const auto hashOf = [](const Value& it) {
+    return llvm::hash_combine(it.term ? it.term->hash : 0, it.origins.list, it.count > 0 ? it.first->bits : 0,
+                              llvm::StringRef(it.string()));
+  };
+  term.hash = static_cast<uint32_t>(
+      llvm::hash_combine(term.kind, llvm::StringRef(term.text), hashOf(term.left), hashOf(term.right),
+                         term.guards ? llvm::hash_combine(term.guards->holds, hashOf(term.guards->condition))
+                                     : llvm::hash_code(0)));
+  value.term = arena_.make<Term>(term);
+  return value;
+}
+
 Value Values::test(const Value& left, std::string_view operation, const Value& right, bool negated) {
-  const Comparison* comparison = arena_.make<Comparison>(left, operation, right);
-  return of(Atom{.kind = Kind::Test, .flag = negated, .comparison = comparison},
-            origins_.join(left.origins, right.origins).without(dataMarks));
+  static const Atom undecided{Kind::Test};
+  const Value outcome{&undecided, 1, false, false,
+                      origins_.join(left.origins, right.origins).without(dataMarks)};
+  const Value compared = computed(outcome, {Term::Kind::Comparison, operation, left, right});
+  return negated ? negate(compared) : compared;
+}
+
+Value Values::failure(const Value& promise) {
+  return computed(Value::unknown(Source::Failure), {.kind = Term::Kind::Failure, .left = promise});
+}
+
+Value Values::anyOf(const Value& a, const Value& b) {
+  if (a.isUnset() || a.truth() == false || b.truth() == true)
+    return b;
+  return a.truth() == true || b.truth() == false
+             ? a
+             : computed(joinAtoms(a, b), {.kind = Term::Kind::Or, .left = a, .right = b});
 }
 
 Value Values::withAtoms(Value value, std::span<const Atom> atoms) {
   value.first = arena_.copy(atoms).data();
-  value.count = static_cast<uint8_t>(atoms.size());
+  value.count = static_cast<uint16_t>(atoms.size());
   return value;
 }
 
 Value Values::join(const Value& a, const Value& b) {
+  Value joined = joinAtoms(a, b);
+  // A promise stands for its result, so the mark that it is one is no alternative to that.
+  const auto isOnlyMark = [](const Value& it) {
+    return !it.term && !it.open &&
+           std::ranges::all_of(it.atoms(), [](const Atom& atom) { return atom.kind == Kind::Pending; });
+  };
+  if (a.term == b.term || isOnlyMark(b))
+    joined.term = a.term;
+  else if (isOnlyMark(a))
+    joined.term = b.term;
+  else
+    return computed(joined, {.kind = Term::Kind::Either, .left = a, .right = b});
+  return joined;
+}
+
+Value Values::joinAtoms(const Value& a, const Value& b) {
   constexpr size_t mostAtoms = 12;
   Value joined = a.count > 0 ? a : b;
   joined.open = a.open || b.open;
@@ -109,13 +167,14 @@ Value Values::join(const Value& a, const Value& b) {
   if (atoms.size() == a.count)
     return joined;
   if (atoms.size() > mostAtoms) {
-    // A lost promise would look floating, so those are kept before code, and code before data.
-    constexpr size_t mostPromises = 200;
-    std::ranges::stable_sort(
-        atoms, {}, [](const Atom& atom) { return std::pair(atom.kind != Kind::Pending, atom.isData()); });
-    const size_t promises = std::ranges::count(atoms, Kind::Pending, &Atom::kind);
-    atoms.resize(std::min(atoms.size(), std::min(promises, mostPromises) + mostAtoms));
-    joined.open = true;
+    // Lost data only makes a value less known. A lost promise would look floating, and lost code not run.
+    const auto others = std::stable_partition(atoms.begin(), atoms.end(), isCode);
+    const size_t code = others - atoms.begin();
+    std::stable_partition(others, atoms.end(), [](const Atom& atom) { return !atom.isData(); });
+    const size_t kept = std::min(code, mostCallees) + mostAtoms;
+    hasLostCode_ |= code > kept;
+    joined.open |= atoms.size() > kept;
+    atoms.resize(std::min(atoms.size(), kept));
     if (std::ranges::equal(atoms, a.atoms()))
       return joined;
   }
@@ -137,6 +196,15 @@ Origins Values::deepOrigins(std::span<const Value> values) {
   return all;
 }
 
+void Values::handOut(std::span<const Value> values) {
+  deepOrigins(values).noteUse();
+  for (const Value& value : values)
+    forEachAtomWithin(value, [](const Atom& atom) {
+      if (atom.kind == Kind::Object)
+        atom.object->isHandedOut = true;
+    });
+}
+
 Object& Values::newObject(Object::Shape shape, const ir::Module* module) {
   return *arena_.make<Object>(shape, module, std::pmr::vector<Slot>(arena_.resource()));
 }
@@ -149,7 +217,7 @@ void Values::setSlot(Object& object, std::string_view name, const Value& value, 
   else if (object.slots.size() < mostSlots)
     object.slots.push_back({name, value});
   else
-    object.elements.open = true;
+    object.elements = join(object.elements, join(value, Value::unknown()));
 }
 
 void Values::addElement(Object& object, const Value& value) {
@@ -164,11 +232,12 @@ Value Values::elementOf(const Value& collection) {
       element.open |= atom.kind != Kind::Nothing && atom.kind != Kind::Pending;
       continue;
     }
-    element = join(element, atom.object->elements);
+    element = joinAtoms(element, atom.object->elements);
     if (atom.object->shape == Object::Shape::Record)
       for (const Slot& slot : atom.object->slots)
-        element = join(element, slot.value);
+        element = joinAtoms(element, slot.value);
   }
+  element.term = nullptr;
   element.open |= element.count == 0 || collection.origins.has(Source::Field);
   return element;
 }

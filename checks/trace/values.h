@@ -1,8 +1,11 @@
 #pragma once
 
-#include "checks/trace/value.h"
+#include "checks/trace/term.h"
 
 namespace durable {
+
+/// The most functions, or objects with methods, that one value can be.
+constexpr size_t mostCallees = 1000;
 
 /// Makes and combines the values of one class's trace.
 class Values {
@@ -11,6 +14,8 @@ public:
   ~Values();
 
   OriginTable& origins() { return origins_; }
+  /// Whether a join has dropped code since this was last asked.
+  bool takeLostCode() { return std::exchange(hasLostCode_, false); }
   /// What was made stays, but nothing more can be.
   void close();
 
@@ -28,6 +33,15 @@ public:
   /// The same for a text that need not.
   Value copyOfString(std::string_view text);
   Value test(const Value& left, std::string_view operation, const Value& right, bool negated);
+  /// The value, as computed by the term.
+  Value computed(Value value, Term term);
+  Value resultOf(const Step& step, const Value& value) {
+    return computed(value, {.kind = Term::Kind::Result, .step = &step});
+  }
+  /// The condition that something threw.
+  Value failure(const Value& promise = {});
+  /// The condition that one of two holds.
+  Value anyOf(const Value& a, const Value& b);
 
   Value join(const Value& a, const Value& b);
   Value withOrigins(Value value, Origins more) {
@@ -41,7 +55,7 @@ public:
     const std::span<Atom> kept = arena_.array<Atom>(std::ranges::count_if(value.atoms(), keep));
     std::ranges::copy_if(value.atoms(), kept.begin(), keep);
     value.first = kept.data();
-    value.count = static_cast<uint8_t>(kept.size());
+    value.count = static_cast<uint16_t>(kept.size());
     return value;
   }
   Value without(const Value& value, Atom::Kind kind) {
@@ -54,6 +68,13 @@ public:
   Origins deepOrigins(std::span<const Value> values);
   /// What is left of a value that has passed through code that is not modelled.
   Value derivedFrom(std::span<const Value> values) { return Value::unknown(deepOrigins(values)); }
+  /// An entry that is plain data comes from a caller also if only its key does.
+  Value keyedBy(const Value& entry, const Value& key) {
+    return entry.open ? entry
+                      : withOrigins(entry, key.origins.sources & Sources{Source::Input, Source::Stream});
+  }
+  /// Notes that the platform or a library is given the values.
+  void handOut(std::span<const Value> values);
 
   Object& newObject(Object::Shape shape, const ir::Module* module);
   void setSlot(Object& object, std::string_view name, const Value& value, bool replace);
@@ -71,11 +92,13 @@ public:
   Value concatenate(std::span<const Value> pieces);
 
 private:
+  Value joinAtoms(const Value& a, const Value& b);
   Value compare(std::string_view operation, const Value& left, const Value& right);
   Value arithmetic(std::string_view operation, const Value& left, const Value& right);
 
   Arena& arena_;
   OriginTable origins_;
+  bool hasLostCode_ = false;
   struct Strings;
   std::unique_ptr<Strings> strings_;
 };

@@ -81,7 +81,9 @@ void Lowering::importStatement(const Syntax& syntax) {
 }
 
 void Lowering::exportDeclared(const Node& declaration) {
-  if (declaration.kind == Kind::Name)
+  if (declaration.kind == Kind::Name && scopes_.function())
+    namespace_.exports.push_back(make(Kind::Property, declaration.span, {&declaration}, declaration.text));
+  else if (declaration.kind == Kind::Name)
     module_.exports[declaration.text] = {&declaration, {}, {}, declaration.span};
   const bool bindsFirstOnly = declaration.kind == Kind::Declare || declaration.kind == Kind::Default ||
                               declaration.kind == Kind::Property;
@@ -95,7 +97,7 @@ const Node* Lowering::exportStatement(const Syntax& syntax) {
   const Syntax* declaration = syntax.child(Field::declaration);
   if (declaration) {
     const Node* lowered = statement(declaration);
-    if (!lowered || scopes_.function() || declaration->type == Type::internal_module)
+    if (!lowered || scopes_.function() != namespace_.body || lowered->kind == Kind::Discard)
       return lowered;
     if (!hasToken(syntax, "default"))
       exportDeclared(*lowered);

@@ -30,14 +30,7 @@ const Node* Lowering::statement(const Syntax* syntax) {
   case Type::abstract_class_declaration:
     return declared(syntax->child(Field::name), classValue(*syntax), span);
   case Type::enum_declaration: return declared(syntax->child(Field::name), enumeration(*syntax), span);
-  case Type::internal_module: {
-    // A namespace's exports are not the module's, so its body is lowered as a function's.
-    Function* body = newFunction(*syntax, syntax->child(Field::name));
-    defineFunction(*body, *syntax);
-    Node* value = make(Kind::Function, span);
-    value->function = body;
-    return make(Kind::Discard, span, {value});
-  }
+  case Type::internal_module: return namespaceStatement(*syntax);
   case Type::import_statement: importStatement(*syntax); return nullptr;
   case Type::export_statement: return exportStatement(*syntax);
   case Type::return_statement: {
@@ -125,6 +118,24 @@ const Node* Lowering::declared(const Syntax* name, const Node* value, Span span)
       make(Kind::Declare, span, {target, value}, value->kind == Kind::Function ? "function" : "const");
   target->variable->definition = declaration;
   return declaration;
+}
+
+/// A namespace is a function that is called at once, and returns its exports.
+const Node* Lowering::namespaceStatement(const Syntax& syntax) {
+  const Syntax* name = syntax.child(Field::name);
+  Function* body = newFunction(syntax, name);
+  const OpenNamespace outer = std::exchange(namespace_, {body});
+  defineFunction(*body, syntax);
+  const Nodes exports = std::exchange(namespace_, outer).exports;
+  Node* function = make(Kind::Function, syntax.span);
+  function->function = body;
+  // One that adds to a class or a function leaves that name as it is.
+  if (exports.empty() || !name || scopes_.declares(textOf(name)))
+    return make(Kind::Discard, syntax.span, {function});
+  body->body =
+      make(Kind::Block, syntax.span,
+           {body->body, make(Kind::Return, syntax.span, {make(Kind::Object, syntax.span, exports)})});
+  return declared(name, make(Kind::Call, syntax.span, {function}), syntax.span);
 }
 
 const Node* Lowering::enumeration(const Syntax& syntax) {

@@ -77,6 +77,7 @@ private:
   const Node* statements(const Syntax& parent);
   const Node* variables(const Syntax& syntax);
   const Node* declared(const Syntax* name, const Node* value, Span span);
+  const Node* namespaceStatement(const Syntax& syntax);
   const Node* enumeration(const Syntax& syntax);
   const Node* forLoop(const Syntax& syntax);
   const Node* forEachLoop(const Syntax& syntax);
@@ -101,11 +102,18 @@ private:
     const Function* method = nullptr;
   };
 
+  struct OpenNamespace {
+    const Function* body = nullptr;
+    /// A property for each export so far.
+    Nodes exports;
+  };
+
   Module& module_;
   Scopes scopes_;
   OpenClass* class_ = nullptr;
   /// Where the parentheses start, for each expression that is written in them.
   std::unordered_map<const Node*, uint32_t> openingParentheses_;
+  OpenNamespace namespace_;
   /// In `@a export class`, the decorator is the statement's child.
   bool exportIsDecorated_ = false;
 };

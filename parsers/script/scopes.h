@@ -25,6 +25,7 @@ public:
   Function* function() const { return scopes_[current_].function; }
   /// `var` declares in the whole function; everything else in the innermost block.
   Variable& declare(std::string_view name, bool inWholeFunction = false);
+  bool declares(std::string_view name) const { return scopes_[current_].variables.contains(name); }
   void read(Node& name) { references_.push_back({&name, current_, false}); }
   void write(Node& name) { references_.push_back({&name, current_, true}); }
   void resolve();

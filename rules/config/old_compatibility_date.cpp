@@ -6,6 +6,15 @@
 namespace durable::rules {
 namespace {
 
+/// A request to another server holds the object already, and best-effort work is over before an eviction.
+bool needsKeepAlive(const Detachment& job) {
+  const auto isUnprotected = [](const Step& wait) {
+    return !wait.has(Trait::Fetches) || !wait.target.empty();
+  };
+  return !job.isBestEffort() &&
+         (job.job.form == Job::Form::Named || !findFirst(job.steps, {waits, isUnprotected, anyStep}).empty());
+}
+
 /// The environments that share one date, and what they host.
 struct DateGroup {
   std::vector<const config::Environment*> environments;
@@ -35,7 +44,8 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
   for (const Hosting* hosting : group.hostings) {
     if (!hosting->type || std::ranges::count(exposed, ticked(hosting->type->name())) > 0)
       continue;
-    const std::vector<Detachment>& jobs = detachedJobs(*hosting->type, context.jobLimits());
+    std::vector<Detachment> jobs = detachedJobs(*hosting->type, context.jobLimits());
+    std::erase_if(jobs, std::not_fn(needsKeepAlive));
     if (jobs.empty())
       continue;
     const auto handedOff =

@@ -1,5 +1,7 @@
-#include "checks/fixes/fixes.h"
+#include "checks/facts/awaited_jobs.h"
 #include "checks/facts/recovery.h"
+#include "checks/fixes/fixes.h"
+#include "checks/project/callers.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -16,14 +18,32 @@ std::string_view remedyFor(const DurableClass& type, Verdict verdict) {
     return "have the handler look at the job's stored status, and resume or fail it";
   const Framework* framework = type.type().framework;
   if (framework && framework->provides("runFiber", type.type().version))
-    return "run the job in `this.runFiber`, or schedule a callback that resumes it and schedules itself "
+    return "run the job in `this.runFiber` and resume it in `onFiberRecovered`, or schedule a callback that "
+           "resumes it and schedules itself "
            "again while the job is unfinished";
+  if (framework && framework->ownsAlarm)
+    return "schedule a callback as the job is stored; while the job is unfinished, have it schedule itself "
+           "again and resume the job";
   return "set an alarm as the job is stored; while the job is unfinished, have the handler set the next "
          "alarm and resume it";
 }
 
+/// The jobs that run on after their caller is answered, because the Worker does not wait for its call.
+std::vector<Detachment> leftByWorker(const DurableClass& type, Context& context) {
+  std::vector<Detachment> jobs;
+  for (const auto& [wait, job, handOff, statusReport] : awaitedJobs(type, context.jobLimits()))
+    if (handOff.record && isDetachedByCaller(context.project(), type, *wait.entry))
+      jobs.push_back(
+          {wait, joined({&wait.step()}, stepsAfter(wait.step())), wait.step().consumer, job, handOff});
+  return jobs;
+}
+
 void checkMissingWatchdog(const DurableClass& type, Context& context) {
-  for (const Detachment* job : handedOffJobs(type, context.jobLimits())) {
+  const std::vector<Detachment> left = leftByWorker(type, context);
+  std::vector<const Detachment*> jobs = handedOffJobs(type, context.jobLimits());
+  for (const Detachment& job : left)
+    jobs.push_back(&job);
+  for (const Detachment* job : jobs) {
     const Watchdog watchdog = watchdogOf(type, *job);
     if (watchdog.isSound())
       continue;
@@ -47,9 +67,9 @@ void checkMissingWatchdog(const DurableClass& type, Context& context) {
       cause = "the alarm is deleted as it starts";
       story.at(*watchdog.step, "deletes the alarm that could have resumed it");
     } else if (watchdog.verdict == Verdict::HandlerIgnoresJob) {
-      cause = concat(describe(*watchdog.handler), " never looks at it");
+      cause = concat(describe(*watchdog.handler), " neither resumes it nor fails it");
       story.at(*watchdog.step, "sets an alarm")
-          .at(watchdog.handler->at, "the handler reaches neither the job nor its stored state");
+          .at(watchdog.handler->at, "the handler does not run the job, or change its stored state");
     }
     context.report({
         .at = job->at,

@@ -1,3 +1,4 @@
+#include "checks/facts/paths.h"
 #include "checks/facts/recovery.h"
 #include "checks/fixes/fixes.h"
 #include "checks/report/rule.h"
@@ -53,46 +54,56 @@ bool letsIn(const Guard& check, const Step& set, const Value& value) {
   });
 }
 
-/// For the callback of a `.then`: the promise before it, if that may reject.
-const Step* promiseBeforeThen(const Step& callback) {
-  if (!callback.has(Trait::Continuation))
-    return nullptr;
-  const Step* promise = callback.owner->steps[callback.index - 1];
-  const bool mayReject = promise->is(Effect::Remote) || (promise->callee && promise->callee->mayReject);
-  return mayReject ? promise : nullptr;
+/// The flag is raised past its own check, success always lowers it, and a rejection does not.
+std::optional<StuckFlag> skippedReset(const DurableClass& type, const Occurrence& set) {
+  const Step& raise = set.step();
+  const Guard* check = reentryCheck(raise, set.path);
+  if (!check)
+    return std::nullopt;
+  // A stored phase moves on to another, and need not let calls in again.
+  const bool isDurable = type.isDurable(*raise.place);
+  const auto lowers = [&](const Step& step) {
+    const bool movesOn = isDurable && step.value.constant() && step.value.string() != raise.value.string();
+    return step.place == raise.place && (movesOn || letsIn(*check, raise, step.value));
+  };
+  const Search toReset{stateChanges, lowers, anyStep};
+  for (const Step* from : set.path) {
+    if (from->owner != check->branch->owner)
+      continue;
+    const Path reset = findFirst(stepsAfter(*from), {stateChanges, lowers, [](const Step& step) {
+                                                       return (step.isWaitedFor() || rejectionBefore(step)) &&
+                                                              !step.isInCatch();
+                                                     }});
+    if (reset.empty())
+      return std::nullopt;
+    const Step* rejection = rejectionBefore(*reset[0]);
+    if (rejection && !findFirst(stepsAfter(*reset[0]), toReset).empty())
+      return std::nullopt;
+    // Only a rejection on the way to the reset skips it.
+    const Step* exit = rejection ? nullptr : Paths(type, Scenario::Any, toReset).exitAfter(*from);
+    if (exit && exit->is(Effect::Reject) &&
+        std::ranges::count(exit->value.atoms(), from, promisedStep) == 0 &&
+        std::ranges::any_of(stepsBefore(*reset[0]),
+                            [&](const Step* it) { return it->is(Effect::Await) && it->at == exit->at; }))
+      rejection = exit;
+    if (rejection)
+      return StuckFlag{set, check, rejection, reset.back()};
+  }
+  return std::nullopt;
 }
 
-void addMemoryFlags(const DurableClass& type, std::vector<StuckFlag>& found) {
-  for (const Step* set : type.steps(Effect::Assign)) {
-    const Guard* check = raisesFlag(*set) && !set->place->isStored() ? reentryCheck(*set, {set}) : nullptr;
-    if (!check)
+void addSkippedResets(const DurableClass& type, std::vector<StuckFlag>& found) {
+  for (const Step* raise : type.steps(Effect::Assign)) {
+    if (!raisesFlag(*raise) || raise->place->isStored())
       continue;
-    const Search lowers{
-        {Effect::Assign},
-        [&](const Step& step) { return step.place == set->place && letsIn(*check, *set, step.value); },
-        anyStep};
-    const Path reset = findFirst(
-        stepsAfter(*set), {lowers.effects, lowers.accept, [](const Step& step) {
-                             return (step.isWaitedFor() || promiseBeforeThen(step)) && !step.isInCatch();
-                           }});
-    if (reset.empty() || type.isDurable(*set->place))
-      continue;
-    if (const Step* promise = promiseBeforeThen(*reset[0])) {
-      if (findFirst(stepsAfter(*reset[0]), {lowers.effects, lowers.accept, anyStep}).empty())
-        found.push_back({type.occurrence(*set), check, promise, reset.back()});
-      continue;
-    }
-    const auto isReset = [&](const Step& step) {
-      return step.has(Trait::Speculative) ||
-             (&step != set && reaches(step, lowers) &&
-              (step.is(Effect::Assign) || !step.reach().hasAny(waits) || step.isDetached()));
-    };
-    for (const Step* step : stepsAfter(*set))
-      if (step->is(Effect::Reject) && step->index < reset[0]->index && !step->has(Trait::Speculative) &&
-          exitAvoiding(*step, isReset) && std::ranges::none_of(stepsBefore(*step), [&](const Step* earlier) {
-            return earlier->index > set->index && isReset(*earlier);
-          })) {
-        found.push_back({type.occurrence(*set), check, step, reset.back()});
+    // What is stored may be put right by a later wake.
+    const bool mayBeReleased =
+        type.isDurable(*raise->place) && (std::ranges::any_of(type.entries(), &EntryPoint::isWake) ||
+                                          type.startUp().code->effects.hasAny(durableWrites));
+    for (const Occurrence& set :
+         mayBeReleased ? std::vector<Occurrence>() : type.occurrences(*raise, anyStep))
+      if (std::optional<StuckFlag> stuck = skippedReset(type, set)) {
+        found.push_back(std::move(*stuck));
         break;
       }
   }
@@ -124,7 +135,7 @@ void addStoredFlag(const DurableClass& type, const Detachment& job, std::vector<
 
 std::vector<StuckFlag> stuckFlags(const DurableClass& type, JobLimits limits) {
   std::vector<StuckFlag> found;
-  addMemoryFlags(type, found);
+  addSkippedResets(type, found);
   for (const Detachment* job : handedOffJobs(type, limits))
     addStoredFlag(type, *job, found);
   return found;
@@ -133,7 +144,7 @@ std::vector<StuckFlag> stuckFlags(const DurableClass& type, JobLimits limits) {
 void checkStuckBusyFlag(const DurableClass& type, Context& context) {
   for (const StuckFlag& flag : stuckFlags(type, context.jobLimits())) {
     const std::string name = ticked(flag.set.step().place->describe());
-    Finding finding{.at = flag.set.step().at, .label = "set here"};
+    Finding finding{.at = sourceOfValue(flag.set.path).at, .label = "set here"};
     Story story;
     if (flag.job) {
       finding.message =
@@ -143,8 +154,9 @@ void checkStuckBusyFlag(const DurableClass& type, Context& context) {
       finding.overrules.push_back({"missing-watchdog", flag.job->at});
       story.reaching(flag.set).at(flag.check->at, "the flag of the run that was cut off is still set");
     } else {
-      finding.message = concat("one rejected `await` leaves ", name,
-                               " set, and later calls are turned away until the object restarts");
+      finding.message = concat("one rejected `await` leaves ", name, " set, and later calls are turned away ",
+                               type.isDurable(*flag.set.step().place) ? "for good, since it is stored"
+                                                                      : "until the object restarts");
       finding.help = "reset it in a `finally` block";
       finding.fixes = fixes::resetInFinally(flag.set.step());
       story.at(flag.check->at, "turns calls away while it is set")

@@ -107,6 +107,11 @@ void checkHostings(const Worker& worker, Context& context) {
     reportSourceless(worker, classes, context);
 }
 
+void checkGaps(const DurableClass& type, Context& context) {
+  for (const Gap& gap : type.gaps())
+    context.report({gap.at, gap.cause, "not followed", gap.remedy, {}, Severity::Note});
+}
+
 void checkCode(const Project& project, Context& context) {
   for (const Files::Contents& unreadable : project.unreadable())
     reportRefusedFile(context, *unreadable.file, unreadable.error);
@@ -145,6 +150,7 @@ void checkCode(const Project& project, Context& context) {
 Rule notAnalyzed() {
   return {.name = "not-analyzed",
           .summary = "A file, region or class was passed over.",
+          .checkClass = checkGaps,
           .checkWorker = checkHostings,
           .checkProject = checkCode};
 }

@@ -1,3 +1,4 @@
+#include "checks/facts/paths.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -19,11 +20,9 @@ bool usesStub(const Step& call, const Step& made) {
 }
 
 /// It is in a retry loop that goes round again after it has thrown.
-bool isTriedAgain(const Step& call) {
-  if (!call.loop || !call.loop->triesAgain || call.index + 1 == call.owner->steps.size())
-    return false;
-  const Step& rejection = *call.owner->steps[call.index + 1];
-  return rejection.is(Effect::Reject) && std::ranges::count(stepsAfter(rejection), &call) > 0;
+bool isTriedAgain(const DurableClass& type, const Step& call) {
+  return call.loop && onlyRetries(type, *call.loop) &&
+         Paths::in(type, Scenario::Rejecting).goesRound(*call.loop);
 }
 
 /// Something drops or remakes the field other than to fill it for the first time.
@@ -60,8 +59,9 @@ std::vector<CachedStub> cachedStubs(const DurableClass& type) {
             ? Path{call}
             : findFirst(stepsAfter(*stub->step),
                         {{Effect::Remote}, [&](const Step& step) { return &step == call; }, isWaitedFor});
-    if (std::ranges::any_of(
-            path, [&](const Step* step) { return isTriedAgain(*step) && !stub->step->isIn(*step->loop); }))
+    if (std::ranges::any_of(path, [&](const Step* step) {
+          return isTriedAgain(type, *step) && !stub->step->isIn(*step->loop);
+        }))
       found.push_back({stub->step, nullptr, call});
   }
   return found;

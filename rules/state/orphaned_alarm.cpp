@@ -18,7 +18,7 @@ std::vector<Occurrence> orphaningWipes(const DurableClass& type) {
   for (const Step* wipe : type.steps(Effect::Wipe))
     for (Occurrence& way : wipe->name == "deleteAll" ? type.occurrences(*wipe) : std::vector<Occurrence>()) {
       const bool isHandled =
-          way.entry->isWake() || way.entry->role == Role::Handler ||
+          way.entry->isWake() || (way.entry->role == Role::Handler && !way.entry->isRoute()) ||
           (way.entry->role == Role::Rpc && way.entry->alsoCalledInside) ||
           !findFirst(stepsBefore(way.path), {{Effect::Disarm}, deletesAlarm}).empty() ||
           !findFirst(stepsAfter(way.path), {{Effect::Disarm, Effect::Arm}, deletesAlarm}).empty();

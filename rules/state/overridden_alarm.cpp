@@ -50,17 +50,27 @@ void checkOverriddenAlarm(const DurableClass& type, Context& context) {
     });
     return;
   }
-  for (const Step* arm : displacingArms(type))
-    context.report({
-        .at = arm->at,
-        .message = concat("an object has one alarm and ", ticked(framework->name),
-                          " owns it, so this alarm and the base's overwrite each other"),
-        .label = "goes round the base's scheduler",
-        .help = "give the time and a callback's name to the base's `schedule`",
-        .evidence = Story()
-                        .at(type.location(), concat("descends from ", ticked(framework->name)))
-                        .reaching(type.occurrence(*arm)),
-    });
+  // Moving the class's own alarm to the scheduler cures every place that sets it.
+  const std::vector<const Step*> arms = displacingArms(type);
+  if (arms.empty())
+    return;
+  const Step& first =
+      **std::ranges::min_element(arms, [](const Step* a, const Step* b) { return a->at < b->at; });
+  Story story;
+  story.at(type.location(), concat("descends from ", ticked(framework->name)))
+      .reaching(type.occurrence(first));
+  std::set<Location> others{first.at};
+  for (const Step* arm : arms)
+    if (others.insert(arm->at).second)
+      story.at(*arm, "so does this");
+  context.report({
+      .at = first.at,
+      .message = concat("an object has one alarm and ", ticked(framework->name),
+                        " owns it, so this alarm and the base's overwrite each other"),
+      .label = "goes round the base's scheduler",
+      .help = "give the time and a callback's name to the base's `schedule`",
+      .evidence = story,
+  });
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "checks/facts/lost_state.h"
+#include "checks/facts/lost_fields.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 

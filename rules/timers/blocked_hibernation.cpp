@@ -1,4 +1,4 @@
-#include "checks/facts/guards.h"
+#include "checks/facts/paths.h"
 #include "checks/facts/timers.h"
 #include "checks/platform/packages.h"
 #include "checks/report/costs.h"
@@ -16,22 +16,6 @@ struct HibernationBlocker {
   Occurrence cause;
   const TimerOwner* library = nullptr;
 };
-/// Start-up reaches it whether or not there are sockets or work.
-Occurrence blindlyAtStartUp(const DurableClass& type, const Step& step) {
-  const auto isBlind = [&](const Step& it) {
-    return !it.findGuard([&](const Guard& guard) {
-      return type.sourcesBehind(guard.condition.origins)
-          .hasAny({Source::Stored, Source::Sockets, Source::Unresolved, Source::Counted});
-    });
-  };
-  if (isBlind(step))
-    for (Occurrence& way :
-         type.occurrences(step, [&](const Step& it) { return it.startsNow() && isBlind(it); }))
-      if (way.entry->role == Role::StartUp)
-        return std::move(way);
-  return {};
-}
-
 bool isInEndlessLoop(const Step* step) {
   const Loop* loop = step->waitingLoop;
   return loop && loop->form == Loop::Form::While && loop->subject.truth() == true && !loop->leavesEarly;
@@ -44,14 +28,6 @@ bool isKeptInField(const Occurrence& made) {
                     next->at.span.contains(step->at.span);
            });
          });
-}
-
-bool isFollowedByClose(const Step& accept) {
-  bool found = false;
-  ir::walk(accept.owner->function->body, [&](const ir::Node& node) {
-    found |= node.kind == ir::Kind::Call && node[0].text == "close" && node.span.begin >= accept.at.span.end;
-  });
-  return found;
 }
 
 /// A setting chooses between the two: by a branch, or by which implementation one call reaches.
@@ -76,7 +52,7 @@ std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
   if (!type.hibernatesSockets() || (type.steps(Effect::AcceptHibernatable).empty() && !handlesSockets))
     return found;
   for (const Step* interval : type.steps(Effect::Interval))
-    if (Occurrence start = blindlyAtStartUp(type, *interval)) {
+    if (Occurrence start = onEveryWake(type, *interval)) {
       const TimerFate fate = fateOf(type, *interval);
       const bool stopsItself = fate.clear && reaches(*interval, {{Effect::ClearTimer}, anyStep, anyStep});
       const bool endsWithStartUp =
@@ -85,12 +61,11 @@ std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
         found.push_back({Form::Interval, std::move(start)});
     }
   for (const Step* timeout : type.steps(Effect::Timeout))
-    if (const Path renewal = renewalOf(*timeout);
-        !renewal.empty() && !findGuard(renewal, [&](const Guard& guard) { return mayEndChain(type, guard); }))
-      if (Occurrence start = blindlyAtStartUp(type, *timeout))
+    if (alwaysRenews(type, *timeout))
+      if (Occurrence start = onEveryWake(type, *timeout))
         found.push_back({Form::RenewingTimeout, std::move(start)});
   for (Path& sleep : findAll(stepsOf(*type.startUp().code), {{Effect::Sleep}}))
-    if (std::ranges::any_of(sleep, isInEndlessLoop) && blindlyAtStartUp(type, *sleep.back()))
+    if (std::ranges::any_of(sleep, isInEndlessLoop) && onEveryWake(type, *sleep.back()))
       found.push_back({Form::RenewingTimeout, {&type.startUp(), std::move(sleep)}});
   for (const Step* accept : type.steps(Effect::AcceptSocket)) {
     const bool isAlternative =
@@ -98,7 +73,8 @@ std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
           return areAlternatives(type.occurrence(*accept).path, type.occurrence(*other).path);
         });
     const bool isClosedAtOnce =
-        isFollowedByClose(*accept) &&
+        !findFirst(stepsAfter(*accept), {{Effect::Send}, [](const Step& it) { return it.name == "close"; }})
+             .empty() &&
         findFirst(stepsAfter(*accept),
                   {{Effect::Call}, [](const Step& it) { return it.timing == Timing::Handler; }, anyStep})
             .empty();

@@ -1,24 +1,44 @@
-#include "checks/fixes/fixes.h"
-#include "checks/report/costs.h"
 #include "checks/facts/timers.h"
+#include "checks/fixes/fixes.h"
+#include "checks/project/callers.h"
+#include "checks/report/costs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
+/// Every wake starts it, and only methods that nothing calls would stop it.
+bool isNeverStopped(const DurableClass& type, const Step& timer, const TimerFate& fate,
+                    const Context& context) {
+  return fate.verdict == TimerFate::Verdict::Cleared && !fate.stoppers.empty() &&
+         std::ranges::all_of(
+             fate.stoppers,
+             [](const EntryPoint* it) { return it->role == Role::Rpc && !it->alsoCalledInside; }) &&
+         onEveryWake(type, timer) && std::ranges::none_of(fate.stoppers, [&](const EntryPoint* it) {
+           return mayBeCalled(context.project(), type, *it);
+         });
+}
+
 void checkUnclearedInterval(const DurableClass& type, Context& context) {
   using Verdict = TimerFate::Verdict;
-  for (const Step* interval : type.steps(Effect::Interval)) {
+  std::vector<const Step*> intervals = type.steps(Effect::Interval);
+  std::ranges::copy_if(type.steps(Effect::Timeout), std::back_inserter(intervals),
+                       [&](const Step* it) { return alwaysRenews(type, *it); });
+  for (const Step* interval : intervals) {
     const TimerFate fate = fateOf(type, *interval);
-    if (!fate.leaks())
+    const bool isTimeout = interval->is(Effect::Timeout);
+    if ((!fate.leaks() && !isNeverStopped(type, *interval, fate, context)) ||
+        (isTimeout && fate.verdict > Verdict::OnlyRestarted))
       continue;
     Finding finding{.at = interval->at,
                     .help = "clear it when its work ends or the last client leaves; for work that recurs "
                             "with no client, use an alarm"};
+    const bool rejects = fate.exit && !fate.exit->is(Effect::Return) && !fate.exit->is(Effect::Throw);
     Story story;
     story.reaching(fate.start);
-    std::string_view cause = "this interval is never cleared";
+    std::string_view cause =
+        isTimeout ? "this timeout sets itself again for ever" : "this interval is never cleared";
     switch (fate.verdict) {
     case Verdict::Dropped:
       finding.severity = Severity::Error;
@@ -31,13 +51,11 @@ void checkUnclearedInterval(const DurableClass& type, Context& context) {
       story.at(*fate.clear, "every path from this clear starts it again");
       break;
     case Verdict::ClearSkipped:
-      cause = fate.exit->is(Effect::Reject) ? "a rejected `await` leaves this interval running"
-                                            : "an early exit leaves this interval running";
+      cause = rejects ? "a rejected `await` leaves this interval running"
+                      : "an early exit leaves this interval running";
       finding.label = "started here";
       finding.help = "clear it in a `finally` block";
-      story
-          .at(*fate.exit, fate.exit->is(Effect::Reject) ? "if this rejects, the clear is skipped"
-                                                        : "leaves without clearing it")
+      story.at(*fate.exit, rejects ? "if this rejects, the clear is skipped" : "leaves without clearing it")
           .at(*fate.clear, "the clear");
       break;
     case Verdict::Overwritten:
@@ -45,6 +63,10 @@ void checkUnclearedInterval(const DurableClass& type, Context& context) {
       finding.label = "replaces a handle that may still be live";
       finding.help = "start it only if none is running, and reset the field when it is cleared";
       story.at(*fate.clear, "this can clear only the newest");
+      break;
+    case Verdict::Cleared:
+      finding.label = "every wake starts it";
+      story.at(*fate.clear, concat("nothing calls ", describe(*fate.stoppers[0]), ", which holds the clear"));
       break;
     default: finding.label = "no entry point reaches a `clearInterval` for it";
     }

@@ -5,15 +5,15 @@
 namespace durable::rules {
 
 Finding backoffFinding(const DurableClass& type, const BackoffReset& reset) {
-  const Step& write = reset.reset.step();
-  Finding finding{.at = sourceOfValue(reset.reset.path).at, .label = "back to the shortest delay"};
+  Finding finding{.at = reset.at, .label = "back to the shortest delay"};
   finding.evidence =
       Story()
           .at(*reset.increment, concat("counts the tries in ", ticked(reset.counter->describe())))
           .at(type.siteOf(reset.reArm.path), concat("the next try depends on that count (",
                                                     delayOf(type, reset.reArm.step()).describe(), ")"))
           .reaching(reset.reset)
-          .at(write, "sets the count to zero");
+          .at(reset.reset.step().at == reset.increment->at ? reset.at : reset.reset.step().at,
+              "sets the count to zero");
   for (const Occurrence& reArm : reArmsOf(type, *reset.reArm.entry))
     for (const std::string_view rule : {"flat-retry", "endless-alarm"})
       finding.overrule(rule, reArm.path);

@@ -1,4 +1,4 @@
-#include "checks/facts/alarms.h"
+#include "checks/facts/endless_chains.h"
 #include "checks/project/population.h"
 #include "checks/report/costs.h"
 #include "checks/report/rule.h"
@@ -12,7 +12,9 @@ using Cause = EndlessChain::Cause;
 bool isCostly(const DurableClass& type, const EndlessChain& chain, Context& context) {
   if (!chain.start || !chain.period || *chain.period >= context.milliseconds("slow-seconds"))
     return false;
-  return *chain.period < context.milliseconds("fast-seconds") ||
+  // A connection to another server keeps an object awake anyway.
+  const bool keepsConnection = chain.reArm.entry->code->effects.has(Effect::OpenSocket) && *chain.period > 0;
+  return (*chain.period < context.milliseconds("fast-seconds") && !keepsConnection) ||
          populationOf(context.project(), type).size != Population::Size::One;
 }
 
@@ -28,22 +30,35 @@ void checkEndlessAlarm(const DurableClass& type, Context& context) {
       message =
           concat(ticked(type.name()),
                  " sets its alarm for the present instant with nothing changed, so it wakes without pause");
+    if (chain.cause == Cause::StaysOverdue)
+      message = concat("a due row that ", ticked(type.name()),
+                       " skips stays overdue, so the alarm for the earliest time fires without pause");
+    std::string_view label = chain.cause == Cause::Spins ? "the next run takes this branch again"
+                                                         : "every normal path sets the next alarm";
+    std::string_view help =
+        "return without setting the alarm when no work remains, and set it again when work arrives";
     Story story;
-    if (chain.start)
+    if (chain.cause == Cause::StaysOverdue) {
+      label = "the earliest time of all rows, the skipped ones included";
+      help = "leave the skipped rows out of this query, or move their time on";
+      story.at(chain.loop->at, "a round of this loop can leave its row as it was");
+    } else if (chain.cause == Cause::Recurs) {
+      label = "nothing cancels this schedule";
+      help = "call `cancelSchedule` when no work remains, and schedule it again when work arrives";
+    }
+    if (chain.start && chain.cause != Cause::Recurs)
       story.at(type.siteOf(chain.start.path), concat(describe(*chain.start.entry), " sets the first alarm"));
-    else
+    else if (!chain.start)
       message += ", once something sets the first alarm";
     context.report({
         .at = type.siteOf(chain.reArm.path).at,
         .message = message,
-        .label = chain.cause == Cause::Spins ? "the next run takes this branch again"
-                                             : "every normal path sets the next alarm",
-        .help = "return without setting the alarm when no work remains, and set it again when work arrives; "
-                "if it is meant to run for ever, suppress this with the reason",
+        .label = std::string(label),
+        .help = concat(help, "; if it is meant to run for ever, suppress this with the reason"),
         .evidence = story.reaching(chain.reArm).at(chain.reArm.step(), "sets the next alarm"),
         .severity = isCostly(type, chain, context) ? Severity::Warning : Severity::Note,
         .cost = costFor(context.project(), type,
-                        chain.cause == Cause::Spins ? Cost::resident() : Cost::waking(chain.period)),
+                        chain.period == 0.0 ? Cost::resident() : Cost::waking(chain.period)),
     });
   }
 }

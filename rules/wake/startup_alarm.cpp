@@ -1,5 +1,5 @@
+#include "checks/facts/start_up_arms.h"
 #include "checks/fixes/fixes.h"
-#include "checks/facts/alarms.h"
 #include "checks/report/costs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -31,6 +31,14 @@ void checkStartupAlarm(const DurableClass& type, Context& context) {
       if (startUp.cause == StartUpArm::Cause::Unchecked)
         finding.fixes = fixes::guardAlarm(type, arm.path);
     }
+    // Nothing is lost with a handler that does nothing.
+    const auto works = [](const EntryPoint* it) {
+      return it->code->callsOut ||
+             !(it->code->effects - flowEffects - Effects{Effect::Call, Effect::Arm, Effect::Recall}).empty();
+    };
+    if (const auto handlers = type.wokenBy(arm.step());
+        !arm.step().has(Trait::Scheduled) && !handlers.empty() && std::ranges::none_of(handlers, works))
+      finding.severity = Severity::Note;
     if (hibernatesFirst)
       finding.cost = costFor(context.project(), type, Cost::waking(delay));
     context.report(std::move(finding));

@@ -2,13 +2,9 @@
 
 #include "checks/files/parallel.h"
 #include "rules/rules.h"
+#include "rules/wake/flat_retry.h"
 
 namespace durable::rules {
-
-RetryLimits retryLimitsOf(const Context& flatRetry) {
-  return {flatRetry.jobLimits(), flatRetry.milliseconds("reprobe-seconds"),
-          flatRetry.milliseconds("hibernation-seconds")};
-}
 
 WakeGraph wakeGraphOf(const Analysis& analysis) {
   const auto ask = [&](std::string_view name, const auto& question) {
@@ -17,7 +13,12 @@ WakeGraph wakeGraphOf(const Analysis& analysis) {
     std::vector<Finding> none;
     return question(Context(analysis.project(), rule, settings.thresholds, none));
   };
-  const RetryLimits retries = ask("flat-retry", retryLimitsOf);
+  const auto retries = [&](const DurableClass& type) {
+    std::vector<Occurrence> reArms;
+    for (const FlatRetry& retry : ask("flat-retry", [&](const Context& it) { return flatRetries(type, it); }))
+      reArms.push_back(retry.reArm);
+    return reArms;
+  };
   const double hibernationMs =
       ask("startup-alarm", [](const Context& it) { return it.milliseconds("hibernation-seconds"); });
   WakeGraph graph;

@@ -1,12 +1,10 @@
 #pragma once
 
-#include "checks/facts/retries.h"
 #include "checks/project/wake_graph.h"
 #include "checks/run/analysis.h"
 
 namespace durable::rules {
 
-RetryLimits retryLimitsOf(const Context& flatRetry);
 /// With its loops marked by the thresholds that the rules use in this project.
 WakeGraph wakeGraphOf(const Analysis& analysis);
 

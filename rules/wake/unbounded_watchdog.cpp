@@ -1,5 +1,5 @@
 #include "checks/facts/recovery.h"
-#include "checks/facts/retries.h"
+#include "checks/facts/tries.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -9,7 +9,7 @@ namespace {
 void checkUnboundedWatchdog(const DurableClass& type, Context& context) {
   for (const Detachment* job : handedOffJobs(type, context.jobLimits())) {
     const Occurrence restart = watchdogOf(type, *job).restart;
-    if (restart && restart.entry->isWake() && !isCounted(type, restart.path) && !recordsFailure(*job))
+    if (restart && restart.entry->isWake() && !limitOn(type, restart).lasts && !recordsFailure(*job))
       context.report({
           .at = restart.step().at,
           .message = concat("if a step of ", job->subject(),

@@ -20,15 +20,14 @@ Value waitUntil(Tracer& tracer, const CallSite& site);
 // data_methods.cpp
 /// A method of an array, a map, a date or a function. Nothing if the name is none of theirs.
 std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site);
+/// Runs the callback for each element, as an array method of the site's name does.
+Value iterate(Tracer& tracer, const CallSite& site);
 /// `addEventListener`, a router's `post`: the closure it is given runs on a later event.
 bool registersCallback(std::string_view method);
 
 // platform.cpp
 Value platformMember(Tracer& tracer, const Atom& object, std::string_view name);
 Value callPlatform(Tracer& tracer, const Atom& callee, const CallSite& site);
-/// `catch { return false; }`: flags a boolean that is given on failure, so that a later test knows which
-/// answer means it.
-Value markedIfFailure(Tracer& tracer, const Value& value);
 /// The function with `this` bound, as by `bind`.
 Value withReceiver(Tracer& tracer, const Value& function, const Value& self);
 /// A socket's tags or attachment, which outlast hibernation as storage does.
@@ -39,6 +38,8 @@ Value makeStub(Tracer& tracer, std::string_view binding, const CallSite& site);
 // storage.cpp
 Value callStorage(Tracer& tracer, const Atom& callee, const CallSite& site);
 Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site);
+/// Gives a call to D1 the row that its statement writes, if it writes one.
+void noteRemoteWrite(Tracer& tracer, const Term& statement, Step& call);
 /// The first argument is the statement, the rest its parameters.
 Value runSql(Tracer& tracer, const CallSite& site);
 Step& addWrite(Tracer& tracer, std::string_view key, const Value& value, Location at);

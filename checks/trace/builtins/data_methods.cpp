@@ -8,36 +8,6 @@ namespace {
 
 using Kind = Atom::Kind;
 
-Value iterate(Tracer& tracer, const CallSite& site) {
-  Values& values = tracer.values();
-  const Value element = values.elementOf(site.receiver);
-  Loop& loop = *tracer.arena().make<Loop>(Loop::Form::Each, site.at, nullptr, site.receiver);
-  const Value remaining = values.derivedFrom({&site.receiver, 1});
-  Value outcome;
-  tracer.flow().repeat(
-      loop, false, [&] { return values.asCondition(remaining); },
-      [&] {
-        const Value first = site.name == "reduce" ? values.join(site.argument(1), Value::unknown()) : element;
-        const bool takesPair = isOneOf(site.name, {"reduce", "sort", "toSorted"});
-        outcome = tracer.callBack(site.argument(0), {first, takesPair ? element : Value::unknown()}, site.at);
-      },
-      nullptr);
-  const Origins origins = values.origins().join(remaining.origins, outcome.origins.without(dataMarks));
-  if (site.name == "forEach") {
-    tracer.letGo(outcome, site.at);
-    return Values::nothing();
-  }
-  if (site.name == "map" || site.name == "flatMap")
-    return values.withOrigins(values.listOf(outcome, &tracer.module()), {site.receiver.origins.sources});
-  if (site.name == "reduce")
-    return values.withOrigins(values.join(outcome, Value::unknown()), origins);
-  if (site.name.starts_with("find") && !site.name.ends_with("Index"))
-    return values.join(element, Value::unknown(origins));
-  if (isOneOf(site.name, {"filter", "sort", "toSorted"}))
-    return values.withOrigins(values.listOf(element, &tracer.module()), origins.without({Source::Extended}));
-  return Value::unknown(origins.without(dataMarks));
-}
-
 Value insert(Tracer& tracer, const CallSite& site) {
   Values& values = tracer.values();
   Value added;
@@ -45,16 +15,18 @@ Value insert(Tracer& tracer, const CallSite& site) {
     added = values.join(added, argument);
   for (const Atom& atom : site.receiver.atoms())
     if (atom.kind == Kind::Object) {
-      values.addElement(
-          *atom.object,
-          values.withOrigins(added, atom.object->longLived ? Origins() : tracer.flow().controlOrigins()));
+      values.addElement(*atom.object,
+                        atom.object->longLived
+                            ? added
+                            : values.withOrigins(tracer.givenHere(added), tracer.flow().controlOrigins()));
       atom.object->length.reset();
+      atom.object->items = {};
     }
   if (site.node && site.name != "set" && site.name != "add")
     tracer.markExtended((*site.node)[0][0]);
   const auto& steps = tracer.flow().activation().steps;
   const size_t firstStep = steps.size();
-  tracer.noteMutation(site.receiver, "", added, site.at);
+  tracer.noteMutation(site.receiver, "", values.keyedBy(added, site.argument(0)), site.at);
   for (size_t i = firstStep; site.name == "add" && i < steps.size(); ++i)
     steps[i]->traits.add(Trait::AddsKey);
   return site.name == "set" || site.name == "add" ? site.receiver : Value::unknown();
@@ -100,10 +72,57 @@ std::optional<Value> callDateMethod(Tracer& tracer, const CallSite& site) {
 
 } // namespace
 
+Value iterate(Tracer& tracer, const CallSite& site) {
+  Values& values = tracer.values();
+  const Value element = values.elementOf(site.receiver);
+  Loop& loop = *tracer.arena().make<Loop>(Loop::Form::Each, site.at, nullptr, site.receiver);
+  const Value remaining = values.derivedFrom({&site.receiver, 1});
+  Value outcome;
+  tracer.flow().repeat(
+      loop, false, [&] { return values.asCondition(remaining); },
+      [&] {
+        const Value first = site.name == "reduce" ? values.join(site.argument(1), Value::unknown()) : element;
+        const bool takesPair = isOneOf(site.name, {"reduce", "sort", "toSorted"});
+        outcome = tracer.callBack(site.argument(0), {first, takesPair ? element : Value::unknown()}, site.at);
+      },
+      nullptr);
+  const Origins origins = values.origins().join(remaining.origins, outcome.origins.without(dataMarks));
+  if (site.name == "forEach") {
+    tracer.letGo(outcome, site.at);
+    return Values::nothing();
+  }
+  if (site.name == "map" || site.name == "flatMap")
+    return values.withOrigins(values.listOf(outcome, &tracer.module()), {site.receiver.origins.sources});
+  // Each link of a chain of promises waits for the one before.
+  for (const Atom& atom : site.name == "reduce" ? outcome.atoms() : std::span<const Atom>())
+    if (Step* step = promisedStep(atom); step && step->loop == &loop)
+      step->waitingLoop = &loop;
+  if (site.name == "reduce")
+    return values.withOrigins(values.join(outcome, Value::unknown()), origins);
+  if (site.name.starts_with("find") && !site.name.ends_with("Index"))
+    return values.join(element, Value::unknown(origins));
+  Value kept = element;
+  if (site.name == "filter" && outcome.term)
+    kept = values.computed(
+        element, {.kind = Term::Kind::When,
+                  .left = element,
+                  .guards = tracer.arena().make<Guard>(values.asCondition(outcome), true,
+                                                       Guard::Form::Enclosing, site.at, loop.head)});
+  if (isOneOf(site.name, {"filter", "sort", "toSorted"}))
+    return values.withOrigins(values.listOf(kept, &tracer.module()), origins.without({Source::Extended}));
+  const Value answer = Value::unknown(origins.without(dataMarks));
+  // The list may be empty.
+  if (outcome.term && (site.name == "some" || site.name == "every"))
+    return values.computed(
+        answer,
+        {site.name == "some" ? Term::Kind::And : Term::Kind::Or, {}, values.asCondition(remaining), outcome});
+  return answer;
+}
+
 Value withReceiver(Tracer& tracer, const Value& function, const Value& self) {
   const Atom* atom = function.find(Kind::Closure);
   if (!atom || atom->closure->function->isArrow || !self.has(Kind::Object) ||
-      self.first == atom->closure->self.first)
+      std::ranges::equal(self.atoms(), atom->closure->self.atoms()))
     return function;
   Closure& rebound = *tracer.arena().make<Closure>(*atom->closure);
   rebound.self = self;
@@ -126,6 +145,8 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
     return chainPromise(tracer, site);
   if (name == "waitUntil")
     return waitUntil(tracer, site);
+  if (name == "bind" && receiver.count == 0 && site.arguments.size() == 1)
+    return receiver;
   if (receiver.has(Kind::Closure) || receiver.has(Kind::Global))
     if (const std::optional<Value> result = callFunctionMethod(tracer, site))
       return result;
@@ -169,8 +190,11 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
     return Value::unknown(values.origins()
                               .join(values.deepOrigins(receiver), values.deepOrigins(site.arguments))
                               .without(dataMarks));
-  if (name == "accept" && site.arguments.empty() && receiver.origins.has(Source::Stream))
-    tracer.flow().add(Effect::AcceptSocket, site.at);
+  if (name == "accept" && site.arguments.empty() && receiver.origins.hasAny({Source::Stream, Source::Remote}))
+    tracer.flow().add(receiver.origins.has(Source::Stream) ? Effect::AcceptSocket : Effect::OpenSocket,
+                      site.at);
+  if (name == "send" || name == "close")
+    tracer.flow().add(Effect::Send, site.at).name = name;
   if (name == "dup" && site.arguments.empty())
     return values.join(receiver, values.of(Kind::Duplicate, site.at.text()));
   if (name == "dispose")

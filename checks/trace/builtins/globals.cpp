@@ -48,9 +48,11 @@ Value extreme(Values& values, const CallSite& site, bool least) {
         any = values.filter(
             any, [&](const Atom& atom) { return atom.kind != Kind::Time || !(atom.number < *floor); });
     any.open |= any.count == 0;
-    return any;
+    return values.computed(
+        any, {Term::Kind::Arithmetic, least ? "min" : "max", site.argument(0), site.argument(1)});
   }
   const Atom winner{.kind = Kind::Number, .number = *(least ? any.least() : any.greatest())};
+  any.term = nullptr;
   return values.withAtoms(any, {&winner, 1});
 }
 
@@ -68,9 +70,16 @@ Value asNumber(Values& values, const Value& value) {
   return number;
 }
 
+/// Its two ends, so that a jitter leaves a delay known.
+Value randomFraction(Values& values) {
+  Value ends = values.join(values.numeric(Kind::Number, 0), values.numeric(Kind::Number, 1));
+  ends.unstable = true;
+  return values.withOrigins(ends, {{Source::Random}});
+}
+
 Value callMath(Values& values, std::string_view name, const CallSite& site) {
   if (name == "random")
-    return Value::unknown(Source::Random);
+    return randomFraction(values);
   if (name == "min" || name == "max")
     return extreme(values, site, name == "min");
   if (name == "pow")
@@ -124,8 +133,17 @@ Value construct(Tracer& tracer, std::string_view name, const CallSite& site) {
     return newPromise(tracer, site);
   if (name == "Date")
     return site.arguments.empty() ? now(tracer) : asNumber(values, site.argument(0));
-  if (name == "Proxy")
-    return values.join(site.argument(0), Value::unknown());
+  values.handOut(site.arguments);
+  if (name == "Proxy") {
+    // Its trap may put any method in place of the platform's.
+    const Value target = site.argument(0);
+    const bool replacesMethods = site.argument(1).option("get") && target.has(Kind::Storage);
+    if (replacesMethods)
+      tracer.escape(target, site.at);
+    return replacesMethods ? Value::unknown(Source::Unresolved) : values.join(target, Value::unknown());
+  }
+  if (name == "WebSocket")
+    tracer.flow().add(Effect::OpenSocket, site.at);
   if (isOneOf(name, {"Map", "Set", "WeakMap", "WeakSet"})) {
     Object& collection = tracer.newObject(Object::Shape::Collection);
     if (!site.arguments.empty()) {
@@ -159,8 +177,11 @@ Value callGlobal(Tracer& tracer, const Atom& callee, const CallSite& site) {
     return Values::nothing();
   if (site.isNew())
     return construct(tracer, name, site);
-  if (name == "fetch")
-    return tracer.startPromise(addRemote(tracer, site, ""), Value::unknown(Source::Remote));
+  if (name == "fetch") {
+    Step& request = addRemote(tracer, site, "");
+    request.traits.add(Trait::Fetches);
+    return tracer.startPromise(request, Value::unknown(Source::Remote));
+  }
   if (name == "setInterval" || name == "setTimeout")
     return startTimer(tracer, name == "setInterval" ? Effect::Interval : Effect::Timeout, site.argument(1),
                       site);
@@ -195,9 +216,9 @@ Value callGlobal(Tracer& tracer, const Atom& callee, const CallSite& site) {
     return site.argument(0);
   if (name == "require" && site.node && site.argument(0).has(Kind::String))
     return tracer.required(site.argument(0).string());
-  if (isOneOf(name,
-              {"JSON", "String", "Number", "Array", "Date", "Response", "URL", "Error", "Symbol", "BigInt",
-               "encodeURIComponent", "decodeURIComponent", "btoa", "atob", "isNaN", "performance"}) &&
+  if (isOneOf(name, {"JSON", "String", "Number", "Array", "Date", "Response", "URL", "Error", "Symbol",
+                     "BigInt", "encodeURIComponent", "decodeURIComponent", "btoa", "atob", "isNaN",
+                     "performance", "Uint8Array", "ArrayBuffer"}) &&
       !site.argument(1).has(Kind::Closure))
     return values.derivedFrom(site.arguments);
   return tracer.callUnresolved(site);

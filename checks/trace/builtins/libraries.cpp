@@ -61,6 +61,15 @@ Value timeOf(Values& values, const Value& when) {
   return time;
 }
 
+/// `addMinutes(date, 5)`, `ms("5m")`.
+std::optional<Value> timeFromPackage(Values& values, const Atom& callee, const CallSite& site) {
+  if (const std::optional<double> unit = dateShiftOf(callee.text, callee.member))
+    return values.binary("+", site.argument(0),
+                         values.binary("*", site.argument(1), values.numeric(Kind::Number, *unit)));
+  const std::optional<double> length = durationFrom(callee.text, site.argument(0).string());
+  return length ? std::optional(values.numeric(Kind::Number, *length)) : std::nullopt;
+}
+
 Value schedule(Tracer& tracer, const ClassValue& type, Provided effect, const CallSite& site) {
   Values& values = tracer.values();
   const size_t first = effect == Provided::Queue ? 0 : 1;
@@ -104,6 +113,20 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
     return Value::unknown(Source::Random);
   if (sleeps(specifier, name))
     return sleep(tracer, site);
+  if (exportsGlobalTimers(specifier))
+    return callGlobal(tracer, {Kind::Global, false, name}, site);
+  if (const std::optional<Value> time = timeFromPackage(values, callee, site))
+    return *time;
+  if (mapsConcurrently(specifier) && site.arguments.size() > 1) {
+    const CallSite each{site.at, "map", site.argument(0), site.arguments.subspan(1)};
+    const Value promises = iterate(tracer, each);
+    return combinePromises(tracer, "all", {site.at, "all", {}, tracer.arena().copy(std::array{promises})});
+  }
+  if (definesTable(specifier, name))
+    return values.join(site.argument(0), Value::unknown());
+  if (isLogger(specifier) &&
+      std::ranges::none_of(site.arguments, [](const Value& it) { return it.has(Kind::Closure); }))
+    return values.of(Kind::Package, specifier);
   if (const TimerOwner* owner = findTimerOwner(specifier, name))
     noteTimerOwner(tracer, *owner, site);
   if (isQueryBuilder(specifier) && (name == "drizzle" || site.isNew()))
@@ -137,7 +160,8 @@ Value callClient(Tracer& tracer, const Atom& client, const CallSite& site) {
   Value chain =
       tracer.values().of(Atom{.kind = Kind::Client, .text = client.text, .step = &step}, {{Source::Remote}});
   chain.open = true;
-  return chain;
+  tracer.values().handOut(site.arguments);
+  return tracer.values().resultOf(step, chain);
 }
 
 std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std::string_view name) {
@@ -145,8 +169,12 @@ std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std
       type.framework ? type.framework->provides(name, type.version) : std::nullopt;
   if (!effect)
     return std::nullopt;
-  if (effect == Provided::StoredValue)
-    return storedValue(tracer, name);
+  if (effect == Provided::StoredValue) {
+    // The framework has it in memory, so reading it is no step of the flow.
+    Step& read = *tracer.arena().make<Step>(Effect::Read);
+    read.place = &tracer.values().origins().stored(name);
+    return tracer.values().resultOf(read, storedValue(tracer, name));
+  }
   if (effect == Provided::Storage)
     return tracer.values().of(Kind::Storage);
   return tracer.values().of(Atom{.kind = Kind::Provided, .member = name, .type = &type},
@@ -157,6 +185,7 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
   const ClassValue& type = *callee.type;
   Flow& flow = tracer.flow();
   const std::optional<Provided> effect = type.framework->provides(callee.member, type.version);
+  tracer.values().handOut(site.arguments);
   const Value done = tracer.values().join(Value::unknown(), tracer.values().ofStep(Kind::Pending, nullptr));
   const auto callback = [&] {
     const auto found =
@@ -179,6 +208,13 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
   case Provided::Wipe:
     flow.add(Effect::Wipe, site.at).place = &tracer.values().origins().stored("");
     return done;
+  case Provided::Fiber:
+    // The hook that the framework has by default drops the fiber.
+    if (!type.opaque && !type.find(type.framework->fiberHook).member)
+      return tracer.callBack(callback(),
+                             {tracer.values().of(Atom{.kind = Kind::Provided, .member = {}, .type = &type})},
+                             site.at, true);
+    [[fallthrough]];
   case Provided::Recovered: {
     Step& step = flow.add(Effect::Recovered, site.at);
     step.name = callee.member;

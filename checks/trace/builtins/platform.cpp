@@ -1,4 +1,3 @@
-#include "checks/platform/vocabulary.h"
 #include "checks/trace/builtins/builtins.h"
 #include "parsers/text.h"
 
@@ -32,7 +31,7 @@ Value callContext(Tracer& tracer, std::string_view method, const CallSite& site)
     return result;
   }
   if (method == "acceptWebSocket")
-    tracer.flow().add(Effect::AcceptHibernatable, site.at);
+    tracer.flow().add(Effect::AcceptHibernatable, site.at).value = site.argument(0);
   // A reset ends every timer.
   if (method == "abort")
     tracer.flow().add(Effect::ClearTimer, site.at).name = "ctx.abort";
@@ -49,12 +48,26 @@ Value callBinding(Tracer& tracer, const Atom& binding, const CallSite& site) {
   if (method == "getByName" || (method == "get" && (site.argument(0).has(Kind::ObjectId) ||
                                                     tracer.bindings().objects.contains(binding.text))))
     return makeStub(tracer, binding.text, site);
+  if (binding.text == "facets")
+    return method == "get" ? makeStub(tracer, binding.text, site) : Values::nothing();
+  const Term* statement =
+      site.receiver.term && site.receiver.term->kind == Term::Kind::Statement ? site.receiver.term : nullptr;
+  if (method == "prepare" || (statement && method == "bind")) {
+    Object& parameters = tracer.newObject(Object::Shape::List);
+    parameters.items = site.arguments;
+    return values.computed(values.of(Kind::Binding, binding.text),
+                           {.kind = Term::Kind::Statement,
+                            .left = statement ? statement->left : site.argument(0),
+                            .right = statement ? values.of(parameters) : Value()});
+  }
   // With no method it is `ctx.exports.Name(...)`, which only makes a binding.
   if (isSynchronous(method) || method.empty())
     return values.of(Kind::Binding, binding.text);
   if (isDataMethod(method))
     return Value::unknown(values.origins().join(site.receiver.origins, {{Source::Config}}));
   Step& step = addRemote(tracer, site, binding.text);
+  if (statement)
+    noteRemoteWrite(tracer, *statement, step);
   if (method == "run" && site.argument(1).option("tools"))
     step.traits.add(Trait::ModelWithTools);
   return tracer.startPromise(step, Value::unknown(Source::Remote));
@@ -77,7 +90,7 @@ Value platformMember(Tracer& tracer, const Atom& object, std::string_view name) 
   Values& values = tracer.values();
   if (object.kind == Kind::Env) {
     Value binding = values.of(Atom{Kind::Binding, false, name}, {{Source::Config}});
-    if (tracer.bindings().versions.contains(name) || vocabulary::namesDeployVersion(name))
+    if (tracer.bindings().versions.contains(name))
       binding.origins.sources.add(Source::Version);
     binding.open = true;
     return binding;
@@ -98,7 +111,7 @@ Value platformMember(Tracer& tracer, const Atom& object, std::string_view name) 
     return name == "sql" ? values.of(Kind::Sql) : values.of(Atom{Kind::Storage, name == "kv"});
   if (object.kind == Kind::Container && name == "running")
     return Value::unknown(Source::Remote);
-  if (object.kind == Kind::Provided && object.member == "alarms")
+  if (object.kind == Kind::Provided && (object.member == "alarms" || object.member.empty()))
     return frameworkMember(tracer, *object.type, name).value_or(Value::unknown(Source::Unresolved));
   Atom method = object;
   const bool rebinds = name == "bind" && !object.member.empty() && object.kind != Kind::Binding;
@@ -120,6 +133,9 @@ Step& addRemote(Tracer& tracer, const CallSite& site, std::string_view target) {
   step.name = site.name;
   step.target = target;
   step.arguments = site.arguments;
+  if (isOneOf(site.name, {"fetch", "containerFetch"}))
+    step.traits.add(Trait::Fetches);
+  tracer.values().handOut(site.arguments);
   return step;
 }
 
@@ -149,7 +165,8 @@ Value callPlatform(Tracer& tracer, const Atom& callee, const CallSite& site) {
       return Value::unknown();
     Step& step = addRemote(tracer, site, callee.text);
     step.name = callee.member;
-    step.traits.add(Trait::ToObject);
+    step.traits =
+        callee.member == "fetch" ? Traits{Trait::ToObject, Trait::Fetches} : Traits{Trait::ToObject};
     step.value = site.receiver;
     return tracer.startPromise(step, Value::unknown(Source::Remote));
   }

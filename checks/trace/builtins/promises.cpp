@@ -25,6 +25,19 @@ void recognizeSleep(Activation& executor) {
     }
 }
 
+/// One element of what `Promise.allSettled` gives.
+Value outcomeOf(Tracer& tracer, const Value& result, const Value& promise, Location at) {
+  Values& values = tracer.values();
+  Value status = values.string("fulfilled");
+  tracer.flow().guarded(values.failure(promise), at,
+                        [&] { status = values.join(status, tracer.givenHere(values.string("rejected"))); });
+  Object& outcome = tracer.newObject(Object::Shape::Record);
+  values.setSlot(outcome, "status", status, true);
+  values.setSlot(outcome, "value", values.derivedFrom({&result, 1}), true);
+  values.setSlot(outcome, "reason", Value::unknown(Source::Failure), true);
+  return values.of(outcome);
+}
+
 Value withRejectionsHandled(Values& values, const Value& promise) {
   std::vector<Atom> atoms(promise.atoms().begin(), promise.atoms().end());
   for (Atom& atom : atoms)
@@ -105,10 +118,11 @@ Value combinePromises(Tracer& tracer, std::string_view combinator, const CallSit
   if (!combinator.starts_with("all"))
     return element;
   Value promises = values.filter(element, isPromise);
-  promises.origins = {};
+  promises = {promises.first, promises.count};
   const Value results = values.filter(element, std::not_fn(isPromise));
   if (combinator == "allSettled")
-    return values.join(values.derivedFrom({&results, 1}), withRejectionsHandled(values, promises));
+    return values.join(values.listOf(outcomeOf(tracer, results, promises, site.at), &tracer.module()),
+                       withRejectionsHandled(values, promises));
   return values.join(values.listOf(results, &tracer.module()), promises);
 }
 
@@ -121,8 +135,10 @@ Value chainPromise(Tracer& tracer, const CallSite& site) {
     Value earlier = values.filter(chain, isPromise);
     earlier = {earlier.first, earlier.count};
     chain = values.join(earlier, tracer.callBack(site.argument(0), {settled}, site.at, true));
-    if (Step* callback = tracer.flow().activation().steps.back(); callback->at == site.at)
+    if (Step* callback = tracer.flow().activation().steps.back(); callback->at == site.at) {
       callback->traits.add(Trait::Continuation);
+      callback->value = earlier;
+    }
   } else if (site.name == "finally") {
     const Value cleanUp = values.filter(tracer.callBack(site.argument(0), {}, site.at, true), isPromise);
     chain = values.join(chain, {cleanUp.first, cleanUp.count});
@@ -133,21 +149,11 @@ Value chainPromise(Tracer& tracer, const CallSite& site) {
     return chain;
   Value recovered;
   const Value failure = Value::unknown(Source::Failure);
-  tracer.flow().guarded(failure, site.at,
-                        [&] { recovered = tracer.callBack(handler, {failure}, site.at, true); });
+  tracer.flow().guarded(values.failure(chain), site.at, [&] {
+    recovered = tracer.givenHere(tracer.callBack(handler, {failure}, site.at, true));
+  });
   recovered.origins = recovered.origins.without({Source::Failure});
   return values.join(withRejectionsHandled(values, chain), recovered);
-}
-
-Value markedIfFailure(Tracer& tracer, const Value& value) {
-  const Guard* guard = tracer.flow().guards();
-  if (!guard || !value.constant() || !value.has(Kind::Boolean))
-    return value;
-  const bool isBadResponse = guard->at.text().ends_with(".ok") &&
-                             guard->anyTest([](const Comparison&, bool holds) { return !holds; });
-  return guard->isCatch() || isBadResponse
-             ? tracer.values().of(Atom{.kind = Kind::Boolean, .flag = true, .number = value.first->number})
-             : value;
 }
 
 Value waitUntil(Tracer& tracer, const CallSite& site) {

@@ -3,6 +3,8 @@
 #include "parsers/sql.h"
 #include "parsers/text.h"
 
+#include <llvm/ADT/StringRef.h>
+
 namespace durable::models {
 namespace {
 
@@ -36,8 +38,9 @@ Step& addAccess(Tracer& tracer, Effect effect, std::string_view key, Location at
 Value read(Tracer& tracer, const std::vector<std::string_view>& keys, Location at) {
   Value result;
   for (const std::string_view key : keys) {
-    addAccess(tracer, Effect::Read, key, at);
-    result = tracer.values().join(result, storedValue(tracer, key));
+    const Step& step = addAccess(tracer, Effect::Read, key, at);
+    const Value value = storedValue(tracer, key);
+    result = tracer.values().join(result, keys.size() == 1 ? tracer.values().resultOf(step, value) : value);
   }
   return result;
 }
@@ -67,30 +70,47 @@ void put(Tracer& tracer, const CallSite& site) {
 }
 
 /// The row that a statement writes, with a property for each column.
-Value rowOf(Tracer& tracer, const sql::Statement& statement, const CallSite& site) {
+Value rowOf(Tracer& tracer, const sql::Statement& statement, std::span<const Value> parameters) {
   Values& values = tracer.values();
   Object& row = tracer.newObject(Object::Shape::Record);
   for (const std::string& text : statement.strings)
     values.addElement(row, values.copyOfString(text));
-  for (const Value& parameter : site.arguments.subspan(1))
+  for (const Value& parameter : parameters)
     values.addElement(row, parameter);
-  // A new row's zero is a default, and resets nothing.
-  const std::string_view text = site.argument(0).string();
-  const bool overwrites = std::ranges::any_of(std::array{"UPDATE", "update", "REPLACE", "replace"},
-                                              [&](const char* word) { return containsName(text, word); });
   OriginTable& origins = values.origins();
-  for (const auto& [column, expression, parameter] : statement.assignments) {
+  for (const auto& [column, expression, parameter, isString] : statement.assignments) {
     Value value = Value::unknown();
-    if (parameter >= 0)
-      value = site.argument(std::min<size_t>(parameter + 1, site.arguments.size() - 1));
-    else if (expression == "0" && overwrites)
-      value = values.numeric(Kind::Number, 0);
+    double number = 0;
+    if (parameter >= 0 && !parameters.empty())
+      value = parameters[std::min<size_t>(parameter, parameters.size() - 1)];
+    else if (isString)
+      value = values.copyOfString(expression);
+    else if (expression == "null")
+      value = Values::nothing();
+    // A new row's zero is a default, and resets nothing.
+    else if (!llvm::StringRef(expression).getAsDouble(number) && (number != 0 || statement.overwrites))
+      value = values.numeric(Kind::Number, number);
     else if (expression.ends_with(column + "+1"))
       value.origins =
           origins.of(origins.memberOf(origins.stored(statement.table), column)).with(Source::Incremented);
     values.setSlot(row, tracer.arena().keep(column), value, true);
   }
   return values.of(row);
+}
+
+Places columnsOf(Tracer& tracer, const Place& table, std::span<const std::string> names) {
+  std::vector<const Place*> columns;
+  for (const std::string& name : names)
+    columns.push_back(&tracer.values().origins().memberOf(table, name));
+  return tracer.arena().copy(columns);
+}
+
+/// A query builder's table, by the name that it has in SQL.
+std::string_view tableOf(const CallSite& site) {
+  const Value table = site.argument(0);
+  if (!table.string().empty())
+    return table.string();
+  return site.node && site.node->optional(1) ? (*site.node)[1].text : "";
 }
 
 bool addsRow(const sql::Statement& statement, const Value& row) {
@@ -123,6 +143,17 @@ void noteAppend(Tracer& tracer, const CallSite& site) {
     addWrite(tracer, "", record, site.at).traits.add(Trait::Appends);
 }
 
+void noteRemoteWrite(Tracer& tracer, const Term& statement, Step& call) {
+  const Atom* parameters = statement.right.find(Kind::Object);
+  for (const sql::Statement& parsed : sql::parse(statement.left.string()))
+    if (parsed.verb == sql::Verb::Insert || parsed.verb == sql::Verb::Update) {
+      call.place = &tracer.values().origins().place(Source::Remote, nullptr, parsed.table);
+      call.value = rowOf(tracer, parsed, parameters ? parameters->object->items : std::span<const Value>());
+      if (parsed.verb == sql::Verb::Insert)
+        call.traits.add(Trait::Appends);
+    }
+}
+
 Value callStorage(Tracer& tracer, const Atom& callee, const CallSite& site) {
   const std::string_view method = callee.member;
   Flow& flow = tracer.flow();
@@ -148,7 +179,7 @@ Value callStorage(Tracer& tracer, const Atom& callee, const CallSite& site) {
   } else if (method == "deleteAlarm") {
     flow.add(Effect::Disarm, site.at);
   } else if (method == "getAlarm") {
-    result = Value::unknown(Source::PendingAlarm);
+    result = tracer.values().computed(Value::unknown(Source::PendingAlarm), {Term::Kind::PendingAlarm});
   } else if (method == "transaction" || method == "transactionSync") {
     return tracer.callBack(site.argument(0), {tracer.values().of(Kind::Storage)}, site.at);
   } else {
@@ -171,12 +202,16 @@ Value runSql(Tracer& tracer, const CallSite& site) {
   for (const sql::Statement& statement : statements) {
     const bool writes = statement.verb == sql::Verb::Insert || statement.verb == sql::Verb::Update ||
                         statement.verb == sql::Verb::Unknown;
-    const Value row = writes && !site.arguments.empty() ? rowOf(tracer, statement, site) : Value::unknown();
+    const Value row = writes && !site.arguments.empty() ? rowOf(tracer, statement, site.arguments.subspan(1))
+                                                        : Value::unknown();
     Step& step =
         writes ? addWrite(tracer, statement.table, row, site.at)
                : addAccess(tracer, statement.verb == sql::Verb::Delete ? Effect::Delete : Effect::Read,
                            statement.verb == sql::Verb::Schema ? "sqlite_schema" : statement.table, site.at);
     step.traits = {Trait::UsesSql};
+    step.filter = columnsOf(tracer, *step.place, statement.conditionNames);
+    if (statement.failsIfRepeated)
+      step.traits.add(Trait::OnlyOnce);
     if (statement.verb == sql::Verb::Unknown)
       step.traits.add(Trait::Unclear);
     if (step.is(Effect::Delete) && !statement.hasWhere)
@@ -207,8 +242,7 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
             method == "values" || method == "set" ? std::nullopt : callDataMethod(tracer, site))
       return *result;
 
-  const ir::Node* table = site.node ? site.node->optional(1) : nullptr;
-  const std::string_view key = table ? table->text : "";
+  const std::string_view key = tableOf(site);
   if (!statement && isOneOf(method, {"insert", "insertInto", "update", "updateTable"})) {
     statement = &addWrite(tracer, key, Value::unknown(), site.at);
     if (method.starts_with("insert"))
@@ -218,9 +252,29 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
     statement->traits.add(Trait::EveryRow);
   } else if (statement && method == "where") {
     statement->traits = statement->traits - Traits{Trait::EveryRow};
+    std::vector<std::string> names;
+    ir::walk(site.node ? site.node->optional(1) : nullptr, [&](const ir::Node& node) {
+      if (node.kind == ir::Kind::Member || node.kind == ir::Kind::String)
+        names.emplace_back(node.text);
+      if (node.kind == ir::Kind::Name && isOneOf(node.text, {"lt", "lte", "gt", "gte"}) &&
+          statement->is(Effect::Delete))
+        statement->traits.add(Trait::RowsPastLimit);
+    });
+    // A condition that was built elsewhere may be on any column.
+    names.resize(std::max<size_t>(names.size(), 1));
+    statement->filter = columnsOf(tracer, *statement->place, names);
   } else if (!statement && isOneOf(method, {"from", "selectFrom", "findFirst", "findMany"})) {
     statement = &addAccess(tracer, Effect::Read, method.starts_with("find") ? "" : key, site.at);
   } else if (statement && (method == "values" || method == "set")) {
+    // sql`${jobs.tries} + 1`
+    if (const Atom* row = site.argument(0).find(Kind::Object))
+      for (const Slot& slot : row->object->slots)
+        if (slot.value.string().ends_with("+ 1") || slot.value.string().ends_with("+1"))
+          values.setSlot(*row->object, slot.name,
+                         Value::unknown(values.origins()
+                                            .of(values.origins().memberOf(*statement->place, slot.name))
+                                            .with(Source::Incremented)),
+                         true);
     statement->value = values.withOrigins(site.argument(0), values.deepOrigins(site.argument(0)));
   } else if (statement && method.starts_with("onConflict")) {
     statement->traits = statement->traits - Traits{Trait::Appends};

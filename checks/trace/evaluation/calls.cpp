@@ -1,4 +1,4 @@
-#include "checks/platform/vocabulary.h"
+#include "checks/platform/packages.h"
 #include "checks/trace/builtins/builtins.h"
 #include "checks/trace/evaluation/contexts.h"
 #include "parsers/text.h"
@@ -21,8 +21,31 @@ bool isCallable(const Atom& atom) {
 }
 
 bool leavesNoTrace(const Activation& code) {
-  return (code.effects - flowEffects).empty() && !code.function->isAsync && !code.returnsPromise &&
-         !code.handsBack && !code.leavesClosures;
+  return (code.effects - flowEffects).empty() && !code.effects.has(Effect::Await) &&
+         !code.function->isAsync && !code.returnsPromise && !code.handsBack && !code.leavesClosures;
+}
+
+bool namesDispose(const ir::Node& key) {
+  const ir::Node& named = key.kind == Node::Call && key.optional(1) ? key[1] : key;
+  return named.text.ends_with("dispose") || named.text.ends_with("asyncDispose");
+}
+
+bool onlyLogs(const Value& callee) {
+  return callee.count == 1 && ((callee.has(Kind::Global) && callee.first->text == "console") ||
+                               (callee.has(Kind::Package) && isLogger(callee.first->text)));
+}
+
+bool holdsClosure(const Value& value) {
+  bool found = false;
+  forEachAtomWithin(
+      value, [&](const Atom& atom) { found |= atom.kind == Kind::Closure; }, 1);
+  return found;
+}
+
+bool hasConstant(std::span<const Value> arguments) {
+  return std::ranges::any_of(arguments, [](const Value& it) {
+    return it.constant() && (it.has(Kind::Number) || it.has(Kind::Boolean));
+  });
 }
 
 /// Leaves only the step that every activation starts with.
@@ -38,20 +61,25 @@ void releaseSteps(Activation& code, FlowMemory& memory) {
 /// hundreds of imports then costs a few files, not all of them.
 std::span<Value> Tracer::argumentsOf(const ir::Node& call, bool lazily) {
   const auto nodes = call.operands.subspan(1);
-  const std::span<Value> arguments = arena_.array<Value>(nodes.size());
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    const ir::Variable* variable = nodes[i]->kind == Node::Name ? nodes[i]->variable : nullptr;
+  llvm::SmallVector<Value, 6> arguments;
+  for (const ir::Node* node : nodes) {
+    const ir::Variable* variable = node->kind == Node::Name ? node->variable : nullptr;
     if (lazily && variable && !variable->importedFrom.empty() &&
-        frameOf(module()).slots[variable->slot].isUnset())
-      arguments[i] = values_.of(Atom{.kind = Kind::Import,
-                                     .text = variable->importedFrom,
-                                     .member = variable->importedName,
-                                     .module = &module()});
-    else
-      arguments[i] = evaluate(*nodes[i]);
-    arguments[i].open |= nodes[i]->kind == Node::Spread;
+        frameOf(module()).slots[variable->slot].isUnset()) {
+      arguments.push_back(values_.of(Atom{.kind = Kind::Import,
+                                          .text = variable->importedFrom,
+                                          .member = variable->importedName,
+                                          .module = &module()}));
+    } else if (node->kind != Node::Spread) {
+      arguments.push_back(evaluate(*node));
+    } else if (const Value list = evaluate((*node)[0]);
+               list.constant() && list.has(Kind::Object) && !list.first->object->items.empty()) {
+      arguments.append(list.first->object->items.begin(), list.first->object->items.end());
+    } else {
+      arguments.emplace_back(values_.elementOf(list)).open = true;
+    }
   }
-  return arguments;
+  return arena_.copy(arguments);
 }
 
 Value Tracer::call(const ir::Node& node) {
@@ -75,7 +103,7 @@ Value Tracer::call(const ir::Node& node) {
       callee = member(site.receiver, target.text, here(target));
     else
       callee = Value::unknown();
-  } else if (target.kind == Node::Index && contains(here(target[1]).text(), "ispose")) {
+  } else if (target.kind == Node::Index && namesDispose(target[1])) {
     site.receiver = evaluate(target[0]);
     flow().add(Effect::Dispose, site.at).value = site.receiver;
     return Values::nothing();
@@ -84,11 +112,17 @@ Value Tracer::call(const ir::Node& node) {
   }
   const size_t firstStep = flow().activation().steps.size();
   site.arguments = argumentsOf(node, callee.count == 1 && callee.has(Kind::Closure));
-  // Nothing depends on a field that is only logged.
-  if (vocabulary::namesLogging(site.name))
-    for (Step* step : std::span(flow().activation().steps).subspan(firstStep))
+  Activation& code = flow().activation();
+  const size_t stepsBeforeCall = code.steps.size();
+  const bool calledOut = std::exchange(code.callsOut, false);
+  const Value result = invoke(callee, site);
+  // Nothing depends on a field that is only logged: a function that gives nothing and does nothing else.
+  if (code.steps.size() == stepsBeforeCall &&
+      (onlyLogs(callee) || (callee.has(Kind::Closure) && result.isNothing() && !code.callsOut)))
+    for (Step* step : std::span(code.steps).subspan(firstStep))
       step->effect = step->is(Effect::Recall) ? Effect::Join : step->effect;
-  return invoke(callee, site);
+  code.callsOut |= calledOut;
+  return result;
 }
 
 Value Tracer::taggedTemplate(const ir::Node& node) {
@@ -122,7 +156,13 @@ Value Tracer::invoke(const Value& callee, const CallSite& site) {
   if (callee.count == 1 && isCallable(*callee.first))
     return invokeAtom(*callee.first, site);
   const Value targets = values_.filter(callee, isCallable);
+  if (values_.takeLostCode() && targets.count >= mostCallees) {
+    addGap(site.at, "this call may reach over 1,000 functions, and the rest were not followed",
+           "split the table");
+    flow().add(Effect::Escape, site.at).traits.add(Trait::Unclear);
+  }
   if (targets.count == 0) {
+    unresolvedNames_.insert(site.name);
     if (callee.isNothing() && !site.receiver.has(Kind::Object))
       return Values::nothing();
     const std::optional<Value> result = models::callDataMethod(*this, site);
@@ -160,6 +200,7 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
     return Value::unknown(Source::Unresolved);
   flow().activation().aborts |= callee->aborts;
   flow().activation().settles |= callee->settles;
+  flow().activation().callsOut |= callee->callsOut;
   Value result = callee->inProgress || callee->result.isUnset() ? Value::unknown() : callee->result;
   if (widened)
     result = values_.withOrigins(
@@ -178,6 +219,8 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
   step.arguments = site.arguments;
   step.owner->effects |= callee->effects;
   step.owner->leavesClosures |= callee->leavesClosures || callee->inProgress;
+  if (widened && std::ranges::any_of(site.arguments, holdsClosure))
+    step.traits.add(Trait::SharesCallbacks);
   if (std::ranges::find(stack_, callee, &Running::activation) != stack_.end())
     step.traits.add(Trait::Recursive);
   if (site.node && (*site.node)[0].kind == Node::Member && (*site.node)[0][0].kind == Node::Super)
@@ -191,10 +234,13 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
 }
 
 /// Finds or makes the trace of this call. A function is traced afresh for each distinct set of arguments
-/// until it has cost its share; after that, only for different code and platform objects.
+/// until it has cost its share; after that, only for different code and platform objects. A short one with
+/// effects has a larger share, since many callers give such a helper their keys and times.
 Tracer::Activated Tracer::activate(Closure& closure, std::span<const Value> given, Need need) {
   constexpr size_t share = 4000;
   constexpr size_t shareWithoutEffects = 600;
+  constexpr size_t shortCall = 400;
+  constexpr size_t shortCallsShare = 20'000;
   constexpr size_t mostNestedCalls = 3;
   closure.invoked = true;
   if (!withinLimits())
@@ -207,8 +253,9 @@ Tracer::Activated Tracer::activate(Closure& closure, std::span<const Value> give
   const ir::Function& function = *closure.function;
   const FunctionRecord& record = functions_[&function];
   const bool onlyComputes = (record.effects - pureEffects - Effects{Effect::Assign, Effect::Recall}).empty();
-  bool widened = record.cost > (onlyComputes ? shareWithoutEffects : share);
-
+  bool widened = record.cost > (onlyComputes                                            ? shareWithoutEffects
+                                : record.dearest <= shortCall && !record.leavesClosures ? shortCallsShare
+                                                                                        : share);
   llvm::SmallVector<Value, 6> arguments(given.begin(), given.end());
   if (!widened || !onlyComputes)
     for (Value& argument : arguments)
@@ -219,13 +266,27 @@ Tracer::Activated Tracer::activate(Closure& closure, std::span<const Value> give
 
   const size_t shape = contexts::shapeKey(closure, arguments);
   size_t nested = 0;
+  const Running* same = nullptr;
   for (const Running& running : stack_)
     if (running.activation->function == &function && (running.shape == shape || ++nested == mostNestedCalls))
-      return {running.activation, widened};
+      same = &running;
+  if (same && (!hasConstant(arguments) || (onlyComputes && !function.isAsync)))
+    return {same->activation, widened};
+  // A function that calls itself takes other branches once its count has changed, so it is traced once more.
+  if (same) {
+    for (Value& argument : arguments)
+      argument.unstable |= argument.has(Kind::Number) || argument.has(Kind::Boolean);
+    key = contexts::exactKey(closure, arguments);
+    if (Activation* again = known(key))
+      return {again};
+    if (std::ranges::count(stack_, &function, [](const Running& it) { return it.activation->function; }) > 1)
+      return {same->activation, widened};
+  }
+
   // A constructor has to run for each new object, to fill it.
   const bool fillsObject = closure.home && (&function == closure.home->definition->constructor ||
                                             (function.body->kind == Node::Return && !function.isArrow));
-  widened &= !fillsObject;
+  widened &= !fillsObject && !same;
   if (widened) {
     key = shape;
     if (Activation* alike = known(key))
@@ -235,6 +296,7 @@ Tracer::Activated Tracer::activate(Closure& closure, std::span<const Value> give
       argument = values_.filter(argument, contexts::affectsShape);
       argument.open = true;
       argument.origins = {};
+      argument.term = nullptr;
     }
   }
   Activation& code = run(closure, arguments, key, shape);
@@ -251,7 +313,7 @@ Activation& Tracer::run(const Closure& closure, std::span<const Value> arguments
   activation.inProgress = true;
   memo_[key] = &activation;
   const Location name = activation.location();
-  Flow flow(flowMemory_, values_.origins(), activation, name);
+  Flow flow(flowMemory_, values_, activation, name);
   Frame& frame = *arena_.make<Frame>(&home, &function, closure.scope, scratch_.array<Value>(function.slots),
                                      closure.self, closure.home);
   const Scope outer = std::exchange(scope_, {&frame, &flow});
@@ -265,6 +327,7 @@ Activation& Tracer::run(const Closure& closure, std::span<const Value> arguments
       Object& rest = newObject(Object::Shape::List);
       for (size_t j = i; j < arguments.size(); ++j)
         values_.addElement(rest, arguments[j]);
+      rest.items = arena_.copy(arguments.subspan(std::min(i, arguments.size())));
       bind(parameter[0], values_.of(rest), true, name);
     } else {
       bind(parameter, i < arguments.size() ? arguments[i] : Values::nothing(), true, name);
@@ -286,7 +349,9 @@ Activation& Tracer::run(const Closure& closure, std::span<const Value> arguments
   scope_ = outer;
   FunctionRecord& record = functions_[&function];
   record.cost += evaluated_ - evaluatedBefore;
+  record.dearest = std::max(record.dearest, evaluated_ - evaluatedBefore);
   record.effects |= activation.effects;
+  record.leavesClosures |= activation.leavesClosures;
   // Each caller of a helper that returns a timer, or the means to stop one, answers for its own.
   if (activation.result.has(Kind::Timer) ||
       (activation.result.has(Kind::Closure) && activation.effects.has(Effect::Interval)))
@@ -299,6 +364,8 @@ Value Tracer::callUnresolved(const CallSite& site) {
   if (site.receiver.origins.sources.empty())
     result.origins.sources.add(Source::Unresolved);
   unresolvedNames_.insert(site.name);
+  result.origins.noteUse();
+  flow().activation().callsOut = true;
   flow().activation().aborts |= site.name == "abort";
   models::noteAppend(*this, site);
   const bool registers = models::registersCallback(site.name);
@@ -312,6 +379,8 @@ Value Tracer::callUnresolved(const CallSite& site) {
       Step& step = flow().add(Effect::Call, site.at);
       step.timing = Timing::Handler;
       step.name = site.name;
+      step.value = site.receiver;
+      step.arguments = site.arguments;
       step.owner->leavesClosures = true;
       callLater(step, argument);
     } else if (!isAtModuleLevel()) {

@@ -23,6 +23,9 @@ size_t exactHash(const Atom& atom) {
 size_t exactHash(const Value& value) {
   size_t hash =
       llvm::hash_combine(value.open, value.unstable, value.origins.sources.bits(), value.origins.list);
+  // These decide branches in ways that their atoms do not show.
+  if (value.term && (value.term->isTest || value.origins.has(Source::Remote)))
+    hash = llvm::hash_combine(hash, value.term->hash);
   for (const Atom& atom : value.atoms())
     hash = llvm::hash_combine(hash, exactHash(atom));
   return hash;
@@ -71,6 +74,12 @@ constexpr int shapeDepth = 2;
 
 size_t exactKey(const Closure& closure, std::span<const Value> arguments) {
   size_t hash = exactHash(closure);
+  // A collection in a variable around the function is an argument too.
+  if (closure.scope->function)
+    for (const Value& captured : closure.scope->slots)
+      if (const Atom* atom = captured.count == 1 ? captured.find(Kind::Object) : nullptr;
+          atom && atom->object->shape == Object::Shape::Collection)
+        hash = llvm::hash_combine(hash, atom->object->contents.list, atom->object->contents.sources.bits());
   for (const Value& argument : arguments)
     hash = llvm::hash_combine(hash, exactHash(argument));
   return hash;

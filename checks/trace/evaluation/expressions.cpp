@@ -100,7 +100,10 @@ Value Tracer::condition(const ir::Node& node) {
 
 /// `value ?? fallback`.
 Value Tracer::orDefault(const Value& value, const Value& fallback) {
-  return values_.join(values_.without(value, Kind::Nothing), fallback);
+  const Value either = values_.join(values_.without(value, Kind::Nothing), fallback);
+  return either.term
+             ? values_.computed(either, {.kind = Term::Kind::Fallback, .left = value, .right = fallback})
+             : either;
 }
 
 Value Tracer::logical(const ir::Node& node, bool asCondition) {
@@ -124,41 +127,17 @@ Value Tracer::logical(const ir::Node& node, bool asCondition) {
     flow().guarded(goesOn, here(node[0]), std::ref(evaluateRight));
   if (goesOn.truth() == true || (asCondition && right.truth() == !isAnd))
     return values_.withOrigins(right, left.origins.without(dataMarks));
-  // A value that takes part in a condition is kept as a test of itself, since only tests are looked at.
-  if (isAnd && !asCondition && !right.has(Kind::Test))
-    right = values_.join(right, values_.asCondition(right));
-  if (!isAnd && !asCondition && left.has(Kind::Test) != right.has(Kind::Test) && node.text == "||")
-    right = values_.join(right, values_.asCondition(left.has(Kind::Test) ? right : left));
-  return isAnd ? values_.join(left, right) : orDefault(left, right);
-}
-
-/// `changed ? 0 : stored.count` resets the count, although what stores the result comes later.
-void Tracer::noteReset(const Value& stored, const Value& fresh, Location at) {
-  const auto record = [&](const Place& place, const Value& value) {
-    if (value.open || value.greatest() != 0.0)
-      return;
-    Step& step = flow().add(Effect::Assign, at);
-    step.traits.add(Trait::Implied);
-    step.place = &place;
-    step.value = value;
-  };
-  for (const Place* place : stored.origins.places()) {
-    record(*place, fresh);
-    if (const Atom* object = fresh.find(Kind::Object); object && !fresh.open)
-      for (const Slot& slot : object->object->slots)
-        record(values_.origins().memberOf(*place, slot.name), slot.value);
-  }
+  const Term::Kind kind = isAnd ? Term::Kind::And : node.text == "||" ? Term::Kind::Or : Term::Kind::Fallback;
+  return values_.computed(isAnd ? values_.join(left, right) : orDefault(left, right),
+                          {.kind = kind, .left = left, .right = right});
 }
 
 Value Tracer::conditional(const ir::Node& node) {
   const Value test = condition(node[0]);
   std::array<Value, 2> sides;
+  const auto side = [&](size_t i) { sides[i] = givenHere(evaluate(node[i + 1])); };
   flow().fork(
-      test, here(node[0]), [&] { sides[0] = evaluate(node[1]); }, [&] { sides[1] = evaluate(node[2]); });
-
-  for (size_t i = 0; i < sides.size() && test.origins.has(Source::Version); ++i)
-    flow().guarded(i == 0 ? test : values_.negate(test), here(node[0]),
-                   [&] { noteReset(sides[1 - i], sides[i], here(node)); });
+      test, here(node[0]), [&] { side(0); }, [&] { side(1); });
   return values_.withOrigins(values_.join(sides[0], sides[1]), test.origins.without(dataMarks));
 }
 
@@ -202,6 +181,7 @@ Value Tracer::assignment(const ir::Node& node) {
   // It may be repeated any number of times, so the first result is only one of many.
   value.open = true;
   Value kept = value.has(Kind::String) ? value : Value::unknown(value.origins);
+  kept.term = value.term;
   if (node[0].kind == Node::Member && value.origins.has(Source::Incremented) && value.least())
     kept = values_.join(kept, values_.numeric(Kind::Number, *value.least()));
   bind(node[0], kept, false, at);
@@ -225,6 +205,9 @@ Value Tracer::arrayLiteral(const ir::Node& node) {
 
 void Tracer::spreadInto(Value& target, const Value& source) {
   Object& record = *target.first->object;
+  for (const Atom& atom : source.atoms())
+    if (atom.kind == Kind::Object)
+      atom.object->isHandedOut = true;
   const bool isCertain = source.count == 1 && !source.open;
   for (const Atom& atom : source.atoms())
     if (atom.kind == Kind::Object)
@@ -237,7 +220,7 @@ void Tracer::spreadInto(Value& target, const Value& source) {
   if (!isPartlyUnknown)
     return;
   for (Slot& slot : record.slots)
-    slot.value.open = true;
+    slot.value = values_.join(slot.value, Value::unknown());
   Value rest = Value::unknown(source.origins);
   for (const Atom& atom : source.atoms()) {
     if (atom.kind == Kind::Object)
@@ -266,10 +249,12 @@ Value Tracer::objectLiteral(const ir::Node& node) {
     }
     if ((*property)[0].kind == Node::Function && !(*property)[0].function->isArrow)
       value.first->closure->self = result;
+    if ((*property)[0].kind == Node::Function && !name.empty())
+      value.first->closure->holder = &record;
     if (value.truth() != false && vocabulary::isAcknowledgement(name))
       value.origins.sources.add(Source::AcknowledgingWord);
-    if (value.truth() == true && value.has(Kind::Boolean) && vocabulary::namesBusyFlag(name))
-      value.origins.sources.add(Source::BusyWord);
+    if (value.truth() == true && vocabulary::announcesStart(name))
+      value.origins.sources.add(Source::StartWord);
     if (name.empty())
       values_.addElement(record, value);
     else
@@ -293,7 +278,8 @@ void Tracer::bind(const ir::Node& pattern, const Value& value, bool declares, Lo
   case Node::Index: {
     const Value object = evaluate(pattern[0]);
     const Value key = evaluate(pattern[1]);
-    assignMember(object, key.constant() && key.first->isExactString() ? key.string() : "", value, at);
+    assignMember(object, key.constant() && key.first->isExactString() ? key.string() : "",
+                 values_.keyedBy(value, key), at);
     break;
   }
   case Node::Default: {

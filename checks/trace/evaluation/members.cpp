@@ -18,6 +18,29 @@ bool isInstance(const Atom& atom) {
   return atom.kind == Kind::Object && atom.object->shape == Object::Shape::Instance;
 }
 
+/// It is, or holds, something that is made in order to be filled.
+bool isContainer(const Value& value) {
+  bool found = false;
+  forEachAtomWithin(value, [&](const Atom& atom) {
+    found |= atom.kind == Kind::Object &&
+             (atom.object->shape == Object::Shape::Collection || atom.object->length == 0U ||
+              (atom.object->shape == Object::Shape::Record && atom.object->slots.empty()));
+  });
+  return found;
+}
+
+/// The stub that a function of the value keeps alive in a variable around it.
+Value capturedDuplicate(const Value& value) {
+  Value found;
+  forEachAtomWithin(value, [&](const Atom& atom) {
+    if (atom.kind == Kind::Closure && atom.closure->scope->function)
+      for (const Value& captured : atom.closure->scope->slots)
+        if (const Atom* duplicate = captured.find(Kind::Duplicate))
+          found = {duplicate, 1};
+  });
+  return found;
+}
+
 /// Whether a call through the value would reach code or the platform.
 bool leadsToCode(const Value& value) {
   bool found = false;
@@ -34,16 +57,22 @@ bool leadsToCode(const Value& value) {
 } // namespace
 
 Value Tracer::member(const Value& object, std::string_view name, Location at) {
-  Value result{nullptr, 0, object.open, object.unstable};
+  Value result{nullptr, 0, object.open};
   for (const Atom& atom : object.atoms())
     result = values_.join(result, memberOfAtom(atom, name, at));
+  if (result.open || result.unstable)
+    result.term = std::ranges::any_of(object.atoms(), isInstance) ? result.term : nullptr;
+  result.unstable |= object.unstable;
   // A framework's request context, or options whose maker is out of view, still carry the bindings.
   if (name == "env" && result.count == 0 && !object.has(Kind::Global))
     return values_.of(Kind::Env);
   result.open |= result.count == 0;
   if (std::ranges::any_of(object.atoms(), isInstance))
     return result;
-  return values_.withOrigins(result, values_.origins().narrow(object.origins, name));
+  result = values_.withOrigins(result, values_.origins().narrow(object.origins, name));
+  const bool isComputed =
+      object.term || object.origins.has(Source::RetryCount) || isOneOf(name, {"length", "size", "abort"});
+  return isComputed ? values_.computed(result, {Term::Kind::Member, name, object}) : result;
 }
 
 Value Tracer::memberOfAtom(const Atom& atom, std::string_view name, Location at) {
@@ -186,12 +215,32 @@ Value Tracer::field(Object& object, std::string_view name, FieldRecord& record, 
   value.unstable |= changes;
   const Place& place = placeOf(object, name);
   value = values_.withOrigins(value, origins.of(place));
-  if ((changes || record.mutated) && !value.has(Kind::Context) && !value.has(Kind::Env)) {
-    Step& step = flow().add(Effect::Recall, at);
-    step.place = &place;
-    step.value = value;
-  }
-  return value;
+  value.term = nullptr;
+  if (!(changes || record.mutated || isContainer(value)) || value.has(Kind::Context) || value.has(Kind::Env))
+    return value;
+  Step& step = flow().add(Effect::Recall, at);
+  step.place = &place;
+  step.value = value;
+  return values_.resultOf(step, value);
+}
+
+/// What `this[name]` may be: the methods whose names the class spells out as strings.
+Value Tracer::methodsNamedInStrings(Object& object, Location at) {
+  std::set<std::string_view> names;
+  for (const ClassValue* level = object.type; level && level->definition; level = level->base)
+    for (const ir::Member& member : level->definition->members)
+      ir::walk(member.function ? member.function->body : nullptr, [&](const ir::Node& node) {
+        ++evaluated_;
+        if (node.kind == ir::Kind::Property && node[0].kind == ir::Kind::String)
+          names.insert(node[0].text);
+      });
+  Value methods;
+  for (const std::string_view name : names)
+    if (const ClassValue::Found found = object.type->find(name);
+        found.member && !found.member->isField && !found.member->function->isGetter)
+      methods = values_.join(methods, method(found, values_.of(object), at));
+  methods.unstable = true;
+  return methods;
 }
 
 Value Tracer::indexed(const Value& object, const Value& key, Location at) {
@@ -199,7 +248,9 @@ Value Tracer::indexed(const Value& object, const Value& key, Location at) {
     return member(object, name->text, at);
   if (object.has(Kind::Env))
     return member(object, "", at);
-  Value element = values_.elementOf(object);
+  const Atom* self = object.constant();
+  Value element =
+      self && isInstance(*self) ? methodsNamedInStrings(*self->object, at) : values_.elementOf(object);
   element.open = true;
   return values_.withOrigins(element, key.origins.without(dataMarks));
 }
@@ -214,12 +265,16 @@ void Tracer::assignField(Object& object, std::string_view name, const Value& val
   Step& step = flow().add(isPersisted && !startingUp_ ? Effect::Write : Effect::Assign, at);
   step.place = step.is(Effect::Write) ? &values_.origins().stored(name) : &placeOf(object, name);
   step.name = name;
-  step.value = values_.withOrigins(value, values_.deepOrigins(value));
+  if (const Atom* made = value.constant(); made && made->kind == Kind::Object && made->object->isEmpty())
+    step.traits.add(Trait::Empties);
+  step.value = values_.withOrigins(values_.join(value, capturedDuplicate(value)), values_.deepOrigins(value));
 
   if (object.longLived)
     letGo(value, at);
   else
     step.traits.add(Trait::OnShortLived);
+  if (startingUp_ && &object == self_ && value.has(Kind::Closure))
+    functionsPutInFields_.push_back(&step);
   if (holdsTimer(value))
     timerHolders_.emplace_back(&object, step.owner);
 
@@ -228,6 +283,8 @@ void Tracer::assignField(Object& object, std::string_view name, const Value& val
   const bool isFirst = record.settled && record.declared;
   if (!startingUp_ && !isFirst && object.longLived)
     kept.origins = {};
+  if (object.longLived)
+    kept.term = nullptr;
   kept.unstable = !record.declared && !kept.has(Kind::Context) && !kept.has(Kind::Env);
   values_.setSlot(object, name, kept, isFirst && !flow().guards());
 }
@@ -255,16 +312,18 @@ void Tracer::assignMember(const Value& object, std::string_view name, const Valu
 }
 
 void Tracer::noteMutation(const Value& holder, std::string_view property, const Value& value, Location at) {
-  constexpr size_t mostPlaces = 3;
+  // A value that was looked up by other state names that too, so only the last few can be what it is.
+  constexpr size_t mostHolders = 3;
   const auto record = [&](const Place* place) {
     Step& step = flow().add(Effect::Assign, at);
     step.traits.add(Trait::Mutates);
     step.place = place;
     step.name = property;
-    step.value = values_.withOrigins(value, values_.deepOrigins(value));
+    step.value =
+        values_.withOrigins(values_.join(value, capturedDuplicate(value)), values_.deepOrigins(value));
   };
   const Places places = holder.origins.places();
-  for (const Place* place : places.last(std::min(places.size(), mostPlaces)))
+  for (const Place* place : places.last(std::min(places.size(), mostHolders)))
     record(property.empty() ? place : &values_.origins().memberOf(*place, property));
   if (holder.origins.has(Source::Field))
     letGo(value, at);

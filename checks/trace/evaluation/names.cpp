@@ -7,6 +7,19 @@ namespace durable {
 
 using Kind = Atom::Kind;
 
+namespace {
+
+Location placeOfImport(const ir::Module& importer, std::string_view specifier) {
+  const std::string_view text = importer.file->text();
+  const size_t at =
+      std::min(text.find(concat("\"", specifier, "\"")), text.find(concat("'", specifier, "'")));
+  return importer.at(at == std::string_view::npos
+                         ? Span()
+                         : Span{static_cast<uint32_t>(at), static_cast<uint32_t>(at + specifier.size() + 2)});
+}
+
+} // namespace
+
 Frame& Tracer::frameOf(const ir::Module& module) {
   Frame*& frame = moduleFrames_[&module];
   if (!frame) {
@@ -70,9 +83,17 @@ Value Tracer::read(const ir::Variable& variable, Frame& frame) {
   if (!variable.reassigned)
     return value;
   value.unstable = true;
-  if (variable.owner)
-    return value;
+  if (variable.owner) {
+    // A later round of a loop, or a later call, may find what has not been traced yet.
+    const bool isComplete =
+        &frame == scope_.frame &&
+        (!flow().loop() || (definition && definition->span.begin > flow().loop()->at.span.begin));
+    return values_.computed(value, {.kind = Term::Kind::Variable,
+                                    .left = isComplete ? slot : values_.join(slot, Value::unknown()),
+                                    .guards = flow().guards()});
+  }
   value.open = true;
+  value.term = nullptr;
   OriginTable& origins = values_.origins();
   return values_.withOrigins(value, origins.of(origins.place(Source::Field, frame.module, variable.name)));
 }
@@ -95,21 +116,59 @@ void Tracer::write(const ir::Node& name, const Value& value, bool declares) {
     step.name = name.text;
     step.value = value;
   }
-  if (name.variable->owner && flow().controlOrigins().has(Source::Version))
-    noteReset(*slot, value, here(name));
-  *slot = values_.withOrigins(values_.join(*slot, models::markedIfFailure(*this, value)),
-                              flow().controlOrigins());
+  Value both = value;
+  if (frame != scope_.frame || !name.variable->owner)
+    both = values_.join(*slot, givenHere(value));
+  else if (!flow().isOnOnlyPath())
+    both = values_.computed(values_.join(*slot, value),
+                            {Term::Kind::Overwrite, {}, *slot, value, markPoint(), flow().guards()});
+  *slot = values_.withOrigins(both, flow().controlOrigins());
+}
+
+Value Tracer::dataOf(const config::Value& json) {
+  using Type = config::Value::Type;
+  if (json.is(Type::Number))
+    return values_.numeric(Kind::Number, json.number);
+  if (json.is(Type::String))
+    return values_.copyOfString(json.text);
+  if (json.is(Type::Boolean))
+    return Values::boolean(json.boolean);
+  if (!json.is(Type::Object) && !json.is(Type::Array))
+    return json.is(Type::Null) ? Values::nothing() : Value::unknown(Source::Unresolved);
+  Object& object = newObject(json.is(Type::Array) ? Object::Shape::List : Object::Shape::Record);
+  for (const config::Value& item : json.items)
+    if (json.is(Type::Array))
+      values_.addElement(object, dataOf(item));
+    else
+      values_.setSlot(object, arena_.keep(item.key), dataOf(item), true);
+  return values_.of(object);
 }
 
 Value Tracer::imported(const ir::Module& importer, std::string_view specifier, std::string_view name) {
   const ir::Module* module = resolver_.resolve(importer, specifier);
   if (specifier == "cloudflare:workers" && (name == "env" || name == "exports"))
     return values_.of(Kind::Env);
-  if (!module)
+  if (const std::string path = module ? "" : resolver_.locateJson(importer.file->path(), specifier);
+      !path.empty()) {
+    // Only `read` notes that the verdict depends on the file.
+    resolver_.files().read(path);
+    const config::Value& json = resolver_.files().json(path);
+    return dataOf(name == "default" || name == "*" ? json : json[name]);
+  }
+  if (!module) {
+    if (const std::string why = resolver_.whyUnresolved(importer.file->path(), specifier); !why.empty())
+      addGap(placeOfImport(importer, specifier), concat(ticked(specifier), " was not read: ", why),
+             "correct the import, or generate the file before the check");
     return values_.of(Kind::Package, specifier, name == "*" ? "" : name);
+  }
   if (name == "*")
     return values_.of(Atom{.kind = Kind::Module, .module = module});
-  return exported(*module, name);
+  const Value value = exported(*module, name);
+  if (value.isUnset() && !module->exports.empty() && name != "default")
+    addGap(placeOfImport(importer, specifier),
+           concat(ticked(name), " was not read: ", ticked(specifier), " does not export it"),
+           "correct the import");
+  return value;
 }
 
 Value Tracer::exported(const ir::Module& module, std::string_view name) {

@@ -1,4 +1,3 @@
-#include "checks/platform/vocabulary.h"
 #include "checks/trace/builtins/builtins.h"
 #include "checks/trace/tracer.h"
 
@@ -11,24 +10,15 @@ using Node = ir::Kind;
 /// The `n` of a test such as `i < n`, where `i` counts from a known start.
 std::optional<double> boundIn(const Value& condition) {
   std::optional<double> bound;
-  for (const Atom& atom : condition.atoms()) {
-    if (atom.kind != Kind::Test || !atom.comparison->operation.starts_with('<'))
-      continue;
-    const auto& [left, operation, right] = *atom.comparison;
+  anyTestIn(condition, true, [&](const Comparison& test, bool) {
+    const auto& [left, operation, right] = test;
     const std::optional<double> low = left.least();
     const std::optional<double> high = right.greatest();
-    if (low && high && (left.unstable || right.unstable))
+    if (test.comparesSize() && low && high && (left.unstable || right.unstable))
       bound = std::min(bound.value_or(*high + 1), *high - *low + (operation == "<=" && *low > 0 ? 1 : 0));
-  }
-  return bound;
-}
-
-bool countsAttempts(const ir::Node* test) {
-  bool found = false;
-  ir::walk(test, [&](const ir::Node& part) {
-    found |= (part.kind == Node::Name || part.kind == Node::Member) && vocabulary::namesAttempts(part.text);
+    return false;
   });
-  return found;
+  return bound;
 }
 
 } // namespace
@@ -117,12 +107,25 @@ void Tracer::returnValue(Value value, Location at) {
   Activation& activation = flow().activation();
   activation.mayReject |= value.count == 0 && value.origins.has(Source::Unresolved);
   consume(value, Timing::Returned, at);
+  const bool hasPromise = std::ranges::any_of(value.atoms(), promisedStep);
+  Step& step = flow().add(Effect::Return, at);
+  if (hasPromise)
+    step.arguments = arena_.copy(std::array{value});
   // The object's own storage settles without rejecting, which its caller should still know.
   value = values_.filter(value, [](const Atom& atom) { return atom.kind != Kind::Pending || !atom.step; });
   value.open |= value.count == 0;
-  flow().add(Effect::Return, at).value = value;
-  activation.result = values_.withOrigins(
-      values_.join(activation.result, models::markedIfFailure(*this, value)), flow().controlOrigins());
+  step.value = value;
+  for (const Atom& atom : value.atoms())
+    if (atom.kind == Kind::Object)
+      atom.object->isReturned = true;
+  // The steps of a function that only computes are not kept, and its guards say all.
+  const bool isKept = !(activation.effects - flowEffects).empty() || activation.effects.has(Effect::Await);
+  if (isKept || flow().guards())
+    value = values_.computed(value, {.kind = Term::Kind::When,
+                                     .left = value,
+                                     .step = isKept ? &step : nullptr,
+                                     .guards = flow().guards()});
+  activation.result = values_.withOrigins(values_.join(activation.result, value), flow().controlOrigins());
   flow().jump(Flow::Jump::Return);
 }
 
@@ -132,7 +135,6 @@ void Tracer::whileLoop(const ir::Node& node) {
   Loop& loop = *arena_.make<Loop>(Loop::Form::While, module().at(heading));
   if (test && test->kind == Node::Binary && (*test)[1].kind == Node::Member && (*test)[1].text == "length")
     loop.form = Loop::Form::Each;
-  loop.triesAgain = countsAttempts(test) || countsAttempts(node.optional(2));
   flow().repeat(
       loop, node.text == "do",
       [&] {

@@ -11,13 +11,14 @@ std::string_view nameIn(std::string_view names, Enum value) {
   return split(names, ',').at(static_cast<size_t>(value));
 }
 
-constexpr std::string_view roles = "start-up,alarm,scheduled,request,rpc,socket,hook,handler";
+constexpr std::string_view roles = "start-up,alarm,scheduled,request,rpc,socket,hook,protected,handler";
 constexpr std::string_view timings = "inline,awaited,returned,gate,held,floating,waitUntil,timer,handed on";
-constexpr std::string_view effects = "join,branch,loop,return,throw,reject,call,read,write,delete,wipe,arm,"
-                                     "delete alarm,remote,sleep,promise,waitUntil,"
-                                     "recovered work,interval,timeout,clear timer,library timer,set,read "
-                                     "field,accept socket,accept hibernatable socket,"
-                                     "make stub,dispose,super,out of view";
+constexpr std::string_view effects =
+    "join,branch,loop,return,throw,await,reject,call,read,write,delete,wipe,arm,"
+    "delete alarm,remote,sleep,promise,waitUntil,"
+    "recovered work,interval,timeout,clear timer,library timer,set,read "
+    "field,accept socket,accept hibernatable socket,send,open socket,"
+    "make stub,dispose,super,out of view";
 constexpr std::string_view sources = "stored,memory,config,version,clock,random,input,remote,sockets,pending "
                                      "alarm,retry count,failure,unknown";
 

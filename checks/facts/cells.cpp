@@ -1,0 +1,192 @@
+#include "checks/facts/cells.h"
+
+#include "checks/trace/values.h"
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+
+bool isEmptyValue(const Value& value) {
+  const auto isEmpty = [](const Atom& atom) {
+    return atom.kind == Kind::Object ? atom.object->isEmpty() : Value(&atom, 1).truth() == false;
+  };
+  return !value.open && std::ranges::any_of(value.atoms(), isEmpty);
+}
+
+Change changeTo(const Step& step, const Value& value) {
+  const bool increments = value.origins.has(Source::Incremented) && !value.has(Kind::Object);
+  return {increments                                        ? Change::Kind::Increment
+          : isEmptyValue(value) || step.has(Trait::Empties) ? Change::Kind::Clear
+                                                            : Change::Kind::Set,
+          &step, value};
+}
+
+/// It only brings back what is stored.
+bool loads(const Change& change) {
+  return change.step->is(Effect::Assign) && change.kind == Change::Kind::Set &&
+         change.value.origins.has(Source::Stored) && change.value.term && !change.value.has(Kind::Test);
+}
+
+bool isBesideWipe(const Step& step) {
+  return step.owner->effects.has(Effect::Wipe);
+}
+
+} // namespace
+
+Place memberOf(const Place& whole, std::string_view name) {
+  Place member = whole;
+  member.member = name.empty() ? whole.member : name;
+  return member;
+}
+
+std::vector<Slot> partsWrittenBy(const Step& write) {
+  const Atom* record = write.value.count == 1 && !write.value.open ? write.value.find(Kind::Object) : nullptr;
+  if (!record || !write.place->member.empty() || record->object->shape != Object::Shape::Record)
+    return {{write.place->member, write.value}};
+  return {record->object->slots.begin(), record->object->slots.end()};
+}
+
+std::optional<Change> changeBy(const Step& step, const Place& cell) {
+  if (!step.place || step.is(Effect::Wipe) || step.is(Effect::Read) || step.is(Effect::Recall) ||
+      !step.place->overlaps(cell) || step.place->key.empty() != cell.key.empty())
+    return std::nullopt;
+  if (step.is(Effect::Delete))
+    return Change{Change::Kind::Clear, &step, Values::nothing()};
+  if (step.has(Trait::Mutates) && (step.name.empty() || cell.member.empty())) {
+    const bool removes = step.name.empty() && step.value.isNothing();
+    return Change{removes ? Change::Kind::Clear : Change::Kind::Add, &step, step.value};
+  }
+  if (step.place->member == cell.member)
+    return step.has(Trait::Appends) ? Change{Change::Kind::Add, &step, step.value}
+                                    : changeTo(step, step.value);
+  for (const auto& [name, value] : partsWrittenBy(step)) {
+    if (name == cell.member)
+      return changeTo(step, value);
+    // A record that is put back as it was read has had its changes noted one by one.
+    if (name.empty() && !value.origins.mentions(*step.place))
+      return isEmptyValue(value) ? changeTo(step, value)
+                                 : Change{Change::Kind::Set, &step, Value::unknown(value.origins)};
+  }
+  return std::nullopt;
+}
+
+bool isSetByEveryStartUp(const DurableClass& type, const Step& write) {
+  const auto isUnguarded = [](const Step& step) { return step.startsNow() && !step.guards; };
+  return !write.guards && std::ranges::any_of(type.occurrences(write, isUnguarded), [](const Occurrence& it) {
+    return it.entry->role == Role::StartUp;
+  });
+}
+
+const Cells& Cells::of(const DurableClass& type) {
+  return type.cached<Cells>("", [&] { return Cells(type); });
+}
+
+const std::vector<Change>& Cells::changesOf(const Place& cell) const {
+  const auto [entry, isNew] = changes_.try_emplace({cell.owner, cell.key, cell.member});
+  if (isNew)
+    for (const Effect effect : {Effect::Write, Effect::Delete, Effect::Assign}) {
+      type_.effort().spend(type_.steps(effect).size());
+      for (const Step* step : type_.steps(effect))
+        if (const std::optional<Change> change = changeBy(*step, cell))
+          entry->second.push_back(*change);
+    }
+  return entry->second;
+}
+
+bool Cells::isByEvent(const Step& step) const {
+  const auto [entry, isNew] = runsInEvent_.try_emplace(step.owner);
+  if (isNew)
+    entry->second = std::ranges::any_of(type_.occurrences(step, anyStep),
+                                        [](const Occurrence& it) { return it.entry->role != Role::StartUp; });
+  return entry->second;
+}
+
+bool Cells::isQueue(const Place& cell) const {
+  const auto has = [&](bool clears) {
+    return std::ranges::any_of(changesOf(cell), [&](const Change& it) {
+      return (it.kind == Change::Kind::Clear) == clears && isByEvent(*it.step) && !isBesideWipe(*it.step);
+    });
+  };
+  return has(true) && has(false);
+}
+
+Cells::AtRest Cells::atRest(const Place& cell) const {
+  const auto [entry, isNew] = atRest_.try_emplace({cell.owner, cell.key, cell.member});
+  if (isNew)
+    entry->second = findAtRest(cell);
+  return entry->second;
+}
+
+Cells::AtRest Cells::findAtRest(const Place& cell) const {
+  std::vector<Change> changes;
+  for (const Change& change : changesOf(cell)) {
+    if (!loads(change))
+      changes.push_back(change);
+    else
+      for (const Place* source : change.value.origins.places())
+        if (source->isStored())
+          std::ranges::copy(changesOf(memberOf(*source, cell.member)), std::back_inserter(changes));
+  }
+  const auto clears = [](const Change& it) { return it.kind == Change::Kind::Clear; };
+  std::erase_if(changes, [&](const Change& it) {
+    return clears(it) && (!isByEvent(*it.step) || isBesideWipe(*it.step));
+  });
+  if (cell.key.empty() || std::ranges::all_of(changes, clears) || type_.isPartlyOutOfView())
+    return AtRest::Unknown;
+  // It is set only as the object is destroyed.
+  if (std::ranges::all_of(changes, [](const Change& it) { return isBesideWipe(*it.step); }))
+    return AtRest::Absent;
+
+  // Either value of a flag may mean "stop". Data that comes and goes is work, and data that stays is set-up.
+  const bool isData =
+      cell.isUsed && std::ranges::none_of(changes, [](const Change& it) {
+        return it.value.has(Kind::Boolean) || it.value.has(Kind::Test) || it.value.has(Kind::Number);
+      });
+  if (std::ranges::any_of(changes, clears))
+    return isData ? AtRest::Absent : AtRest::Unknown;
+  const auto leavesPresent = [&](const Change& it) {
+    return it.value.truth() == true || it.kind == Change::Kind::Add || it.value.origins.mentions(cell) ||
+           (isData && !it.value.origins.hasAny({Source::Stored, Source::Field, Source::Remote}));
+  };
+  return std::ranges::all_of(changes, leavesPresent) ? AtRest::Present : AtRest::Unknown;
+}
+
+bool Cells::choosesRows(const Place& column) const {
+  return std::ranges::any_of(std::array{Effect::Read, Effect::Write, Effect::Delete}, [&](Effect effect) {
+    return std::ranges::any_of(type_.steps(effect), [&](const Step* step) {
+      return std::ranges::any_of(step->filter, [&](const Place* it) { return it->overlaps(column); });
+    });
+  });
+}
+
+bool Cells::isUnsavedCount(const Place& cell) const {
+  const auto increments = [](const Change& it) { return it.kind == Change::Kind::Increment; };
+  const auto isSaved = [&](const Change& change) {
+    const Search writesBack{{Effect::Write}, [&](const Step& it) { return it.place->sharesKeyWith(cell); }};
+    return increments(change) &&
+           (change.step->is(Effect::Write) ||
+            std::ranges::any_of(type_.occurrences(*change.step, anyStep), [&](const Occurrence& way) {
+              return !findFirst(stepsAfter(way.path), writesBack).empty();
+            }));
+  };
+  const std::vector<Change>& changes = changesOf(cell);
+  return cell.isStored() && std::ranges::any_of(changes, increments) &&
+         std::ranges::none_of(changes, isSaved) && !type_.isPartlyOutOfView();
+}
+
+bool Cells::outlastsWake(Origins origins) const {
+  const Places places = origins.places();
+  if (!places.empty() &&
+      std::ranges::all_of(places,
+                          [&](const Place* it) {
+                            return isUnsavedCount(*it) ||
+                                   (it->member.empty() && it->isStored() && places.size() > 1);
+                          }) &&
+      std::ranges::any_of(places, [&](const Place* it) { return isUnsavedCount(*it); }))
+    return false;
+  return type_.sourcesBehind(origins).hasAny({Source::Stored, Source::Unresolved}) ||
+         std::ranges::any_of(places, [&](const Place* it) { return type_.isDurable(*it); });
+}
+
+} // namespace durable

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "checks/facts/durable_class.h"
+
+/// A cell is anything that an object remembers: a field, a storage key, a table, or one member or column of
+/// those. What it is for follows from how it is changed, never from its name.
+namespace durable {
+
+/// What one step does to one cell.
+struct Change {
+  enum class Kind : uint8_t {
+    Set,
+    /// It puts something into a collection, or sets a part of a record.
+    Add,
+    Increment,
+    /// It deletes it, takes something out of it, or makes it false, zero or empty.
+    Clear,
+  };
+
+  Kind kind;
+  const Step* step;
+  Value value;
+};
+
+std::optional<Change> changeBy(const Step& step, const Place& cell);
+/// What a write gives to each member. One with no name stands for the whole, or for members not in view.
+std::vector<Slot> partsWrittenBy(const Step& write);
+/// The whole's member of that name. It is not interned, so it is equal to no other place by address.
+Place memberOf(const Place& whole, std::string_view name);
+
+/// Start-up makes the write with no condition on the way.
+bool isSetByEveryStartUp(const DurableClass& type, const Step& write);
+
+class Cells {
+public:
+  /// What a cell holds once the object is set up and has nothing to do.
+  enum class AtRest : uint8_t { Unknown, Present, Absent };
+
+  explicit Cells(const DurableClass& type) : type_(type) {}
+  static const Cells& of(const DurableClass& type);
+
+  const std::vector<Change>& changesOf(const Place& cell) const;
+  /// Events both add to it and take from it.
+  bool isQueue(const Place& cell) const;
+  AtRest atRest(const Place& cell) const;
+  /// Some statement chooses rows by this column.
+  bool choosesRows(const Place& column) const;
+  /// Whether a value with these origins can differ on the next wake because of what was stored in this one.
+  /// A count that is raised on a copy and never written back cannot.
+  bool outlastsWake(Origins origins) const;
+
+private:
+  bool isByEvent(const Step& step) const;
+  bool isUnsavedCount(const Place& cell) const;
+  AtRest findAtRest(const Place& cell) const;
+
+  using Key = std::tuple<const void*, std::string_view, std::string_view>;
+
+  const DurableClass& type_;
+  mutable std::map<Key, std::vector<Change>> changes_;
+  mutable std::map<Key, AtRest> atRest_;
+  mutable std::unordered_map<const Activation*, bool> runsInEvent_;
+};
+
+} // namespace durable

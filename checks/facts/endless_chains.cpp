@@ -1,0 +1,135 @@
+#include "checks/facts/endless_chains.h"
+
+#include "checks/facts/paths.h"
+
+namespace durable {
+namespace {
+
+/// Whether an entry point deletes the alarm and leaves it so.
+bool cancels(const DurableClass& type, const std::function<bool(const EntryPoint&)>& who) {
+  std::vector<const Step*> deletions = type.steps(Effect::Disarm);
+  if (wipeDeletesAlarm(type))
+    std::ranges::copy(type.steps(Effect::Wipe), std::back_inserter(deletions));
+  const Paths toArm(type, Scenario::Succeeding, {{Effect::Arm}});
+  return std::ranges::any_of(deletions, [&](const Step* deletion) {
+    return std::ranges::any_of(type.occurrences(*deletion, anyStep), [&](const Occurrence& it) {
+      return who(*it.entry) &&
+             std::ranges::none_of(it.path, [&](const Step* step) { return toArm.mustAfter(*step); });
+    });
+  });
+}
+
+Occurrence firstArmFor(const DurableClass& type, const EntryPoint& handler) {
+  Occurrence byHelper;
+  for (const Step* arm : type.steps(Effect::Arm))
+    if (std::ranges::count(type.wokenBy(*arm), &handler) > 0)
+      for (Occurrence& occurrence : type.occurrences(*arm, anyStep)) {
+        if (occurrence.entry != &handler && !occurrence.entry->alsoCalledInside)
+          return occurrence;
+        if (occurrence.entry != &handler && !byHelper)
+          byHelper = std::move(occurrence);
+      }
+  return byHelper;
+}
+
+/// It arms for now because of what is stored, and changes nothing that the next run will find.
+bool spins(const DurableClass& type, const ReArm& reArm) {
+  constexpr double instantMs = 100;
+  const Delay delay = delayOf(type, reArm.step());
+  if (reArm.step().value.open || delay.longest.value_or(instantMs) >= instantMs)
+    return false;
+  const Guard* reason = reArm.step().guards ? reArm.step().guards : reArm.path[0]->guards;
+  const Sources sources = reason ? reason->condition.origins.sources : Sources();
+  const bool isForStoredReason =
+      sources.has(Source::Stored) && !sources.hasAny({Source::Remote, Source::Clock});
+  const Effects mayChangeOutcome = stateChanges | Effects{Effect::Escape, Effect::Disarm, Effect::Recovered} |
+                                   (isForStoredReason ? Effects() : waits | Effects{Effect::Reject});
+  return findFirst(
+             stepsAround(reArm.path),
+             {mayChangeOutcome, [](const Step& step) { return !step.has(Trait::Speculative); }, anyStep})
+      .empty();
+}
+
+/// The loop over due rows that can leave one as it was, while the arm takes the earliest time of them all.
+const Loop* loopThatSkipsDueRow(const DurableClass& type, const ReArm& reArm) {
+  const Places sources = reArm.step().value.origins.places();
+  if (!delayOf(type, reArm.step()).isStoredDeadline || sources.size() != 1 || type.isPartlyOutOfView())
+    return nullptr;
+  const auto isOfTable = [&](const Step& step) { return step.place->sharesKeyWith(*sources[0]); };
+  const Path earliest = findFirst(stepsBefore(Path{&reArm.step()}), {{Effect::Read}, isOfTable});
+  if (earliest.empty() || !earliest.back()->has(Trait::UsesSql) || !earliest.back()->filter.empty())
+    return nullptr;
+  const std::vector<Path> changes = findAll(stepsOf(*reArm.entry->code), {durableWrites, isOfTable});
+  const Loop* loop = nullptr;
+  for (const Path& change : changes) {
+    const auto inLoop = std::ranges::find_if(change, [&](const Step* step) {
+      return step->loop && step->loop->subject.origins.mentions(*change.back()->place);
+    });
+    if (inLoop == change.end())
+      return nullptr;
+    loop = (*inLoop)->loop;
+  }
+  return loop && Paths(type, Scenario::Succeeding, {durableWrites, isOfTable}).goesRound(*loop) ? loop
+                                                                                                : nullptr;
+}
+
+/// The chain of a handler that sets itself again on every path, unless something cancels it.
+std::optional<EndlessChain> chainOnEveryPath(const DurableClass& type, const std::vector<ReArm>& reArms) {
+  // The slowest arm is the one for an idle object.
+  const auto longest = [&](const ReArm& it) { return delayOf(type, it.step()).longest; };
+  const ReArm& idle = *std::ranges::max_element(reArms, {}, [&](const ReArm& it) {
+    return std::pair(Paths::in(type, Scenario::Idle).allows(it.path), longest(it));
+  });
+  const Delay delay = delayOf(type, idle.step());
+  const bool variesWithWork = type.sourcesBehind(idle.step().value.origins)
+                                  .hasAny({Source::Stored, Source::Sockets, Source::Counted});
+  const bool slows =
+      !delay.grows &&
+      ((delay.shortest != delay.longest && variesWithWork && !idle.step().value.open) ||
+       longest(*std::ranges::min_element(reArms, {}, longest)).value_or(0) < delay.longest.value_or(0));
+  if (!slows && cancels(type, [](const EntryPoint& entry) { return entry.role != Role::StartUp; }))
+    return std::nullopt;
+  const bool isUnknown = delay.grows && delay.shortest == delay.longest;
+  return EndlessChain{slows ? EndlessChain::Cause::IdlenessOnlySlows : EndlessChain::Cause::EveryPath, idle,
+                      isUnknown ? std::nullopt : delay.longest, firstArmFor(type, *idle.entry)};
+}
+
+void addChainsOf(const DurableClass& type, const EntryPoint& handler, std::vector<EndlessChain>& chains) {
+  std::vector<ReArm> reArms = reArmsOf(type, handler);
+  std::erase_if(reArms, [](const ReArm& it) { return static_cast<bool>(it.failure); });
+  if (reArms.empty())
+    return;
+  const auto isPeriodic = [&](const Step& arm) {
+    return wakes(type, arm, handler) && !delayOf(type, arm).isStoredDeadline;
+  };
+  if (Paths(type, Scenario::Idle, {{Effect::Arm}, isPeriodic}).must(*handler.code)) {
+    if (!cancels(type, [&](const EntryPoint& entry) { return &entry == &handler; }))
+      if (std::optional<EndlessChain> chain = chainOnEveryPath(type, reArms))
+        chains.push_back(std::move(*chain));
+    return;
+  }
+  for (const ReArm& reArm : reArms)
+    if (spins(type, reArm))
+      chains.push_back({EndlessChain::Cause::Spins, reArm, 0, firstArmFor(type, handler)});
+    else if (const Loop* loop = loopThatSkipsDueRow(type, reArm))
+      chains.push_back({EndlessChain::Cause::StaysOverdue, reArm, 0, firstArmFor(type, handler), loop});
+}
+
+} // namespace
+
+std::vector<EndlessChain> endlessChains(const DurableClass& type) {
+  std::vector<EndlessChain> chains;
+  for (const EntryPoint& handler : type.entries())
+    if (handler.isWake())
+      addChainsOf(type, handler, chains);
+  // A framework's interval goes on by itself. One that is slower than a minute is as good as a cron schedule.
+  constexpr double minuteMs = 60'000;
+  const bool mayBeCancelled = type.isPartlyOutOfView() || !type.steps(Effect::Disarm).empty();
+  for (const Step* arm : type.steps(Effect::Arm))
+    if (const std::optional<double> period = arm->value.greatest(Atom::Kind::Time);
+        arm->has(Trait::Recurring) && !mayBeCancelled && period.value_or(minuteMs) < minuteMs)
+      chains.push_back({EndlessChain::Cause::Recurs, type.occurrence(*arm), period, type.occurrence(*arm)});
+  return chains;
+}
+
+} // namespace durable

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "checks/facts/alarms.h"
+
+namespace durable {
+
+/// Wakes that go on when there is nothing to do.
+struct EndlessChain {
+  enum class Cause : uint8_t { EveryPath, IdlenessOnlySlows, Spins, StaysOverdue, Recurs };
+
+  Cause cause;
+  Occurrence reArm;
+  /// The period while there is nothing to do.
+  std::optional<double> period;
+  /// The first arm. Empty if nothing in view sets one.
+  Occurrence start;
+  /// For `StaysOverdue`: the loop that can pass a due row over.
+  const Loop* loop = nullptr;
+};
+std::vector<EndlessChain> endlessChains(const DurableClass& type);
+
+} // namespace durable

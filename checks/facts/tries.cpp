@@ -1,0 +1,102 @@
+#include "checks/facts/tries.h"
+
+namespace durable {
+namespace {
+
+/// The cells that a run works out from their last values.
+std::vector<Place> countsAround(const Path& path) {
+  std::vector<Place> counts;
+  for (const Path& write :
+       findAll(stepsAround(path), {{Effect::Write, Effect::Assign}, [](const Step& it) { return it.place; }}))
+    for (const auto& [name, value] : partsWrittenBy(*write.back())) {
+      const Place cell = memberOf(*write.back()->place, name);
+      if (value.origins.has(Source::Incremented) ||
+          (value.origins.has(Source::Adjusted) && !value.has(Atom::Kind::Time) &&
+           value.origins.mentions(cell)))
+        counts.push_back(cell);
+    }
+  return counts;
+}
+
+/// The tries end when the clients leave, or by a count that another system keeps.
+bool endsOutside(const DurableClass& type, const Guard& guard) {
+  const Origins origins = guard.condition.origins;
+  const auto isCount = [&](const Comparison& test, bool) {
+    const auto isStatus = [](const Value& it) { return it.term && it.term->text == "status"; };
+    return test.comparesSize() && test.sources().has(Source::Remote) &&
+           !test.sources().has(Source::Counted) && !isStatus(test.left) && !isStatus(test.right);
+  };
+  return (origins.has(Source::Sockets) && guard.form != Guard::Form::PossibleExit) ||
+         (guard.anyTest(isCount) && Paths::in(type, Scenario::Rejecting).mayStopAt(guard));
+}
+
+/// A schedule's payload is stored, so what a scheduled callback is given lasts.
+bool countsInPayload(const Occurrence& again, const Guard& guard) {
+  return again.entry->role == Role::Scheduled && guard.anyTest([](const Comparison& test, bool) {
+    return test.sources().has(Source::Input) && (test.comparesSize() || test.right.least());
+  });
+}
+
+} // namespace
+
+bool comparesAmount(const DurableClass& type, const Guard& guard) {
+  return guard.anyTest([&](const Comparison& test, bool) {
+    const bool counts = (type.sourcesBehind(test.left.origins) | type.sourcesBehind(test.right.origins))
+                            .has(Source::Incremented);
+    return (test.comparesSize() || (counts && test.operation == "==")) &&
+           (!test.sources().has(Source::Counted) || counts);
+  });
+}
+
+TryLimit limitOn(const DurableClass& type, const Occurrence& again) {
+  const Cells& cells = Cells::of(type);
+  const std::vector<Place> counts = countsAround(again.path);
+  const auto consultsCount = [&](const Guard& guard) {
+    return std::ranges::any_of(guard.condition.origins.places(), [&](const Place* place) {
+      return std::ranges::any_of(counts, [&](const Place& it) {
+        return it.overlaps(*place) && (it.member.empty() || it.member == place->member);
+      });
+    });
+  };
+  TryLimit limit;
+  const auto note = [&](const Guard& guard) {
+    guard.anyTest([&](const Comparison& test, bool) {
+      for (const Value& side : {test.left, test.right}) {
+        const bool isLength = side.origins.has(Source::Counted) && !side.origins.has(Source::Incremented);
+        if (isLength || !(test.comparesSize() || consultsCount(guard)))
+          continue;
+        limit.lasts |= cells.outlastsWake(side.origins) &&
+                       (test.comparesSize() || std::ranges::any_of(counts, [&](const Place& it) {
+                          return std::ranges::any_of(side.origins.places(), [&](const Place* place) {
+                            return place->sharesKeyWith(it) && place->member == it.member;
+                          });
+                        }));
+        for (const Place* place : side.origins.places())
+          if (!place->isStored() && !limit.inMemory && test.comparesSize())
+            limit.inMemory = place;
+      }
+      return false;
+    });
+  };
+  findGuard(again.path, [&](const Guard& guard) {
+    limit.lasts |= endsOutside(type, guard) || countsInPayload(again, guard);
+    note(guard);
+    return false;
+  });
+  // The count may be checked anywhere in the handler, and park the work for a later run to notice.
+  const auto checksCount = [&](const Step& step) { return step.guards && consultsCount(*step.guards); };
+  for (const Path& path :
+       findAll(stepsOf(*again.entry->code), {stateChanges | Effects{Effect::Return}, checksCount}))
+    note(*path.back()->guards);
+  // So may a `WHERE`, and one that deletes old rows is a deadline.
+  const auto purges = [&](const Step& step) {
+    return step.has(Trait::RowsPastLimit) && findGuard(again.path, [&](const Guard& guard) {
+             return guard.condition.origins.mentions(*step.place);
+           });
+  };
+  limit.lasts |= std::ranges::any_of(counts, [&](const Place& it) { return cells.choosesRows(it); }) ||
+                 !findFirst(stepsBefore(again.path), {{Effect::Delete}, purges}).empty();
+  return limit;
+}
+
+} // namespace durable
