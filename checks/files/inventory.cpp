@@ -9,7 +9,7 @@ namespace durable {
 namespace {
 
 bool isTestFolder(std::string_view name) {
-  return isOneOf(name, {"test", "tests", "e2e", "testdata", "test-fixtures"}) ||
+  return isOneOf(name, {"test", "tests", "e2e", "testdata"}) || name.ends_with("-fixtures") ||
          (name.starts_with("__") && name.ends_with("__")) || name.ends_with("-tests") ||
          name.starts_with("tests-");
 }
@@ -24,8 +24,8 @@ bool isSkippedFile(std::string_view name) {
 }
 
 using List = std::vector<std::string> Inventory::*;
-constexpr std::array<List, 4> allLists{&Inventory::scripts, &Inventory::wranglerConfigs,
-                                       &Inventory::manifests, &Inventory::links};
+constexpr std::array<List, 5> allLists{&Inventory::scripts, &Inventory::wranglerConfigs,
+                                       &Inventory::manifests, &Inventory::commandFiles, &Inventory::links};
 
 /// Null for a file that does not matter.
 List listFor(std::string_view name) {
@@ -33,7 +33,9 @@ List listFor(std::string_view name) {
     return &Inventory::wranglerConfigs;
   if (name == "package.json")
     return &Inventory::manifests;
-  return ir::isScriptPath(name) ? &Inventory::scripts : nullptr;
+  if (ir::isScriptPath(name))
+    return &Inventory::scripts;
+  return isCommandFileName(name) ? &Inventory::commandFiles : nullptr;
 }
 
 struct Folder {
@@ -144,6 +146,17 @@ private:
 bool isBuildOutputFolder(std::string_view name) {
   return isOneOf(name, {"dist", "build", "out", "coverage", ".wrangler", ".open-next", ".next", ".output",
                         ".svelte-kit", ".vercel", ".worker-next"});
+}
+
+bool isCommandFileName(std::string_view name) {
+  const std::string_view extension = name.substr(std::min(name.rfind('.'), name.size()));
+  if (extension == ".md")
+    return name.starts_with("README") || name.starts_with("DEPLOY") || name.starts_with("deploy");
+  return (isOneOf(extension, {".yml", ".yaml", ".sh", ".bash", ".ps1", ".bat", ".mk", ".tf", ".capnp"}) &&
+          name != "pnpm-lock.yaml") ||
+         isOneOf(name, {"Makefile", "makefile", "justfile", "Justfile", "Jenkinsfile", "Dockerfile",
+                        "project.json", "deno.json", "mise.toml", ".mise.toml"}) ||
+         name == "deploy" || name == "deploy.py" || name.starts_with("wrangler");
 }
 
 std::string projectRoot(Files& files, const std::string& path, const std::string& workingFolder) {

@@ -10,6 +10,8 @@ struct Inventory {
   std::vector<std::string> scripts;
   std::vector<std::string> wranglerConfigs;
   std::vector<std::string> manifests;
+  /// See `isCommandFileName`.
+  std::vector<std::string> commandFiles;
   /// Those of the above that are links, and the links to folders, which are not searched.
   std::vector<std::string> links;
   /// Folders that could not be listed.
@@ -25,5 +27,7 @@ Inventory takeInventory(Files& files, const std::vector<std::string>& roots,
                         const std::vector<std::string>& named, const IgnoreRules& excluded, unsigned threads);
 
 bool isBuildOutputFolder(std::string_view name);
+/// A file, other than a script or a manifest, that may deploy a Worker or say how to.
+bool isCommandFileName(std::string_view name);
 
 } // namespace durable

@@ -65,6 +65,27 @@ void addImportedNames(std::string_view text, std::vector<std::string>& names) {
   }
 }
 
+/// Whether the name may be that of a method, as against a call inside an expression.
+bool mayDefineMethod(std::string_view text, std::string_view name) {
+  for (size_t at = findName(text, name); at != none; at = findName(text, name, at + 1)) {
+    const std::string_view before = text.substr(0, text.substr(0, at).find_last_not_of(" \t") + 1);
+    if (before.ends_with("async") || before.ends_with("public") || before.ends_with('\n') ||
+        before.ends_with('}') || before.ends_with('{') || before.ends_with(';'))
+      return true;
+  }
+  return false;
+}
+
+/// A class with no base may call its state anything, and may leave all use of it to another file.
+bool mayDefinePlainObject(std::string_view text) {
+  return contains(text, "constructor") &&
+         (std::ranges::any_of(std::array{"fetch", "alarm", "webSocketMessage"},
+                              [&](const char* name) { return mayDefineMethod(text, name); }) ||
+          std::ranges::any_of(
+              std::array{"setAlarm", ".waitUntil", "storage.put", "storage.sql", "storage.kv"},
+              [&](const char* use) { return contains(text, use); }));
+}
+
 bool importsFramework(std::string_view text) {
   static const std::vector<std::string_view> specifiers = frameworkSpecifiers();
   return std::ranges::any_of(specifiers, [&](std::string_view specifier) {
@@ -92,6 +113,7 @@ Clues searchForClues(const Files& files, const std::string& path) {
   clues.hasSuppressions =
       contains(text, "durable-") && (contains(text, "durable-tidy-disable") || contains(text, "(durable-"));
   clues.mayNameObjects = mayNameObjects(text);
+  clues.mentionsDeployTool = contains(text, "wrangler") || contains(text, "@pulumi/cloudflare");
   for (size_t at = findName(text, "new"); at != none; at = findName(text, "new", at + 1))
     if (const std::string_view name = nameAt(text, at + 4); !name.empty())
       clues.instantiated.emplace_back(name);
@@ -106,7 +128,7 @@ Clues searchForClues(const Files& files, const std::string& path) {
   addImportedNames(text, clues.extended);
   const bool usesState = contains(text, "ctx.storage") || contains(text, "state.storage") ||
                          contains(text, "ctx.waitUntil") || contains(text, "state.waitUntil") ||
-                         containsName(text, "DurableObjectState");
+                         containsName(text, "DurableObjectState") || mayDefinePlainObject(text);
   clues.mayDefineObject = usesState || (!clues.extended.empty() &&
                                         (containsName(text, "DurableObject") || importsFramework(text)));
   return clues;

@@ -12,6 +12,7 @@ struct Clues {
   bool mayDefineObject = false;
   bool hasSuppressions = false;
   bool mayNameObjects = false;
+  bool mentionsDeployTool = false;
   /// The names of its classes.
   std::vector<std::string> declared;
   /// The names in its `extends` clauses, and those that they are imported under.

@@ -1,7 +1,9 @@
 #include "checks/project/discovery.h"
 
+#include "checks/files/parallel.h"
 #include "checks/files/paths.h"
 #include "checks/project/main_script.h"
+#include "checks/project/plain_objects.h"
 #include "parsers/text.h"
 
 #include <unordered_set>
@@ -24,27 +26,6 @@ size_t lengthOf(const ClassValue& type) {
   for (const ClassValue* level = &type; level && level->definition; level = level->base)
     length += level->definition->span.end - level->definition->span.begin;
   return length;
-}
-
-/// A class with no known base counts only if it is built like a Durable Object.
-bool looksLikePlainObject(const ClassValue& type) {
-  const ir::Class& definition = *type.definition;
-  const std::string_view text = type.scope->module->file->text(definition.span);
-  if (!containsName(text, "storage") && !containsName(text, "waitUntil"))
-    return false;
-  if (!definition.constructor || definition.base)
-    return contains(text, "this.ctx.storage") || contains(text, "this.state.storage") ||
-           (!definition.base &&
-            (contains(text, "this.ctx.waitUntil") || contains(text, "this.state.waitUntil")));
-  const auto parameters = definition.constructor->parameters;
-  const auto isCalled = [&](size_t position, std::initializer_list<std::string_view> names) {
-    const std::vector<std::string> words =
-        position < parameters.size() ? wordsOf(parameters[position]->text) : std::vector<std::string>();
-    return !words.empty() && isOneOf(words.back(), names);
-  };
-  const bool hasHandler = type.find("fetch").member || type.find("webSocketMessage").member;
-  return parameters.size() <= 2 && (hasHandler || (isCalled(0, {"state", "ctx", "context"}) &&
-                                                   (isCalled(1, {"env"}) || type.find("alarm").member)));
 }
 
 class Discovery {
@@ -188,13 +169,15 @@ private:
     return {};
   }
 
-  void resolveDefinition(const std::string& path, const ir::Class& definition, ClassLookup& lookup) const {
+  void resolveDefinition(const std::string& path, const ir::Class& definition, ClassLookup& lookup,
+                         bool isBound = false) const {
     const ir::Module& module = project_.files().module(path);
     ir::Node node{ir::Kind::Class, definition.span};
     node.definition = &definition;
     std::unique_ptr<Tracer> tracer = newTracer();
     const ClassValue* type = tracer->classOf(tracer->valueOf(module, node), module);
-    if (!type || !type->otherPlatformBase.empty() || (!type->framework && !looksLikePlainObject(*type)))
+    if (!type || !type->otherPlatformBase.empty() ||
+        (!isBound && !type->framework && !looksLikePlainObject(*type)))
       return;
     lookup.name = definition.name.empty() ? "(anonymous)" : definition.name;
     lookup.tracer = std::move(tracer);
@@ -240,6 +223,27 @@ private:
       }
     if (match)
       match->hostings.push_back(&hosting);
+    else if (hosting.status == Hosting::Status::NoSource)
+      onLargeStack([&] { matchDeclaration(hosting); });
+  }
+
+  /// The config's word is enough for a class that shows no sign of being a Durable Object.
+  void matchDeclaration(Hosting& hosting) {
+    const std::string& name = hosting.declared->name;
+    const auto declaresIt = [&](const Clues& file) {
+      return paths::isWithin(file.path, hosting.worker->folder()) &&
+             std::ranges::count(file.declared, name) > 0;
+    };
+    if (std::ranges::count_if(clues_, declaresIt) != 1 || isInstantiated(name))
+      return;
+    const std::string& path = std::ranges::find_if(clues_, declaresIt)->path;
+    ClassLookup& lookup = cache_.lookups().get(concat(path, "\nbound ", name), [&](ClassLookup& made) {
+      for (const ir::Class* definition : project_.files().module(path).classes)
+        if (definition->name == name)
+          resolveDefinition(path, *definition, made, true);
+    });
+    if (lookup.type)
+      add({&lookup, {&hosting}});
   }
 
   const Project& project_;

@@ -36,6 +36,7 @@ public:
   Project& operator=(const Project&) = delete;
 
   const ProjectOptions& options() const { return options_; }
+  const Inventory& inventory() const { return inventory_; }
   const std::deque<Worker>& workers() const { return workers_; }
   const BindingIndex& bindingIndex() const { return bindingIndex_; }
   /// A config that Wrangler does not read, because it finds another in the same folder first.

@@ -3,6 +3,7 @@
 #include "checks/files/parallel.h"
 #include "checks/files/paths.h"
 #include "checks/report/overlap.h"
+#include "checks/report/undeployed.h"
 #include "checks/run/baselining.h"
 #include "checks/run/runner.h"
 #include "parsers/text.h"
@@ -157,6 +158,7 @@ Report Analysis::check(RuleList selected) const {
   const Runner runner(*project_, settings_, selected);
   Report report{runner.judgeProject(), summarize()};
   std::vector<Finding>& findings = report.findings;
+  onLargeStack([&] { softenUndeployed(*project_, findings); });
   mergeDuplicates(findings);
   onLargeStack([&] { report.summary.suppressed = suppress(findings, runner, selected); });
   sortByPlace(findings);

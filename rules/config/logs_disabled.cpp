@@ -44,7 +44,6 @@ bool reportNeverOn(const Hosting& hosting, Context& context) {
       .label = "keeps no logs",
       .help = "set `observability.enabled` to `true`",
       .evidence = {work},
-      .severity = Severity::Note,
       .environments = {environmentName(*hosting.environment)},
       .fixes = fixes::enableLogs(*hosting.worker, *hosting.environment),
       .className = hosting.type->name(),
@@ -80,6 +79,7 @@ void checkLogsDisabled(const Worker& worker, Context& context) {
 Rule logsDisabled() {
   return {.name = "logs-disabled",
           .summary = "A Worker that hosts a class keeps no logs.",
+          .severity = Severity::Note,
           .thresholds = jobThresholds(),
           .checkWorker = checkLogsDisabled};
 }

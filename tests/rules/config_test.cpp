@@ -99,7 +99,7 @@ TEST(MissingEnvBinding, FollowsTheEnvironmentsOwnMain) {
 
 TEST(LogsDisabled, TheKeyForLogsDecides) {
   EXPECT_THAT(findingsWithCode("[observability]\nenabled = true\nlogs.enabled = false", ""),
-              ElementsAre("warning logs-disabled wrangler.toml:6"));
+              ElementsAre("note logs-disabled wrangler.toml:6"));
   EXPECT_THAT(findingsWithCode("[observability]\nenabled = false\nlogs.enabled = true", ""), IsEmpty());
   EXPECT_THAT(findingsFor("observability.enabled = false"), IsEmpty());
 }

@@ -289,3 +289,18 @@ test("what keeps the run from starting is named", (t) => {
   checkout.run("git", ["merge", "main"]);
   refusal(checkout.tidy(staged), /`src\/room.ts` has a merge conflict/);
 });
+
+test("a workflow that starts to deploy a placeholder environment brings its fault", (t) => {
+  const workflow = (flags) => ({ ".github/workflows/ship.yml": `jobs:\n  ship:\n    steps:\n      - run: npx wrangler deploy ${flags}\n` });
+  const checkout = Checkout.of(t, {
+    ...workflow(""),
+    "wrangler.toml": `main = "index.js"
+compatibility_date = "2026-11-03"
+durable_objects.bindings = [{ name = "ROOM", class_name = "Room" }]
+[env.live]
+`,
+    "index.js": 'export class Room {}\nexport default { fetch: (request, env) => env.ROOM.getByName("a").fetch(request) };\n',
+  });
+  checkout.stage(workflow("--env live"));
+  for (const args of [staged, ["--since", "HEAD"]]) assert.deepEqual(checkout.faults(args), ["missing-env-binding wrangler.toml"]);
+});

@@ -98,6 +98,18 @@ test("a client that watches nothing sees a branch switch, a new config and a del
   await editor.until("more/wrangler.toml", "old-compatibility-date", false);
 });
 
+test("a script that starts to deploy a placeholder environment brings its fault", async (t) => {
+  const editor = await Editor.start(t, {
+    Makefile: "ship:\n\twrangler deploy\n",
+    "wrangler.toml": `${config}\n[env.live]\n`,
+    "src/index.ts": 'export class Room {}\nexport default { fetch: (request, env) => env.ROOM.getByName("a").fetch(request) };\n',
+  });
+  assert.deepEqual(await editor.faults(), []);
+  writeFiles(editor.folder, { Makefile: "ship:\n\twrangler deploy --env live\n" });
+  await editor.noticeDisk();
+  assert.match((await editor.faults()).join(), /^missing-env-binding wrangler\.toml:\d+$/);
+});
+
 test("a client that can watch files is asked to", async (t) => {
   const capabilities = { workspace: { didChangeWatchedFiles: { dynamicRegistration: true } } };
   const editor = await Editor.start(t, clean, { capabilities });

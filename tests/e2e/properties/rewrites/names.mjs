@@ -9,10 +9,8 @@ function isRenamable(declaration) {
     ts.isVariableDeclaration(declaration) ||
     ts.isFunctionDeclaration(declaration) ||
     (ts.isParameter(declaration) && !ts.isParameterPropertyDeclaration(declaration, declaration.parent));
-  // A class with no base and no config can be known only by its constructor's `state` and `env`.
-  const isContext = ts.isConstructorDeclaration(declaration.parent) && !declaration.parent.parent.heritageClauses;
   if (decidesVerdicts(declaration.name?.text ?? "")) return false;
-  return ts.isImportSpecifier(declaration) || (isLocal && !isExported(declaration) && !isContext);
+  return ts.isImportSpecifier(declaration) || (isLocal && !isExported(declaration));
 }
 
 /** Gives variables, parameters, functions and imports names that mean nothing. */

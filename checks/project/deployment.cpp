@@ -1,0 +1,311 @@
+#include "checks/project/deployment.h"
+
+#include "checks/files/paths.h"
+#include "checks/project/main_script.h"
+#include "parsers/text.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace durable {
+namespace {
+
+/// Wrangler finds such a config by itself, so a deploy by hand or by Workers Builds needs no script.
+bool isFoundByDefault(const Worker& worker) {
+  return isOneOf(paths::name(worker.path()), {"wrangler.json", "wrangler.jsonc", "wrangler.toml"});
+}
+
+bool isPathOf(const Worker& worker, const Command& command, std::string_view word) {
+  if (paths::name(word) != paths::name(worker.path()))
+    return false;
+  return paths::join(command.package, word) == worker.path() ||
+         paths::join(paths::parent(command.at.file->path()), word) == worker.path() ||
+         (command.changesFolder() && command.mayReach(worker.folder()) && !isFoundByDefault(worker));
+}
+
+bool mayDeployConfig(const Command& command, const Worker& worker) {
+  if (!command.mayDeploy() || !command.mayReach(worker.folder()))
+    return false;
+  const std::vector<std::string_view> configs = command.configs();
+  const auto namesIt = [&](std::string_view word) {
+    const std::string_view name = paths::name(word);
+    // As in `cp wrangler.$STAGE.toml wrangler.toml`.
+    return contains(name, paths::name(worker.path())) ||
+           (name.starts_with("wrangler") && name.find_first_of("$*%") != std::string_view::npos);
+  };
+  return std::ranges::any_of(command.words, namesIt) || llvm::is_contained(configs, Command::anything) ||
+         (configs.empty() && command.runsWrangler() && isFoundByDefault(worker));
+}
+
+/// Another Worker calls it, or binds a class of it.
+bool isBoundBy(const Worker& other, const Worker& worker) {
+  const std::string& name = worker.config->environments.front().workerName;
+  return std::ranges::any_of(other.config->environments, [&](const config::Environment& it) {
+    return it.workerName != name && !name.empty() &&
+           (std::ranges::count(it.bindings, name, &config::ObjectBinding::scriptName) > 0 ||
+            std::ranges::any_of((*it.table)["services"].items, [&](const config::Value& service) {
+              return service["service"].text == name;
+            }));
+  });
+}
+
+/// It sets nothing that a Worker of its own would need.
+bool isBare(const config::Environment& environment) {
+  return !environment.name.empty() && environment.table->is(config::Value::Type::Object) &&
+         std::ranges::all_of(environment.table->items, [](const config::Value& it) {
+           const bool isEmpty =
+               (it.is(config::Value::Type::Object) || it.is(config::Value::Type::Array)) && it.items.empty();
+           return isEmpty || isOneOf(it.key, {"name", "compatibility_date", "compatibility_flags"});
+         });
+}
+
+bool mayExportHandler(const ir::Module& main) {
+  const auto found = main.exports.find("default");
+  if (found == main.exports.end())
+    return contains(main.file->text(), "addEventListener");
+  const ir::Node* value = found->second.value;
+  if (value && value->kind == ir::Kind::Name && value->variable)
+    value = value->variable->definition;
+  if (value && value->kind == ir::Kind::Declare)
+    value = value->optional(1);
+  return !value || value->kind != ir::Kind::Function;
+}
+
+/// Whether the config may host the class in a way that discovery could not follow.
+bool mayHostUnseen(const Worker& worker, const DurableClass& type) {
+  const bool isAbove = paths::isWithin(type.location().file->path(), worker.folder());
+  const auto isInDoubt = [&](const Hosting& it) {
+    return it.type != &type && it.status != Hosting::Status::Framework &&
+           (it.type ? isAbove && it.declared->name == type.name()
+                    : isAbove || it.declared->name == type.name());
+  };
+  const auto bindsElsewhere = [&](const config::Environment& it) {
+    return std::ranges::any_of(it.bindings, [&](const auto& binding) {
+      return binding.className == type.name() && !binding.scriptName.empty();
+    });
+  };
+  return worker.config->document.error || !worker.config->unknowns.empty() ||
+         std::ranges::any_of(worker.hostings, isInDoubt) ||
+         std::ranges::any_of(worker.config->environments, bindsElsewhere);
+}
+
+bool containsAnyOf(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
+} // namespace
+
+const std::vector<const SourceFile*>& Deployment::commandFiles() {
+  if (!commandFiles_)
+    commandFiles_ = readCommandFiles(project_);
+  return *commandFiles_;
+}
+
+const std::vector<Command>& Deployment::commands() {
+  if (!commands_) {
+    commands_.emplace();
+    for (const SourceFile* file : commandFiles())
+      std::ranges::move(commandsIn(project_, *file), std::back_inserter(*commands_));
+  }
+  return *commands_;
+}
+
+const config::Value& Deployment::manifestOf(std::string_view package) const {
+  return project_.files().json(paths::join(package, "package.json"));
+}
+
+const std::optional<NeverDeployed>& Deployment::against(const Worker& worker) {
+  const auto [answer, isNew] = answers_.try_emplace(&worker);
+  if (isNew && !project_.isNamed(worker.path()) && worker.config->dialect == config::Dialect::Wrangler &&
+      !worker.config->environments.empty()) {
+    answer->second = onlyRunLocally(worker);
+    if (!answer->second)
+      answer->second = leftoverSample(worker);
+  }
+  return answer->second;
+}
+
+/// `shop-test` in the package `shop`, but not `speed-test` in the package `speed-test`.
+bool Deployment::isNamedForTests(const Worker& worker) const {
+  const std::string& name = worker.config->environments.front().workerName;
+  const std::vector<std::string> words = wordsOf(name);
+  return !words.empty() && (isOneOf(words.back(), {"test", "tests", "vitest"}) || name.ends_with("-e2e")) &&
+         !manifestOf(packageFolderOf(project_, worker.path()))["name"].text.ends_with(name);
+}
+
+/// Where nothing else is seen to be deployed, a config that the scripts only run may be deployed by hand.
+bool Deployment::standsInForAnother(const Worker& worker) {
+  return std::ranges::any_of(project_.workers(), [&](const Worker& other) {
+    return &other != &worker && paths::isWithin(worker.folder(), other.folder()) && isFoundByDefault(other) &&
+           !other.config->environments.empty() &&
+           (other.config->environments.front().main->text == worker.config->environments.front().main->text ||
+            std::ranges::any_of(commands(), [&](const Command& it) { return surelyDeploys(it, other); }));
+  });
+}
+
+std::optional<NeverDeployed> Deployment::onlyRunLocally(const Worker& worker) {
+  if ((isFoundByDefault(worker) && !isNamedForTests(worker)) ||
+      std::ranges::any_of(project_.workers(), [&](const Worker& other) { return isBoundBy(other, worker); }))
+    return std::nullopt;
+  const Command* local = nullptr;
+  for (const Command& command : commands()) {
+    if (mayDeployConfig(command, worker))
+      return std::nullopt;
+    const auto namesIt = [&](std::string_view word) { return isPathOf(worker, command, word); };
+    if (!local && !command.mayDeploy() && std::ranges::any_of(command.words, namesIt))
+      local = &command;
+  }
+  if (!local || (!isNamedForTests(worker) && !standsInForAnother(worker)))
+    return std::nullopt;
+  const std::string_view user =
+      local->purpose == Command::Purpose::Test ? "the test runner" : "`wrangler dev`";
+  return NeverDeployed{concat("the repository gives this config to ", user, " and never deploys it"),
+                       local->at, concat("this gives the config to ", user)};
+}
+
+std::optional<NeverDeployed> Deployment::leftoverSample(const Worker& worker) {
+  const auto isMissing = [](const Hosting& it) { return it.status == Hosting::Status::NotExported; };
+  if (worker.hostings.empty() || !std::ranges::all_of(worker.hostings, isMissing))
+    return std::nullopt;
+  const std::string_view package = packageFolderOf(project_, worker.path());
+  const config::Value& manifest = manifestOf(package);
+  const config::Value& published = manifest["exports"] ? manifest["exports"]
+                                   : manifest["files"] ? manifest["files"]
+                                                       : manifest["types"];
+  const auto isWorker = [&](const config::Environment* it) {
+    const std::string main = mainScriptOf(project_, worker, *it);
+    return main.empty() || mayExportHandler(project_.files().module(main));
+  };
+  const auto usesIt = [&](const Command& it) {
+    return it.form != Command::Form::Prose && mayDeployConfig(it, worker);
+  };
+  if (!published || manifest["private"].boolean || std::ranges::any_of(worker.environments, isWorker) ||
+      std::ranges::any_of(commands(), usesIt))
+    return std::nullopt;
+  return NeverDeployed{
+      "this config is a library's sample: its `main` exports no handler and none of its classes, and no "
+      "script deploys it",
+      {project_.files().read(paths::join(package, "package.json")).file.get(), published.keySpan},
+      "the package is published as a library"};
+}
+
+bool Deployment::surelyDeploys(const Command& command, const Worker& worker) const {
+  if (command.purpose != Command::Purpose::Deploy || command.form != Command::Form::Shell ||
+      !command.mayReach(worker.folder()))
+    return false;
+  if (const std::vector<std::string_view> configs = command.configs(); !configs.empty())
+    return std::ranges::any_of(configs, [&](std::string_view it) { return isPathOf(worker, command, it); });
+  if (!isFoundByDefault(worker) || !paths::isWithin(worker.folder(), command.package))
+    return false;
+  // A workflow or a shell script may choose its folder on another line.
+  const SourceFile& file = *command.at.file;
+  const bool isScriptOfPackage = paths::name(file.path()) == "package.json";
+  const std::string_view text = isScriptOfPackage ? file.text(command.at.span) : file.text();
+  if (worker.folder() == command.package)
+    return !command.changesFolder() && !containsAnyOf(text, {"working-directory", "workingDirectory"});
+  const std::string& name = manifestOf(worker.folder())["name"].text;
+  return containsName(text, paths::relative(worker.folder(), command.package)) ||
+         (!name.empty() && llvm::is_contained(command.words, name));
+}
+
+std::optional<NeverDeployed> Deployment::against(const Worker& worker,
+                                                 const config::Environment& environment) {
+  if (!isBare(environment) || project_.isNamed(worker.path()) ||
+      project_.options().environment == environment.name)
+    return std::nullopt;
+  const Command* deploy = nullptr;
+  for (const Command& command : commands()) {
+    const std::vector<std::string_view> names = command.environments();
+    if (command.mayDeploy() && command.mayReach(worker.folder()) &&
+        (llvm::is_contained(names, environment.name) || llvm::is_contained(names, Command::anything)))
+      return std::nullopt;
+    if (!deploy && surelyDeploys(command, worker))
+      deploy = &command;
+  }
+  if (!deploy)
+    return std::nullopt;
+  return NeverDeployed{concat(ticked(environment.name),
+                              " is a bare placeholder, and the repository deploys only other environments"),
+                       deploy->at, "this deploys another environment"};
+}
+
+const std::optional<NeverDeployed>& Deployment::against(const DurableClass& type) {
+  const auto [answer, isNew] = answers_.try_emplace(&type);
+  if (isNew && !project_.isNamed(type.location().file->path()))
+    answer->second = hostedNowhere(type);
+  return answer->second;
+}
+
+std::optional<NeverDeployed> Deployment::hostedNowhere(const DurableClass& type) {
+  const auto isDeployed = [&](const Hosting* it) { return !against(*it->worker); };
+  // With `--config` or `--env`, the other configs are not read.
+  if (std::ranges::any_of(type.hostings, isDeployed) || !project_.options().config.empty() ||
+      !project_.options().environment.empty() ||
+      std::ranges::any_of(project_.workers(), [&](const Worker& it) { return mayHostUnseen(it, type); }))
+    return std::nullopt;
+  const std::string_view package = packageFolderOf(project_, type.location().file->path());
+  const auto deployed = std::ranges::find_if(project_.workers(), [&](const Worker& it) {
+    return paths::isWithin(it.folder(), package) && !against(it);
+  });
+  if (deployed == project_.workers().end() || mayHaveUnseenConfig(type, package) ||
+      mayBeUsedWithoutHosting(type, package))
+    return std::nullopt;
+  const config::Value& name = deployed->config->document.root["name"];
+  return NeverDeployed{concat(type.hostings.empty() ? "no config" : "no config that is deployed", " hosts ",
+                              ticked(type.name()), ", and no package exports it"),
+                       deployed->config->at(name ? name.entrySpan() : Span()),
+                       concat("this Worker does not host ", ticked(type.name()))};
+}
+
+/// A config may be generated, kept out of git, or written for a tool that is not read here.
+bool Deployment::mayHaveUnseenConfig(const DurableClass& type, std::string_view package) {
+  const auto isConfigInView = [&](std::string_view word) {
+    return std::ranges::any_of(project_.workers(),
+                               [&](const Worker& it) { return paths::name(it.path()) == paths::name(word); });
+  };
+  const auto usesUnseen = [&](const Command& it) {
+    return it.mayDeploy() && it.runsWrangler() && it.mayReach(package) &&
+           !std::ranges::all_of(it.configs(), isConfigInView);
+  };
+  const auto mayDeclareIt = [&](const SourceFile* file) {
+    const std::string_view name = paths::name(file->path());
+    return file != type.location().file && !name.ends_with(".md") && !config::isWranglerConfigName(name) &&
+           containsName(file->text(), type.name());
+  };
+  const auto isRefusedConfig = [](const Files::Contents& it) { return !ir::isScriptPath(it.file->path()); };
+  for (auto folder = package; paths::isWithin(folder, project_.rootOf(package));
+       folder = paths::parent(folder))
+    for (const std::string_view line :
+         split(project_.files().read(paths::join(folder, ".gitignore")).file->text(), '\n'))
+      if (config::isWranglerConfigName(paths::name(line)) || line.ends_with("wrangler.*"))
+        return true;
+  return std::ranges::any_of(project_.unreadable(), isRefusedConfig) ||
+         std::ranges::any_of(commands(), usesUnseen) || std::ranges::any_of(commandFiles(), mayDeclareIt);
+}
+
+/// Its package may export it, other code may name it to a tool, and a facet runs a class that no config
+/// lists.
+bool Deployment::mayBeUsedWithoutHosting(const DurableClass& type, std::string_view package) const {
+  const SourceFile& home = *type.location().file;
+  const std::string_view stem = paths::name(home.path()).substr(0, paths::name(home.path()).find('.'));
+  const config::Value& manifest = manifestOf(package);
+  const bool hasEntries = manifest["exports"] || manifest["main"] || manifest["module"] || manifest["files"];
+  if (hasEntries) {
+    const std::string_view text = project_.files().read(paths::join(package, "package.json")).file->text();
+    if (stem == "index" || containsName(text, stem) || contains(text, "/*"))
+      return true;
+  }
+  return std::ranges::any_of(project_.scripts(), [&](const std::string& path) {
+    if (!paths::isWithin(path, package))
+      return false;
+    const Files::Contents script = project_.files().peek(path);
+    const std::string_view text = script.file->text();
+    if (hasEntries && path != home.path() && contains(text, concat("/", stem)))
+      return true;
+    return containsName(text, type.name()) &&
+           (containsAnyOf(text, {"facets", "subAgent", "gentTool", concat("exports.", type.name())}) ||
+            (path != home.path() &&
+             containsAnyOf(text, {concat("\"", type.name(), "\""), concat("'", type.name(), "'")})));
+  });
+}
+
+} // namespace durable

@@ -1,0 +1,60 @@
+#include "checks/report/undeployed.h"
+
+#include "checks/project/deployment.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable {
+namespace {
+
+/// The evidence against the first subject, if there is some against every one.
+template <typename Subjects, typename Against>
+std::optional<NeverDeployed> againstAll(const Subjects& subjects, const Against& against) {
+  if (subjects.empty() ||
+      !std::ranges::all_of(subjects, [&](const auto& it) { return against(it).has_value(); }))
+    return std::nullopt;
+  return against(subjects.front());
+}
+
+/// More than one if classes of one name share the file that it is in.
+std::vector<const DurableClass*> classesBehind(const Project& project, const Finding& finding) {
+  const auto holdsIt = [&](const ir::Module* module) { return module->file.get() == finding.at.file; };
+  std::vector<const DurableClass*> classes;
+  for (const auto& type : project.classes())
+    if (type->name() == finding.className &&
+        (type->location().file == finding.at.file || std::ranges::any_of(type->modules(), holdsIt)))
+      classes.push_back(type.get());
+  return classes;
+}
+
+std::optional<NeverDeployed> againstFinding(const Project& project, Deployment& deployment,
+                                            const Finding& finding) {
+  const auto worker = std::ranges::find(project.workers(), finding.at.file->path(), &Worker::path);
+  if (worker == project.workers().end())
+    return againstAll(classesBehind(project, finding),
+                      [&](const DurableClass* type) { return deployment.against(*type); });
+  if (const std::optional<NeverDeployed>& whole = deployment.against(*worker))
+    return whole;
+  return againstAll(finding.environments, [&](const std::string& name) {
+    const auto found =
+        std::ranges::find(worker->environments, name, [](const auto* it) { return environmentName(*it); });
+    return found == worker->environments.end() ? std::nullopt : deployment.against(*worker, **found);
+  });
+}
+
+} // namespace
+
+void softenUndeployed(const Project& project, std::vector<Finding>& findings) {
+  Deployment deployment(project);
+  for (Finding& finding : findings) {
+    if (finding.severity == Severity::Note || project.isNamed(finding.at.file->path()))
+      continue;
+    if (const std::optional<NeverDeployed> evidence = againstFinding(project, deployment, finding)) {
+      finding.severity = Severity::Note;
+      finding.message += concat("; this is only a note, because ", evidence->reason);
+      finding.evidence.push_back({evidence->at, evidence->sight});
+    }
+  }
+}
+
+} // namespace durable
