@@ -18,6 +18,12 @@ bool isMethod(const ir::Member& member) {
   return !member.isField || (*member.function->body)[0].kind == ir::Kind::Function;
 }
 
+/// The path or pattern that a router is given along with a callback.
+std::string_view routeOf(const Step& registration) {
+  const std::string_view path = registration.argument(0).string();
+  return path.starts_with('/') || path == "*" ? path : "";
+}
+
 } // namespace
 
 DurableClass::DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& type, std::string name)
@@ -164,8 +170,7 @@ void DurableClass::index() {
         callSites_[step->callee->function].insert(step->at);
       if (step->timing == Timing::Handler)
         entries_.push_back({Role::Handler, step->name.empty() ? step->callee->name() : step->name,
-                            step->callee, step->at, false,
-                            step->argument(0).string().starts_with('/') ? step->argument(0).string() : ""});
+                            step->callee, step->at, false, routeOf(*step)});
       if (seen.insert(step->callee).second)
         queue.push_back(step->callee);
     }

@@ -56,8 +56,15 @@ const Loop* loopThatSkipsDueRow(const DurableClass& type, const ReArm& reArm) {
   if (!delayOf(type, reArm.step()).isStoredDeadline || sources.size() != 1 || type.isPartlyOutOfView())
     return nullptr;
   const auto isOfTable = [&](const Step& step) { return step.place->sharesKeyWith(*sources[0]); };
-  const Path earliest = findFirst(stepsBefore(Path{&reArm.step()}), {{Effect::Read}, isOfTable});
-  if (earliest.empty() || !earliest.back()->has(Trait::UsesSql) || !earliest.back()->filter.empty())
+  // The time is that of the last query on the way.
+  const std::vector<Path> reads = findAll(stepsBefore(reArm.path), {{Effect::Read}, isOfTable});
+  const auto earliest = std::ranges::max_element(reads, [&](const Path& a, const Path& b) {
+    const auto order = [&](const Path& it) {
+      return std::pair(std::ranges::find(reArm.path, it[0]->owner, &Step::owner), it[0]->index);
+    };
+    return order(a) < order(b);
+  });
+  if (earliest == reads.end() || !earliest->back()->has(Trait::UsesSql) || !earliest->back()->filter.empty())
     return nullptr;
   const std::vector<Path> changes = findAll(stepsOf(*reArm.entry->code), {durableWrites, isOfTable});
   const Loop* loop = nullptr;

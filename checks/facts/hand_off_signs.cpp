@@ -9,7 +9,7 @@ namespace {
 constexpr Effects storageEffects = durableWrites | Effects{Effect::Read};
 
 /// The first cell of the write that the job then gives another value, or takes away.
-JobRecord recordIn(const Step& write, const std::vector<Path>& later) {
+JobRecord recordIn(const Step& write, const std::vector<Path>& later, bool isBesideStart = false) {
   if (!write.place || write.place->key.empty() || write.has(Trait::Unclear) || write.has(Trait::OnShortLived))
     return {};
   JobRecord input;
@@ -32,9 +32,11 @@ JobRecord recordIn(const Step& write, const std::vector<Path>& later) {
                                std::ranges::count(change->value.atoms(), mark ? *mark : Atom{}) == 0;
       if (isMark && (change->step->is(Effect::Delete) || isOtherMark))
         return {&write, true, cell};
-      if (isInput && !input &&
-          (change->kind == Change::Kind::Clear || change->step->place->key == cell.key) &&
-          change->kind != Change::Kind::Increment)
+      // Data that the job merely writes again is its record only if the function that starts it stores it.
+      const bool completes =
+          change->kind == Change::Kind::Clear ||
+          (isBesideStart && change->kind != Change::Kind::Increment && change->step->place->key == cell.key);
+      if (isInput && !input && completes)
         input = {&write, false, cell};
     }
   }
@@ -73,10 +75,11 @@ const Step* answerWith(const std::vector<const Step*>& answers, const std::funct
 }
 
 bool isNamed(const Occurrence& occurrence, bool (*names)(std::string_view)) {
-  if (const std::string_view route = occurrence.entry->route; !route.empty())
-    return names(route.substr(route.rfind('/')));
-  if (occurrence.entry->role != Role::Request)
-    return occurrence.entry->role == Role::Rpc && names(occurrence.entry->name);
+  const EntryPoint& entry = *occurrence.entry;
+  if (entry.route.starts_with('/') && names(entry.route.substr(entry.route.rfind('/'))))
+    return true;
+  if (entry.role != Role::Request && !entry.isRoute())
+    return entry.role == Role::Rpc && names(entry.name);
   const bool byHandler = occurrence.path.size() > 1 && names(occurrence.path[1]->owner->name());
   return byHandler || findGuard(occurrence.path, [&](const Guard& guard) {
            return guard.anyTest([&](const Comparison& test, bool holds) {
@@ -96,7 +99,7 @@ JobRecord recordOf(const Path& path, std::span<const Step* const> started, const
     found = !found || (record.isStatus && !found.isStatus) ? record : found;
   };
   for (const Path& write : findAll(before, {writes}))
-    consider(recordIn(*write.back(), later));
+    consider(recordIn(*write.back(), later, write[0]->owner == path.back()->owner));
   // The job may mark itself as it begins.
   for (const Path& write : findAll(started, {writes, anyStep, isWaitedFor}))
     if (comesBefore(write, job.path) && !write.back()->isInCatch()) {

@@ -24,6 +24,17 @@ bool comparesWithAtMost(const Guard& guard, double limit) {
   });
 }
 
+/// The failure sends it round again, and nothing else gets out of it.
+bool neverGivesUp(const Paths& failing, const Loop& loop) {
+  const auto leaves = [&](const Step* step) {
+    bool getsOut = step->returnsAfter || step->throwsAfter;
+    for (const Step::Edge* edge = step->successors; edge; edge = edge->next)
+      getsOut |= !edge->to->isIn(loop) && failing.reaches(*edge->to);
+    return step->isIn(loop) && getsOut && failing.reaches(*step);
+  };
+  return failing.goesRound(loop) && std::ranges::none_of(loop.head->owner->steps, leaves);
+}
+
 } // namespace
 
 std::string JobLimits::key() const {
@@ -91,7 +102,8 @@ bool onlyRetries(const DurableClass& type, const Loop& loop) {
 /// It makes too few rounds to be a job, or gives up on one thing after a few tries or short pauses.
 bool Jobs::isBrief(const Loop& loop, const Step& wait) const {
   if (!loop.bound)
-    return onlyRetries(type_, loop);
+    return onlyRetries(type_, loop) && !neverGivesUp(Paths::in(type_, Scenario::Rejecting), loop) &&
+           !neverGivesUp(Paths::in(type_, Scenario::Refused), loop);
   if (*loop.bound < limits_.stepsInARow || (*loop.bound <= limits_.retryAttempts && loop.leavesEarly))
     return true;
   std::vector<const Step*> round;

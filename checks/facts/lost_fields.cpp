@@ -127,19 +127,24 @@ public:
           branch && encloses(*branch, [&](const Guard& guard, const Step& step) {
             return testsPresence(guard, field_, false) && (step.is(Effect::Send) || step.is(Effect::Throw));
           });
-      return branch ||
-             read->findGuard([&](const Guard& guard) { return testsPresence(guard, field_, true); });
+      return branch || findGuard(type_.occurrence(*read).path,
+                                 [&](const Guard& guard) { return testsPresence(guard, field_, true); });
     });
-    const bool isGivenUp = std::ranges::any_of(Cells::of(type_).changesOf(field_), [&](const Change& it) {
-      return it.value.isNothing() && !it.step->has(Trait::Mutates) &&
-             type_.occurrence(*it.step).entry->role != Role::StartUp;
-    });
-    return isAlwaysTested && (tells || isGivenUp);
+    return isAlwaysTested && (tells || isGivenUp(field_));
   }
 
 private:
   bool isField(const Step& step) const {
     return step.is(Effect::Assign) && step.place && step.place->sharesKeyWith(field_);
+  }
+
+  /// Some event sets it back to nothing.
+  bool isGivenUp(const Place& field) const {
+    return std::ranges::any_of(Cells::of(type_).changesOf(field), [&](const Change& it) {
+      return it.step->is(Effect::Assign) && it.value.truth() == false &&
+             it.step->place->member == field.member && !it.step->name.empty() &&
+             type_.occurrence(*it.step).entry->role != Role::StartUp;
+    });
   }
 
   bool isSetAtStartUp() const {
@@ -157,7 +162,7 @@ private:
   bool belongsToWorkInFlight(const Occurrence& write) const {
     return findGuard(write.path, [&](const Guard& guard) {
       return std::ranges::any_of(guard.condition.origins.places(), [&](const Place* other) {
-        return !other->sharesKeyWith(field_) && !type_.isDurable(*other) &&
+        return !other->sharesKeyWith(field_) && isGivenUp(*other) &&
                guard.form != Guard::Form::PossibleExit && testsPresence(guard, *other, true);
       });
     });

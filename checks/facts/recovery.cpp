@@ -139,11 +139,12 @@ private:
     const bool hasHandler = type_.type().opaque || std::ranges::any_of(type_.entries(), &EntryPoint::isWake);
 
     // Storage alone is not enough to resume anything: a handler must attend to the job.
-    const bool mayBeResumed = !type_.steps(Effect::Escape).empty() &&
-                              (state_.empty() || type_.type().opaque || type_.selfEscapes() ||
-                               std::ranges::any_of(type_.entries(), [&](const EntryPoint& it) {
-                                 return it.isWake() && (restartFrom(it) || attends(it));
-                               }));
+    const bool mayBeResumed =
+        !type_.steps(Effect::Escape).empty() &&
+        (state_.empty() || type_.type().opaque || type_.selfEscapes() ||
+         std::ranges::any_of(type_.entries(), [&](const EntryPoint& it) {
+           return it.isWake() && (it.code->effects.has(Effect::Escape) || restartFrom(it) || attends(it));
+         }));
     return type_.reachesSyntaxError() || (hasHandler && mayBeResumed) ||
            (type_.type().opaque && !type_.type().framework) ||
            !findFirst(detachment_.steps, {{Effect::Recovered}}).empty();

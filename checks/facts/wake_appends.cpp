@@ -77,7 +77,7 @@ public:
                return !append.event.empty() && test.right.string() == append.event;
              }));
     };
-    if (findGuard(Path(site + 1, path.end()), looksUp) || isTriedOnce(write) ||
+    if (findGuard(Path(site + 1, path.end()), looksUp) || isTriedOnce(path) ||
         (append.event.empty() && refillsTable(path)))
       return std::nullopt;
     findArm(append, static_cast<size_t>(site - path.begin()));
@@ -109,13 +109,16 @@ private:
 
   /// `try { ALTER TABLE ...; INSERT ... } catch {}` gets past its first statement only once, and so does a
   /// row of constants, whose key is taken the second time.
-  static bool isTriedOnce(const Step& write) {
-    const auto& steps = write.owner->steps;
-    const bool isInTry = std::ranges::any_of(
-        steps, [&](const Step* step) { return step->has(Trait::Speculative) && step->index > write.index; });
+  static bool isTriedOnce(const Path& path) {
+    const bool isInTry = std::ranges::any_of(path, [](const Step* on) {
+      return std::ranges::any_of(stepsOf(*on->owner).subspan(on->index),
+                                 [](const Step* it) { return it->has(Trait::Speculative); });
+    });
+    const Step& write = *path.back();
     return isInTry && ((write.has(Trait::UsesSql) && write.value.origins.sources.empty()) ||
-                       std::ranges::any_of(stepsBefore(write),
-                                           [](const Step* step) { return step->has(Trait::OnlyOnce); }));
+                       !findFirst(stepsBefore(path),
+                                  {{Effect::Read}, [](const Step& it) { return it.has(Trait::OnlyOnce); }})
+                            .empty());
   }
 
   void findArm(WakeAppend& append, size_t siteDepth) const {

@@ -20,7 +20,11 @@ bool mayBeEnvironment(const ir::Class& definition, const ir::Node& parameter, co
     return it.kind == ir::Kind::Name && it.variable == parameter.variable;
   };
   const auto isField = [](const ir::Node& it) {
-    return it.kind == ir::Kind::Member && it[0].kind == ir::Kind::This;
+    const ir::Node* alias = it.kind == ir::Kind::Member && it[0].kind == ir::Kind::Name && it[0].variable
+                                ? it[0].variable->definition
+                                : nullptr;
+    const ir::Node* object = alias && alias->kind == ir::Kind::Declare ? alias->optional(1) : it.optional(0);
+    return it.kind == ir::Kind::Member && object && object->kind == ir::Kind::This;
   };
   std::set<std::string_view> fields;
   ir::walk(definition.constructor->body, [&](const ir::Node& it) {

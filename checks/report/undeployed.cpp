@@ -51,6 +51,8 @@ void softenUndeployed(const Project& project, std::vector<Finding>& findings) {
       continue;
     if (const std::optional<NeverDeployed> evidence = againstFinding(project, deployment, finding)) {
       finding.severity = Severity::Note;
+      for (Fix& fix : finding.fixes)
+        fix.isSafe = false;
       finding.message += concat("; this is only a note, because ", evidence->reason);
       finding.evidence.push_back({evidence->at, evidence->sight});
     }

@@ -49,7 +49,7 @@ void Coverage::findObstacles() {
     if (!module->problems.empty())
       obstacles_.insert(module->file->path());
   for (const auto& type : project_.classes())
-    if (!type->exceededLimit().empty())
+    if (!type->exceededLimit().empty() || !type->gaps().empty())
       obstacles_.insert(type->location().file->path());
   for (const Worker& worker : project_.workers())
     if (worker.config->document.error)

@@ -11,7 +11,7 @@ using namespace ::testing;
 constexpr std::string_view roomClass = R"(import { DurableObject } from "cloudflare:workers";
 export class Room extends DurableObject {
   async fetch() { this.ctx.waitUntil(this.poll()); setInterval(() => {}, 1000); }
-  async poll() { while (true) await fetch("https://example.com"); }
+  async poll() { while (true) await this.env.FEED.poll(); }
 })";
 
 std::vector<std::string> findingsIn(FileMap files) {

@@ -139,7 +139,8 @@ Step& addWrite(Tracer& tracer, std::string_view key, const Value& value, Locatio
 
 void noteAppend(Tracer& tracer, const CallSite& site) {
   const Value record = site.argument(0);
-  if (tracer.values().deepOrigins(record).has(Source::WakeWord) && vocabulary::namesAppend(site.name))
+  if (record.has(Kind::Object) && tracer.values().deepOrigins(record).has(Source::WakeWord) &&
+      vocabulary::namesAppend(site.name))
     addWrite(tracer, "", record, site.at).traits.add(Trait::Appends);
 }
 

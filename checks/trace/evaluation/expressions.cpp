@@ -251,6 +251,9 @@ Value Tracer::objectLiteral(const ir::Node& node) {
       value.first->closure->self = result;
     if ((*property)[0].kind == Node::Function && !name.empty())
       value.first->closure->holder = &record;
+    // 202 acknowledges only as an HTTP status.
+    if (value.has(Kind::Number) && !name.starts_with("status"))
+      value.origins = value.origins.without({Source::AcknowledgingWord});
     if (value.truth() != false && vocabulary::isAcknowledgement(name))
       value.origins.sources.add(Source::AcknowledgingWord);
     if (value.truth() == true && vocabulary::announcesStart(name))

@@ -1,3 +1,4 @@
+#include "checks/facts/paths.h"
 #include "checks/facts/recovery.h"
 #include "checks/facts/timers.h"
 #include "parsers/text.h"
@@ -34,7 +35,7 @@ std::string describe(Origins origins) {
 
 class Dump {
 public:
-  explicit Dump(const Analysis& analysis) : analysis_(analysis) {}
+  Dump(const Analysis& analysis, const DurableClass& type) : analysis_(analysis), type_(type) {}
 
   void line(size_t depth, std::string_view text, Location at) {
     out += printable(
@@ -59,7 +60,7 @@ public:
   std::string out;
 
 private:
-  static std::string describe(const Step& step) {
+  std::string describe(const Step& step) const {
     std::string text(nameIn(effects, step.effect));
     for (const std::string& part :
          {std::string(step.target), step.place ? step.place->describe() : std::string(step.name)})
@@ -76,12 +77,35 @@ private:
       text += concat(" [", nameIn(timings, step.timing), "]");
     if (step.loop)
       text += " [in a loop]";
+    if (followsFailure(type_, step))
+      text += " [after a failure]";
+    else if (!Paths::in(type_, Scenario::Idle).reaches(step))
+      text += " [not when idle]";
     return step.guards ? concat(text, " if ", output::describe(step.guards->all)) : text;
   }
 
   const Analysis& analysis_;
+  const DurableClass& type_;
   std::set<const Activation*> shown_;
 };
+
+void cells(Dump& dump, const DurableClass& type) {
+  std::map<std::string, const Place*> changed;
+  for (const Effect effect : {Effect::Write, Effect::Delete, Effect::Assign})
+    for (const Step* step : type.steps(effect))
+      if (step->place)
+        changed.emplace(concat(step->place->isStored() ? "stored " : "memory ", step->place->describe()),
+                        step->place);
+  for (const auto& [name, cell] : changed) {
+    std::set<std::string> kinds;
+    for (const Change& change : Cells::of(type).changesOf(*cell))
+      kinds.emplace(nameIn("set,added to,incremented,cleared", change.kind));
+    dump.line(1,
+              concat("cell ", name, ": ", listed({kinds.begin(), kinds.end()}), "; at rest ",
+                     nameIn("unknown,present,absent", Cells::of(type).atRest(*cell))),
+              {});
+  }
+}
 
 void conclusions(Dump& dump, const DurableClass& type) {
   constexpr std::string_view progress = "checkpointed,not applicable,nothing saved,no fresh operation";
@@ -107,10 +131,10 @@ void conclusions(Dump& dump, const DurableClass& type) {
 }
 
 std::string dumpOnce(const Analysis& analysis, const DurableClass& type) {
-  Dump dump(analysis);
+  Dump dump(analysis, type);
   const Framework* framework = type.type().framework;
   dump.line(0,
-            concat("class ", type.name(), framework ? concat(", a ", framework->name) : "",
+            concat("class ", type.name(), framework ? concat(", which extends ", framework->name) : "",
                    type.type().opaque ? ", with a base out of view" : ""),
             type.location());
   for (const Hosting* hosting : type.hostings)
@@ -124,7 +148,10 @@ std::string dumpOnce(const Analysis& analysis, const DurableClass& type) {
     dump.line(1, concat("entry ", entry.name, " (", nameIn(roles, entry.role), ")"), entry.at);
     dump.steps(*entry.code, 2);
   }
+  cells(dump, type);
   conclusions(dump, type);
+  for (const Gap& gap : type.gaps())
+    dump.line(1, concat("gap: ", gap.cause), gap.at);
   return std::move(dump.out);
 }
 
