@@ -216,6 +216,19 @@ bool followsHibernation(const DurableClass& type, const EntryPoint& entry, doubl
                             std::ranges::any_of(endlessChains(type), isEndless));
 }
 
+/// The caller's setting of a field that a framework's alarm goes by, unless some event loads it again.
+Occurrence lostSetting(const DurableClass& type, std::string_view name) {
+  const Place* field = nullptr;
+  for (const Step* write : type.steps(Effect::Assign))
+    for (const ClassValue* level = &type.type(); level && level->definition; level = level->base)
+      if (write->place && write->place->key == name && write->place->owner == level->definition) {
+        if (canBeGotBack(write->value.origins))
+          return {};
+        field = write->place;
+      }
+  return field ? FieldJudge(type, *field).lastingWrite() : Occurrence();
+}
+
 } // namespace
 
 std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs) {
@@ -247,6 +260,12 @@ std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs
         known->otherReads.push_back(&read.step());
     }
   }
+  if (const Framework* framework = type.type().framework)
+    for (const std::string_view name : framework->alarmFields)
+      if (Occurrence write = lostSetting(type, name);
+          write && std::ranges::none_of(
+                       found, [&](const LostField& it) { return it.write.step().at == write.step().at; }))
+        found.push_back({{}, std::move(write)});
   return found;
 }
 

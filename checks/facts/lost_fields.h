@@ -6,7 +6,7 @@
 namespace durable {
 
 struct LostField {
-  /// Its path ends where a handler reads the field.
+  /// Its path ends where a handler reads the field. Empty if the reader is a framework's own alarm.
   Occurrence read;
   /// Where an earlier event put something in it.
   Occurrence write;

@@ -88,6 +88,8 @@ struct Table {
   Framework container = extending(durableObject, "Container", [](Framework& it) {
     it.package = "@cloudflare/containers";
     it.alarmHooks = {"onActivityExpired", "onStop"};
+    // Each start-up works out the time to stop the container from it afresh.
+    it.alarmFields = {"sleepAfter"};
     it.ownsAlarm = it.needsSql = true;
     provide(it, Schedule, {"schedule"});
     provide(it, CancelSchedule, {"deleteSchedules"});

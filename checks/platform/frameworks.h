@@ -57,6 +57,8 @@ struct Framework {
   std::vector<std::string_view> startUpHooks;
   /// Hooks that the base's alarm handler calls.
   std::vector<std::string_view> alarmHooks;
+  /// Fields that the base's alarm goes by, and that it does not store.
+  std::vector<std::string_view> alarmFields;
   /// The hook that is told of each fiber that a restart cut off.
   std::string_view fiberHook;
   Hibernation hibernation = Hibernation::OnlyIfAccepted;

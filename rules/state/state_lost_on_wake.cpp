@@ -5,8 +5,24 @@
 namespace durable::rules {
 namespace {
 
+Finding lostSettingFinding(const DurableClass& type, const Occurrence& write) {
+  return {
+      .at = write.step().at,
+      .message = concat("the alarm of ", ticked(type.type().framework->name), " goes by ",
+                        ticked(write.step().place->key), ", which is back at its default once ",
+                        ticked(type.name()), " has restarted"),
+      .label = "set in memory only",
+      .help = "write it to storage, and read it back at start-up",
+      .evidence = Story().reaching(write).at(write.step(), "sets it, and nothing restores it after a wake"),
+  };
+}
+
 void checkStateLostOnWake(const DurableClass& type, Context& context) {
   for (const LostField& lost : lostFields(type, context.milliseconds("hibernation-seconds"))) {
+    if (!lost.read) {
+      context.report(lostSettingFinding(type, lost.write));
+      continue;
+    }
     const bool isSocket = lost.read.entry->role == Role::Socket;
     Story story;
     story.at(lost.write.step(), concat(describe(*lost.write.entry), " sets it, in memory only"))
