@@ -34,6 +34,17 @@ bool isAdvance(const Value& value) {
          !value.string().empty() || (value.has(Kind::Boolean) && value.truth() == true);
 }
 
+bool isTestForZero(const Comparison& test) {
+  return test.operation == "==" && test.right.constant() && test.right.truth() == false;
+}
+
+/// It waits for an amount to be reached, and not only for there to be none.
+bool hasThreshold(const DurableClass& type, const Guard& guard) {
+  return comparesAmount(type, guard) && guard.anyTest([](const Comparison& test, bool) {
+    return !test.operation.empty() && !isTestForZero(test);
+  });
+}
+
 /// The deployed version against a remembered one. A variable that is only ever stored and compared, and is
 /// given no value in the config, is set by the deploy.
 bool comparesVersions(const DurableClass& type, const Guard& guard) {
@@ -72,14 +83,23 @@ public:
     for (const EntryPoint* entry : {&type_.startUp(), reArm_.entry})
       for (const Path& path : findAll(stepsOf(*entry->code), resets))
         if (const std::optional<Cause> cause = judge(*entry, path))
-          found.push_back(
-              {*cause, {entry, path}, sourceOfValue(path).at, &counter_, increment_.back(), reArm_});
+          found.push_back({*cause, {entry, path}, placeOf(path), &counter_, increment_.back(), reArm_});
     if (const Location at = resetBeforeIncrement())
       found.push_back(
           {Cause::NewVersion, {reArm_.entry, increment_}, at, &counter_, increment_.back(), reArm_});
   }
 
 private:
+  /// A helper that stores the raised count too is not where the reset is chosen.
+  Location placeOf(const Path& reset) const {
+    const Step& source = sourceOfValue(reset);
+    const auto isOwn = [&](const Step* step) {
+      return std::ranges::count(increment_, step->at, &Step::at) == 0;
+    };
+    const auto own = std::find_if(reset.rbegin(), reset.rend(), isOwn);
+    return isOwn(&source) || own == reset.rend() ? source.at : (*own)->at;
+  }
+
   /// `changed ? 0 : stored.count` resets the count, although what stores the result comes later.
   Location resetBeforeIncrement() const {
     Location at;
@@ -133,13 +153,14 @@ private:
     const bool countsRevivals =
         !failureOn(type_, increment_) && !findFirst(round, {stateChanges, isIncrement}).empty();
     round.insert(round.end(), after.begin(), after.end());
-    const bool goesOn =
-        findFirst(round, {{Effect::Disarm}}).empty() && !findFirst(after, {{Effect::Arm}}).empty();
+    const bool goesOn = findFirst(round, {{Effect::Disarm}}).empty() &&
+                        !findFirst(after, {{Effect::Arm, Effect::RelayedArm}}).empty();
     return countsRevivals && goesOn && !advancesWork(reset, round) ? std::optional(Cause::AfterCleanPass)
                                                                    : std::nullopt;
   }
 
-  /// All that the reset waits for is a flag in memory, which the run that counted a revival raises itself.
+  /// All that the reset waits for is in memory, and the run that counted a revival raises a flag of it
+  /// itself.
   bool followsOwnRevival(const Path& reset) const {
     const auto isRaisedByRevival = [&](const Place* flag) {
       const auto raises = [&](const Step& it) { return it.place == flag && it.value.truth() == true; };
@@ -147,22 +168,37 @@ private:
                         Paths::in(type_, Scenario::Succeeding).within({{Effect::Assign}, raises}))
                   .empty();
     };
-    const Guard* own = reset.back()->guards ? reset.back()->guards : reset.front()->guards;
-    if (!own || own->form != Guard::Form::Enclosing || failureOn(type_, increment_) ||
-        comparesAmount(type_, *own))
-      return false;
-    const Places flags = own->condition.origins.places();
-    return std::ranges::none_of(flags, [&](const Place* it) { return type_.isDurable(*it); }) &&
-           !own->condition.origins.has(Source::Counted) && std::ranges::any_of(flags, isRaisedByRevival);
+    bool waitsForFlag = false;
+    const auto waitsForMore = [&](const Guard& guard) {
+      if (isSharedWithIncrement(guard) || skipsNeedlessReset(guard))
+        return false;
+      const Places flags = guard.condition.origins.places();
+      waitsForFlag |= guard.form == Guard::Form::Enclosing && std::ranges::any_of(flags, isRaisedByRevival);
+      return std::ranges::any_of(flags, [&](const Place* it) { return type_.isDurable(*it); }) ||
+             guard.condition.origins.has(Source::Counted) || hasThreshold(type_, guard);
+    };
+    return !failureOn(type_, increment_) && !findGuard(reset, waitsForMore) && waitsForFlag;
+  }
+
+  bool isSharedWithIncrement(const Guard& guard) const {
+    return findGuard(increment_,
+                     [&](const Guard& other) { return other.at == guard.at && other.holds == guard.holds; });
+  }
+
+  /// `if (count !== 0)` only saves a write.
+  bool skipsNeedlessReset(const Guard& guard) const {
+    const Places places = guard.condition.origins.places();
+    return std::ranges::all_of(places, &Place::isStored) && !hasThreshold(type_, guard) &&
+           guard.anyTest([&](const Comparison& test, bool holds) {
+             return !holds && isTestForZero(test) &&
+                    std::ranges::count(test.left.origins.places(), &counter_);
+           });
   }
 
   /// A condition on stored state or on a result that the increment does not share, such as "no work remains".
   bool hasOwnCondition(const Path& reset) const {
     return findGuard(reset, [&](const Guard& guard) {
-             const bool isShared = findGuard(increment_, [&](const Guard& other) {
-               return other.at == guard.at && other.holds == guard.holds;
-             });
-             return !isShared && !guard.testsFailure() && mayEndChain(type_, guard) &&
+             return !isSharedWithIncrement(guard) && !guard.testsFailure() && mayEndChain(type_, guard) &&
                     !guard.condition.origins.hasAny({Source::Remote, Source::Failure});
            }) != nullptr;
   }
@@ -181,10 +217,15 @@ private:
   }
 
   bool advancesWork(const Path& reset, const std::vector<const Step*>& steps) const {
-    bool inSameWrite = false;
-    if (const Atom* record = reset.back()->value.find(Kind::Object))
-      inSameWrite =
-          std::ranges::any_of(record->object->slots, [](const Slot& slot) { return isAdvance(slot.value); });
+    // What a failure writes too, such as the record's owner, is no sign of progress.
+    const auto movesOn = [&](const Slot& slot) {
+      const Value* onFailure = increment_.back()->value.option(slot.name);
+      return isAdvance(slot.value) &&
+             !(onFailure && onFailure->origins.sources == slot.value.origins.sources &&
+               std::ranges::equal(onFailure->atoms(), slot.value.atoms()));
+    };
+    const Atom* record = reset.back()->value.find(Kind::Object);
+    const bool inSameWrite = record && std::ranges::any_of(record->object->slots, movesOn);
     const auto advances = [&](const Step& step) {
       if (!step.place || !valueGiven(step, counter_).isUnset() || step.isInCatch() ||
           !type_.isDurable(*step.place))
@@ -201,11 +242,22 @@ private:
   const Path& increment_;
 };
 
+/// An alarm that another object keeps may come back through any method.
+std::vector<ReArm> nextTriesOf(const DurableClass& type, const EntryPoint& entry) {
+  std::vector<ReArm> tries = entry.isWake() ? reArmsOf(type, entry) : std::vector<ReArm>();
+  if (entry.role != Role::StartUp && entry.code->effects.has(Effect::RelayedArm))
+    for (Path& path : findAll(stepsOf(*entry.code), {{Effect::RelayedArm}})) {
+      const Location failure = failureOn(type, path);
+      tries.push_back({{&entry, std::move(path)}, failure});
+    }
+  return tries;
+}
+
 std::vector<BackoffReset> findResets(const DurableClass& type) {
   std::vector<BackoffReset> found;
   for (const EntryPoint& handler : type.entries()) {
     std::set<const Place*> judged;
-    for (const ReArm& reArm : handler.isWake() ? reArmsOf(type, handler) : std::vector<ReArm>()) {
+    for (const ReArm& reArm : nextTriesOf(type, handler)) {
       std::vector<const Place*> consulted = type.placesBehind(reArm.step().value.origins);
       findGuard(reArm.path, [&](const Guard& guard) {
         if (reArm.failure && comparesAmount(type, guard) &&

@@ -18,32 +18,65 @@ std::string_view wakeEventIn(const Value& record) {
   return event;
 }
 
+std::string_view wakeEventGivenTo(const Step& call) {
+  for (const Value& argument : call.arguments)
+    if (const std::string_view event = wakeEventIn(argument); !event.empty())
+      return event;
+  return {};
+}
+
 /// Whether one of the call's arguments is the record, or a literal part of it.
 bool namesRecord(const Step& call, const Step& write) {
   std::vector<Atom> parts;
   forEachAtomWithin(write.value, [&](const Atom& atom) { parts.push_back(atom); });
-  bool found = false;
-  for (const Value& argument : call.arguments) {
+  bool found = (write.value.origins.has(Source::WakeWord) || call.has(Trait::SharesTrace)) &&
+               !wakeEventGivenTo(call).empty();
+  for (const Value& argument : call.arguments)
     forEachAtomWithin(argument, [&](const Atom& atom) {
       found |=
           (atom.kind == Kind::String || atom.kind == Kind::Object) && std::ranges::count(parts, atom) > 0;
     });
-    found |= write.value.origins.has(Source::WakeWord) && !wakeEventIn(argument).empty();
-  }
   return found;
 }
 
 /// The guard looks for a record by something that the site gives, and that is the same on each wake.
 bool looksUpStableKey(const Guard& guard, const Step& site) {
   bool hasKey = false;
+  // Beside a record there may be options, which are no key of it.
+  const bool isRecordApart =
+      site.has(Trait::SharesTrace) && std::ranges::any_of(site.arguments, [](const Value& it) {
+        return it.has(Kind::Object) && !wakeEventIn(it).empty();
+      });
   for (const Value& argument : site.arguments)
     forEachAtomWithin(argument, [&](const Atom& atom) {
-      if (atom.kind == Kind::Object)
+      if (atom.kind == Kind::Object && !(isRecordApart && wakeEventIn(argument).empty()))
         for (const Slot& slot : atom.object->slots)
           hasKey |= !slot.value.origins.hasAny({Source::Random, Source::Clock, Source::WakeWord}) &&
                     !slot.value.has(Kind::Object);
     });
   return hasKey && !guard.condition.origins.has(Source::Random);
+}
+
+/// A shared trace has the branches for every kind of record, and this one may be for another kind.
+bool choosesOtherRecords(const Guard& guard, std::string_view event) {
+  return guard.anyTest([&](const Comparison& test, bool holds) {
+    const std::string_view kind = test.right.string();
+    return test.operation == "==" && !kind.empty() &&
+           (holds ? kind != event && guard.form == Guard::Form::Enclosing : kind == event);
+  });
+}
+
+/// The path, and the ways into a shared trace on it from calls that give a wake record.
+std::vector<Path> waysAlong(const DurableClass& type, const EntryPoint& entry, const Path& path) {
+  std::vector<Path> ways{path};
+  for (auto call = path.begin(); call + 1 != path.end(); ++call)
+    for (const Step* other : type.callersOf(*(*call)->callee))
+      if (other != *call && other->has(Trait::SharesTrace) && other->startsNow() &&
+          !wakeEventGivenTo(*other).empty())
+        for (const Occurrence& way : type.occurrences(*other))
+          if (way.entry == &entry)
+            ways.push_back(joined(way.path, {call + 1, path.end()}));
+  return ways;
 }
 
 class AppendJudge {
@@ -61,8 +94,11 @@ public:
     const auto site = std::find_if(path.begin(), path.end() - 1,
                                    [&](const Step* call) { return namesRecord(*call, write); });
     WakeAppend append{{&entry, path}, *site, wakeEventIn(write.value)};
-    for (const Value& argument : append.site->arguments)
-      append.event = append.event.empty() ? wakeEventIn(argument) : append.event;
+    append.event = append.event.empty() ? wakeEventGivenTo(*append.site) : append.event;
+    if (append.site->has(Trait::SharesTrace) &&
+        findGuard(Path(site + 1, path.end()),
+                  [&](const Guard& guard) { return choosesOtherRecords(guard, append.event); }))
+      return std::nullopt;
     if (entry.role != Role::StartUp && append.event.empty())
       return std::nullopt;
     const Search toSite{{append.site->effect}, [&](const Step& step) { return step.at == append.site->at; }};
@@ -158,8 +194,9 @@ std::vector<WakeAppend> wakeAppends(const DurableClass& type) {
   for (const EntryPoint& entry : type.entries())
     if (entry.role == Role::StartUp || entry.isWake())
       for (const Path& path : findAll(stepsOf(*entry.code), {{Effect::Write}, appends}))
-        if (std::optional<WakeAppend> append = judge.judge(entry, path))
-          found.push_back(std::move(*append));
+        for (const Path& way : waysAlong(type, entry, path))
+          if (std::optional<WakeAppend> append = judge.judge(entry, way))
+            found.push_back(std::move(*append));
   return found;
 }
 

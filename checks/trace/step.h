@@ -24,6 +24,8 @@ enum class Effect : uint8_t {
   Wipe,
   Arm,    // value: the time; name: a framework's callback; arguments: its payload
   Disarm, //
+  /// `setAlarm` behind a proxy's trap. Another object may keep the alarm, and deliver the wake as a call.
+  RelayedArm, // value: the time
   // Waiting.
   Remote,    // name: the method; target: the binding or package; place, value: a row written in D1
   Sleep,     // value: milliseconds
@@ -92,6 +94,8 @@ enum class Trait : uint8_t {
   Continuation,
   /// Its trace stands for other calls with like callbacks too, so it may take branches that this one cannot.
   SharesCallbacks,
+  /// Its callee was traced without the data that it is given, once for all such calls.
+  SharesTrace,
   /// A call through `super`.
   ToBase,
   /// A call into a network package that counts only once something waits for it.

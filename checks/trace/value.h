@@ -43,8 +43,8 @@ struct Atom {
     /// A callback or target that crossed RPC, kept alive by `dup()`.
     Duplicate, // text: that call, in the source
     // The platform. With a member, the method of that name.
-    Context,
-    Storage,
+    Context, // number: 1 behind a proxy's trap
+    Storage, // the same; flag: its `kv`
     Sql,
     Env,
     Binding,   // text
@@ -144,6 +144,8 @@ struct Object {
   std::optional<uint32_t> length;
   /// The arguments that a rest parameter holds, in order.
   std::span<const Value> items;
+  /// A collection that gives pairs of a key and a value to a loop.
+  bool isMap = false;
   /// It was made during start-up, so every event sees the same one.
   bool longLived = false;
   /// Code out of view may hold it.

@@ -137,18 +137,20 @@ Value construct(Tracer& tracer, std::string_view name, const CallSite& site) {
   if (name == "Proxy") {
     // Its trap may put any method in place of the platform's.
     const Value target = site.argument(0);
-    const bool replacesMethods = site.argument(1).option("get") && target.has(Kind::Storage);
-    if (replacesMethods)
-      tracer.escape(target, site.at);
-    return replacesMethods ? Value::unknown(Source::Unresolved) : values.join(target, Value::unknown());
+    const Atom* platform = target.find(target.has(Kind::Context) ? Kind::Context : Kind::Storage);
+    if (!platform || !site.argument(1).option("get"))
+      return values.join(target, Value::unknown());
+    tracer.escape(target, site.at);
+    return values.of(Atom{.kind = platform->kind, .flag = platform->flag, .number = 1});
   }
   if (name == "WebSocket")
     tracer.flow().add(Effect::OpenSocket, site.at);
   if (isOneOf(name, {"Map", "Set", "WeakMap", "WeakSet"})) {
     Object& collection = tracer.newObject(Object::Shape::Collection);
+    collection.isMap = name.ends_with("Map");
     if (!site.arguments.empty()) {
       const Value entry = values.elementOf(site.argument(0));
-      values.addElement(collection, name.ends_with("Map") ? values.elementOf(entry) : entry);
+      values.addElement(collection, collection.isMap ? values.elementOf(entry) : entry);
     }
     return values.of(collection);
   }

@@ -97,7 +97,7 @@ Value platformMember(Tracer& tracer, const Atom& object, std::string_view name) 
   }
   if (object.kind == Kind::Context && object.member.empty()) {
     if (name == "storage")
-      return values.of(Kind::Storage);
+      return values.of(Atom{.kind = Kind::Storage, .number = object.number});
     if (name == "container")
       return values.of(Kind::Container);
     if (name == "exports")

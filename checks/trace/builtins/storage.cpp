@@ -176,7 +176,7 @@ Value callStorage(Tracer& tracer, const Atom& callee, const CallSite& site) {
   } else if (method == "deleteAll") {
     addAccess(tracer, Effect::Wipe, "", site.at).name = method;
   } else if (method == "setAlarm") {
-    flow.add(Effect::Arm, site.at).value = site.argument(0);
+    flow.add(callee.number == 0 ? Effect::Arm : Effect::RelayedArm, site.at).value = site.argument(0);
   } else if (method == "deleteAlarm") {
     flow.add(Effect::Disarm, site.at);
   } else if (method == "getAlarm") {

@@ -219,6 +219,8 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
   step.arguments = site.arguments;
   step.owner->effects |= callee->effects;
   step.owner->leavesClosures |= callee->leavesClosures || callee->inProgress;
+  if (widened)
+    step.traits.add(Trait::SharesTrace);
   if (widened && std::ranges::any_of(site.arguments, holdsClosure))
     step.traits.add(Trait::SharesCallbacks);
   if (std::ranges::find(stack_, callee, &Running::activation) != stack_.end())

@@ -165,8 +165,10 @@ void Tracer::forEachLoop(const ir::Node& node) {
       [&] {
         if (isStream && collection.origins.has(Source::Remote))
           flow().add(Effect::Remote, heading).name = "read";
-        bind(node[0], node.text == "in" ? Value::unknown(collection.origins) : values_.elementOf(collection),
-             true, heading);
+        Value element = values_.elementOf(collection);
+        if (const Atom* map = collection.find(Atom::Kind::Object); map && map->object->isMap)
+          element = values_.withOrigins(values_.listOf(element, &module()), element.origins);
+        bind(node[0], node.text == "in" ? Value::unknown(collection.origins) : element, true, heading);
         execute(node.optional(2));
       },
       nullptr);

@@ -16,7 +16,7 @@ constexpr std::string_view roles = "start-up,alarm,scheduled,request,rpc,socket,
 constexpr std::string_view timings = "inline,awaited,returned,gate,held,floating,waitUntil,timer,handed on";
 constexpr std::string_view effects =
     "join,branch,loop,return,throw,await,reject,call,read,write,delete,wipe,arm,"
-    "delete alarm,remote,sleep,promise,waitUntil,"
+    "delete alarm,relayed arm,remote,sleep,promise,waitUntil,"
     "recovered work,interval,timeout,clear timer,library timer,set,read "
     "field,accept socket,accept hibernatable socket,send,open socket,"
     "make stub,dispose,super,out of view";
@@ -65,7 +65,7 @@ private:
     for (const std::string& part :
          {std::string(step.target), step.place ? step.place->describe() : std::string(step.name)})
       text += part.empty() ? "" : " " + part;
-    const bool isArm = step.is(Effect::Arm);
+    const bool isArm = step.is(Effect::Arm) || step.is(Effect::RelayedArm);
     if (const auto delay = step.value.least(isArm ? Atom::Kind::Time : Atom::Kind::Number);
         delay && !step.place)
       text += concat(" in ", describeDuration(*delay));
