@@ -9,6 +9,10 @@
 
 namespace durable {
 
+bool FindingRecord::hasCost() const {
+  return std::ranges::any_of(cost, [](const std::optional<double>& figure) { return figure.has_value(); });
+}
+
 std::string FindingRecord::describeCost() const {
   std::vector<std::string> parts;
   for (size_t i = 0; i < cost.size(); ++i)

@@ -28,7 +28,7 @@ struct FindingRecord {
   /// One for each of `costFigures`.
   std::array<std::optional<double>, costFigures.size()> cost;
 
-  bool hasCost() const { return cost != decltype(cost)(); }
+  bool hasCost() const;
   /// "2,880 wakes a day".
   std::string describeCost() const;
   auto operator<=>(const FindingRecord&) const = default;
