@@ -28,6 +28,23 @@ TEST(Refusals, TypesInAnnotations) {
               "class A<const T, in U, out V, in out W> { a = g(); }", "let a: `b\\`${C}` = g();"});
 }
 
+TEST(Refusals, CastsInPatterns) {
+  expectRead({"[a as T] = g();", "[a.b as T<U>, c.d, e as V[]] = g();"});
+}
+
+TEST(Refusals, ChainedDecorators) {
+  expectRead({"@a().b() class A { @c(1).d.e(2)(3) f() { g(); } }"});
+}
+
+TEST(Refusals, AnonymousAbstractClasses) {
+  expectRead({"export default abstract class { a() { g(); } }",
+              "export default abstract class extends B { abstract a(): void; b() { g(); } }"});
+}
+
+TEST(Refusals, AParameterNamedAsserts) {
+  expectRead({"function f(asserts): asserts is string { g(); }"});
+}
+
 TEST(Refusals, KeywordsAsNames) {
   expectRead({"let as = g();", "abstract = using.a; g();", "class A { abstract: T; accessor() {} b = g(); }",
               "class A { a: T\n in() { g() } }"});

@@ -82,7 +82,7 @@ void maskMemberModifiers(std::string& text) {
   });
 }
 
-/// `@(any.expression)` and `@a.#b`. Lowering does not look inside a decorator.
+/// `@(any.expression)`, `@a.#b` and `@a().b()`. Lowering does not look inside a decorator.
 void maskDecoratorExpressions(std::string& text) {
   TypeSkipper skipper(text);
   forEachText(text, "@", [&](size_t at) {
@@ -92,6 +92,12 @@ void maskDecoratorExpressions(std::string& text) {
       blank(text, at + 1, skipper.end(), '_');
     for (++at; isNameCharacter(text[at]) || isAnyOf(text[at], ".#"); ++at)
       text[at] = text[at] == '#' ? '_' : text[at];
+    while (text[at] == '(' && skipper.startAt(at) && skipper.skipGroup() &&
+           isAnyOf(text[skipper.end()], ".(")) {
+      blank(text, at, skipper.end(), '_');
+      for (at = skipper.end(); isNameCharacter(text[at]) || text[at] == '.';)
+        ++at;
+    }
   });
 }
 

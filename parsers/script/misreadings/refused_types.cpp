@@ -3,6 +3,9 @@
 #include "parsers/script/misreadings/type_skipper.h"
 #include "parsers/script/misreadings/words.h"
 
+#include <utility>
+#include <vector>
+
 namespace durable::syntax {
 namespace {
 
@@ -102,6 +105,41 @@ void maskTypeStarExports(std::string& text) {
   });
 }
 
+/// `[a as T, b] = c`
+void maskCastsInPatterns(std::string& text) {
+  TypeSkipper skipper(text);
+  forEachWord(text, {"as"}, [&](std::string_view, size_t at, size_t next) {
+    if (!skipper.startAt(next) || !skipper.skipType())
+      return;
+    std::vector<std::pair<size_t, size_t>> casts{{at, skipper.end()}};
+    while (skipper.skip(",") || skipper.skip(".")) {
+      skipper.skipWord();
+      if (const size_t cast = skipper.next(); skipper.skip("as") && skipper.skipType())
+        casts.emplace_back(cast, skipper.end());
+    }
+    if (skipper.skip("]") && skipper.peek() == '=')
+      for (const auto& [begin, end] : casts)
+        blank(text, begin, end);
+  });
+}
+
+/// `export default abstract class {}`, with no name.
+void maskAnonymousAbstractClasses(std::string& text) {
+  forEachWord(text, {"abstract"}, [&](std::string_view word, size_t at, size_t next) {
+    if (wordBefore(text, at) == "default" && wordAt(text, next) == "class" &&
+        isOneOf(wordAt(text, skipSpace(text, next + 5)), {"", "extends", "implements"}))
+      blank(text, at, at + word.size());
+  });
+}
+
+/// In `asserts is T`, the first word is a parameter.
+void maskPredicatesOnAsserts(std::string& text) {
+  forEachWord(text, {"asserts"}, [&](std::string_view, size_t at, size_t next) {
+    if (wordAt(text, next) == "is" && !isOneOf(wordAt(text, skipSpace(text, next + 2)), {"", "is"}))
+      text[at] = '_';
+  });
+}
+
 } // namespace
 
 void maskRefusedTypes(std::string& text) {
@@ -110,6 +148,9 @@ void maskRefusedTypes(std::string& text) {
   maskImportTypes(text);
   maskVariance(text);
   maskTypeStarExports(text);
+  maskCastsInPatterns(text);
+  maskAnonymousAbstractClasses(text);
+  maskPredicatesOnAsserts(text);
 }
 
 } // namespace durable::syntax
