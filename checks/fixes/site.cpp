@@ -93,7 +93,9 @@ std::string Site::stateOf(const DurableClass& type) const {
   const ir::Class* definition = classOfThis(type);
   if (!definition)
     return {};
-  if (const std::string_view field = fieldOfState(definition->constructor); !field.empty())
+  // Compiled code has private fields that it cannot name.
+  if (const std::string_view field = fieldOfState(definition->constructor);
+      !field.empty() && contains(text(definition->span), field))
     return concat("this.", field);
   return type.type().framework ? "this.ctx" : "";
 }

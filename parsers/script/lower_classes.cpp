@@ -64,7 +64,6 @@ void Lowering::addConstructorPrologue(const Syntax& parameters, Function& constr
       continue;
     const Node* field = make(Kind::Member, name->span, {make(Kind::This, name->span)}, textOf(name));
     const Node* value = reference(*name);
-    noteFieldWrite(*field, *value, true);
     body.push_back(make(Kind::Discard, name->span, {make(Kind::Assign, name->span, {field, value})}));
   }
   if (!class_->definition->base) {
@@ -99,7 +98,6 @@ const Node* Lowering::classValue(const Syntax& syntax) {
     }
   class_ = outer;
   definition->members = module_.arena.copy(open.members);
-  definition->fieldWrites = module_.arena.copy(open.fieldWrites);
   module_.classes.push_back(definition);
   Node* value = make(Kind::Class, syntax.span);
   value->definition = definition;
@@ -124,7 +122,7 @@ void Lowering::classMember(const Syntax& syntax, bool isDecorated) {
   const Syntax* initial = syntax.child(Field::value);
   if (!isField || initial) {
     Function* function = newFunction(syntax, name);
-    member.function = class_->method = function;
+    member.function = function;
     if (isField) {
       const Scopes::Open scope(scopes_, function);
       const Node* value = expression(initial);
@@ -144,20 +142,8 @@ void Lowering::classMember(const Syntax& syntax, bool isDecorated) {
 /// Kept as a static method that no name reaches, so that the variables which it uses count as used.
 void Lowering::staticBlock(const Syntax& syntax) {
   Function* function = newFunction(syntax, nullptr);
-  class_->method = function;
   defineFunction(*function, syntax);
   class_->members.push_back({"static {}", syntax.span, function, Visibility::Private, false, true});
-}
-
-void Lowering::noteFieldWrite(const Node& target, const Node& value, bool replaces) {
-  if (!class_ || target.kind != Kind::Member || target[0].kind != Kind::This)
-    return;
-  const bool isScalar = value.kind == Kind::Nothing || value.kind == Kind::Boolean ||
-                        value.kind == Kind::Number || value.kind == Kind::String ||
-                        value.kind == Kind::Template || value.kind == Kind::Binary ||
-                        value.kind == Kind::Unary;
-  class_->fieldWrites.push_back({target.text, class_->method, replaces,
-                                 scopes_.function() == class_->definition->constructor, !isScalar});
 }
 
 void Lowering::nameIfAnonymous(const Node* value, std::string_view name, Span span) {

@@ -218,9 +218,6 @@ const Node* Lowering::callOf(const Node* callee, const Syntax* arguments, Span s
     for (const Syntax& argument : *arguments)
       if (argument.isCode())
         operands.push_back(expression(&argument));
-  if (callee->kind == Kind::Member && operands.size() > 1 &&
-      isOneOf(callee->text, {"set", "add", "push", "unshift"}))
-    noteFieldWrite((*callee)[0], *operands.back(), false);
   return make(Kind::Call, span, operands);
 }
 
@@ -242,9 +239,6 @@ const Node* Lowering::assignment(Span span, const Syntax* target, std::string_vi
     if ((*lowered)[0].kind != Kind::This)
       module_.assignedProperties.insert(lowered->text);
   }
-  if (lowered->kind == Kind::Index)
-    noteFieldWrite((*lowered)[0], *value, false);
-  noteFieldWrite(*lowered, *value, true);
   const Node* node = make(Kind::Assign, span, {lowered, value}, operation);
   if (!scopes_.function())
     exportCommonJs(*node);

@@ -1,3 +1,5 @@
+#include "parsers/script/compiled/restorer.h"
+#include "parsers/script/field_writes.h"
 #include "parsers/script/lowering.h"
 #include "parsers/text.h"
 
@@ -30,6 +32,9 @@ void Lowering::lowerModule(const syntax::Tree& tree) {
   module_.comments = tree.comments;
   module_.body = statements(tree.root());
   scopes_.resolve();
+  Restorer(module_, scopes_).restore();
+  for (const Class* definition : module_.classes)
+    const_cast<Class*>(definition)->fieldWrites = module_.arena.copy(fieldWritesOf(*definition));
 }
 
 Node* Lowering::make(Kind kind, Span span, std::initializer_list<const Node*> operands,

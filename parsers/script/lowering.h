@@ -13,6 +13,7 @@ class Lowering {
 public:
   explicit Lowering(Module& module) : module_(module), scopes_(module) {}
   void lowerModule(const syntax::Tree& tree);
+  static void nameIfAnonymous(const Node* value, std::string_view name, Span span);
 
 private:
   using Syntax = syntax::Node;
@@ -92,14 +93,10 @@ private:
   void classMember(const Syntax& syntax, bool isDecorated);
   void staticBlock(const Syntax& syntax);
   void addConstructorPrologue(const Syntax& parameters, Function& constructor);
-  void noteFieldWrite(const Node& target, const Node& value, bool replaces);
-  static void nameIfAnonymous(const Node* value, std::string_view name, Span span);
 
   struct OpenClass {
     Class* definition;
     std::vector<Member> members;
-    std::vector<FieldWrite> fieldWrites;
-    const Function* method = nullptr;
   };
 
   struct OpenNamespace {

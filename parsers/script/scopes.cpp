@@ -38,12 +38,19 @@ void Scopes::resolve() {
     if (!name->variable)
       continue;
     if (writes) {
+      // A variable that was declared twice starts at one.
+      ++writes_.try_emplace(name->variable, name->variable->reassigned ? 1 : 0).first->second;
       name->variable->reassigned = true;
     } else {
       ++name->variable->reads;
       name->variable->lastRead = name->span;
     }
   }
+}
+
+bool Scopes::isWrittenOnce(const Variable& variable) const {
+  const auto found = writes_.find(&variable);
+  return found != writes_.end() && found->second == 1;
 }
 
 } // namespace durable::ir

@@ -29,6 +29,8 @@ public:
   void read(Node& name) { references_.push_back({&name, current_, false}); }
   void write(Node& name) { references_.push_back({&name, current_, true}); }
   void resolve();
+  /// Whether one assignment, and no second declaration, makes it `reassigned`. Known after `resolve`.
+  bool isWrittenOnce(const Variable& variable) const;
 
 private:
   struct Scope {
@@ -45,6 +47,7 @@ private:
   Module& module_;
   std::vector<Scope> scopes_;
   std::vector<Reference> references_;
+  std::unordered_map<const Variable*, uint32_t> writes_;
   uint32_t current_ = 0;
 };
 

@@ -6,13 +6,12 @@
 #include <gmock/gmock.h>
 
 namespace durable::ir {
-namespace {
 
 std::string shape(const Node& node) {
   const auto list = [&](std::string_view head) {
     std::string text = concat("(", head);
     for (const Node* operand : node.operands)
-      text += " " + shape(*operand);
+      text += operand ? " " + shape(*operand) : "";
     return text + ")";
   };
   switch (node.kind) {
@@ -33,11 +32,15 @@ std::string shape(const Node& node) {
   case Kind::New: return list("new");
   case Kind::Assign: return list(concat(node.text, "="));
   case Kind::Number: return std::to_string(static_cast<int>(node.number));
+  case Kind::Object: return list("object");
+  case Kind::Property: return concat(node.text, ":", shape(node[0]));
+  case Kind::Block: return list("do");
+  case Kind::Discard: return shape(node[0]);
+  case Kind::Return: return list("return");
+  case Kind::Super: return "super";
   default: return list("?");
   }
 }
-
-} // namespace
 
 std::unique_ptr<Module> lowered(const std::string& text, const std::string& path) {
   std::unique_ptr<Module> module;
@@ -53,7 +56,8 @@ std::string shapeOf(const std::string& expression, const std::string& path) {
 std::vector<std::string> callsIn(const Module& module) {
   std::vector<std::string> calls;
   walk(module.body, [&](const Node& node) {
-    if (node.kind == Kind::Call && node.span.begin != node.span.end)
+    // The calls that lowering adds have no parentheses of their own.
+    if (node.kind == Kind::Call && node.span.end != node[0].span.end)
       calls.emplace_back(module.file->text(node.span));
   });
   return calls;

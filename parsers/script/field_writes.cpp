@@ -1,0 +1,59 @@
+#include "parsers/script/field_writes.h"
+
+#include "parsers/text.h"
+
+namespace durable::ir {
+namespace {
+
+struct FieldWriteFinder {
+  std::vector<FieldWrite> writes;
+  const Function* method = nullptr;
+
+  void note(const Node& target, const Node& value, bool replaces, bool inConstructor) {
+    if (target.kind != Kind::Member || target[0].kind != Kind::This)
+      return;
+    const bool isScalar = value.kind == Kind::Nothing || value.kind == Kind::Boolean ||
+                          value.kind == Kind::Number || value.kind == Kind::String ||
+                          value.kind == Kind::Template || value.kind == Kind::Binary ||
+                          value.kind == Kind::Unary;
+    writes.push_back({target.text, method, replaces, inConstructor, !isScalar});
+  }
+
+  void search(const Function& function, bool inConstructor) {
+    for (const Node* parameter : function.parameters)
+      search(*parameter, inConstructor);
+    search(*function.body, inConstructor);
+  }
+
+  void search(const Node& node, bool inConstructor) {
+    for (const Node* operand : node.operands)
+      if (operand)
+        search(*operand, inConstructor);
+    if (node.kind == Kind::Function)
+      search(*node.function, false);
+    else if (node.kind == Kind::Assign && node[0].kind == Kind::Index)
+      note(node[0][0], node[1], false, inConstructor);
+    else if (node.kind == Kind::Assign)
+      note(node[0], node[1], true, inConstructor);
+    else if (node.kind == Kind::Call && node[0].kind == Kind::Member && node.operands.size() > 1 &&
+             isOneOf(node[0].text, {"set", "add", "push", "unshift"}))
+      note(node[0][0], *node.operands.back(), false, inConstructor);
+  }
+};
+
+} // namespace
+
+std::vector<FieldWrite> fieldWritesOf(const Class& definition) {
+  FieldWriteFinder finder;
+  const auto search = [&](const Function* method) {
+    finder.method = method;
+    if (method)
+      finder.search(*method, method == definition.constructor);
+  };
+  search(definition.constructor);
+  for (const Member& member : definition.members)
+    search(member.function);
+  return std::move(finder.writes);
+}
+
+} // namespace durable::ir
