@@ -142,6 +142,18 @@ TEST(Compiled, TheOneAssignmentAtTheTopDefinesAVariable) {
     EXPECT_EQ(variableNamed(*module, name).reassigned, name != "a") << name;
 }
 
+TEST(Compiled, Using) {
+  for (const std::string script :
+       {"try { const a = __addDisposableResource(env_1, g(), false); }"
+        "catch (e_1) { env_1.error = e_1; env_1.hasError = true; } finally { __disposeResources(env_1); }",
+        "try { const a = __using(_stack, g()); } catch (_) { var _error = _, _hasError = true; }"
+        "finally { __callDispose(_stack, _error, _hasError); }"}) {
+    const auto module = lowered(script, "a.js");
+    EXPECT_THAT(callsIn(*module), ElementsAre("g()"));
+    EXPECT_EQ((*module->body)[0][0].text, "using");
+  }
+}
+
 TEST(Compiled, Enums) {
   for (const std::string script :
        {"var E; (function (E) { E[E['A'] = 0] = 'A'; E['B'] = 'b'; })(E || (E = {}));",

@@ -27,6 +27,8 @@ void Restorer::restore() {
   } else {
     restoreClassesIn(*module_.body);
   }
+  if (contains(text, "__disposeResources") || contains(text, "__callDispose"))
+    walk(module_.body, [&](const Node& node) { restoreUsing(node); });
   for (const Class* definition : module_.classes)
     if (definition->constructor)
       forwardArguments(*definition->constructor);

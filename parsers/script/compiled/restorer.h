@@ -5,7 +5,7 @@
 namespace durable::ir {
 
 /// Puts back what tsc and esbuild take apart when they compile for an older JavaScript: private members,
-/// fields, enums and namespaces. It edits a module in place, once its names are resolved.
+/// fields, `using`, enums and namespaces. It edits a module in place, once its names are resolved.
 class Restorer {
 public:
   Restorer(Module& module, const Scopes& scopes) : module_(module), scopes_(scopes) {}
@@ -70,6 +70,9 @@ private:
   void restoreUse(const Node& node);
   void restoreCall(const Node& call);
   void restoreAssignment(const Node& call, const Node& target, const Node& value);
+
+  // using.cpp
+  void restoreUsing(const Node& node);
 
   // variables.cpp
   void restoreVariables(const Node& step);
