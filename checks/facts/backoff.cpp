@@ -4,6 +4,8 @@
 #include "checks/facts/hosting.h"
 #include "checks/facts/tries.h"
 
+#include <iterator>
+
 namespace durable {
 namespace {
 

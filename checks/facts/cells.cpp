@@ -2,6 +2,8 @@
 
 #include "checks/trace/values.h"
 
+#include <iterator>
+
 namespace durable {
 namespace {
 

@@ -1,5 +1,6 @@
 #include "checks/facts/conditions.h"
 
+#include <iterator>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace durable {

@@ -5,6 +5,7 @@
 #include <any>
 #include <map>
 #include <set>
+#include <tuple>
 #include <typeindex>
 
 namespace durable {

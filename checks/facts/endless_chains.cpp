@@ -2,6 +2,8 @@
 
 #include "checks/facts/paths.h"
 
+#include <iterator>
+
 namespace durable {
 namespace {
 

@@ -3,6 +3,8 @@
 #include "checks/facts/paths.h"
 #include "parsers/text.h"
 
+#include <iterator>
+
 namespace durable {
 namespace {
 

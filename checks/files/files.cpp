@@ -5,6 +5,7 @@
 #include "parsers/text.h"
 
 #include <llvm/Support/VirtualFileSystem.h>
+#include <system_error>
 
 namespace durable {
 namespace {

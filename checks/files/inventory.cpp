@@ -5,6 +5,9 @@
 #include "parsers/config/wrangler.h"
 #include "parsers/text.h"
 
+#include <array>
+#include <iterator>
+
 namespace durable {
 namespace {
 

@@ -2,6 +2,11 @@
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/VirtualFileSystem.h>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
 
 /// Parts for a file system whose contents are in memory. Only the source files of those include this.
 namespace durable::memory {

@@ -2,6 +2,8 @@
 #include "checks/fixes/try_wrapper.h"
 #include "parsers/text.h"
 
+#include <iterator>
+
 namespace durable::fixes {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include "parsers/text.h"
 
+#include <iterator>
+
 namespace durable::fixes {
 namespace {
 

@@ -4,6 +4,7 @@
 #include "checks/project/main_script.h"
 #include "parsers/text.h"
 
+#include <iterator>
 #include <llvm/ADT/STLExtras.h>
 
 namespace durable {

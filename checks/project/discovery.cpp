@@ -6,6 +6,7 @@
 #include "checks/project/plain_objects.h"
 #include "parsers/text.h"
 
+#include <iterator>
 #include <unordered_set>
 
 namespace durable {

@@ -7,6 +7,8 @@
 #include "checks/report/story.h"
 #include "parsers/text.h"
 
+#include <iterator>
+
 namespace durable {
 namespace {
 

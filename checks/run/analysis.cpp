@@ -8,6 +8,8 @@
 #include "checks/run/runner.h"
 #include "parsers/text.h"
 
+#include <iterator>
+
 namespace durable {
 namespace {
 

@@ -6,6 +6,7 @@
 #include "parsers/text.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace durable {
 namespace {

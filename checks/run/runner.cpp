@@ -3,6 +3,8 @@
 #include "checks/files/parallel.h"
 #include "checks/project/project_cache.h"
 
+#include <iterator>
+
 namespace durable {
 namespace {
 

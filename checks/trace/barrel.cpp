@@ -3,6 +3,8 @@
 #include "checks/files/resolver.h"
 #include "parsers/text.h"
 
+#include <iterator>
+
 namespace durable {
 
 bool mayExportAnyName(std::string_view text) {

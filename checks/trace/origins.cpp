@@ -2,6 +2,7 @@
 
 #include "parsers/text.h"
 
+#include <array>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/SmallVector.h>

@@ -1,5 +1,6 @@
 #include "checks/trace/search.h"
 
+#include <iterator>
 #include <llvm/ADT/DenseSet.h>
 #include <utility>
 

@@ -3,6 +3,7 @@
 #include "parsers/limits.h"
 #include "parsers/syntax/parse.h"
 
+#include <algorithm>
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
 

@@ -4,6 +4,8 @@
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
+#include <iterator>
+
 namespace durable::rules {
 namespace {
 

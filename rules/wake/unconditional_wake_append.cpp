@@ -1,6 +1,6 @@
 #include "checks/facts/alarms.h"
-#include "checks/report/costs.h"
 #include "checks/facts/wake_appends.h"
+#include "checks/report/costs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 

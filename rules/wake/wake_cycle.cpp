@@ -1,5 +1,5 @@
-#include "checks/report/costs.h"
 #include "checks/project/wake_graph.h"
+#include "checks/report/costs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 

@@ -3,6 +3,7 @@
 #include "parsers/text.h"
 
 #include <gmock/gmock.h>
+#include <memory>
 
 namespace durable::ir {
 namespace {

@@ -4,6 +4,7 @@
 #include "parsers/text.h"
 
 #include <gmock/gmock.h>
+#include <memory>
 
 namespace durable::ir {
 

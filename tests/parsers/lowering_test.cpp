@@ -2,6 +2,7 @@
 #include "parsers/text.h"
 
 #include <gmock/gmock.h>
+#include <memory>
 
 namespace durable::ir {
 namespace {

@@ -2,6 +2,7 @@
 #include "lowered.h"
 
 #include <gmock/gmock.h>
+#include <string>
 
 namespace durable::ir {
 namespace {

@@ -5,6 +5,8 @@
 #include "tools/cli/save_file.h"
 #include "tools/lib/output/terminal.h"
 
+#include <iterator>
+
 namespace durable::cli {
 namespace {
 

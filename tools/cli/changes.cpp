@@ -5,6 +5,8 @@
 #include "parsers/text.h"
 #include "tools/lib/output/terminal.h"
 
+#include <iterator>
+
 namespace durable::cli {
 namespace {
 

@@ -7,10 +7,12 @@
 #include "tools/lib/fix/yaml.h"
 #include "tools/lib/output/terminal.h"
 
+#include <cerrno>
 #include <fstream>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <sstream>
+#include <system_error>
 
 namespace durable::cli {
 namespace {

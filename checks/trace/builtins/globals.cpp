@@ -2,6 +2,7 @@
 #include "parsers/text.h"
 
 #include <cmath>
+#include <cstdlib>
 
 namespace durable::models {
 namespace {

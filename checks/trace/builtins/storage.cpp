@@ -3,6 +3,7 @@
 #include "parsers/sql.h"
 #include "parsers/text.h"
 
+#include <iterator>
 #include <llvm/ADT/StringRef.h>
 
 namespace durable::models {

@@ -5,6 +5,7 @@
 #include "tools/lib/git/process.h"
 
 #include <filesystem>
+#include <system_error>
 #include <utility>
 
 namespace durable::git {

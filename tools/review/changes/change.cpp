@@ -3,6 +3,8 @@
 #include "checks/files/paths.h"
 #include "parsers/text.h"
 
+#include <iterator>
+
 namespace durable::review {
 namespace {
 

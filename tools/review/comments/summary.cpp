@@ -7,6 +7,7 @@
 #include "tools/lib/output/markdown.h"
 #include "tools/review/comments/marker.h"
 
+#include <iterator>
 #include <llvm/ADT/StringExtras.h>
 
 namespace durable::review {
