@@ -259,8 +259,9 @@ void DurableClass::followFields(Origins origins, Sources& sources, std::vector<c
         places.push_back(place);
   };
   add(origins);
-  for (size_t i = 0; i < places.size(); ++i) {
-    const Place& place = *places[i];
+  // The list grows as it is read.
+  for (size_t next = 0; next < places.size();) {
+    const Place& place = *places[next++];
     const auto assigned = assignments_.find({place.owner, place.key});
     if (place.isStored() || assigned == assignments_.end())
       continue;

@@ -1,5 +1,6 @@
 #include "checks/facts/pending_work.h"
 
+#include "checks/facts/hand_offs.h"
 #include "checks/facts/hosting.h"
 #include "checks/facts/stray_timeouts.h"
 #include "checks/platform/prices.h"

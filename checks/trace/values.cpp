@@ -1,6 +1,7 @@
 #include "checks/trace/values.h"
 
 #include "checks/platform/vocabulary.h"
+#include "checks/trace/step.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/Hashing.h>

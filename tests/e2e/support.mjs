@@ -47,3 +47,6 @@ export function readFiles(folder) {
   const paths = readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile());
   return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]));
 }
+
+/** With this, a class that no config hosts may be deployed by others, so its faults are not mere notes. */
+export const exportsAll = { "package.json": '{ "exports": { "./*": "./*" } }\n' };

@@ -60,8 +60,8 @@ TEST(Syntax, Types) {
   expectRead({"type A<T> = T extends `a${infer B}` ? { [K in keyof B]?: () => void } : never; g();",
               "declare module 'a' { export const b: 1 } declare function f(): void; declare const c: 1; g();",
               "function f(a: A): void; function f<const T>(this: B, a?) { g() satisfies T; }",
-              "abstract class A<T> extends B<T> implements C, D { abstract a(): void; [key: string]: 1; b!: "
-              "T } g();",
+              "abstract class A<T> extends B<T> implements C, D { abstract a(): void; } g();",
+              "class A { [key: string]: 1; b!: T } g();",
               "class A { constructor(private a: T, readonly b = g()) {} @c() d = 1; @e.f h() {} }",
               "class A { [b]: T = g(); }", "@a export class B {} export @c() class D {} g();",
               "const enum A { B, C = 4, D } namespace E { export const f = g(); }"});

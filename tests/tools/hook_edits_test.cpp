@@ -1,5 +1,7 @@
 #include "tools/lib/init/edits.h"
 
+#include "parsers/text.h"
+
 #include <gmock/gmock.h>
 
 namespace durable::init {
@@ -108,7 +110,7 @@ TEST(HookEdits, ItComesBeforeWhatCouldSkipItAndAfterThePath) {
   };
   for (const auto& [above, below] : scripts)
     for (HookEdit* const edit : {addToHuskyScript, addToShellHook})
-      EXPECT_EQ(added(edit, above + below), above + "durable-tidy --staged || exit $?\n" + below);
+      EXPECT_EQ(added(edit, above + below), concat(above, "durable-tidy --staged || exit $?\n", below));
 }
 
 TEST(HookEdits, WhatIsNotAWholeShellScriptIsRefused) {

@@ -112,7 +112,7 @@ private:
 
   /// A file that a package names. Without `readsBuilt`, only its source will do.
   Found fileOfPackage(const std::string& home, const std::string& path, bool readsBuilt) {
-    const std::optional<std::string> source = sourceOfBuilt(layout_, home, path);
+    std::optional<std::string> source = sourceOfBuilt(layout_, home, path);
     if (source && !source->empty())
       return source;
     if (source && !readsBuilt && !isAsset(path))

@@ -1,5 +1,7 @@
 #include "checks/trace/evaluation/contexts.h"
 
+#include "checks/trace/term.h"
+
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/StringRef.h>
 

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { Checkout, cleanWorker, room } from "../checkout.mjs";
-import { durableTidy, repository, temporaryDemo, writeFiles } from "../support.mjs";
+import { durableTidy, exportsAll, repository, temporaryDemo, writeFiles } from "../support.mjs";
 
-const twoFaults = { ...cleanWorker, "src/room.ts": room(true), "src/hall.ts": room(true, "Hall") };
+const twoFaults = { ...cleanWorker, ...exportsAll, "src/room.ts": room(true), "src/hall.ts": room(true, "Hall") };
 const write = ["--write-baseline", "base.json"];
 const apply = ["--baseline", "base.json"];
 const recorded = (checkout) => JSON.parse(checkout.read("base.json")).findings.map((it) => it.path);

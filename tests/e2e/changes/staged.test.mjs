@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { Checkout, cleanWorker, room, wranglerConfig } from "../checkout.mjs";
-import { durableTidy, temporaryProject } from "../support.mjs";
+import { durableTidy, exportsAll, temporaryProject } from "../support.mjs";
 
 const staged = ["--staged"];
 const intervalInRoom = ["uncleared-interval src/room.ts"];
@@ -123,7 +123,9 @@ test("a change to a config reports what it breaks, and so does a change to the c
   const job = room(false).replace(
     "console.log(Date.now());",
     `await this.ctx.storage.setAlarm(Date.now() + 60_000);
-    this.ctx.waitUntil((async () => { for (const id of this.ids) await this.env.MEDIA.convert(id); })());`,
+    this.ctx.waitUntil((async () => {
+      for (const id of this.ids) await this.ctx.storage.put(id, await this.env.MEDIA.convert(id));
+    })());`,
   );
   const rule = [...staged, "--select", "old-compatibility-date"];
   const old = wranglerConfig(["Room"], "2025-01-01");
@@ -150,13 +152,13 @@ test("deleting a faulty class passes", (t) => {
 });
 
 test("a renamed file is reported under its new name, spaces and accents included", (t) => {
-  const checkout = Checkout.of(t, { ...cleanWorker, "src/hall.ts": room(true, "Hall") });
+  const checkout = Checkout.of(t, { ...cleanWorker, ...exportsAll, "src/hall.ts": room(true, "Hall") });
   checkout.git("mv", "src/hall.ts", 'src/salle à "manger".ts');
   assert.deepEqual(checkout.faults(staged), ['uncleared-interval src/salle à "manger".ts']);
 });
 
 test("a subfolder can be the working folder, and limits the report", (t) => {
-  const checkout = Checkout.of(t, cleanWorker);
+  const checkout = Checkout.of(t, { ...cleanWorker, ...exportsAll });
   checkout.stage({ "src/room.ts": room(true), "other/hall.ts": room(true, "Hall") });
   assert.deepEqual(checkout.faults(staged, "src"), ["uncleared-interval room.ts"]);
   assert.deepEqual(checkout.faults([...staged, "../other"], "src"), ["uncleared-interval ../other/hall.ts"]);
@@ -219,7 +221,7 @@ test("a submodule is judged at its staged commit in a hook, and a commit that it
 });
 
 test("a link that leads out of the repository is followed", (t) => {
-  const checkout = Checkout.of(t, cleanWorker);
+  const checkout = Checkout.of(t, { ...cleanWorker, ...exportsAll });
   checkout.link("src/hall.ts", join(temporaryProject(t, { "hall.ts": room(true, "Hall") }), "hall.ts"));
   checkout.git("add", ".");
   assert.deepEqual(checkout.faults(staged), ["uncleared-interval src/hall.ts"]);

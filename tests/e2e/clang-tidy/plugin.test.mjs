@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { join, relative } from "node:path";
 import { test } from "node:test";
-import { buildFolder, durableTidy, llvmProgram, readFiles, temporaryDemo, temporaryProject } from "../support.mjs";
+import { buildFolder, durableTidy, exportsAll, llvmProgram, readFiles, temporaryDemo, temporaryProject } from "../support.mjs";
 
 const plugin = join(buildFolder, "lib/libdurable-clang-tidy.so");
 const demoFiles = ["src/feed.ts", "src/index.ts", "src/ingest.ts", "src/publisher.ts", "wrangler.jsonc"];
@@ -105,7 +105,7 @@ test("NOLINT works in scripts and in configs", (t) => {
 });
 
 test("--fix applies the safe fixes, as `durable-tidy --fix` does", (t) => {
-  const files = { "src/room.js": "\uFEFF" + room.replaceAll("\n", "\r\n") };
+  const files = { ...exportsAll, "src/room.js": "\uFEFF" + room.replaceAll("\n", "\r\n") };
   const [ours, theirs] = [temporaryDemo(t, files), temporaryDemo(t, files)];
   durableTidy(["--fix"], { cwd: ours });
   clangTidy(theirs, allChecks, "--fix", "src/room.js", ...demoFiles);

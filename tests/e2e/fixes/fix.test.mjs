@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, lstatSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { binary, durableTidy, llvmProgram, readFiles, temporaryDemo, temporaryProject } from "../support.mjs";
+import { binary, durableTidy, exportsAll, llvmProgram, readFiles, temporaryDemo, temporaryProject } from "../support.mjs";
 
 const faulty = `import { DurableObject } from "cloudflare:workers";
 
@@ -37,7 +37,7 @@ const corrected = faulty.replace(
 );
 
 const asOnWindows = (text) => "\uFEFF" + text.replaceAll("\n", "\r\n");
-const awkwardFiles = { "src/salle à 100%.js": asOnWindows(faulty), "src/room.js": faulty };
+const awkwardFiles = { ...exportsAll, "src/salle à 100%.js": asOnWindows(faulty), "src/room.js": faulty };
 const rulesIn = (run) => JSON.parse(run.stdout).findings.map((finding) => finding.rule);
 
 /** The demo and the awkward files, as `--unsafe-fixes` leaves them. */
@@ -63,7 +63,7 @@ test("--fix keeps the mode, the byte order mark and the line ends, and a second 
 });
 
 test("--fix leaves the unsafe fixes, says so, and reports what remains", (t) => {
-  const cwd = temporaryDemo(t, { "src/room.js": faulty });
+  const cwd = temporaryDemo(t, { ...exportsAll, "src/room.js": faulty });
   const before = readFiles(cwd);
   const run = durableTidy(["--fix", "--format", "json"], { cwd });
   assert.deepEqual(readFiles(cwd), { ...before, "src/room.js": corrected });
@@ -120,6 +120,7 @@ test("--export-fixes changes nothing, and clang-apply-replacements makes the sam
 
 test("--export-fixes replaces only an earlier export or an empty file", (t) => {
   const others = {
+    ...exportsAll,
     "room.js": faulty,
     "wrangler.toml": 'name = "chat"\n',
     "lefthook.yml": "---\npre-commit: {}\n",

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { Checkout, cleanWorker, room } from "../checkout.mjs";
-import { binary, temporaryProject } from "../support.mjs";
+import { binary, exportsAll, temporaryProject } from "../support.mjs";
 
 const faultyWorker = { ...cleanWorker, "src/room.ts": room(true) };
 const hook = ".git/hooks/pre-commit";
@@ -20,7 +20,7 @@ function withHook(t, text) {
 }
 
 test("a project with findings adopts the tool, and only a new fault stops a commit", (t) => {
-  const checkout = Checkout.of(t, { ...faultyWorker, "durable-tidy.toml": "[rules.flat-retry]\nseverity = 'note'\n" });
+  const checkout = Checkout.of(t, { ...faultyWorker, ...exportsAll, "durable-tidy.toml": "[rules.flat-retry]\nseverity = 'note'\n" });
   assert.match(init(checkout), /has 1 finding today[^]*init --baseline/);
   assert.ok(!has(checkout, baseline));
   checkout.succeed("sh", ["-c", /git add .*/.exec(init(checkout, ["--baseline"]))[0]]);

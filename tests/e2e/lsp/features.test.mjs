@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Editor, capabilities } from "./editor.mjs";
 import { arming, clean, config, importLine, interval, leaky, leakyRoom } from "./project.mjs";
+import { exportsAll } from "../support.mjs";
 
 const path = "src/room.ts";
 const suppression = (actions) => actions.find((it) => it.title.startsWith("Suppress"));
@@ -37,7 +38,7 @@ test("fix all takes every safe fix of the file, and no unsafe one", async (t) =>
   }
 }
 `;
-  const editor = await Editor.start(t, { ...clean, [path]: importLine + beating("Room") + beating("Hall") + awaiting });
+  const editor = await Editor.start(t, { ...clean, ...exportsAll, [path]: importLine + beating("Room") + beating("Hall") + awaiting });
   editor.open(path);
   const rules = async () => (await editor.faults()).map((it) => it.split(" ")[0]);
   assert.deepEqual(await rules(), ["awaited-job", "uncleared-interval", "uncleared-interval"]);

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { repository, temporaryProject, writeFiles } from "../support.mjs";
+import { exportsAll, repository, temporaryProject, writeFiles } from "../support.mjs";
 import { Editor, coldFindings } from "./editor.mjs";
 import { below, clean, config, helper, importLine, interval, leaky, leakyRoom } from "./project.mjs";
 
@@ -68,7 +68,7 @@ for (const name of ["wrangler.toml", "wrangler.json", "wrangler.jsonc"])
   });
 
 test("a file that was never saved counts, in a folder that does not exist yet", async (t) => {
-  const editor = await Editor.start(t, clean);
+  const editor = await Editor.start(t, { ...clean, ...exportsAll });
   editor.open("new/deep/hall.ts", leakyRoom.replaceAll("Room", "Hall"));
   assert.deepEqual(await editor.faults(), ["uncleared-interval new/deep/hall.ts:6"]);
   editor.tell("didClose", "new/deep/hall.ts");

@@ -88,7 +88,7 @@ onEachForge((open) => {
   });
 
   it("reports an old note that the change makes a warning", async (t) => {
-    const job = "  start(items: string[]) {\n    this.ctx.waitUntil(this.run(items));\n  }\n  private async run(items: string[]) {\n    for (const item of items) await fetch(item);\n    await this.ctx.storage.put('status', 'done');\n  }\n";
+    const job = "  start(items: string[]) {\n    this.ctx.waitUntil(this.run(items));\n  }\n  private async run(items: string[]) {\n    for (const item of items) await this.env.MEDIA.convert(item);\n    await this.ctx.storage.put('status', 'done');\n  }\n";
     const forge = await open(t, { "wrangler.jsonc": config({ compatibility_date: "2026-04-15" }) }, { "src/room.ts": room(job) });
     assert.equal((await forge.review(["--select", "old-compatibility-date"])).status, 1);
     assert.match(sectionOf(forge, "New findings"), /\*\*warning\*\* `old-compatibility-date` at \[`wrangler.jsonc:4`.*durable-tidy --fix/s);
