@@ -27,7 +27,10 @@ std::vector<const DurableClass*> classesBehind(const Project& project, const Fin
   return classes;
 }
 
+using EnvironmentsByName = std::map<std::string, const config::Environment*>;
+
 std::optional<NeverDeployed> againstFinding(const Project& project, Deployment& deployment,
+                                            std::map<const Worker*, EnvironmentsByName>& indexes,
                                             const Finding& finding) {
   const auto worker = std::ranges::find(project.workers(), finding.at.file->path(), &Worker::path);
   if (worker == project.workers().end())
@@ -35,10 +38,13 @@ std::optional<NeverDeployed> againstFinding(const Project& project, Deployment& 
                       [&](const DurableClass* type) { return deployment.against(*type); });
   if (const std::optional<NeverDeployed>& whole = deployment.against(*worker))
     return whole;
+  EnvironmentsByName& environments = indexes[&*worker];
+  if (environments.empty())
+    for (const config::Environment* environment : worker->environments)
+      environments.emplace(environmentName(*environment), environment);
   return againstAll(finding.environments, [&](const std::string& name) {
-    const auto found =
-        std::ranges::find(worker->environments, name, [](const auto* it) { return environmentName(*it); });
-    return found == worker->environments.end() ? std::nullopt : deployment.against(*worker, **found);
+    const auto found = environments.find(name);
+    return found == environments.end() ? std::nullopt : deployment.against(*worker, *found->second);
   });
 }
 
@@ -46,10 +52,11 @@ std::optional<NeverDeployed> againstFinding(const Project& project, Deployment& 
 
 void softenUndeployed(const Project& project, std::vector<Finding>& findings) {
   Deployment deployment(project);
+  std::map<const Worker*, EnvironmentsByName> indexes;
   for (Finding& finding : findings) {
     if (finding.severity == Severity::Note || project.isNamed(finding.at.file->path()))
       continue;
-    if (const std::optional<NeverDeployed> evidence = againstFinding(project, deployment, finding)) {
+    if (const std::optional<NeverDeployed> evidence = againstFinding(project, deployment, indexes, finding)) {
       finding.severity = Severity::Note;
       for (Fix& fix : finding.fixes)
         fix.isSafe = false;
