@@ -60,7 +60,7 @@ private:
     const bool answersWithResult = answerWith(answers, [](Sources sources) {
       return sources.hasAny({Source::Remote, Source::Stream});
     });
-    if (answersWithResult || isShared(joined(wait.path, job.path)) ||
+    if (answersWithResult || isShared(wait.path) ||
         (job.form == Job::Form::Named && !job.path.back()->callee->function->isAsync))
       return false;
     AwaitedJob awaited{wait, job};

@@ -62,6 +62,18 @@ TEST(Caps, AHandOffIsFoundAtAnyDepth) {
       ElementsAre("warning missing-watchdog a.js:1", "warning single-wait-until a.js:1"));
 }
 
+TEST(Caps, AJobIsLongThoughOthersShareItsLoop) {
+  const std::string helpers =
+      concat("const copier = (it) => (id) => it.env.API.copy(id); async function drive(ids, step) {",
+             numbered(1500, "log(#, #);"), "for (const id of ids) await step(id); }");
+  EXPECT_THAT(
+      findingsOfClass(concat(numbered(20, "async m#(ids) { await drive([...ids, #], copier(this)); }"),
+                             "async take(ids) { await this.finish(ids); return { accepted: true }; }",
+                             "async finish(ids) { await drive(ids, copier(this)); }"),
+                      helpers),
+      ElementsAre("warning awaited-job a.js:1"));
+}
+
 TEST(Caps, AGuardOnManyKeysForgetsNone) {
   const auto startUp = [](std::string_view lastKey, int others) {
     return findingsOfClass(concat("constructor(ctx, env) { super(ctx, env); const kv = ctx.storage.kv; if (",

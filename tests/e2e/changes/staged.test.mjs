@@ -257,7 +257,7 @@ test("fixes go to the disk, leave the index alone, and spare a file with unstage
 });
 
 test("--since judges the branch, the disk and untracked files against the merge base", (t) => {
-  const checkout = Checkout.of(t, { ...withHelper, "src/old.ts": room(true, "Old") });
+  const checkout = Checkout.of(t, { ...withHelper, ...exportsAll, "src/old.ts": room(true, "Old") });
   checkout.git("branch", "topic");
   checkout.write({ "src/old.ts": room(false, "Old") });
   checkout.commitAll();

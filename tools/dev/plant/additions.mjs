@@ -16,7 +16,8 @@ export const additions = [
   { rule: "awaited-job", members: handOff("await this.plantedWork(pages)") },
   { rule: "single-wait-until", members: detached },
   { rule: "missing-watchdog", members: detached },
-  { rule: "old-compatibility-date", members: detached },
+  // A `fetch` holds the object at any date, and a pause does not.
+  { rule: "old-compatibility-date", members: detached.replace("fetch(page)", "scheduler.wait(page.delay)") },
   {
     rule: "uncleared-interval",
     members: "async submitPlanted(url) { const beat = setInterval(() => {}, 1000); await fetch(url); clearInterval(beat); }",
