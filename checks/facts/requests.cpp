@@ -57,7 +57,7 @@ Repetition repetitionOf(const Step& operation) {
   forEachAtomWithin(operation.argument(1), [&](const Atom& atom) {
     if (atom.kind == Kind::Object)
       for (const Slot& slot : atom.object->slots)
-        hasIdentity |= llvm::StringRef(slot.name).endswith_insensitive("idempotency-key");
+        hasIdentity |= llvm::StringRef(slot.name).lower().ends_with("idempotency-key");
   });
   const Value* method = operation.argument(1).option("method");
   if (method && method->string().empty())

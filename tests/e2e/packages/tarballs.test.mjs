@@ -29,8 +29,8 @@ test("the packed tarballs", async (t) => {
     project.succeed(launcher, ["init", "--baseline"]);
     project.git("add", ".");
     assert.equal(project.commit().status, 0);
-    project.stage({ "src/room.ts": room(true) });
-    assert.match(project.commit().output, /uncleared-interval[^]*src\/room\.ts/);
+    project.stage({ "src/feed.ts": room(true, "Feed") });
+    assert.match(project.commit().output, /error\[uncleared-interval\][^]*src\/feed\.ts/);
   });
 
   await t.test("need only the C and C++ runtime libraries", () => {
