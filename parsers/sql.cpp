@@ -158,6 +158,7 @@ Statement statementOf(Tokens tokens) {
   statement.overwrites = !after(tokens, {"update", "replace"}).empty();
   const Tokens condition = after(rest, {"where"});
   statement.hasWhere = !condition.empty();
+  statement.hasLimit = !after(rest, {"limit"}).empty();
   statement.comparesBySize = comparesBySize(condition);
   for (const Token& token : condition)
     if (!token.isString && !token.text.empty() && isNameCharacter(token.text[0]))

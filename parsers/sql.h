@@ -35,6 +35,7 @@ struct Statement {
   /// `INSERT ... SELECT`: what it adds depends on what is stored.
   bool copiesRows = false;
   bool hasWhere = false;
+  bool hasLimit = false;
   /// Its `WHERE` has a `<` or a `>`.
   bool comparesBySize = false;
   /// The names in its `WHERE`, keywords included.

@@ -197,7 +197,7 @@ Conditions::Possibilities Conditions::possibilitiesOfAtoms(const Value& value) c
   const Sources sources = value.origins.sources;
   const bool isAtRest = scenario_ == Scenario::Idle || scenario_ == Scenario::Woken;
   if (isAtRest && sources.has(Source::Config) &&
-      (sources - Sources{Source::Config, Source::Version}).empty() && value.open)
+      (sources - Sources{Source::Config, Source::Version, Source::Identity}).empty() && value.open)
     return {{Possibility::Setting}};
   // An alarm that is pending wakes the object just as the one that is not set would have.
   if (scenario_ == Scenario::Idle && (sources - Sources{Source::Counted}) == Sources{Source::PendingAlarm})

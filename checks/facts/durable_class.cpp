@@ -114,6 +114,9 @@ void DurableClass::traceEntries() {
                                                                       : std::vector<std::string_view>());
   entries_.push_back({Role::StartUp, "start-up", &startUp, location()});
   entryPositions_.emplace(entries_.back().name, 0);
+  if (type_.isWorker)
+    for (const auto& [path, code] : tracer_->enterWorker())
+      entries_.push_back({Role::Request, path.empty() ? "fetch" : path, code, code->location(), false, path});
   const auto add = [&](Role role, std::string_view name) {
     const ClassValue::Found found = type_.find(name);
     if (const Activation* code = found.member ? tracer_->enter(name) : nullptr) {
@@ -135,6 +138,13 @@ void DurableClass::traceEntries() {
         if (const Activation* code = tracer_->enter(step.name);
             code && entryPositions_.emplace(step.name, entries_.size()).second)
           entries_.push_back({*role, step.name, code, code->location()});
+
+  // A framework's part calls these by their names, which methods may have too.
+  for (const auto& [name, closure] : std::map(tracer_->namedCallbacks()))
+    if (const Activation* code = tracer_->enter(name)) {
+      entryPositions_[name] = entries_.size();
+      entries_.push_back({roleOf({.name = name}) == Role::Socket ? Role::Socket : Role::Hook, name, code, code->location()});
+    }
 
   // A scheduled callback may be private, and may schedule others.
   for (size_t known = ~size_t{0}; known != tracer_->scheduledNames().size();) {
@@ -166,10 +176,10 @@ void DurableClass::index() {
       if (!step->callee)
         continue;
       callers_[step->callee].push_back(step);
-      if (!step->has(Trait::Recursive))
+      if (!step->traits.hasAny({Trait::Recursive, Trait::RpcMethod}))
         callSites_[step->callee->function].insert(step->at);
       if (step->timing == Timing::Handler)
-        entries_.push_back({Role::Handler, step->name.empty() ? step->callee->name() : step->name,
+        entries_.push_back({step->has(Trait::RpcMethod) ? Role::Rpc : Role::Handler, step->name.empty() ? step->callee->name() : step->name,
                             step->callee, step->at, false, routeOf(*step)});
       if (seen.insert(step->callee).second)
         queue.push_back(step->callee);

@@ -55,7 +55,8 @@ struct Occurrence {
   const Step& step() const { return *path.back(); }
 };
 
-/// A class's lifecycle: its entry points, and everything that they can do.
+/// A class's lifecycle: its entry points, and everything that they can do. The handlers in a plain Worker's
+/// script are traced as one of these too.
 class DurableClass {
 public:
   /// Traces the class.

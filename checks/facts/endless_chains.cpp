@@ -131,6 +131,17 @@ std::vector<EndlessChain> endlessChains(const DurableClass& type) {
   for (const EntryPoint& handler : type.entries())
     if (handler.isWake())
       addChainsOf(type, handler, chains);
+  const auto isAlwaysWaitedFor = [](const Step& it) {
+    return it.isWaitedFor() && !it.has(Trait::Raced) && !it.findGuard([](const Guard& guard) {
+      return guard.form == Guard::Form::Enclosing;
+    });
+  };
+  for (EndlessChain& chain : chains) {
+    for (const Path& sleep : findAll(stepsBefore(chain.reArm.path), {{Effect::Sleep}, anyStep, isAlwaysWaitedFor}))
+      chain.sleepsMs += sleep.back()->value.least().value_or(0);
+    if (chain.period)
+      *chain.period += chain.sleepsMs;
+  }
   // A framework's interval goes on by itself. One that is slower than a minute is as good as a cron schedule.
   constexpr double minuteMs = 60'000;
   const bool mayBeCancelled = type.isPartlyOutOfView() || !type.steps(Effect::Disarm).empty();

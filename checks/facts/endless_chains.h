@@ -16,6 +16,8 @@ struct EndlessChain {
   Occurrence start;
   /// For `StaysOverdue`: the loop that can pass a due row over.
   const Loop* loop = nullptr;
+  /// The part of the period that the handler spends asleep, and so billed.
+  double sleepsMs = 0;
 };
 std::vector<EndlessChain> endlessChains(const DurableClass& type);
 

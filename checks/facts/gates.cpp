@@ -15,14 +15,32 @@ Job longWorkIn(const DurableClass& type, const Jobs& jobs, const Step& gate) {
   return jobs.isCertainlyLong(job) && !contradictsItself(type, job.path) ? job : Job();
 }
 
+/// The promise of a wait that this step takes, and that the gate did not begin.
+const Step* waitBegunOutside(const Step& gate, const Step& taker) {
+  const Value promise = taker.is(Effect::Return) ? taker.argument(0) : taker.value;
+  for (const Atom& atom : promise.atoms())
+    if (const Step* begun = promisedStep(atom);
+        begun && begun->timing != Timing::Gate && begun->reach().hasAny(waits) &&
+        !reaches(gate, {{begun->effect}, [&](const Step& it) { return it.at == begun->at; }}))
+      return begun;
+  return nullptr;
+}
+
 } // namespace
 
 std::vector<SlowGate> slowGates(const DurableClass& type, JobLimits limits) {
   const Jobs& jobs = Jobs::of(type, limits);
   std::vector<SlowGate> found;
   for (const Step* gate : type.steps(Effect::Call)) {
-    if (gate->timing != Timing::Gate || !gate->reach().hasAny(waits))
+    if (gate->timing != Timing::Gate)
       continue;
+    const auto takesOutsideWait = [&](const Step& it) { return waitBegunOutside(*gate, it) != nullptr; };
+    if (Path stuck = findFirst(std::array{gate}, {{Effect::Await, Effect::Return}, takesOutsideWait, isWaitedFor});
+        !stuck.empty()) {
+      const Step* begun = waitBegunOutside(*gate, *stuck.back());
+      found.push_back({type.occurrence(*gate), {}, std::move(stuck), begun});
+      continue;
+    }
     const Job job = longWorkIn(type, jobs, *gate);
     const Search unbounded{{Effect::Remote}, std::not_fn(hasDeadline), [](const Step& step) {
                              return step.isWaitedFor() && !step.has(Trait::Raced);

@@ -54,7 +54,8 @@ HandOff handOffOf(const Detachment& detachment, const Jobs& jobs) {
   JobRecord record = recordOf(detachment.start.path, detachment.steps, detachment.job);
   // A flag in memory that is raised in the course of other work only keeps a side effect from running twice.
   if (record && record.write->is(Effect::Assign) &&
-      !findFirst(waitedAround(detachment.start.path), {{Effect::Remote}, anyStep, isWaitedFor}).empty())
+      (!findFirst(waitedAround(detachment.start.path), {{Effect::Remote}, anyStep, isWaitedFor}).empty() ||
+       !findFirst(stepsAfter(detachment.start.path), {{Effect::Reject}, anyStep, isWaitedFor}).empty()))
     record = {};
   HandOff handOff{record.write, record.cell};
   if (detachment.job.form == Job::Form::FanOut)

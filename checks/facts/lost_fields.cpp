@@ -199,8 +199,15 @@ bool followsHibernation(const DurableClass& type, const EntryPoint& entry, doubl
       !findFirst(stepsOf(*type.startUp().code),
                  {{Effect::Call}, [&](const Step& it) { return it.callee == entry.code; }, anyStep})
            .empty();
+  // An interval that comes with the sockets keeps the object awake between their messages.
+  const auto comesWithSockets = [&](const Step* interval) {
+    return std::ranges::any_of(type.occurrences(*interval, anyStep), [](const Occurrence& it) {
+      return it.entry->role != Role::Rpc && !it.entry->isWake() &&
+             (it.entry->role != Role::Request || it.entry->code->effects.has(Effect::AcceptHibernatable));
+    });
+  };
   if (entry.role == Role::Socket || isListener)
-    return type.hibernatesSockets() && type.steps(Effect::Interval).empty();
+    return type.hibernatesSockets() && std::ranges::none_of(type.steps(Effect::Interval), comesWithSockets);
   const auto wakesLate = [&](const Step* arm) {
     return std::ranges::count(type.wokenBy(*arm), &entry) > 0 &&
            delayOf(type, *arm).longest.value_or(hibernationMs) >= hibernationMs;
@@ -244,6 +251,8 @@ std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs
       continue;
     for (Path& path : findAll(stepsOf(*entry.code), {{Effect::Recall}, std::not_fn(onlyChanges)})) {
       const Place& field = *path.back()->place;
+      if (field.isStored())
+        continue;
       const FieldJudge judge(type, field);
       const auto [write, isNew] = writes.try_emplace(&field);
       if (isNew)

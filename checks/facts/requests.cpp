@@ -9,11 +9,11 @@ namespace {
 
 using Kind = Atom::Kind;
 
-std::vector<Path> requestsOf(const Detachment& job, const StepFilter& wanted) {
+std::vector<Path> requestsOf(std::span<const Step* const> steps, const StepFilter& wanted) {
   const auto follow = [&](const Step& step) {
-    return step.isWaitedFor() || std::ranges::count(job.steps, &step) > 0;
+    return step.isWaitedFor() || std::ranges::count(steps, &step) > 0;
   };
-  return findAll(job.steps, {{Effect::Remote},
+  return findAll(steps, {{Effect::Remote},
                              [&](const Step& step) {
                                return step.target.empty() && !step.has(Trait::ToObject) &&
                                       step.has(Trait::Fetches) && !step.arguments.empty() && wanted(step);
@@ -39,7 +39,7 @@ bool isSpelledOut(const Step& request) {
 } // namespace
 
 std::vector<Path> unboundedRequests(const Detachment& job) {
-  std::vector<Path> requests = requestsOf(job, [](const Step& request) {
+  std::vector<Path> requests = requestsOf(job.steps, [](const Step& request) {
     return isSpelledOut(request) && !request.argument(1).option("signal");
   });
   std::erase_if(requests, [](const Path& path) {
@@ -71,8 +71,15 @@ std::vector<Path> replayedRequests(const Detachment& job) {
   if (checkpoint.empty())
     return {};
   std::vector<Path> requests =
-      requestsOf(job, [](const Step& request) { return repetitionOf(request) == Repetition::Unsafe; });
+      requestsOf(job.steps, [](const Step& request) { return repetitionOf(request) == Repetition::Unsafe; });
   std::erase_if(requests, [&](const Path& path) { return !comesBefore(path, checkpoint); });
+  return requests;
+}
+
+std::vector<Path> replayedRequests(const EntryPoint& handler) {
+  std::vector<Path> requests = requestsOf(
+      stepsOf(*handler.code), [](const Step& request) { return repetitionOf(request) == Repetition::Unsafe; });
+  std::erase_if(requests, [](const Path& path) { return findFirst(stepsAfter(path), {durableWrites}).empty(); });
   return requests;
 }
 

@@ -12,5 +12,7 @@ enum class Repetition : uint8_t { Harmless, Unsafe, Unknown };
 Repetition repetitionOf(const Step& operation);
 /// The job's writing requests that a resumed run may send twice, with nothing to tell the copies apart.
 std::vector<Path> replayedRequests(const Detachment& job);
+/// The same for an alarm handler, which the platform runs again after a failure.
+std::vector<Path> replayedRequests(const EntryPoint& handler);
 
 } // namespace durable

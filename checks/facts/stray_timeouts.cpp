@@ -1,6 +1,6 @@
 #include "checks/facts/stray_timeouts.h"
 
-#include "parsers/text.h"
+#include "checks/platform/prices.h"
 
 namespace durable {
 namespace {
@@ -41,24 +41,29 @@ std::optional<StrayTimeout::Form> deadlineForm(const Step& timer, const Occurren
 } // namespace
 
 std::vector<StrayTimeout> strayTimeouts(const DurableClass& type, double shortestMs) {
+  // Every wake of a class that hibernates its sockets pays for a timer of start-up.
+  const auto shortestFor = [&](const Step& step) {
+    const bool isOnEveryWake = type.hibernatesSockets() && type.occurrence(step).entry->role == Role::StartUp;
+    return isOnEveryWake ? std::min(shortestMs, prices::hibernationSeconds * 1000) : shortestMs;
+  };
   std::vector<StrayTimeout> found;
   for (const Step* timer : type.steps(Effect::Timeout)) {
     const std::optional<double> delay = timer->value.least();
-    if (!delay || *delay < shortestMs)
+    if (!delay || *delay < shortestFor(*timer))
       continue;
     TimerFate fate = fateOf(type, *timer);
     const auto form = deadlineForm(*timer, fate.start);
     const bool outlivesWork = fate.leaks() && fate.verdict != TimerFate::Verdict::Overwritten &&
                               fate.verdict != TimerFate::Verdict::OnlyRestarted;
     if (form && outlivesWork)
-      found.push_back({*form, timer, timer, *delay, std::move(fate)});
+      found.push_back({*form, timer, timer, std::move(fate)});
   }
   for (const Effect effect : {Effect::Call, Effect::Promise, Effect::Sleep})
     for (const Step* raced : type.steps(effect)) {
       if (!isRaced(raced) || raced->reach().has(Effect::Remote))
         continue;
       const auto isLong = [&](const Step& sleep) {
-        return sleep.value.least().value_or(0) >= shortestMs && !sleep.argument(1).option("signal") &&
+        return sleep.value.least().value_or(0) >= shortestFor(*raced) && !sleep.argument(1).option("signal") &&
                !sleep.argument(2).option("signal") && !hasCancellation(sleep);
       };
       const Path path = findFirst(std::array{raced}, {{Effect::Sleep}, isLong, [&](const Step& step) {
@@ -71,7 +76,7 @@ std::vector<StrayTimeout> strayTimeouts(const DurableClass& type, double shortes
       fate.start = type.occurrence(*raced);
       if (fate.leaks())
         found.push_back({StrayTimeout::Form::RaceLoser, &sleep, raced->is(Effect::Call) ? raced : &sleep,
-                         *sleep.value.least(), std::move(fate)});
+                         std::move(fate)});
     }
   return found;
 }

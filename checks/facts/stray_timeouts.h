@@ -13,7 +13,6 @@ struct StrayTimeout {
   const Step* timer;
   /// The timer, or the call that races a shared sleep helper.
   const Step* site;
-  double delayMs;
   TimerFate fate;
 };
 /// By default, a shorter timeout is not worth reporting.

@@ -25,6 +25,13 @@ void provide(Framework& framework, Provided effect, std::initializer_list<std::s
     framework.members.push_back({name, effect, since});
 }
 
+Framework partWith(std::vector<ProvidedMember> members, std::string_view callbacksOption = {}) {
+  return {.members = std::move(members),
+          .callbacksOption = callbacksOption,
+          .deduplicatesCronSince = Version(),
+          .deduplicatesIntervalSince = Version()};
+}
+
 struct Export {
   std::string_view specifier;
   std::string_view name;
@@ -32,7 +39,27 @@ struct Export {
 };
 
 struct Table {
+  Framework scheduler = partWith({{"set", Schedule}, {"every", ScheduleEvery}, {"cancel", CancelSchedule},
+                                  {"get", ReadSchedules}, {"list", ReadSchedules}}, "callbacks");
+  Framework queue = partWith({{"push", Queue}, {"cancel", CancelSchedule}, {"cancelAll", CancelSchedule},
+                              {"get", ReadSchedules}, {"list", ReadSchedules}}, "callbacks");
+  Framework tasks = partWith({{"run", Recovered}});
+  Framework webSockets = partWith({{"getConnections", Sockets}, {"getConnection", Sockets}}, "handlers");
+  Framework state = partWith({{"get", GetState}, {"set", SetState}});
+  Framework lifecycle = partWith({{"name", Name}, {"storage", Storage}});
+  Framework mcpClient = partWith({{"callTool", Remote}, {"readResource", Remote}, {"getPrompt", Remote}});
+  Framework alarms{.members = {{"schedule", Schedule}, {"cancelSchedule", CancelSchedule},
+                               {"getSchedule", ReadSchedules}, {"getSchedules", ReadSchedules}}};
+
   Framework durableObject{"DurableObject"};
+
+  Framework lifecycleObject = extending(durableObject, "Lifecycle", [](Framework& it) {
+    it.package = "agents";
+    it.startUpHooks = {"onStart"};
+    it.alarmHooks = {"onAlarm"};
+    it.hibernation = Hibernation::UnlessTurnedOff;
+    it.ownsAlarm = it.needsSql = it.gatesStartUp = true;
+  });
 
   Framework server = extending(durableObject, "Server", [](Framework& it) {
     it.package = "partyserver";
@@ -42,12 +69,13 @@ struct Table {
     it.hibernation = Hibernation::IfTurnedOn;
     provide(it, Sockets, {"getConnections", "getConnection"});
     provide(it, SqlTag, {"sql"});
+    provide(it, Name, {"name"});
   });
 
   Framework yServer =
       extending(server, "YServer", [](Framework& it) { it.startUpHooks.emplace_back("onLoad"); });
 
-  Framework agent = extending(server, "Agent", [](Framework& it) {
+  Framework agent = extending(server, "Agent", [this](Framework& it) {
     it.package = "agents";
     it.hibernation = Hibernation::UnlessTurnedOff;
     it.ownsAlarm = it.needsSql = true;
@@ -69,6 +97,10 @@ struct Table {
     provide(it, RunsCallback, {"keepAliveWhile", "retry"});
     provide(it, Remote, {"addMcpServer", "sendEmail", "replyToEmail", "sendWorkflowEvent"});
     provide(it, Wipe, {"destroy"});
+    provide(it, Stub, {"subAgent"});
+    provide(it, Host, {"parentAgent"});
+    it.members.push_back({"scheduler", Part, {}, &scheduler});
+    it.members.push_back({"mcp", Part, {}, &mcpClient});
   });
 
   Framework chatAgent = extending(agent, "AIChatAgent", [](Framework& it) {
@@ -95,7 +127,7 @@ struct Table {
     provide(it, CancelSchedule, {"deleteSchedules"});
     provide(it, ReadSchedules, {"getSchedule", "listSchedules", "getState"});
     provide(it, Remote,
-            {"containerFetch", "start", "startAndWaitForPorts", "waitForPort", "stop", "destroy"});
+            {"fetch", "containerFetch", "start", "startAndWaitForPorts", "waitForPort", "stop", "destroy"});
   });
 
   Framework sandbox = extending(container, "Sandbox", [](Framework& it) {
@@ -104,16 +136,13 @@ struct Table {
             {"exec", "execStream", "startProcess", "gitCheckout", "readFile", "writeFile", "runCode"});
   });
 
-  Framework actor = extending(durableObject, "Actor", [](Framework& it) {
+  Framework actor = extending(durableObject, "Actor", [this](Framework& it) {
     it.package = "@cloudflare/actors";
     it.startUpHooks = {"onInit"};
     it.alarmHooks = {"onAlarm"};
     it.hibernation = Hibernation::UnlessTurnedOff;
     it.ownsAlarm = it.needsSql = true;
-    provide(it, Namespace, {"alarms"});
-    provide(it, Schedule, {"schedule"});
-    provide(it, CancelSchedule, {"cancelSchedule"});
-    provide(it, ReadSchedules, {"getSchedule", "getSchedules"});
+    it.members.push_back({"alarms", Part, {}, &alarms});
     provide(it, SqlTag, {"sql"});
     provide(it, Sockets, {"sockets"});
     provide(it, Storage, {"storage"});
@@ -136,27 +165,54 @@ struct Table {
       {"@cloudflare/sandbox", "Sandbox", &sandbox},
       {"@cloudflare/actors", "Actor", &actor},
   };
+  std::vector<Export> installed{{"agents/lifecycle", "Lifecycle", &lifecycleObject}};
+  std::vector<Export> parts{
+      {"agents/lifecycle", "Lifecycle", &lifecycle},
+      {"agents/lifecycle", "install", &lifecycle},
+      {"agents/schedules", "Scheduler", &scheduler},
+      {"agents/queue", "Queue", &queue},
+      {"agents/tasks", "Tasks", &tasks},
+      {"agents/websockets", "WebSockets", &webSockets},
+      {"agents/state", "State", &state},
+      {"@cloudflare/actors/alarms", "Alarms", &alarms},
+  };
 };
 
-const std::vector<Export>& exports() {
+const Table& frameworkTable() {
   static const Table table;
-  return table.exports;
+  return table;
+}
+
+const std::vector<Export>& exports() {
+  return frameworkTable().exports;
+}
+
+const Framework* findAmong(const std::vector<Export>& entries, std::string_view specifier, std::string_view name) {
+  for (const Export& entry : entries)
+    if (entry.specifier == specifier && entry.name == name)
+      return entry.framework;
+  return nullptr;
 }
 
 } // namespace
 
-std::optional<Provided> Framework::provides(std::string_view member, Version version) const {
+const ProvidedMember* Framework::provides(std::string_view member, Version version) const {
   for (auto entry = members.rbegin(); entry != members.rend(); ++entry)
     if (entry->name == member && entry->since <= version)
-      return entry->effect;
-  return std::nullopt;
+      return &*entry;
+  return nullptr;
 }
 
 const Framework* findFramework(std::string_view specifier, std::string_view name) {
-  for (const Export& entry : exports())
-    if (entry.specifier == specifier && entry.name == name)
-      return entry.framework;
-  return nullptr;
+  return findAmong(exports(), specifier, name);
+}
+
+const Framework* findInstalledFramework(std::string_view specifier, std::string_view name) {
+  return findAmong(frameworkTable().installed, specifier, name);
+}
+
+const Framework* findFrameworkPart(std::string_view specifier, std::string_view name) {
+  return findAmong(frameworkTable().parts, specifier, name);
 }
 
 bool hasFrameworkModel(std::string_view specifier) {
@@ -172,7 +228,7 @@ std::vector<std::string_view> frameworkSpecifiers() {
 }
 
 bool isOtherPlatformClass(std::string_view specifier, std::string_view name) {
-  return specifier == "cloudflare:workers" && name != "DurableObject";
+  return (specifier == "cloudflare:workers" && name != "DurableObject") || (specifier == "capnweb" && name == "RpcTarget");
 }
 
 } // namespace durable

@@ -15,8 +15,15 @@ enum class Provided : uint8_t {
   Storage,
   /// The attached sockets.
   Sockets,
-  /// An object whose own members are looked up in the same table, such as an Actor's `alarms`.
-  Namespace,
+  /// The object's own name.
+  Name,
+  /// An object with members of its own, such as an Actor's `alarms`.
+  Part,
+  /// Gives a stub of another object.
+  Stub,
+  /// The same for the object that this one runs inside, and so cannot outlive.
+  Host,
+  GetState,
   SetState,
   DurableWrite,
   SqlTag,
@@ -37,15 +44,18 @@ enum class Provided : uint8_t {
   Wipe,
 };
 
+struct Framework;
+
 struct ProvidedMember {
   std::string_view name;
   Provided effect;
   Version since{};
+  const Framework* part = nullptr;
 };
 
 enum class Hibernation : uint8_t { OnlyIfAccepted, UnlessTurnedOff, IfTurnedOn };
 
-/// A base class that is described rather than read.
+/// A base class, or a part of a framework such as its scheduler, that is described rather than read.
 struct Framework {
   std::string_view name;
   /// Its members, hooks and traits are inherited.
@@ -61,6 +71,8 @@ struct Framework {
   std::vector<std::string_view> alarmFields;
   /// The hook that is told of each fiber that a restart cut off.
   std::string_view fiberHook;
+  /// For a part: the option in which it is given its callbacks by name.
+  std::string_view callbacksOption;
   Hibernation hibernation = Hibernation::OnlyIfAccepted;
   /// It sets the alarm for its own purposes and overwrites anyone else's.
   bool ownsAlarm = false;
@@ -73,11 +85,15 @@ struct Framework {
 
   /// Whether it is more than the platform's bare `DurableObject`.
   bool isLibrary() const { return base != nullptr; }
-  std::optional<Provided> provides(std::string_view member, Version version) const;
+  /// Null if it has no such member.
+  const ProvidedMember* provides(std::string_view member, Version version) const;
 };
 
 /// The framework class that `specifier` exports as `name`.
 const Framework* findFramework(std::string_view specifier, std::string_view name);
+/// The same for one that a plain `DurableObject` installs on itself, and for a part that is made alone.
+const Framework* findInstalledFramework(std::string_view specifier, std::string_view name);
+const Framework* findFrameworkPart(std::string_view specifier, std::string_view name);
 bool hasFrameworkModel(std::string_view specifier);
 /// The packages that export one, for finding the files worth parsing.
 std::vector<std::string_view> frameworkSpecifiers();

@@ -59,6 +59,8 @@ bool usesNetwork(std::string_view specifier, std::string_view name) {
   if (specifier == "ai")
     return isOneOf(name, {"generateText", "streamText", "generateObject", "streamObject", "embed",
                           "embedMany", "generateImage", "ToolLoopAgent"});
+  if (specifier == "@cloudflare/sandbox")
+    return isOneOf(name, {"Files", "DirectoryBackup", "S3Mount"});
   return callsModel(specifier) ||
          isOneOf(packageOf(specifier), {"axios",
                                         "ky",
@@ -123,15 +125,24 @@ std::optional<double> dateShiftOf(std::string_view specifier, std::string_view n
 
 std::optional<double> durationFrom(std::string_view specifier, std::string_view text) {
   const llvm::StringRef digits = llvm::StringRef(text).take_until(llvm::isAlpha);
-  const llvm::StringRef spelling = llvm::StringRef(text).drop_front(digits.size());
   double amount = 0;
   if (specifier != "ms" || digits.trim().getAsDouble(amount))
     return std::nullopt;
+  const std::optional<double> unit = lengthOfUnit(llvm::StringRef(text).drop_front(digits.size()).lower());
+  return unit ? std::optional(amount * *unit) : std::nullopt;
+}
+
+std::optional<double> lengthOfUnit(std::string_view spelling) {
   for (const TimeUnit& unit : timeUnits)
-    if (std::ranges::count(split(unit.abbreviations, ','), spelling.lower()) > 0 ||
-        spelling.rtrim('s').equals_insensitive(llvm::StringRef(unit.name).drop_back()))
-      return amount * unit.milliseconds;
+    if (std::ranges::count(split(unit.abbreviations, ','), spelling) > 0 ||
+        llvm::StringRef(spelling).rtrim('s').equals_insensitive(llvm::StringRef(unit.name).drop_back()))
+      return unit.milliseconds;
   return std::nullopt;
+}
+
+bool servesSession(std::string_view specifier, std::string_view name) {
+  return specifier == "capnweb" &&
+         isOneOf(name, {"newWebSocketRpcSession", "newWorkersRpcResponse", "newWorkersWebSocketRpcResponse"});
 }
 
 bool mapsConcurrently(std::string_view specifier) {

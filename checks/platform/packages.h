@@ -34,6 +34,10 @@ bool exportsGlobalTimers(std::string_view specifier);
 std::optional<double> dateShiftOf(std::string_view specifier, std::string_view name);
 /// The milliseconds that it makes of a text such as "5m".
 std::optional<double> durationFrom(std::string_view specifier, std::string_view text);
+/// The milliseconds of a unit such as "minute" or "m".
+std::optional<double> lengthOfUnit(std::string_view spelling);
+/// It serves the `RpcTarget` in its second argument over a WebSocket.
+bool servesSession(std::string_view specifier, std::string_view name);
 /// It takes a list and a function, and settles once the function has for every item.
 bool mapsConcurrently(std::string_view specifier);
 /// It describes the table that its first argument names.

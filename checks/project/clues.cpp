@@ -86,6 +86,14 @@ bool mayDefinePlainObject(std::string_view text) {
               [&](const char* use) { return contains(text, use); }));
 }
 
+bool mayOutlastAnswer(std::string_view text) {
+  for (size_t at = findName(text, "waitUntil"); at != none; at = findName(text, "waitUntil", at + 1))
+    if (const std::string_view before = text.substr(0, at);
+        !before.ends_with("state.") && (!before.ends_with("this.ctx.") || containsName(text, "WorkerEntrypoint")))
+      return true;
+  return contains(text, "capnweb") && containsName(text, "RpcTarget");
+}
+
 bool importsFramework(std::string_view text) {
   static const std::vector<std::string_view> specifiers = frameworkSpecifiers();
   return std::ranges::any_of(specifiers, [&](std::string_view specifier) {
@@ -112,6 +120,7 @@ Clues searchForClues(const Files& files, const std::string& path) {
   Clues clues{path, contents.error};
   clues.hasSuppressions =
       contains(text, "durable-") && (contains(text, "durable-tidy-disable") || contains(text, "(durable-"));
+  clues.mayOutlastAnswer = mayOutlastAnswer(text);
   clues.mayNameObjects = mayNameObjects(text);
   clues.mentionsDeployTool = contains(text, "wrangler") || contains(text, "@pulumi/cloudflare");
   for (size_t at = findName(text, "new"); at != none; at = findName(text, "new", at + 1))

@@ -10,6 +10,8 @@ struct Clues {
   std::string error;
   /// It has a class, and mentions a known base class or the object's state.
   bool mayDefineObject = false;
+  /// It may leave work to a plain Worker's `waitUntil`, or serve a session.
+  bool mayOutlastAnswer = false;
   bool hasSuppressions = false;
   bool mayNameObjects = false;
   bool mentionsDeployTool = false;

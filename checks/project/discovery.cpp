@@ -68,6 +68,40 @@ public:
           matchByName(hosting);
   }
 
+  /// A script that outlasts its answer may be reached from its own routes, or from the entry point.
+  void findHandlers(const std::deque<Worker>& workers) {
+    std::set<std::string> scripts;
+    for (const Clues& file : clues_)
+      if (file.mayOutlastAnswer && project_.isInScope(file.path))
+        scripts.insert(project_.files().canonical(file.path));
+    std::set<std::string> mains;
+    for (const Worker& worker : workers)
+      if (const auto near = scripts.lower_bound(concat(worker.folder(), "/"));
+          near != scripts.end() && paths::isWithin(*near, worker.folder()))
+        for (const config::Environment* environment : worker.environments)
+          if (const std::string main = mainScriptOf(project_, worker, *environment); !main.empty())
+            mains.insert(project_.files().canonical(main));
+    scripts.merge(mains);
+    const std::vector<std::string> sorted(scripts.begin(), scripts.end());
+    handlers_.resize(sorted.size());
+    cache_.inParallel(sorted.size(), project_.options().threads, [&](size_t i) {
+      handlers_[i] = &cache_.lookups().get(concat(sorted[i], "\nhandlers"), [&](ClassLookup& made) {
+        made.tracer = newTracer();
+        made.type = &made.tracer->workerIn(project_.files().module(sorted[i]));
+      });
+      handlers_[i]->trace();
+    });
+  }
+
+  std::vector<std::shared_ptr<DurableClass>> handlers() const {
+    std::vector<std::shared_ptr<DurableClass>> traced;
+    for (ClassLookup* lookup : handlers_) {
+      lookup->deploy({});
+      traced.push_back(lookup->traced);
+    }
+    return traced;
+  }
+
   std::vector<std::shared_ptr<DurableClass>> trace() {
     // A base class is judged through its subclasses, which may supply what it lacks.
     std::set<const ir::Class*> bases;
@@ -111,6 +145,8 @@ public:
     cache_.lookups().forEachUsed([&](const ClassLookup& lookup) { addAll(lookup.readToFind); });
     for (const Candidate& candidate : candidates_)
       addAll(candidate.lookup->readToTrace);
+    for (const ClassLookup* lookup : handlers_)
+      addAll(lookup->readToTrace);
     for (const std::string& path : searched_)
       needed.insert(&project_.files().module(path));
     needed.erase(nullptr);
@@ -254,6 +290,7 @@ private:
   /// The names of the classes found so far, which other files may extend.
   std::unordered_set<std::string> names_;
   std::vector<Candidate> candidates_;
+  std::vector<ClassLookup*> handlers_;
   std::map<const ir::Class*, size_t> positions_;
 };
 
@@ -263,8 +300,9 @@ Discovered discoverClasses(const Project& project, std::deque<Worker>& workers, 
   cache.lookups().startRun();
   Discovery discovery(project, cache);
   discovery.find(workers);
+  discovery.findHandlers(workers);
   cache.lookups().dropUnused();
-  return {discovery.trace(), discovery.modulesNeeded()};
+  return {discovery.trace(), discovery.handlers(), discovery.modulesNeeded()};
 }
 
 } // namespace durable

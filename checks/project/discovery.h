@@ -7,6 +7,8 @@ namespace durable {
 struct Discovered {
   /// By path and line.
   std::vector<std::shared_ptr<DurableClass>> classes;
+  /// Those of plain Workers, by path.
+  std::vector<std::shared_ptr<DurableClass>> handlers;
   /// The scripts that finding and tracing them takes, by path.
   std::vector<const ir::Module*> modules;
 };

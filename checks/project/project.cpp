@@ -62,6 +62,7 @@ Project::Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options)
   }
   Discovered discovered = discoverClasses(*this, workers_, cache_);
   classes_ = std::move(discovered.classes);
+  handlers_ = std::move(discovered.handlers);
   parsedModules_ = std::move(discovered.modules);
 }
 

@@ -47,6 +47,8 @@ public:
   const std::vector<IgnoredConfig>& ignoredConfigs() const { return ignoredConfigs_; }
   /// By path and line.
   const std::vector<std::shared_ptr<DurableClass>>& classes() const { return classes_; }
+  /// The handlers of plain Workers, one for each script that may leave work pending or serve a session.
+  const std::vector<std::shared_ptr<DurableClass>>& handlers() const { return handlers_; }
   /// Files and folders that could not be read or searched.
   const std::vector<Files::Contents>& unreadable() const { return unreadable_; }
   /// The scripts that discovery and tracing parsed.
@@ -96,6 +98,7 @@ private:
   std::vector<std::string> scriptsThatNameObjects_;
   std::vector<const ir::Module*> parsedModules_;
   std::vector<std::shared_ptr<DurableClass>> classes_;
+  std::vector<std::shared_ptr<DurableClass>> handlers_;
 };
 
 } // namespace durable

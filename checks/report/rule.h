@@ -36,6 +36,8 @@ struct Rule {
   std::vector<Threshold> thresholds;
   /// Runs on many classes at once, so it must not look at any other class.
   void (*checkClass)(const DurableClass&, Context&) = nullptr;
+  /// The same for the handlers in a plain Worker's script.
+  void (*checkHandlers)(const DurableClass&, Context&) = nullptr;
   void (*checkWorker)(const Worker&, Context&) = nullptr;
   void (*checkProject)(const Project&, Context&) = nullptr;
   void (*checkUnusedSuppression)(const UnusedSuppression&, Context&) = nullptr;

@@ -55,8 +55,13 @@ Story& Story::reaching(const Occurrence& occurrence) {
 }
 
 Story& Story::through(const Path& path) {
-  for (size_t i = 0; i + 1 < path.size(); ++i)
-    at(*path[i], describeCall(*path[i]));
+  // The ends of a long chain tell the story: where it sets out, and the function that it arrives in.
+  constexpr size_t mostCalls = 4;
+  const size_t calls = path.empty() ? 0 : path.size() - 1;
+  const size_t skipped = calls > mostCalls ? calls - mostCalls + 1 : 0;
+  for (size_t i = 0; i < calls; i += i == 1 ? skipped + 1 : 1)
+    at(*path[i], concat(describeCall(*path[i]),
+                        i == 1 && skipped > 0 ? concat(", and from there ", std::to_string(skipped), " more functions") : ""));
   return *this;
 }
 
@@ -70,17 +75,16 @@ Story& Story::showing(const HandOff& handOff) {
 }
 
 Story& Story::showing(const Job& job) {
-  for (const Step* step : job.path) {
-    if (step == job.repeated && job.loop)
-      at(job.loop->at, "the job loops here");
-    if (step == job.path.back())
-      at(*step, job.form == Job::Form::Steps
-                    ? concat("one of ", std::to_string(job.length), " remote calls in a row")
-                    : job.describe());
-    else if (step != job.path.front())
-      at(*step, describeCall(*step));
+  const auto repeated = std::ranges::find(job.path, job.loop ? job.repeated : nullptr);
+  auto from = job.path.begin() + 1;
+  if (repeated != job.path.end()) {
+    through({std::min(from, repeated), repeated + 1}).at(job.loop->at, "the job loops here");
+    from = std::max(from, repeated);
   }
-  return *this;
+  return through({from, job.path.end()})
+      .at(*job.path.back(), job.form == Job::Form::Steps
+                                ? concat("one of ", std::to_string(job.length), " remote calls in a row")
+                                : job.describe());
 }
 
 std::string describe(const EntryPoint& entry) {

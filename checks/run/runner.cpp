@@ -66,7 +66,7 @@ std::vector<Finding> Runner::findingsOf(const DurableClass& type) const {
       for (const auto& source : hosting->worker->config->sources)
         project_.files().read(source->path());
     if (!isPassedOver(&type))
-      apply(&Rule::checkClass, type, findings);
+      apply(type.type().isWorker ? &Rule::checkHandlers : &Rule::checkClass, type, findings);
     for (Finding& finding : findings)
       finding.className = type.name();
   };
@@ -87,7 +87,8 @@ std::vector<Finding> Runner::findingsOf(const Worker& worker) const {
 }
 
 std::vector<Finding> Runner::judgeProject() const {
-  const auto& classes = project_.classes();
+  auto classes = project_.classes();
+  std::ranges::copy(project_.handlers(), std::back_inserter(classes));
   for (const auto& type : classes)
     type->startWork();
   std::vector<std::vector<Finding>> byClass(classes.size());

@@ -77,7 +77,15 @@ const Place& OriginTable::place(Source source, const void* owner, std::string_vi
 }
 
 const Place& OriginTable::memberOf(const Place& whole, std::string_view member) {
-  return place(whole.source, whole.owner, whole.key, member);
+  const Place& part = place(whole.source, whole.owner, whole.key, member);
+  part.isShared = whole.isShared;
+  return part;
+}
+
+const Place& OriginTable::shared(const void* owner, std::string_view name) {
+  const Place& variable = place(Source::Field, owner, name);
+  variable.isShared = true;
+  return variable;
 }
 
 Origins OriginTable::of(const Place& place) {

@@ -15,6 +15,8 @@ enum class Source : uint8_t {
   Config,
   /// Config that changes with each deploy.
   Version,
+  /// The object's own id or name.
+  Identity,
   Clock,
   Random,
   /// An argument of the entry point.
@@ -31,11 +33,15 @@ enum class Source : uint8_t {
   Counted,
   // The rest are marks on the data itself, which a condition does not pass on.
   Stream,
+  /// A WebSocket of this object, and nothing that is read from one.
+  Socket,
   /// Made by `new Request`.
   Request,
   Incremented,
   /// Something remembered, with an amount added or taken off.
   Adjusted,
+  /// A column that one statement both reads and writes.
+  InPlace,
   /// A list with something added.
   Extended,
   AcknowledgingWord,
@@ -47,7 +53,7 @@ enum class Source : uint8_t {
 };
 using Sources = EnumSet<Source>;
 
-constexpr Sources dataMarks{Source::Stream,    Source::Request,  Source::Incremented,
+constexpr Sources dataMarks{Source::Stream, Source::Socket, Source::Request, Source::Incremented, Source::InPlace,
                             Source::Adjusted,  Source::Extended, Source::AcknowledgingWord,
                             Source::StartWord, Source::WakeWord};
 
@@ -67,6 +73,8 @@ struct Place {
   uint32_t id;
   /// What is kept here is passed on or looked into somewhere, and not only tested.
   mutable bool isUsed = false;
+  /// A module's variable or a static field, which all the objects of an isolate share.
+  mutable bool isShared = false;
 
   bool isStored() const { return source == Source::Stored; }
   /// Whether they may be the same key, table or field, whatever the member.
@@ -109,6 +117,7 @@ public:
 
   const Place& place(Source source, const void* owner, std::string_view key, std::string_view member = {});
   const Place& stored(std::string_view key) { return place(Source::Stored, nullptr, key); }
+  const Place& shared(const void* owner, std::string_view name);
   const Place& memberOf(const Place& whole, std::string_view member);
   Origins of(const Place& place);
   Origins join(Origins a, Origins b) {

@@ -30,6 +30,8 @@ enum class Effect : uint8_t {
   Remote,    // name: the method; target: the binding or package; place, value: a row written in D1
   Sleep,     // value: milliseconds
   Promise,   // callee: the executor
+  /// Waiting for a request's body, which lets other events in as a remote operation does.
+  ReadBody,
   WaitUntil, // value
   /// Work that a framework stores and recovers.
   Recovered,
@@ -45,7 +47,7 @@ enum class Effect : uint8_t {
   AcceptSocket,
   AcceptHibernatable, // value: the socket
   /// `send` or `close` on something out of view.
-  Send,
+  Send, // value: the message
   /// A connection to another server.
   OpenSocket,
   MakeStub, // target
@@ -96,6 +98,10 @@ enum class Trait : uint8_t {
   SharesCallbacks,
   /// Its callee was traced without the data that it is given, once for all such calls.
   SharesTrace,
+  /// A callback that waits its turn behind a promise in a field, or that code out of view runs, as a lock does.
+  MayTakeTurns,
+  /// A method of an `RpcTarget`, which whoever holds the target may call.
+  RpcMethod,
   /// A call through `super`.
   ToBase,
   /// A call into a network package that counts only once something waits for it.
@@ -118,6 +124,8 @@ enum class Trait : uint8_t {
   EveryRow,
   /// A `DELETE` of the rows on one side of a limit, such as those that are too old.
   RowsPastLimit,
+  /// A read that stops at a limit, and so may leave rows.
+  Limited,
   /// A change of schema that throws if it was made before.
   OnlyOnce,
   /// The statement's text is not known, or the code did not parse, so it may do anything.
@@ -126,6 +134,8 @@ enum class Trait : uint8_t {
   Scheduled,
   Recurring,
   Deduplicated,
+  /// A scheduler that takes a delay in seconds is given milliseconds since the epoch.
+  EpochAsDelay,
   // Remote.
   ToObject,
   /// It gives a `Response`, so it can also fail without rejecting.
@@ -141,6 +151,8 @@ enum class Trait : uint8_t {
   /// `AbortSignal.timeout`, which nothing can clear.
   Unclearable,
   NeverSettles,
+  /// The `waitUntil` of the platform, as against a method of that name on something unknown.
+  OfPlatform,
   // Assign.
   /// It changes what a field holds, rather than which value it holds.
   Mutates,
@@ -150,6 +162,8 @@ enum class Trait : uint8_t {
   AddsKey,
   /// The object whose field it sets was made by this event.
   OnShortLived,
+  /// The object whose field it sets serves a client for as long as its socket is open.
+  OnSession,
   /// The return at a function's end, which is not written out.
   Implied,
 

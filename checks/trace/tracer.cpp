@@ -91,92 +91,58 @@ Activation& Tracer::startUp(const ClassValue& type, const std::vector<std::strin
   return root;
 }
 
+Activation* Tracer::enterClosure(const Value& callee, std::span<const Value> arguments) {
+  const Atom* atom = callee.find(Kind::Closure);
+  if (!atom)
+    return nullptr;
+  // An entry point is always traced with its arguments marked as input.
+  functions_[atom->closure->function].cost = 0;
+  Activation* entered = activate(*atom->closure, arguments).code;
+  if (entered)
+    confirmHandedBack(*entered);
+  return entered;
+}
+
 Activation* Tracer::enter(std::string_view name) {
   const ClassValue& type = *self_->type;
   Activation* entered = nullptr;
   inScratchFlow(*type.scope, [&] {
-    const Value callee = member(values_.of(*self_), name, type.location());
-    if (const Atom* atom = callee.find(Kind::Closure)) {
-      const std::vector<Value> arguments(
-          atom->closure->function->parameters.size(),
-          Value::unknown(name == "alarm" ? Source::RetryCount : Source::Input));
-      // An entry point is always traced with its arguments marked as input.
-      functions_[atom->closure->function].cost = 0;
-      entered = activate(*atom->closure, arguments).code;
-      if (entered) {
-        confirmHandedBack(*entered);
-        escape(values_.without(entered->result, Kind::Timer), type.location());
-      }
-    }
+    const auto named = namedCallbacks_.find(name);
+    const Value callee = named == namedCallbacks_.end() ? member(values_.of(*self_), name, type.location())
+                                                        : values_.of(*named->second);
+    const Atom* atom = callee.find(Kind::Closure);
+    std::vector<Value> arguments(atom ? atom->closure->function->parameters.size() : 0,
+                                 Value::unknown(name == "alarm" ? Source::RetryCount : Source::Input));
+    if (name.starts_with("webSocket") && !arguments.empty())
+      arguments[0].origins.sources.add(Source::Socket);
+    entered = enterClosure(callee, arguments);
+    if (entered)
+      escape(values_.without(entered->result, Kind::Timer), type.location());
     return Value();
   });
   return entered;
+}
+
+bool Tracer::acts(std::string_view method) {
+  // The method may lead back here.
+  const auto [known, isNew] = acts_.try_emplace(method, true);
+  if (const Activation* code = isNew ? enter(method) : nullptr)
+    known->second = code->inProgress || code->callsOut ||
+                    !(code->effects - flowEffects - Effects{Effect::Call, Effect::Recall}).empty();
+  return known->second;
 }
 
 Value Tracer::staticField(const ClassValue& type, std::string_view name) {
   return inScratchFlow(*type.scope, [&] { return memberOfClass(type, name, type.location()); });
 }
 
-void Tracer::callLater(Step& step, const Value& callback) {
-  if (const Atom* atom = callback.find(Kind::Closure); atom && !isAtModuleLevel()) {
-    atom->closure->invoked = true;
-    later_.push_back({&step, atom->closure});
-  }
-}
-
-/// A closure that nothing in view calls was left for the platform or a library to call.
-void Tracer::traceLeftClosures() {
-  while ((!later_.empty() || !made_.empty()) && withinLimits()) {
-    if (later_.empty()) {
-      const auto [closure, creator, guards] = made_.front();
-      made_.pop_front();
-      // Nothing calls a method of a factory's object unless the object or that name goes out of view.
-      const Object* holder = closure->holder;
-      if (closure->invoked || (holder && holder->isReturned && !holder->escaped && !holder->isHandedOut &&
-                               !unresolvedNames_.contains(closure->function->name)))
-        continue;
-      Step& step = *arena_.make<Step>(Effect::Call, Timing::Handler);
-      step.index = static_cast<uint32_t>(creator->steps.size());
-      step.at = step.consumer = creator->module->at(closure->function->nameSpan);
-      step.owner = creator;
-      step.guards = guards;
-      creator->steps.push_back(&step);
-      later_.push_back({&step, closure});
-    }
-    const Later next = later_.front();
-    later_.pop_front();
-    inScratchFlow(*next.closure->scope, [&] {
-      const std::vector<Value> arguments(next.closure->function->parameters.size(),
-                                         Value::unknown(Source::Input));
-      next.step->callee = activate(*next.closure, arguments).code;
-      if (next.step->callee)
-        confirmHandedBack(*next.step->callee);
-      return Value();
-    });
-  }
-}
-
-/// The method that stops a timer may be called by code out of view, or on a value that was lost track of.
-void Tracer::leaveTimerMethods() {
-  for (const auto& [object, creator] : std::exchange(timerHolders_, {}))
-    for (const ClassValue* level = object->type; level && level->definition; level = level->base)
-      for (const ir::Member& member : level->definition->members) {
-        const bool isCallable = unresolvedNames_.contains(member.name) ||
-                                (object->escaped && member.visibility != ir::Visibility::Private);
-        const bool isEntry =
-            object == self_ && self_->type->framework && member.visibility == ir::Visibility::Public;
-        if (!isCallable || isEntry || !member.function || member.isField || member.isStatic)
-          continue;
-        made_.push_back({arena_.make<Closure>(member.function, level->scope, values_.of(*object), level),
-                         creator, nullptr});
-      }
-}
-
 void Tracer::summarize() {
   std::vector<std::pair<Activation*, const Activation*>> calls;
   for (auto activation = activations_.rbegin(); activation != activations_.rend(); ++activation)
-    for (const Step* step : activation->steps) {
+    for (Step* step : activation->steps) {
       activation->effects.add(step->effect);
+      if (step->is(Effect::Assign) && step->place && sessions_.contains(step->place->owner))
+        step->traits.add(Trait::OnSession);
       if (step->callee)
         calls.emplace_back(&*activation, step->callee);
     }
@@ -188,7 +154,8 @@ void Tracer::summarize() {
 }
 
 void Tracer::finish() {
-  traceLeftClosures();
+  for (traceLeftClosures(); !targets_.empty(); traceLeftClosures())
+    leaveTargetMethods();
   leaveTimerMethods();
   traceLeftClosures();
   summarize();

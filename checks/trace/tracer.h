@@ -54,11 +54,21 @@ public:
   /// The class that the value is, or that a framework's export stands for.
   const ClassValue* classOf(const Value& value, const ir::Module& user);
 
+  /// What stands for the script's own handlers, so that they are traced as a class is.
+  const ClassValue& workerIn(const ir::Module& script);
+
   // Tracing it.
   /// Makes the object and runs its constructor, then each of the hooks.
   Activation& startUp(const ClassValue& type, const std::vector<std::string_view>& hooks);
   /// Null if the class has no such method.
   Activation* enter(std::string_view name);
+  struct Route {
+    /// Empty for a `fetch` handler.
+    std::string_view path;
+    Activation* code;
+  };
+  /// The `fetch` handlers and the routes of a plain Worker's script.
+  std::vector<Route> enterWorker();
   /// A static field, such as a framework's `options`.
   Value staticField(const ClassValue& type, std::string_view name);
   /// Traces the closures left for later and completes the summaries. Call after `enter`.
@@ -69,6 +79,8 @@ public:
   const std::set<std::string_view>& scheduledNames() const { return scheduledNames_; }
   /// Where start-up puts a function in a field of the object.
   const std::vector<const Step*>& functionsPutInFields() const { return functionsPutInFields_; }
+  /// The callbacks that a framework's part was given by name. `enter` prefers them to methods.
+  const std::map<std::string_view, Closure*>& namedCallbacks() const { return namedCallbacks_; }
   /// The limit that cut the trace short, if one did.
   std::string_view exceededLimit() const { return exceededLimit_; }
   const std::vector<Gap>& gaps() const { return gaps_; }
@@ -84,6 +96,11 @@ public:
   const BindingNames& bindings() const { return bindings_; }
   Object& newObject(Object::Shape shape);
   void noteScheduled(std::string_view method) { scheduledNames_.insert(method); }
+  void noteCallbacks(const Value& byName);
+  /// The `RpcTarget` in the value serves a client for as long as its socket is open.
+  void noteSession(const Value& target);
+  /// False if the object's method only logs.
+  bool acts(std::string_view method);
 
   /// The value, as given only if the current point is reached.
   Value givenHere(const Value& value);
@@ -127,6 +144,7 @@ private:
     Closure* closure;
     Activation* creator;
     const Guard* guards;
+    bool isRpcMethod = false;
   };
   /// Nobody looks at the steps of a plain call that only computes, so they are not kept.
   enum class Need : uint8_t { Steps, Result };
@@ -163,11 +181,16 @@ private:
   bool withinLimits();
   void addGap(Location at, std::string cause, std::string remedy);
   const Step* markPoint();
-  void traceLeftClosures();
-  void leaveTimerMethods();
+  Activation* enterClosure(const Value& callee, std::span<const Value> arguments);
   void summarize();
   static void confirm(Step& step);
   static void confirmHandedBack(Activation& code);
+
+  // left_closures.cpp
+  void traceLeftClosures();
+  void leaveMethods(Object& object, Activation& creator, const std::function<bool(const ir::Member&)>& isLeft);
+  void leaveTimerMethods();
+  void leaveTargetMethods();
 
   // evaluation/names.cpp
   Frame& frameOf(const ir::Module& module);
@@ -217,6 +240,7 @@ private:
   void assignMember(const Value& object, std::string_view name, const Value& value, Location at);
   void assignField(Object& object, std::string_view name, const Value& value, Location at);
   const Place& placeOf(const Object& object, std::string_view field);
+  const Place& socketProperty(std::string_view name);
 
   // evaluation/classes.cpp
   Value defineClass(const ir::Class& definition);
@@ -258,6 +282,12 @@ private:
   std::deque<Made> made_;
   /// Objects with a timer in a field, and the call that put it there.
   std::vector<std::pair<Object*, Activation*>> timerHolders_;
+  /// The same for `RpcTarget` objects, and the classes among them that were traced or that serve a session.
+  std::vector<std::pair<Object*, Activation*>> targets_;
+  std::set<const void*> tracedTargets_;
+  std::set<const void*> sessions_;
+  std::map<std::string_view, Closure*> namedCallbacks_;
+  std::map<std::string_view, bool> acts_;
   std::set<std::string_view> unresolvedNames_;
   std::set<std::string_view> scheduledNames_;
   std::set<const ir::Module*> modulesUsed_;

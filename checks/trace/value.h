@@ -24,7 +24,7 @@ struct Atom {
     Nothing,      //
     Boolean,      // number
     Number,       // number
-    Time,         // number: milliseconds from now, or NaN
+    Time,         // number: milliseconds from now, or NaN; flag: a `Date`
     EpochSeconds, //
     String,       // text, which may hold wildcards
     Test,         // a boolean that is not known; the value's term says what decides it
@@ -193,6 +193,8 @@ struct ClassValue {
   std::string_view otherPlatformBase;
   /// That of `definition`.
   const MemberIndex* index = nullptr;
+  /// It has no members, and stands for the handlers of a plain Worker in its script.
+  bool isWorker = false;
 
   struct Found {
     const ir::Member* member = nullptr;

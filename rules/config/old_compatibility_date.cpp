@@ -52,7 +52,7 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
         std::ranges::find_if(jobs, [](const Detachment& it) { return static_cast<bool>(it.handOff); });
     const Detachment& job = handedOff == jobs.end() ? jobs.front() : *handedOff;
     exposed.push_back(ticked(hosting->type->name()));
-    story.at(job.at, concat(exposed.back(), " detaches a job that ", job.job.describe()));
+    story.at(job.at, concat(exposed.back(), " runs ", job.subject(), " in the background"));
     if (finding.className.empty())
       finding.className = hosting->type->name();
   }

@@ -66,7 +66,7 @@ std::optional<StuckFlag> skippedReset(const DurableClass& type, const Occurrence
   const bool isDurable = type.isDurable(*raise.place);
   const auto lowers = [&](const Step& step) {
     const bool movesOn = isDurable && step.value.constant() && step.value.string() != raise.value.string();
-    return step.place == raise.place && (movesOn || letsIn(*check, raise, step.value));
+    return step.place == raise.place && (movesOn || step.is(Effect::Delete) || letsIn(*check, raise, step.value));
   };
   const Search toReset{stateChanges, lowers, anyStep};
   for (const Step* from : set.path) {
@@ -95,8 +95,8 @@ std::optional<StuckFlag> skippedReset(const DurableClass& type, const Occurrence
 }
 
 void addSkippedResets(const DurableClass& type, std::vector<StuckFlag>& found) {
-  for (const Step* raise : type.steps(Effect::Assign)) {
-    if (!raisesFlag(*raise) || raise->place->isStored())
+  for (const Step* raise : joined(type.steps(Effect::Assign), type.steps(Effect::Write))) {
+    if (!raisesFlag(*raise) || raise->place->isStored() != raise->is(Effect::Write))
       continue;
     // What is stored may be put right by a later wake.
     const bool mayBeReleased =

@@ -4,19 +4,28 @@
 namespace durable::rules {
 namespace {
 
+void reportReplay(const Step& request, Story& story, Context& context) {
+  context.report({
+      .at = request.at,
+      .message = "a restart between this request and its checkpoint sends it twice, and nothing lets the "
+                 "server tell",
+      .label = "no idempotency key or step identity",
+      .help = "send an `Idempotency-Key` made from the job's and the step's stored ids",
+      .evidence = story,
+  });
+}
+
 void checkUnsafeReplay(const DurableClass& type, Context& context) {
   for (const Detachment& job : detachedJobs(type, context.jobLimits()))
     for (const Path& request : replayedRequests(job))
-      context.report({
-          .at = request.back()->at,
-          .message = "a restart between this request and its checkpoint sends it twice, and nothing lets the "
-                     "server tell",
-          .label = "no idempotency key or step identity",
-          .help = "send an `Idempotency-Key` made from the job's and the step's stored ids",
-          .evidence = Story()
-                          .at(job.at, "detaches the job")
-                          .at(*progressOf(job).checkpoint.back(), "the checkpoint comes after the request"),
-      });
+      reportReplay(*request.back(),
+                   Story()
+                       .at(job.at, "detaches the job")
+                       .at(*progressOf(job).checkpoint.back(), "the checkpoint comes after the request"),
+                   context);
+  for (const EntryPoint& handler : type.entries())
+    for (const Path& request : handler.isWake() ? replayedRequests(handler) : std::vector<Path>())
+      reportReplay(*request.back(), Story().reaching({&handler, request}), context);
 }
 
 } // namespace

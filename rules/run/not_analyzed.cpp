@@ -143,6 +143,12 @@ void checkCode(const Project& project, Context& context) {
           context, type->location(),
           concat(ticked(type->name()), " was not analysed: it passed the limit of ", type->exceededLimit()),
           "split the class, or suppress this finding");
+  for (const auto& script : project.handlers())
+    if (!script->exceededLimit().empty())
+      reportSkipped(context, script->location(),
+                    concat("this Worker's own handlers were not analysed: they passed the limit of ",
+                           script->exceededLimit()),
+                    "split the script, or suppress this finding");
 }
 
 } // namespace

@@ -28,7 +28,8 @@ bool isTriedAgain(const DurableClass& type, const Step& call) {
 /// Something drops or remakes the field other than to fill it for the first time.
 bool isEverReplaced(const DurableClass& type, const Step& kept) {
   return std::ranges::any_of(type.steps(Effect::Assign), [&](const Step* other) {
-    if (!other->place || !other->place->sharesKeyWith(*kept.place))
+    // Each session is made anew, which replaces nothing in the ones that are open.
+    if (!other->place || !other->place->sharesKeyWith(*kept.place) || (kept.has(Trait::OnSession) && other->at == kept.at))
       return false;
     return std::ranges::any_of(type.occurrences(*other, anyStep), [&](const Occurrence& way) {
       const bool onlyIfEmpty = findGuard(
@@ -43,11 +44,17 @@ std::vector<CachedStub> cachedStubs(const DurableClass& type) {
   const std::vector<const Step*>& calls = type.steps(Effect::Remote);
   for (const Step* assignment : type.steps(Effect::Assign)) {
     const Atom* stub = assignment->value.find(Kind::Stub);
-    if (!stub || !stub->member.empty() || !assignment->keepsInField() || isEverReplaced(type, *assignment))
+    const bool isInSession = assignment->has(Trait::OnSession);
+    if (!stub || !stub->member.empty() || !(isInSession || assignment->keepsInField()) ||
+        isEverReplaced(type, *assignment))
       continue;
-    const auto use =
-        std::ranges::find_if(calls, [&](const Step* call) { return usesStub(*call, *stub->step); });
-    found.push_back({stub->step, assignment, use == calls.end() ? nullptr : *use});
+    std::map<Location, const Step*> uses;
+    for (const Step* call : calls)
+      if (usesStub(*call, *stub->step))
+        uses.emplace(call->at, call);
+    // A session's target with a single use stands for one call, and is asked for anew.
+    if (!isInSession || uses.size() > 1)
+      found.push_back({stub->step, assignment, uses.empty() ? nullptr : uses.begin()->second});
   }
   for (const Step* call : calls) {
     const Atom* stub = call->has(Trait::ToObject) ? call->value.find(Kind::Stub) : nullptr;
@@ -93,7 +100,8 @@ void checkCachedStub(const DurableClass& type, Context& context) {
 Rule cachedStub() {
   return {.name = "cached-stub",
           .summary = "A stub is kept, and stays broken after its object resets.",
-          .checkClass = checkCachedStub};
+          .checkClass = checkCachedStub,
+          .checkHandlers = checkCachedStub};
 }
 
 } // namespace durable::rules

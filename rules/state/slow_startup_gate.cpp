@@ -10,6 +10,17 @@ void checkSlowStartupGate(const DurableClass& type, Context& context) {
     const Step& operation = slow.job.repeated ? *slow.job.repeated : *slow.operation.back();
     Story story;
     story.reaching(slow.gate).at(slow.gate.step(), "holds up every other event, for at most 30 s");
+    if (slow.begunOutside) {
+      context.report({
+          .at = operation.at,
+          .message = concat("`blockConcurrencyWhile` holds back the answer that this waits for, so ",
+                            ticked(type.name()), " hangs for 30 s and is then reset"),
+          .label = "this promise was begun outside the gate",
+          .help = "begin the work inside the callback, or wait for it outside",
+          .evidence = story.at(*slow.begunOutside, "begun here"),
+      });
+      continue;
+    }
     context.report({
         .at = operation.at,
         .message = slow.job ? concat("long work runs inside `blockConcurrencyWhile`, which resets ",

@@ -10,7 +10,7 @@ namespace {
 
 /// What keeps a class with hibernatable sockets from hibernating.
 struct HibernationBlocker {
-  enum class Form : uint8_t { Interval, RenewingTimeout, AcceptedSocket, LibraryTimer };
+  enum class Form : uint8_t { Interval, Pings, RenewingTimeout, AcceptedSocket, LibraryTimer };
 
   Form form;
   Occurrence cause;
@@ -28,6 +28,22 @@ bool isKeptInField(const Occurrence& made) {
                     next->at.span.contains(step->at.span);
            });
          });
+}
+
+/// It sends the sockets a message that says nothing, and outlasts the event that starts it.
+bool onlyPings(const DurableClass& type, const Step& interval) {
+  const auto tellsSomething = [](const Step& send) {
+    return send.name == "send" && !(send.value.origins.sources - Sources{Source::Clock}).empty();
+  };
+  const auto sends = [](const Step& it) { return it.name == "send"; };
+  // One that is quicker is a game's loop, and one that is never cleared has a finding of its own.
+  constexpr double quickestPingMs = 1000;
+  return interval.callee && interval.value.least().value_or(quickestPingMs + 1) > quickestPingMs &&
+         !fateOf(type, interval).leaks() && type.steps(Effect::OpenSocket).empty() &&
+         !interval.callee->effects.hasAny(durableWrites | waits | Effects{Effect::Read, Effect::Arm}) &&
+         !findFirst(stepsOf(*interval.callee), {{Effect::Send}, sends}).empty() &&
+         findFirst(stepsOf(*interval.callee), {{Effect::Send}, tellsSomething}).empty() &&
+         findFirst(stepsAfter(type.occurrence(interval).path), {{Effect::ClearTimer}}).empty();
 }
 
 /// A setting chooses between the two: by a branch, or by which implementation one call reaches.
@@ -59,6 +75,8 @@ std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
           fate.clear && !findFirst(stepsAfter(start.path), {{Effect::ClearTimer}}).empty();
       if (fate.verdict != TimerFate::Verdict::Unknown && (fate.leaks() || (!stopsItself && !endsWithStartUp)))
         found.push_back({Form::Interval, std::move(start)});
+    } else if (onlyPings(type, *interval)) {
+      found.push_back({Form::Pings, type.occurrence(*interval)});
     }
   for (const Step* timeout : type.steps(Effect::Timeout))
     if (alwaysRenews(type, *timeout))
@@ -105,6 +123,9 @@ void checkBlockedHibernation(const DurableClass& type, Context& context) {
     if (blocker.form == HibernationBlocker::Form::AcceptedSocket) {
       cause = "it also accepts a socket with `accept()`";
       help = "accept this socket with `ctx.acceptWebSocket` too";
+    } else if (blocker.form == HibernationBlocker::Form::Pings) {
+      cause = "an interval pings its sockets";
+      help = "have the clients ping, and answer with `ctx.setWebSocketAutoResponse`, which needs no wake";
     } else if (blocker.library) {
       cause = concat("it keeps ", blocker.library->description);
       help = blocker.library->remedy;

@@ -1,7 +1,7 @@
 #include "checks/facts/unsettled_waits.h"
-#include "checks/report/costs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
+#include "rules/timers/holding_cost.h"
 
 namespace durable::rules {
 namespace {
@@ -22,7 +22,7 @@ void checkNeverSettlingPromise(const DurableClass& type, Context& context) {
                                               ? "its executor uses neither `resolve` nor `reject`"
                                               : "`resolve` is put in a field that nothing reads"),
         .severity = Severity::Error,
-        .cost = costFor(context.project(), type, Cost::holding(prices::keepAliveWindowSeconds)),
+        .cost = costOfHolding(context.project(), type, prices::keepAliveWindowSeconds),
     });
 }
 

@@ -1,8 +1,9 @@
+#include "checks/facts/alarms.h"
 #include "checks/facts/stray_timeouts.h"
 #include "checks/fixes/fixes.h"
-#include "checks/report/costs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
+#include "rules/timers/holding_cost.h"
 
 namespace durable::rules {
 namespace {
@@ -26,9 +27,10 @@ void checkStrayTimeout(const DurableClass& type, Context& context) {
     const std::string_view label = stray.form == Form::AbortSignal ? "nothing can cancel this timer"
                                    : stray.form == Form::RaceLoser ? "losing the race does not cancel it"
                                                                    : "it is not cleared on every path";
+    const Delay delay{stray.timer->value.least(), stray.timer->value.greatest()};
     context.report({
         .at = stray.site->at,
-        .message = concat("this ", describeDuration(stray.delayMs),
+        .message = concat("this ", delay.describe(),
                           " timer stays pending after its work has ended, and keeps ", ticked(type.name()),
                           " awake and billed"),
         .label = std::string(label),
@@ -36,7 +38,7 @@ void checkStrayTimeout(const DurableClass& type, Context& context) {
                     ? "use an `AbortController` with `setTimeout`, and clear the timer in a `finally` block"
                     : "keep the timer's handle, and clear it in a `finally` block",
         .evidence = story,
-        .cost = costFor(context.project(), type, Cost::holding(stray.delayMs / 1000)),
+        .cost = costOfHolding(context.project(), type, *delay.longest / 1000),
         .fixes = fixesFor(stray),
     });
   }

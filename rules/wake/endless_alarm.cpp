@@ -26,7 +26,7 @@ void checkEndlessAlarm(const DurableClass& type, Context& context) {
     if (chain.cause == Cause::IdlenessOnlySlows)
       message =
           concat("an idle ", ticked(type.name()), " only slows down: it still wakes ", every, "for ever");
-    if (chain.cause == Cause::Spins)
+    if (chain.cause == Cause::Spins && chain.sleepsMs == 0)
       message =
           concat(ticked(type.name()),
                  " sets its alarm for the present instant with nothing changed, so it wakes without pause");
@@ -58,7 +58,7 @@ void checkEndlessAlarm(const DurableClass& type, Context& context) {
         .evidence = story.reaching(chain.reArm).at(chain.reArm.step(), "sets the next alarm"),
         .severity = isCostly(type, chain, context) ? Severity::Warning : Severity::Note,
         .cost = costFor(context.project(), type,
-                        chain.period == 0.0 ? Cost::resident() : Cost::waking(chain.period)),
+                        chain.period == chain.sleepsMs ? Cost::resident() : Cost::waking(chain.period)),
     });
   }
 }

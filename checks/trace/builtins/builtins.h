@@ -8,6 +8,8 @@ namespace durable::models {
 // globals.cpp
 Value callGlobal(Tracer& tracer, const Atom& callee, const CallSite& site);
 Value sleep(Tracer& tracer, const CallSite& site);
+/// The times in the value as `Date` objects, or else as numbers.
+Value asDates(Values& values, const Value& times, bool areDates = true);
 
 // promises.cpp
 Value newPromise(Tracer& tracer, const CallSite& site);
@@ -15,7 +17,7 @@ Value settle(Tracer& tracer, const Atom& resolver, const CallSite& site);
 Value combinePromises(Tracer& tracer, std::string_view combinator, const CallSite& site);
 /// `then`, `catch` and `finally`.
 Value chainPromise(Tracer& tracer, const CallSite& site);
-Value waitUntil(Tracer& tracer, const CallSite& site);
+Value waitUntil(Tracer& tracer, const CallSite& site, Traits traits = {Trait::OfPlatform});
 
 // data_methods.cpp
 /// A method of an array, a map, a date or a function. Nothing if the name is none of theirs.
@@ -26,7 +28,7 @@ Value iterate(Tracer& tracer, const CallSite& site);
 bool registersCallback(std::string_view method);
 
 // platform.cpp
-Value platformMember(Tracer& tracer, const Atom& object, std::string_view name);
+Value platformMember(Tracer& tracer, const Atom& object, std::string_view name, Location at);
 Value callPlatform(Tracer& tracer, const Atom& callee, const CallSite& site);
 /// The function with `this` bound, as by `bind`.
 Value withReceiver(Tracer& tracer, const Value& function, const Value& self);
@@ -50,7 +52,7 @@ void noteAppend(Tracer& tracer, const CallSite& site);
 // libraries.cpp
 Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site);
 Value callClient(Tracer& tracer, const Atom& client, const CallSite& site);
-std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std::string_view name);
+std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std::string_view name, Location at);
 Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site);
 
 } // namespace durable::models

@@ -1,3 +1,4 @@
+#include "checks/platform/packages.h"
 #include "checks/trace/builtins/builtins.h"
 #include "parsers/text.h"
 
@@ -52,11 +53,17 @@ std::optional<Value> callDateMethod(Tracer& tracer, const CallSite& site) {
   constexpr std::array units{Unit{"Milliseconds", 1}, Unit{"Seconds", 1e3}, Unit{"Minutes", 60e3},
                              Unit{"Hours", 3600e3}, Unit{"Date", 86400e3}};
   Values& values = tracer.values();
+  // Source: Day.js, whose objects stand for their time here.
+  if (site.name == "toDate")
+    return asDates(values, site.receiver);
+  if (const std::optional<double> unit = site.name == "add" ? lengthOfUnit(site.argument(1).string()) : std::nullopt)
+    return asDates(values, values.binary("+", site.receiver,
+                                         values.binary("*", site.argument(0), values.numeric(Kind::Number, *unit))));
   const auto* unit =
       std::ranges::find_if(units, [&](const Unit& it) { return site.name.ends_with(it.first); });
   if (site.name.starts_with("get") && unit != units.end())
     return values.join(values.numeric(Kind::Number, 0), Value::unknown(Source::Clock));
-  if (!site.name.starts_with("set"))
+  if (!site.name.starts_with("set") || site.name == "set")
     return std::nullopt;
   const Value amount = site.argument(0);
   const bool isShift = unit != units.end() && amount.origins.has(Source::Clock) && amount.least() > 0.0 &&
@@ -66,7 +73,7 @@ std::optional<Value> callDateMethod(Tracer& tracer, const CallSite& site) {
                           ? amount
                           : values.withOrigins(values.numeric(Kind::Time, offset), site.receiver.origins);
   if (Value* holder = site.node ? tracer.variableNamedBy((*site.node)[0][0]) : nullptr)
-    *holder = moved;
+    *holder = asDates(values, moved);
   return moved;
 }
 
@@ -144,7 +151,7 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
   if (isOneOf(name, {"then", "catch", "finally"}))
     return chainPromise(tracer, site);
   if (name == "waitUntil")
-    return waitUntil(tracer, site);
+    return waitUntil(tracer, site, {});
   if (name == "bind" && receiver.count == 0 && site.arguments.size() == 1)
     return receiver;
   if (receiver.has(Kind::Closure) || receiver.has(Kind::Global))
@@ -159,6 +166,12 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
   if (!site.arguments.empty() && isOneOf(name, {"forEach", "map", "flatMap", "filter", "find", "findLast",
                                                 "findIndex", "some", "every", "reduce", "sort", "toSorted"}))
     return iterate(tracer, site);
+  if (receiver.has(Kind::Time))
+    if (const std::optional<Value> result = callDateMethod(tracer, site))
+      return result;
+  // A queue from a package, such as p-queue, runs the function that is added to it.
+  if (name == "add" && takesCallback && !object)
+    return std::nullopt;
   if (isOneOf(name, {"push", "unshift", "add", "set"}) && site.arguments.size() > (name == "set" ? 1 : 0))
     return insert(tracer, site);
   if (takesCallback && !object)
@@ -179,13 +192,10 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
     return values.listOf(values.listOf(values.elementOf(receiver), &tracer.module()), &tracer.module());
   if (name == "concat")
     return values.join(receiver, Value::unknown(values.deepOrigins(site.arguments).with(Source::Extended)));
-  if (receiver.has(Kind::Time))
-    if (const std::optional<Value> result = callDateMethod(tracer, site))
-      return result;
   if (name == "deserializeAttachment")
     return readFromSocket(tracer, site);
   if (isOneOf(name, {"getTime", "valueOf", "trim"}))
-    return receiver;
+    return asDates(values, receiver, false);
   if (isOneOf(name, {"has", "includes", "startsWith", "endsWith", "delete", "clear", "indexOf"}))
     return Value::unknown(values.origins()
                               .join(values.deepOrigins(receiver), values.deepOrigins(site.arguments))
@@ -193,8 +203,14 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
   if (name == "accept" && site.arguments.empty() && receiver.origins.hasAny({Source::Stream, Source::Remote}))
     tracer.flow().add(receiver.origins.has(Source::Stream) ? Effect::AcceptSocket : Effect::OpenSocket,
                       site.at);
-  if (name == "send" || name == "close")
-    tracer.flow().add(Effect::Send, site.at).name = name;
+  if (name == "send" || name == "close") {
+    Step& step = tracer.flow().add(Effect::Send, site.at);
+    step.name = name;
+    step.value = values.derivedFrom(site.arguments);
+  }
+  if (isOneOf(name, {"json", "text", "arrayBuffer", "formData", "blob", "bytes"}) && site.arguments.empty() &&
+      receiver.count == 0 && receiver.origins.sources == Sources{Source::Input})
+    tracer.flow().add(Effect::ReadBody, site.at);
   if (name == "dup" && site.arguments.empty())
     return values.join(receiver, values.of(Kind::Duplicate, site.at.text()));
   if (name == "dispose")

@@ -133,7 +133,7 @@ Value construct(Tracer& tracer, std::string_view name, const CallSite& site) {
   if (name == "Promise")
     return newPromise(tracer, site);
   if (name == "Date")
-    return site.arguments.empty() ? now(tracer) : asNumber(values, site.argument(0));
+    return asDates(values, site.arguments.empty() ? now(tracer) : asNumber(values, site.argument(0)));
   values.handOut(site.arguments);
   if (name == "Proxy") {
     // Its trap may put any method in place of the platform's.
@@ -158,12 +158,23 @@ Value construct(Tracer& tracer, std::string_view name, const CallSite& site) {
   Value made = values.derivedFrom(site.arguments);
   if (name.ends_with("Stream") || name == "WebSocketPair")
     made.origins.sources.add(Source::Stream);
+  if (name == "WebSocketPair")
+    made.origins.sources.add(Source::Socket);
   if (name == "Request")
     made.origins.sources.add(Source::Request);
   return made;
 }
 
 } // namespace
+
+Value asDates(Values& values, const Value& times, bool areDates) {
+  if (!times.has(Kind::Time))
+    return times;
+  std::vector<Atom> atoms(times.atoms().begin(), times.atoms().end());
+  for (Atom& atom : atoms)
+    atom.flag = atom.kind == Kind::Time ? areDates : atom.flag;
+  return values.withAtoms(times, atoms);
+}
 
 Value sleep(Tracer& tracer, const CallSite& site) {
   Step& step = tracer.flow().add(Effect::Sleep, site.at);

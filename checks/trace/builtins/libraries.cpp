@@ -64,8 +64,11 @@ Value timeOf(Values& values, const Value& when) {
 /// `addMinutes(date, 5)`, `ms("5m")`.
 std::optional<Value> timeFromPackage(Values& values, const Atom& callee, const CallSite& site) {
   if (const std::optional<double> unit = dateShiftOf(callee.text, callee.member))
-    return values.binary("+", site.argument(0),
-                         values.binary("*", site.argument(1), values.numeric(Kind::Number, *unit)));
+    return asDates(values, values.binary("+", site.argument(0),
+                         values.binary("*", site.argument(1), values.numeric(Kind::Number, *unit))));
+  if (callee.text == "dayjs" && callee.member == "default")
+    return asDates(values, site.arguments.empty() ? values.of(Atom{.kind = Kind::Time, .number = 0}, {{Source::Clock}})
+                                                  : site.argument(0));
   const std::optional<double> length = durationFrom(callee.text, site.argument(0).string());
   return length ? std::optional(values.numeric(Kind::Number, *length)) : std::nullopt;
 }
@@ -77,6 +80,8 @@ Value schedule(Tracer& tracer, const ClassValue& type, Provided effect, const Ca
   Step& step = tracer.flow().add(Effect::Arm, site.at);
   step.traits.add(Trait::Scheduled);
   step.value = timeOf(values, when);
+  if (!when.open && std::ranges::all_of(when.atoms(), [](const Atom& it) { return it.kind == Kind::Time && !it.flag; }))
+    step.traits.add(Trait::EpochAsDelay);
   step.name = site.argument(first).string();
   step.arguments = site.arguments.subspan(std::min(first + 1, site.arguments.size()));
   for (const Atom& atom : site.argument(first).atoms())
@@ -96,6 +101,30 @@ Value schedule(Tracer& tracer, const ClassValue& type, Provided effect, const Ca
   return values.join(Value::unknown(), values.ofStep(Kind::Pending, nullptr));
 }
 
+/// The framework has it in memory, so it is read as a field is.
+Value recallStored(Tracer& tracer, std::string_view key, Location at) {
+  Step& read = tracer.flow().add(Effect::Recall, at);
+  read.place = &tracer.values().origins().stored(key);
+  read.value = storedValue(tracer, key);
+  return tracer.values().resultOf(read, read.value);
+}
+
+Value partOf(Tracer& tracer, const Framework& part, Version version) {
+  const ClassValue* type = tracer.arena().make<ClassValue>(ClassValue{.framework = &part, .version = version});
+  return tracer.values().of(Atom{.kind = Kind::Provided, .type = type});
+}
+
+/// `new Scheduler({ callbacks })`, `Lifecycle.install(this)`.
+Value makePart(Tracer& tracer, const Framework& part, const CallSite& site) {
+  if (const Value* callbacks = site.argument(0).option(part.callbacksOption))
+    tracer.noteCallbacks(*callbacks);
+  // What the object queues for its own `onJob` is not modelled.
+  if (const Atom* host = site.argument(0).find(Kind::Object);
+      host && host->object->type && host->object->type->find("onJob").member)
+    tracer.escape(site.argument(0), site.at);
+  return partOf(tracer, part, Version::latest());
+}
+
 } // namespace
 
 Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
@@ -106,6 +135,10 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
     return waitUntil(tracer, site);
   if (const std::optional<Value> wrapped = wrappedClass(tracer, site))
     return *wrapped;
+  if (const Framework* part = findFrameworkPart(specifier, name))
+    return makePart(tracer, *part, site);
+  if (servesSession(specifier, name))
+    tracer.noteSession(site.argument(1));
   if (const Atom* binding = site.argument(0).find(Kind::Binding); makesStub(specifier, name))
     return values.join(makeStub(tracer, binding ? binding->text : "", site),
                        values.ofStep(Kind::Pending, nullptr));
@@ -164,17 +197,17 @@ Value callClient(Tracer& tracer, const Atom& client, const CallSite& site) {
   return tracer.values().resultOf(step, chain);
 }
 
-std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std::string_view name) {
-  const std::optional<Provided> effect =
-      type.framework ? type.framework->provides(name, type.version) : std::nullopt;
-  if (!effect)
+std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std::string_view name, Location at) {
+  const ProvidedMember* member = type.framework ? type.framework->provides(name, type.version) : nullptr;
+  if (!member)
     return std::nullopt;
-  if (effect == Provided::StoredValue) {
-    // The framework has it in memory, so reading it is no step of the flow.
-    Step& read = *tracer.arena().make<Step>(Effect::Read);
-    read.place = &tracer.values().origins().stored(name);
-    return tracer.values().resultOf(read, storedValue(tracer, name));
-  }
+  const Provided effect = member->effect;
+  if (effect == Provided::StoredValue)
+    return recallStored(tracer, name, at);
+  if (effect == Provided::Part)
+    return partOf(tracer, *member->part, type.version);
+  if (effect == Provided::Name)
+    return Value::unknown(Sources{Source::Config, Source::Identity});
   if (effect == Provided::Storage)
     return tracer.values().of(Kind::Storage);
   return tracer.values().of(Atom{.kind = Kind::Provided, .member = name, .type = &type},
@@ -184,7 +217,7 @@ std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std
 Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
   const ClassValue& type = *callee.type;
   Flow& flow = tracer.flow();
-  const std::optional<Provided> effect = type.framework->provides(callee.member, type.version);
+  const ProvidedMember* member = type.framework->provides(callee.member, type.version);
   tracer.values().handOut(site.arguments);
   const Value done = tracer.values().join(Value::unknown(), tracer.values().ofStep(Kind::Pending, nullptr));
   const auto callback = [&] {
@@ -192,14 +225,17 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
         std::ranges::find_if(site.arguments, [](const Value& value) { return value.has(Kind::Closure); });
     return found == site.arguments.end() ? Values::nothing() : *found;
   };
-  switch (effect.value_or(Provided::Namespace)) {
+  switch (member ? member->effect : Provided::Part) {
+  case Provided::GetState: return recallStored(tracer, "state", site.at);
+  case Provided::Host: return tracer.values().join(tracer.values().of(Kind::Binding, "parent"), done);
+  case Provided::Stub: return tracer.values().join(makeStub(tracer, "", site), tracer.values().ofStep(Kind::Pending, nullptr));
   case Provided::Sockets: return Value::unknown(Source::Sockets);
   case Provided::SetState: addWrite(tracer, "state", site.argument(0), site.at); return Values::nothing();
   case Provided::DurableWrite: addWrite(tracer, callee.member, site.argument(0), site.at); return done;
   case Provided::SqlTag: return runSql(tracer, site);
   case Provided::Schedule:
   case Provided::ScheduleEvery:
-  case Provided::Queue: return schedule(tracer, type, *effect, site);
+  case Provided::Queue: return schedule(tracer, type, member->effect, site);
   case Provided::CancelSchedule: flow.add(Effect::Disarm, site.at).traits.add(Trait::Scheduled); return done;
   case Provided::ReadSchedules: return tracer.values().withOrigins(done, {{Source::PendingAlarm}});
   case Provided::RunsCallback: return tracer.callBack(callback(), {Value::unknown()}, site.at, true);
@@ -209,8 +245,8 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
     flow.add(Effect::Wipe, site.at).place = &tracer.values().origins().stored("");
     return done;
   case Provided::Fiber:
-    // The hook that the framework has by default drops the fiber.
-    if (!type.opaque && !type.find(type.framework->fiberHook).member)
+    // The hook that the framework has by default drops the fiber, and so does one that only logs.
+    if (const std::string_view hook = type.framework->fiberHook; !type.opaque && !(type.find(hook).member && tracer.acts(hook)))
       return tracer.callBack(callback(),
                              {tracer.values().of(Atom{.kind = Kind::Provided, .member = {}, .type = &type})},
                              site.at, true);

@@ -37,7 +37,7 @@ Value callContext(Tracer& tracer, std::string_view method, const CallSite& site)
     tracer.flow().add(Effect::ClearTimer, site.at).name = "ctx.abort";
   if (method == "getTags")
     return readFromSocket(tracer, site);
-  return method == "getWebSockets" ? Value::unknown(Source::Sockets) : Value::unknown();
+  return method == "getWebSockets" ? Value::unknown(Sources{Source::Sockets, Source::Socket}) : Value::unknown();
 }
 
 Value callBinding(Tracer& tracer, const Atom& binding, const CallSite& site) {
@@ -86,7 +86,7 @@ Value callContainer(Tracer& tracer, std::string_view method, const CallSite& sit
 
 } // namespace
 
-Value platformMember(Tracer& tracer, const Atom& object, std::string_view name) {
+Value platformMember(Tracer& tracer, const Atom& object, std::string_view name, Location at) {
   Values& values = tracer.values();
   if (object.kind == Kind::Env) {
     Value binding = values.of(Atom{Kind::Binding, false, name}, {{Source::Config}});
@@ -105,14 +105,14 @@ Value platformMember(Tracer& tracer, const Atom& object, std::string_view name) 
     if (name == "facets")
       return values.of(Kind::Binding, name);
     if (name == "id" || name == "props")
-      return Value::unknown(Source::Config);
+      return Value::unknown(Sources{Source::Config, Source::Identity});
   }
   if (object.kind == Kind::Storage && isOneOf(name, {"sql", "kv", "raw"}))
     return name == "sql" ? values.of(Kind::Sql) : values.of(Atom{Kind::Storage, name == "kv"});
   if (object.kind == Kind::Container && name == "running")
     return Value::unknown(Source::Remote);
-  if (object.kind == Kind::Provided && (object.member == "alarms" || object.member.empty()))
-    return frameworkMember(tracer, *object.type, name).value_or(Value::unknown(Source::Unresolved));
+  if (object.kind == Kind::Provided && object.member.empty())
+    return frameworkMember(tracer, *object.type, name, at).value_or(Value::unknown(Source::Unresolved));
   Atom method = object;
   const bool rebinds = name == "bind" && !object.member.empty() && object.kind != Kind::Binding;
   method.member = rebinds ? object.member : name;

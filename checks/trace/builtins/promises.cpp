@@ -138,6 +138,8 @@ Value chainPromise(Tracer& tracer, const CallSite& site) {
     if (Step* callback = tracer.flow().activation().steps.back(); callback->at == site.at) {
       callback->traits.add(Trait::Continuation);
       callback->value = earlier;
+      if (site.receiver.origins.has(Source::Field))
+        callback->traits.add(Trait::MayTakeTurns);
     }
   } else if (site.name == "finally") {
     const Value cleanUp = values.filter(tracer.callBack(site.argument(0), {}, site.at, true), isPromise);
@@ -156,9 +158,11 @@ Value chainPromise(Tracer& tracer, const CallSite& site) {
   return values.join(withRejectionsHandled(values, chain), recovered);
 }
 
-Value waitUntil(Tracer& tracer, const CallSite& site) {
+Value waitUntil(Tracer& tracer, const CallSite& site, Traits traits) {
   tracer.consume(site.argument(0), Timing::WaitUntil, site.at);
-  tracer.flow().add(Effect::WaitUntil, site.at).value = site.argument(0);
+  Step& step = tracer.flow().add(Effect::WaitUntil, site.at);
+  step.value = site.argument(0);
+  step.traits = traits;
   return Values::nothing();
 }
 

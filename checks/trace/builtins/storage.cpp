@@ -93,7 +93,7 @@ Value rowOf(Tracer& tracer, const sql::Statement& statement, std::span<const Val
       value = values.numeric(Kind::Number, number);
     else if (expression.ends_with(column + "+1"))
       value.origins =
-          origins.of(origins.memberOf(origins.stored(statement.table), column)).with(Source::Incremented);
+          origins.of(origins.memberOf(origins.stored(statement.table), column)).with(Source::Incremented).with(Source::InPlace);
     values.setSlot(row, tracer.arena().keep(column), value, true);
   }
   return values.of(row);
@@ -168,6 +168,8 @@ Value callStorage(Tracer& tracer, const Atom& callee, const CallSite& site) {
     result =
         read(tracer, {tracer.arena().keep(concat(prefix ? prefix->string() : "", std::string(1, wildcard)))},
              site.at);
+    if (site.argument(0).option("limit"))
+      flow.activation().steps.back()->traits.add(Trait::Limited);
   } else if (method == "put") {
     put(tracer, site);
   } else if (method == "delete") {
@@ -183,6 +185,8 @@ Value callStorage(Tracer& tracer, const Atom& callee, const CallSite& site) {
   } else if (method == "getAlarm") {
     result = tracer.values().computed(Value::unknown(Source::PendingAlarm), {Term::Kind::PendingAlarm});
   } else if (method == "transaction" || method == "transactionSync") {
+    if (method == "transactionSync")
+      addAccess(tracer, Effect::Read, "sqlite_schema", site.at).traits.add(Trait::UsesSql);
     return tracer.callBack(site.argument(0), {tracer.values().of(Kind::Storage)}, site.at);
   } else {
     result = Value::unknown();
@@ -212,6 +216,8 @@ Value runSql(Tracer& tracer, const CallSite& site) {
                            statement.verb == sql::Verb::Schema ? "sqlite_schema" : statement.table, site.at);
     step.traits = {Trait::UsesSql};
     step.filter = columnsOf(tracer, *step.place, statement.conditionNames);
+    if (statement.hasLimit)
+      step.traits.add(Trait::Limited);
     if (statement.failsIfRepeated)
       step.traits.add(Trait::OnlyOnce);
     if (statement.verb == sql::Verb::Unknown)
@@ -275,9 +281,11 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
           values.setSlot(*row->object, slot.name,
                          Value::unknown(values.origins()
                                             .of(values.origins().memberOf(*statement->place, slot.name))
-                                            .with(Source::Incremented)),
+                                            .with(Source::Incremented).with(Source::InPlace)),
                          true);
     statement->value = values.withOrigins(site.argument(0), values.deepOrigins(site.argument(0)));
+  } else if (statement && method == "limit") {
+    statement->traits.add(Trait::Limited);
   } else if (statement && method.starts_with("onConflict")) {
     statement->traits = statement->traits - Traits{Trait::Appends};
   }

@@ -48,6 +48,10 @@ bool hasConstant(std::span<const Value> arguments) {
   });
 }
 
+bool setsUnknownAlarm(const Step* step) {
+  return step->is(Effect::Arm) && step->value.open && (step->value.origins.sources - Sources{Source::Clock}).empty();
+}
+
 /// Leaves only the step that every activation starts with.
 void releaseSteps(Activation& code, FlowMemory& memory) {
   memory.spareSteps.insert(memory.spareSteps.end(), code.steps.begin() + 1, code.steps.end());
@@ -221,6 +225,10 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
   step.owner->leavesClosures |= callee->leavesClosures || callee->inProgress;
   if (widened)
     step.traits.add(Trait::SharesTrace);
+  if (widened && callee->effects.has(Effect::Arm) && std::ranges::any_of(callee->steps, setsUnknownAlarm) &&
+      std::ranges::any_of(site.arguments, [](const Value& it) { return it.least(Kind::Time) || it.least(); }))
+    addGap(callee->location(), "this sets the alarm for so many callers that the times of some were not followed",
+           "nothing to do if those times are right; the rest of the class was analysed");
   if (widened && std::ranges::any_of(site.arguments, holdsClosure))
     step.traits.add(Trait::SharesCallbacks);
   if (std::ranges::find(stack_, callee, &Running::activation) != stack_.end())
@@ -363,6 +371,7 @@ Activation& Tracer::run(const Closure& closure, std::span<const Value> arguments
 
 Value Tracer::callUnresolved(const CallSite& site) {
   Value result = values_.withOrigins(values_.derivedFrom(site.arguments), values_.deepOrigins(site.receiver));
+  result.origins = result.origins.without({Source::Socket});
   if (site.receiver.origins.sources.empty())
     result.origins.sources.add(Source::Unresolved);
   unresolvedNames_.insert(site.name);
@@ -396,7 +405,7 @@ Value Tracer::callUnresolved(const CallSite& site) {
       const Value outcome = callBack(callback, {unknown, unknown, unknown}, site.at, true);
       if (Step* step = flow().activation().steps.back(); step->at == site.at && step->callee) {
         step->timing = Timing::Handler;
-        step->traits.add(Trait::Assumed);
+        step->traits |= {Trait::Assumed, Trait::MayTakeTurns};
       }
       result = values_.join(result, outcome);
       result.open = !outcome.isNothing();

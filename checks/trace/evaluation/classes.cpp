@@ -5,6 +5,27 @@ namespace durable {
 
 using Kind = Atom::Kind;
 
+namespace {
+
+/// The framework that a class takes on as it starts, as by `Lifecycle.install(this)`. Null if there is none.
+const Framework* frameworkInstalledBy(const ir::Class& definition, const ir::Module& module, Resolver& resolver) {
+  const Framework* installed = nullptr;
+  const auto search = [&](const ir::Function* code) {
+    ir::walk(code ? code->body : nullptr, [&](const ir::Node& node) {
+      const ir::Variable* name = node.kind == ir::Kind::Name ? node.variable : nullptr;
+      const Framework* framework = name ? findInstalledFramework(name->importedFrom, name->importedName) : nullptr;
+      if (framework && !resolver.resolve(module, name->importedFrom))
+        installed = framework;
+    });
+  };
+  search(definition.constructor);
+  for (const ir::Member& member : definition.members)
+    search(member.isField ? member.function : nullptr);
+  return installed;
+}
+
+} // namespace
+
 const ClassValue* Tracer::classOf(const Value& value, const ir::Module& user) {
   for (const Atom& atom : value.atoms()) {
     if (atom.kind == Kind::Class)
@@ -38,6 +59,9 @@ Value Tracer::defineClass(const ir::Class& definition) {
     type.base = known;
     type.opaque |= !known && !base.has(Kind::Global);
   }
+  if (type.framework && !type.framework->isLibrary())
+    if (const Framework* installed = frameworkInstalledBy(definition, module(), resolver_))
+      type.framework = installed;
   type.definition = &definition;
   type.index = &memberIndexes_.try_emplace(&definition, definition).first->second;
   type.scope = scope_.frame;
@@ -50,6 +74,10 @@ Value Tracer::instantiate(const ClassValue& type, const CallSite& site) {
     return callUnresolved(site);
   Object& object = newObject(Object::Shape::Instance);
   object.type = &type;
+  if (type.otherPlatformBase == "RpcTarget" && !isAtModuleLevel()) {
+    targets_.emplace_back(&object, &flow().activation());
+    flow().activation().leavesClosures = true;
+  }
   const Value self = values_.of(object);
   construct(&type, self, site);
   return self;
@@ -108,7 +136,7 @@ Value Tracer::superMember(std::string_view name, Location at) {
       found.member)
     return method(found, scope_.frame->self, at);
   flow().add(Effect::Inherit, at).name = name;
-  const std::optional<Value> provided = base ? models::frameworkMember(*this, *base, name) : std::nullopt;
+  const std::optional<Value> provided = base ? models::frameworkMember(*this, *base, name, at) : std::nullopt;
   return provided.value_or(Value::unknown(Source::Unresolved));
 }
 

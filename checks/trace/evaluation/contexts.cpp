@@ -2,41 +2,47 @@
 
 #include "checks/trace/term.h"
 
-#include <llvm/ADT/Hashing.h>
-#include <llvm/ADT/StringRef.h>
-
 namespace durable::contexts {
 namespace {
 
 using Kind = Atom::Kind;
 
+/// Every call is hashed, and `llvm::hash_combine` took half the time of a large class.
+template <typename... Parts>
+size_t mix(const Parts&... parts) {
+  constexpr size_t goldenRatio = 0x9e3779b97f4a7c15;
+  size_t hash = goldenRatio;
+  ((hash = (hash ^ std::hash<Parts>()(parts)) * goldenRatio, hash ^= hash >> 32), ...);
+  return hash;
+}
+
 size_t exactHash(const Closure& closure) {
-  return llvm::hash_combine(closure.function, closure.scope,
+  return mix(closure.function, closure.scope,
                             closure.self.count > 0 ? closure.self.first->bits : 0);
 }
 
 size_t exactHash(const Atom& atom) {
   if (atom.kind == Kind::Closure)
     return exactHash(*atom.closure);
-  return llvm::hash_combine(atom.kind, atom.flag, atom.bits, llvm::StringRef(atom.text),
-                            llvm::StringRef(atom.member));
+  return mix(atom.kind, atom.flag, atom.bits, atom.text,
+                            atom.member);
 }
 
 size_t exactHash(const Value& value) {
   size_t hash =
-      llvm::hash_combine(value.open, value.unstable, value.origins.sources.bits(), value.origins.list);
+      mix(value.open, value.unstable, value.origins.sources.bits(), value.origins.list);
   // These decide branches in ways that their atoms do not show.
   if (value.term && (value.term->isTest || value.origins.has(Source::Remote)))
-    hash = llvm::hash_combine(hash, value.term->hash);
+    hash = mix(hash, value.term->hash);
   for (const Atom& atom : value.atoms())
-    hash = llvm::hash_combine(hash, exactHash(atom));
+    hash = mix(hash, exactHash(atom));
   return hash;
 }
 
 size_t shapeHash(const Value& value, int depth);
 
 size_t shapeHash(const Closure& closure, int depth) {
-  size_t hash = llvm::hash_value(closure.function);
+  size_t hash = mix(closure.function);
   if (depth > 0 && closure.scope->function)
     for (const Value& captured : closure.scope->slots)
       hash += shapeHash(captured, 0);
@@ -54,12 +60,12 @@ size_t shapeHash(const Atom& atom, int depth) {
   const Object& object = *atom.object;
   if (object.type && object.longLived)
     return exactHash(atom);
-  size_t hash = object.type ? static_cast<size_t>(llvm::hash_value(object.type->definition)) : 0;
+  size_t hash = object.type ? mix(object.type->definition) : 0;
   if (depth == 0)
     return hash;
   for (const Slot& slot : object.slots)
     if (const size_t inner = shapeHash(slot.value, depth - 1))
-      hash += llvm::hash_combine(llvm::StringRef(slot.name), inner);
+      hash += mix(slot.name, inner);
   return hash + shapeHash(object.elements, depth - 1);
 }
 
@@ -81,17 +87,17 @@ size_t exactKey(const Closure& closure, std::span<const Value> arguments) {
     for (const Value& captured : closure.scope->slots)
       if (const Atom* atom = captured.count == 1 ? captured.find(Kind::Object) : nullptr;
           atom && atom->object->shape == Object::Shape::Collection)
-        hash = llvm::hash_combine(hash, atom->object->contents.list, atom->object->contents.sources.bits());
+        hash = mix(hash, atom->object->contents.list, atom->object->contents.sources.bits());
   for (const Value& argument : arguments)
-    hash = llvm::hash_combine(hash, exactHash(argument));
+    hash = mix(hash, exactHash(argument));
   return hash;
 }
 
 size_t shapeKey(const Closure& closure, std::span<const Value> arguments) {
-  size_t hash = llvm::hash_combine(shapeHash(closure, 1), shapeHash(closure.self, shapeDepth));
+  size_t hash = mix(shapeHash(closure, 1), shapeHash(closure.self, shapeDepth));
   for (size_t i = 0; i < arguments.size(); ++i)
     if (const size_t shape = shapeHash(arguments[i], shapeDepth))
-      hash = llvm::hash_combine(hash, i, shape);
+      hash = mix(hash, i, shape);
   return hash;
 }
 

@@ -18,6 +18,10 @@ bool isInstance(const Atom& atom) {
   return atom.kind == Kind::Object && atom.object->shape == Object::Shape::Instance;
 }
 
+bool isSocket(const Value& value) {
+  return value.count == 0 && value.origins.has(Source::Socket);
+}
+
 /// It is, or holds, something that is made in order to be filled.
 bool isContainer(const Value& value) {
   bool found = false;
@@ -66,10 +70,15 @@ Value Tracer::member(const Value& object, std::string_view name, Location at) {
   // A framework's request context, or options whose maker is out of view, still carry the bindings.
   if (name == "env" && result.count == 0 && !object.has(Kind::Global))
     return values_.of(Kind::Env);
+  // Source: Hono's `Context`.
+  if (name == "executionCtx" && result.count == 0 && self_ && self_->type->isWorker)
+    return values_.of(Kind::Context);
   result.open |= result.count == 0;
   if (std::ranges::any_of(object.atoms(), isInstance))
     return result;
-  result = values_.withOrigins(result, values_.origins().narrow(object.origins, name));
+  if (isSocket(object) && module().assignedProperties.contains(name))
+    flow().add(Effect::Recall, at).place = &socketProperty(name);
+  result = values_.withOrigins(result, values_.origins().narrow(object.origins.without({Source::Socket}), name));
   const bool isComputed =
       object.term || object.origins.has(Source::RetryCount) || isOneOf(name, {"length", "size", "abort"});
   return isComputed ? values_.computed(result, {Term::Kind::Member, name, object}) : result;
@@ -95,7 +104,7 @@ Value Tracer::memberOfAtom(const Atom& atom, std::string_view name, Location at)
                ? values_.of(Kind::Global, atom.text, name)
                : Value::unknown();
   case Kind::Package: return values_.of(Kind::Package, atom.text, name);
-  default: return atom.isPlatform() ? models::platformMember(*this, atom, name) : Value::unknown();
+  default: return atom.isPlatform() ? models::platformMember(*this, atom, name, at) : Value::unknown();
   }
 }
 
@@ -140,6 +149,8 @@ Value Tracer::memberOfClass(const ClassValue& type, std::string_view name, Locat
   if (type.definition &&
       (type.scope->module->assignedProperties.contains(name) || !fieldRecord(type, name).settled))
     value.open = value.unstable = true;
+  if (type.definition && (value.unstable || isContainer(value)))
+    value = values_.withOrigins(value, values_.origins().of(values_.origins().shared(&type, name)));
   return value;
 }
 
@@ -169,12 +180,17 @@ const Place& Tracer::placeOf(const Object& object, std::string_view field) {
   return values_.origins().place(Source::Field, object.type->definition, field);
 }
 
+/// A property that the code puts on a socket. It is lost in hibernation as a field is.
+const Place& Tracer::socketProperty(std::string_view name) {
+  return values_.origins().place(Source::Field, this, name);
+}
+
 Value Tracer::memberOfInstance(Object& object, std::string_view name, Location at) {
   const ClassValue& type = *object.type;
   if (!object.slot(name)) {
     if (const ClassValue::Found found = type.find(name); found.member && !found.member->isField)
       return method(found, values_.of(object), at);
-    if (const auto provided = models::frameworkMember(*this, type, name))
+    if (const auto provided = models::frameworkMember(*this, type, name, at))
       return *provided;
     if (name == "constructor")
       return values_.of(type);
@@ -291,6 +307,14 @@ void Tracer::assignField(Object& object, std::string_view name, const Value& val
 
 /// An empty name is one that is not known.
 void Tracer::assignMember(const Value& object, std::string_view name, const Value& value, Location at) {
+  const auto record = [&](const Place& place) {
+    Step& step = flow().add(Effect::Assign, at);
+    step.place = &place;
+    step.name = name;
+    step.value = values_.withOrigins(value, values_.deepOrigins(value));
+  };
+  if (isSocket(object) && !name.empty())
+    record(socketProperty(name));
   bool isField = false;
   for (const Atom& atom : object.atoms()) {
     Value changed = value;
@@ -301,6 +325,7 @@ void Tracer::assignMember(const Value& object, std::string_view name, const Valu
     } else if (atom.kind == Kind::Class) {
       memberOfClass(*atom.type, name, at);
       values_.setSlot(*statics_[atom.type], name, changed, false);
+      record(values_.origins().shared(atom.type, name));
     } else if (atom.kind == Kind::Object && name.empty()) {
       values_.addElement(*atom.object, changed);
     } else if (atom.kind == Kind::Object) {

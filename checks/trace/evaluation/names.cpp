@@ -80,8 +80,14 @@ Value Tracer::read(const ir::Variable& variable, Frame& frame) {
     });
   }
   Value value = slot.isUnset() ? Value::unknown() : slot;
-  if (!variable.reassigned)
-    return value;
+  OriginTable& origins = values_.origins();
+  if (!variable.reassigned) {
+    const Atom* held = variable.owner || !definition ? nullptr : value.constant();
+    // An empty collection of the module is there for events to fill. Its origins go with its imports.
+    if (held && held->kind == Kind::Object && held->object->isEmpty() && !value.origins.list)
+      slot = values_.withOrigins(value, origins.of(origins.shared(frame.module, variable.name)));
+    return held ? slot : value;
+  }
   value.unstable = true;
   if (variable.owner) {
     // A later round of a loop, or a later call, may find what has not been traced yet.
@@ -94,8 +100,7 @@ Value Tracer::read(const ir::Variable& variable, Frame& frame) {
   }
   value.open = true;
   value.term = nullptr;
-  OriginTable& origins = values_.origins();
-  return values_.withOrigins(value, origins.of(origins.place(Source::Field, frame.module, variable.name)));
+  return values_.withOrigins(value, origins.of(origins.shared(frame.module, variable.name)));
 }
 
 void Tracer::write(const ir::Node& name, const Value& value, bool declares) {
@@ -112,7 +117,7 @@ void Tracer::write(const ir::Node& name, const Value& value, bool declares) {
   if (!name.variable->owner) {
     read(*name.variable, *frame);
     Step& step = flow().add(Effect::Assign, here(name));
-    step.place = &values_.origins().place(Source::Field, frame->module, name.text);
+    step.place = &values_.origins().shared(frame->module, name.text);
     step.name = name.text;
     step.value = value;
   }

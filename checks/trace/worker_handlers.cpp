@@ -1,0 +1,78 @@
+#include "checks/trace/tracer.h"
+#include "parsers/text.h"
+
+// Where a request enters a plain Worker.
+namespace durable {
+namespace {
+
+/// The path of `app.post("/jobs", handler)`, in the style that Hono and itty-router share. Empty if the node
+/// registers no route.
+std::string_view pathRegisteredBy(const ir::Node& node) {
+  if (node.kind != ir::Kind::Call || node[0].kind != ir::Kind::Member || node.operands.size() < 3 ||
+      !isOneOf(node[0].text, {"get", "post", "put", "patch", "delete", "all", "use", "openapi"}))
+    return {};
+  if (node[0].text == "openapi")
+    return "*";
+  const bool isPath = node[1].kind == ir::Kind::String && (node[1].text.starts_with('/') || node[1].text == "*");
+  return isPath ? node[1].text : "";
+}
+
+template <typename Definition>
+bool isInsideAny(const std::vector<const Definition*>& definitions, const ir::Node& node) {
+  return std::ranges::any_of(definitions, [&](const Definition* it) { return it->span.contains(node.span); });
+}
+
+/// `{ fetch() {} }`, which may be exported through a wrapper such as Sentry's.
+bool isHandlerObject(const ir::Module& script, const ir::Node& node) {
+  return node.kind == ir::Kind::Object && std::ranges::count(node.operands, "fetch", &ir::Node::text) > 0 &&
+         !isInsideAny(script.functions, node);
+}
+
+} // namespace
+
+const ClassValue& Tracer::workerIn(const ir::Module& script) {
+  const ir::Class& definition = *arena_.make<ir::Class>();
+  return *arena_.make<ClassValue>(
+      ClassValue{.definition = &definition,
+                 .scope = &frameOf(script),
+                 .index = &memberIndexes_.try_emplace(&definition, definition).first->second,
+                 .isWorker = true});
+}
+
+std::vector<Tracer::Route> Tracer::enterWorker() {
+  Frame& frame = *self_->type->scope;
+  const ir::Module& script = *frame.module;
+  const Value env = values_.of(Atom::Kind::Env);
+  const Value context = values_.of(Atom::Kind::Context);
+  std::vector<Route> routes;
+  const auto add = [&](std::string_view path, const Value& handler) {
+    Activation* code = enterClosure(handler, std::array{Value::unknown(Source::Input), env, context});
+    if (code && std::ranges::count(routes, code, &Route::code) == 0)
+      routes.push_back({path, code});
+  };
+  const auto addFetchOf = [&](Value handlers) {
+    if (const Atom* type = handlers.find(Atom::Kind::Class)) {
+      if (type->type->otherPlatformBase != "WorkerEntrypoint")
+        return;
+      handlers = instantiate(*type->type, {script.at({}), "constructor", {}, arena_.copy(std::array{context, env})});
+      values_.setSlot(*handlers.first->object, "ctx", context, true);
+      values_.setSlot(*handlers.first->object, "env", env, true);
+    }
+    add("", member(handlers, "fetch", script.at({})));
+  };
+  inScratchFlow(frame, [&] {
+    if (script.exports.contains("default"))
+      addFetchOf(exported(script, "default"));
+    ir::walk(script.body, [&](const ir::Node& node) {
+      if (isHandlerObject(script, node))
+        addFetchOf(evaluate(node));
+      else if (const std::string_view path = pathRegisteredBy(node);
+               !path.empty() && !isInsideAny(script.classes, node))
+        add(path, evaluate(*node.operands.back()));
+    });
+    return Value();
+  });
+  return routes;
+}
+
+} // namespace durable
