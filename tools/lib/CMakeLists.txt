@@ -6,6 +6,13 @@ durable_layer(output durable_rules)
 target_link_libraries(durable_output PRIVATE nlohmann_json::nlohmann_json)
 durable_optimize_lightly(durable_output)
 
+durable_layer(http durable_output)
+durable_skip_optimizing(durable_http)
+# Only libcurl's headers are used here. The first request loads the library, so no other command pays for it.
+find_package(CURL REQUIRED)
+target_include_directories(durable_http SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+target_link_libraries(durable_http PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+
 durable_layer(fix durable_rules)
 durable_skip_optimizing(durable_fix)
 # Static, like LLVM itself. Each library needs the one before it.

@@ -51,7 +51,7 @@ private:
     try {
       step();
       return true;
-    } catch (const ForgeError& error) {
+    } catch (const ApiError& error) {
       isRefused_ = error.isRefusal();
       log_.say(concat(loss,
                       isRefused_ ? concat(", since ", subject_.target.tokenVariable(),
@@ -78,7 +78,7 @@ private:
     try {
       if (mayResolve_)
         forge_.resolve(comment);
-    } catch (const ForgeError& error) {
+    } catch (const ApiError& error) {
       if (!error.isRefusal())
         throw;
       mayResolve_ = false;

@@ -39,7 +39,7 @@ Remote ask(Forge& forge, const Target& target, const git::Repository& repository
     else
       log.say(concat("nothing is posted, since the ", target.noun(), " is at ", abbreviated(remote.pull.head),
                      " and this run is for ", ticked(target.head)));
-  } catch (const ForgeError& error) {
+  } catch (const ApiError& error) {
     log.say(concat(remote.isCurrent ? "the changed files of the " : "nothing is posted, since the ",
                    target.noun(), " could not be read",
                    target.token.empty() ? concat(" without ", target.tokenVariable()) : "", ": ",

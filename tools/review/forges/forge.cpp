@@ -12,7 +12,7 @@ void Forge::postAlone(Draft& draft, const Log& log, const std::function<void()>&
   try {
     send();
     draft.isPosted = true;
-  } catch (const ForgeError& error) {
+  } catch (const ApiError& error) {
     if (!error.isRejection())
       throw;
     log.say(concat("the comment on ", draft.path, ":", std::to_string(draft.line.number),

@@ -1,14 +1,17 @@
 #pragma once
 
+#include "tools/lib/http/error.h"
+#include "tools/lib/http/log.h"
 #include "tools/review/changes/diff.h"
-#include "tools/review/forges/error.h"
 #include "tools/review/forges/target.h"
-#include "tools/review/log.h"
 
 #include <functional>
 #include <memory>
 
 namespace durable::review {
+
+using http::ApiError;
+using http::Log;
 
 /// A pull request, or GitLab's merge request.
 struct PullRequest {
@@ -44,7 +47,7 @@ struct Draft {
   bool isPosted = false;
 };
 
-/// One pull request on one forge. Whatever fails throws `ForgeError`.
+/// One pull request on one forge. Whatever fails throws `ApiError`.
 class Forge {
 public:
   virtual ~Forge() = default;

@@ -1,12 +1,14 @@
 #include "parsers/text.h"
+#include "tools/lib/http/api.h"
 #include "tools/lib/output/uri.h"
-#include "tools/review/forges/api.h"
 #include "tools/review/forges/forge.h"
 
 #include <nlohmann/json.hpp>
 
 namespace durable::review {
 namespace {
+
+using http::Api, http::Json, http::isTrueAt, http::memberAt, http::numberAt, http::textAt;
 
 constexpr const char* threadsQuery =
     R"(query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -46,7 +48,7 @@ public:
     const Json pull = api_.get(pull_);
     head_ = textAt(pull, "/head/sha");
     if (head_.empty())
-      throw ForgeError(concat(pull_, " did not answer with a pull request"));
+      throw ApiError(concat(pull_, " did not answer with a pull request"));
     const std::string page = textAt(pull, "/base/repo/html_url");
     return {textAt(pull, "/base/sha"), head_, page.empty() ? "" : page + "/blob"};
   }
@@ -94,7 +96,7 @@ public:
       api_.create(pull_ + "/reviews", review, [&] { return hasComment(drafts[0].body); });
       for (Draft& draft : drafts)
         draft.isPosted = true;
-    } catch (const ForgeError& error) {
+    } catch (const ApiError& error) {
       if (!error.isRejection())
         throw;
       // One bad comment fails the whole review, and the answer does not say which.
@@ -128,15 +130,15 @@ private:
   Json query(const char* text, const Json& variables) {
     Json answer = api_.send("POST", target_.graphqlUrl, {{"query", text}, {"variables", variables}});
     if (answer.contains("errors"))
-      throw ForgeError(concat(target_.graphqlUrl, " answered: ", textAt(answer, "/errors/0/message")),
-                       textAt(answer, "/errors/0/type") == "FORBIDDEN" ? 403 : 0);
+      throw ApiError(concat(target_.graphqlUrl, " answered: ", textAt(answer, "/errors/0/message")),
+                     textAt(answer, "/errors/0/type") == "FORBIDDEN" ? 403 : 0);
     return answer;
   }
 
   std::string login() {
     try {
       return textAt(api_.get(target_.apiUrl + "/user"), "/login");
-    } catch (const ForgeError& error) {
+    } catch (const ApiError& error) {
       if (!error.isRefusal())
         throw;
     }

@@ -1,12 +1,14 @@
 #include "parsers/text.h"
+#include "tools/lib/http/api.h"
 #include "tools/lib/output/uri.h"
-#include "tools/review/forges/api.h"
 #include "tools/review/forges/forge.h"
 
 #include <nlohmann/json.hpp>
 
 namespace durable::review {
 namespace {
+
+using http::Api, http::Json, http::isTrueAt, http::memberAt, http::numberAt, http::textAt;
 
 class GitLab final : public Forge {
 public:
@@ -24,7 +26,7 @@ public:
                 {"head_sha", textAt(request, "/diff_refs/head_sha")}};
     const std::string head = hasDiff() ? textAt(version_, "/head_sha") : textAt(request, "/sha");
     if (head.empty())
-      throw ForgeError(concat(request_, " did not answer with a merge request"));
+      throw ApiError(concat(request_, " did not answer with a merge request"));
     overflows_ = textAt(request, "/changes_count").ends_with('+');
     const std::string page = textAt(request, "/web_url");
     return {textAt(version_, "/base_sha"), head,
@@ -96,7 +98,7 @@ private:
   bool hasDiff() const { return !textAt(version_, "/head_sha").empty(); }
   void requireDiff() const {
     if (!hasDiff())
-      throw ForgeError("GitLab has not worked out the diff of this merge request yet");
+      throw ApiError("GitLab has not worked out the diff of this merge request yet");
   }
 
   const Target& target_;

@@ -1,7 +1,7 @@
-#include "tools/review/forges/http.h"
+#include "tools/lib/http/exchange.h"
 
 #include "parsers/text.h"
-#include "tools/review/forges/error.h"
+#include "tools/lib/http/error.h"
 
 #include <array>
 #include <curl/curl.h>
@@ -9,7 +9,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <memory>
 
-namespace durable::review {
+namespace durable::http {
 namespace {
 
 #ifdef __APPLE__
@@ -23,7 +23,7 @@ Function* load(const char* name) {
   static void* const library = dlopen(libraryName, RTLD_NOW | RTLD_LOCAL);
   void* const function = library ? dlsym(library, name) : nullptr;
   if (!function)
-    throw ForgeError(concat(libraryName, " could not be loaded; install libcurl (Debian: libcurl4)"));
+    throw ApiError(concat(libraryName, " could not be loaded; install libcurl (Debian: libcurl4)"));
   return reinterpret_cast<Function*>(function);
 }
 
@@ -39,24 +39,24 @@ struct Curl {
 };
 
 size_t keepBody(char* data, size_t /*one*/, size_t size, void* response) {
-  static_cast<HttpResponse*>(response)->body.append(data, size);
+  static_cast<Response*>(response)->body.append(data, size);
   return size;
 }
 
 size_t keepHeader(char* data, size_t /*one*/, size_t size, void* response) {
   const auto [name, value] = llvm::StringRef(data, size).split(':');
-  static_cast<HttpResponse*>(response)->headers[name.lower()] = value.trim().str();
+  static_cast<Response*>(response)->headers[name.lower()] = value.trim().str();
   return size;
 }
 
 } // namespace
 
-std::string HttpResponse::header(const std::string& name) const {
+std::string Response::header(const std::string& name) const {
   const auto found = headers.find(name);
   return found == headers.end() ? "" : found->second;
 }
 
-HttpResponse exchange(const HttpRequest& request) {
+Response exchange(const Request& request) {
   constexpr long connectSeconds = 15;
   constexpr long totalSeconds = 60;
   static const Curl curl;
@@ -67,7 +67,7 @@ HttpResponse exchange(const HttpRequest& request) {
   for (const std::string& header : request.headers)
     headers.reset(curl.append(headers.release(), header.c_str()));
 
-  HttpResponse response;
+  Response response;
   std::array<char, CURL_ERROR_SIZE> reason{};
   curl.set(handle, CURLOPT_URL, request.url.c_str());
   curl.set(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
@@ -93,4 +93,4 @@ HttpResponse exchange(const HttpRequest& request) {
   return response;
 }
 
-} // namespace durable::review
+} // namespace durable::http

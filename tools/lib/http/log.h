@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace durable::review {
+namespace durable::http {
 
 /// The job's log. A CI runner obeys commands that it finds there, and others can read it.
 class Log {
@@ -30,4 +30,4 @@ private:
   std::string token_;
 };
 
-} // namespace durable::review
+} // namespace durable::http

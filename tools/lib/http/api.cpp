@@ -1,7 +1,7 @@
-#include "tools/review/forges/api.h"
+#include "tools/lib/http/api.h"
 
 #include "parsers/text.h"
-#include "tools/review/forges/error.h"
+#include "tools/lib/http/error.h"
 
 #include <algorithm>
 #include <chrono>
@@ -11,7 +11,7 @@
 #include <optional>
 #include <thread>
 
-namespace durable::review {
+namespace durable::http {
 namespace {
 
 constexpr int mostRetries = 3;
@@ -26,12 +26,12 @@ std::string originOf(std::string_view url) {
 
 void requireSameOrigin(std::string_view from, std::string_view to) {
   if (originOf(from) != originOf(to))
-    throw ForgeError(concat(originOf(from), " pointed to ", originOf(to), ", where the token is not sent"));
+    throw ApiError(concat(originOf(from), " pointed to ", originOf(to), ", where the token is not sent"));
 }
 
 /// From `Link: <URL?QUERY>; rel="next", ...`. The rest of the URL is not used: behind a proxy it may name
 /// another host.
-std::string nextQuery(const HttpResponse& response) {
+std::string nextQuery(const Response& response) {
   const std::string links = response.header("link");
   for (const std::string_view link : split(links, '<'))
     if (contains(link, "rel=\"next\""))
@@ -40,7 +40,7 @@ std::string nextQuery(const HttpResponse& response) {
 }
 
 /// How long a rate limit asks us to wait. Nothing if the answer is not about one.
-std::optional<long> secondsLimited(const HttpResponse& response, int timesWaited) {
+std::optional<long> secondsLimited(const Response& response, int timesWaited) {
   if (response.status != 403 && response.status != 429 && response.status != 503)
     return std::nullopt;
   long value = 0;
@@ -54,23 +54,23 @@ std::optional<long> secondsLimited(const HttpResponse& response, int timesWaited
   return std::nullopt;
 }
 
-ForgeError failure(const HttpRequest& request, const HttpResponse& response) {
+ApiError failure(const Request& request, const Response& response) {
   const std::string asked = concat(request.method, " ", request.url.substr(0, request.url.find('?')));
   if (response.status == 0)
-    return ForgeError(concat(asked, " got no answer (", response.body, ")"));
+    return ApiError(concat(asked, " got no answer (", response.body, ")"));
   const Json answer = Json::parse(response.body, nullptr, false);
   std::string reason;
   for (const char* key : {"message", "error", "errors"})
     if (answer.contains(key))
       reason += concat(": ", answer[key].is_string() ? answer[key].get<std::string>() : answer[key].dump());
-  return ForgeError(concat(asked, " was answered with ", std::to_string(response.status), reason),
-                    response.status);
+  return ApiError(concat(asked, " was answered with ", std::to_string(response.status), reason),
+                  response.status, response.body);
 }
 
-Json parsed(const std::string& url, const HttpResponse& response) {
+Json parsed(const std::string& url, const Response& response) {
   Json answer = Json::parse(response.body, nullptr, false);
   if (answer.is_discarded())
-    throw ForgeError(concat(url, " did not answer with JSON; is it the address of the API?"));
+    throw ApiError(concat(url, " did not answer with JSON; is it the address of the API?"));
   return answer;
 }
 
@@ -79,10 +79,13 @@ std::string serialized(const Json& body) {
 }
 
 bool isGraphqlLimit(const std::string& body) {
-  const Json answer = contains(body, "RATE_LIMIT") ? Json::parse(body, nullptr, false) : Json();
+  const bool mayBe = contains(body, "RATE_LIMIT") || contains(body, "budget");
+  const Json answer = mayBe ? Json::parse(body, nullptr, false) : Json();
   const Json& errors = memberAt(answer, "/errors");
   return std::any_of(errors.begin(), errors.end(), [](const Json& error) {
-    return isOneOf(textAt(error, "/type"), {"RATE_LIMIT", "RATE_LIMITED"});
+    return isOneOf(textAt(error, "/type"), {"RATE_LIMIT", "RATE_LIMITED"}) ||
+           textAt(error, "/extensions/code") == "budget" ||
+           textAt(error, "/message").starts_with("rate limiter budget depleted");
   });
 }
 
@@ -98,22 +101,23 @@ void Api::waitOutLimit(long seconds, int timesWaited) {
   if (timesWaited == mostRetries || seconds > mostSecondsWaited - secondsWaited_) {
     lastingLimit_ = concat("the rate limit did not end in time (the last answer asked for ",
                            std::to_string(seconds), " s more)");
-    throw ForgeError(lastingLimit_);
+    throw ApiError(lastingLimit_);
   }
   log_.say(concat("waiting ", std::to_string(seconds), " s for a rate limit"));
   secondsWaited_ += seconds;
   std::this_thread::sleep_for(std::chrono::seconds(seconds));
 }
 
-HttpResponse Api::perform(HttpRequest request, const std::function<bool()>& hasLanded) {
+Response Api::perform(Request request, const std::function<bool()>& hasLanded) {
   if (!lastingLimit_.empty())
-    throw ForgeError(lastingLimit_);
+    throw ApiError(lastingLimit_);
   request.headers = headers_;
   for (int redirects = 0, limits = 0, failures = 0;;) {
-    HttpResponse response = exchange(request);
-    // GitHub's GraphQL API reports its rate limit as a success.
+    Response response = exchange(request);
+    // The GraphQL APIs of GitHub and Cloudflare report their rate limits as a success.
     if (response.status == 200 && isGraphqlLimit(response.body))
       response.status = 429;
+    date_ = response.header("date");
     const bool isFateOpen = response.status == 0 || response.status >= 500;
     if (response.status / 100 == 2)
       return response;
@@ -142,11 +146,11 @@ Json Api::list(const std::string& url, int perPage) {
   std::string query = concat("per_page=", std::to_string(perPage));
   for (int pages = 0; !query.empty(); ++pages) {
     if (pages == mostPages)
-      throw ForgeError(concat(url, " has more than ", std::to_string(mostPages), " pages"));
-    const HttpResponse response = perform({"GET", concat(url, "?", query)});
+      throw ApiError(concat(url, " has more than ", std::to_string(mostPages), " pages"));
+    const Response response = perform({"GET", concat(url, "?", query)});
     const Json some = parsed(url, response);
     if (!some.is_array())
-      throw ForgeError(concat(url, " did not answer with a list"));
+      throw ApiError(concat(url, " did not answer with a list"));
     items.insert(items.end(), some.begin(), some.end());
     query = nextQuery(response);
   }
@@ -181,4 +185,4 @@ uint64_t numberAt(const Json& object, const char* pointer) {
   return member.is_number_unsigned() ? member.get<uint64_t>() : 0;
 }
 
-} // namespace durable::review
+} // namespace durable::http

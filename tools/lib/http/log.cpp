@@ -1,4 +1,4 @@
-#include "tools/review/log.h"
+#include "tools/lib/http/log.h"
 
 #include "parsers/text.h"
 #include "tools/lib/output/terminal.h"
@@ -6,7 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <ostream>
 
-namespace durable::review {
+namespace durable::http {
 namespace {
 
 std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
@@ -50,4 +50,4 @@ void Log::say(std::string_view message) const {
   err_ << "durable-tidy: " << harmless(output::printable(message)) << "\n";
 }
 
-} // namespace durable::review
+} // namespace durable::http

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-namespace durable::review {
+namespace durable::http {
 
-struct HttpRequest {
+struct Request {
   std::string method;
   std::string url;
   /// Each is "Name: value".
@@ -14,7 +14,7 @@ struct HttpRequest {
   std::string body;
 };
 
-struct HttpResponse {
+struct Response {
   /// 0 if no whole answer came. The body then says why.
   long status = 0;
   /// By lower-case name.
@@ -27,7 +27,7 @@ struct HttpResponse {
   std::string header(const std::string& name) const;
 };
 
-/// Loads libcurl on the first call, and throws `ForgeError` if it cannot.
-HttpResponse exchange(const HttpRequest& request);
+/// Loads libcurl on the first call, and throws `ApiError` if it cannot.
+Response exchange(const Request& request);
 
-} // namespace durable::review
+} // namespace durable::http
