@@ -36,6 +36,11 @@ std::string formatDollars(double dollars) {
                                      : withDecimals(dollars, dollars > 0 && dollars < cent ? 4 : 2));
 }
 
+std::string Bill::describe() const {
+  return concat("its class cost ", formatDollars(dollars), " in ", period, ", or ",
+                formatDollars(dollarsPerMonth), " a month");
+}
+
 Cost Cost::resident() {
   const double used = prices::gigabyteSeconds(prices::secondsPerDay * prices::daysPerMonth);
   return {
@@ -64,6 +69,10 @@ Cost Cost::holding(double seconds) {
                           "keep-alive is on, which holds it for at most 15 minutes"}};
 }
 
+double Cost::weight() const {
+  return bill ? bill->dollarsPerMonth : dollarsPerMonth.value_or(0) * objects.value_or(1);
+}
+
 std::string Cost::summary() const {
   std::vector<std::string> figures;
   if (wakesPerDay)
@@ -76,7 +85,16 @@ std::string Cost::summary() const {
   if (gigabyteSecondsEach)
     figures.push_back(concat(formatAmount(*gigabyteSecondsEach), " GB-s (",
                              formatDollars(*gigabyteSecondsEach * prices::perGigabyteSecond), ") each time"));
-  return figures.empty() ? "unknown" : listed(figures);
+  if (figures.empty())
+    return bill ? bill->describe() : "unknown";
+  std::string text = listed(figures);
+  if (objects && (dollarsPerMonth || gigabyteSecondsEach))
+    text += concat(", so ",
+                   formatDollars(*objects * dollarsPerMonth.value_or(gigabyteSecondsEach.value_or(0) *
+                                                                     prices::perGigabyteSecond)),
+                   dollarsPerMonth ? " a month for " : " if it happens once in each of ",
+                   formatAmount(*objects), *objects == 1 ? " object" : " objects");
+  return bill ? concat(bill->describe(), "; estimated at ", text) : text;
 }
 
 std::string Cost::describe() const {

@@ -18,6 +18,14 @@ constexpr double perGigabyteSecond = 12.50 / 1e6;
 /// An alarm is billed as a request, and setting it as a row written.
 constexpr double perRequest = 0.15 / 1e6;
 constexpr double perRowWritten = 1.00 / 1e6;
+constexpr double perRowRead = 0.001 / 1e6;
+/// Incoming WebSocket messages are billed as fewer requests.
+constexpr double messagesPerRequest = 20;
+/// The key-value backend counts in units of 4 KB.
+constexpr double perReadUnit = 0.20 / 1e6;
+constexpr double perWriteUnit = 1.00 / 1e6;
+constexpr double perDelete = 1.00 / 1e6;
+constexpr double perGigabyteMonth = 0.20;
 
 struct Allowance {
   double gigabyteSeconds;
@@ -38,6 +46,17 @@ constexpr double gigabyteSeconds(double seconds, double objects = 1) {
 
 } // namespace prices
 
+/// What the class that holds a fault has really used, at list prices. The fault may be any share of it.
+struct Bill {
+  double dollars = 0;
+  /// At that rate.
+  double dollarsPerMonth = 0;
+  /// "the 24 hours to 2026-12-29 14:00 UTC".
+  std::string period;
+
+  std::string describe() const;
+};
+
 /// What a fault costs for one object, at list prices beyond the plan's allowance. A figure that is absent
 /// is unknown.
 struct Cost {
@@ -50,6 +69,11 @@ struct Cost {
   std::vector<std::string> assumptions;
   /// Population, environments and previews.
   std::vector<std::string> multipliers;
+  /// The class is known to have a single object.
+  bool isSingleton = false;
+  /// How many objects the user says there are. The figures above stay those of one.
+  std::optional<double> objects;
+  std::optional<Bill> bill;
 
   /// The object never hibernates.
   static Cost resident();
@@ -58,6 +82,8 @@ struct Cost {
   /// Each occurrence holds the object for this long.
   static Cost holding(double seconds);
 
+  /// Dollars a month to order findings by: the bill if there is one, or else the estimate for all objects.
+  double weight() const;
   /// The figures, as a phrase.
   std::string summary() const;
   /// The figures, the assumptions and the multipliers, as one line.
