@@ -10,6 +10,7 @@ struct AuditOptions {
   std::string format = "text";
   std::string targetDate{compatibility::keepAliveDate};
   std::string objects = "1";
+  bool isDetailed = false;
 };
 
 ExitStatus runAudit(AuditOptions options, Host& host);

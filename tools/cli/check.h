@@ -13,6 +13,10 @@ struct CheckOptions {
   std::string failOn;
   /// Print the analysis of this class instead of findings.
   std::string dumpClass;
+  /// The file whose text is on standard input, if any.
+  std::string inputPath;
+  bool countsByRule = false;
+  bool isQuiet = false;
   ChangeOptions changes;
   BaselineOptions baseline;
   FixOptions fixes;

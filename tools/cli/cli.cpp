@@ -39,16 +39,21 @@ std::vector<Exclusion> exclusionsOfCheck() {
        "prints a class instead of findings",
        {"--format", "--select", "--extend-select", "--ignore", "--fail-on", "--staged", "--since",
         "--baseline", "--write-baseline", "--prune-baseline", "--no-baseline", "--fix", "--unsafe-fixes",
-        "--diff", "--export-fixes"}},
+        "--diff", "--export-fixes", "--statistics", "--quiet"}},
       {"--diff", "changes nothing", writers},
-      {"--diff", "prints a patch instead of the report", {"--format"}},
+      {"--diff", "prints a patch instead of the report", {"--format", "--statistics", "--quiet"}},
       {"--export-fixes", "changes nothing", writers},
-      {"--write-baseline", "prints no report and passes whatever it finds", {"--format", "--fail-on"}},
+      {"--write-baseline",
+       "prints no report and passes whatever it finds",
+       {"--format", "--fail-on", "--statistics", "--quiet"}},
       {"--write-baseline",
        "records every finding afresh",
        {"--staged", "--since", "--baseline", "--prune-baseline", "--no-baseline"}},
       {"--prune-baseline", "needs every finding", {"--staged", "--since"}},
       {"--no-baseline", "uses no baseline", {"--baseline", "--prune-baseline"}},
+      {"--stdin-filename",
+       "judges text that is not on disk",
+       {"--staged", "--since", "--fix", "--export-fixes", "--write-baseline", "--prune-baseline"}},
   };
 }
 
@@ -144,7 +149,13 @@ void addCheck(CLI::App& app, Host& host, ExitStatus& status) {
   addSelectionOptions(command, options->request.selection);
   command.add_option("--fail-on", options->failOn, "error, warning (the default), note or never")
       ->type_name("LEVEL");
+  command.add_flag("--statistics", options->countsByRule,
+                   "Count the findings of each rule instead of showing them");
+  command.add_flag("--quiet", options->isQuiet, "Print only the findings that fail the run");
   addProjectOptions(command, options->request);
+  command.add_option("--stdin-filename", options->inputPath, "Judge standard input as the text of this file")
+      ->type_name("PATH")
+      ->check(requireText);
   addScopeOptions(command, options->changes, options->baseline);
   command.add_option("--dump-class", options->dumpClass, "Print what the analysis believes about a class")
       ->type_name("NAME")
@@ -157,7 +168,10 @@ void addCheck(CLI::App& app, Host& host, ExitStatus& status) {
 }
 
 void addManual(CLI::App& app, Host& host, ExitStatus& status) {
-  app.add_subcommand("rules", "List the rules")->callback([&] { status = listRules(host); });
+  const auto format = std::make_shared<std::string>("text");
+  CLI::App& list = *app.add_subcommand("rules", "List the rules");
+  list.add_option("--format", *format, "text (the default) or json")->type_name("FORMAT");
+  list.callback([format, &host, &status] { status = listRules(*format, host); });
   const auto rule = std::make_shared<std::string>();
   CLI::App& command = *app.add_subcommand("explain", "Print a rule's page of the manual");
   command.add_option("rule", *rule, "A name from `durable-tidy rules`")->required()->type_name("RULE");
@@ -172,6 +186,8 @@ void addGraph(CLI::App& app, Host& host, ExitStatus& status) {
   command.add_option("--format", options->format, "mermaid (the default), dot or json")->type_name("FORMAT");
   command.add_option("--class", options->className, "Draw only this class and what it touches")
       ->type_name("NAME");
+  command.add_flag("--loops", options->onlyLoops, "Draw only the loops that never decay");
+  command.add_flag("--detail", options->isDetailed, "Draw each entry point, not one node for each class");
   command.callback([options, &host, &status] { status = runGraph(*options, host); });
 }
 
@@ -185,6 +201,7 @@ void addAudit(CLI::App& app, Host& host, ExitStatus& status) {
   command.add_option("--objects", options->objects, "How many objects to price (default: 1)")->type_name("N");
   command.add_option("--format", options->format, "text (the default), markdown or json")
       ->type_name("FORMAT");
+  command.add_flag("--detail", options->isDetailed, "List every environment, operation, answer and note");
   addProjectOptions(command, options->request);
   command.callback([options, &host, &status] { status = runAudit(*options, host); });
 }

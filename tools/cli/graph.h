@@ -8,6 +8,8 @@ struct GraphOptions {
   Request request;
   std::string format = "mermaid";
   std::string className;
+  bool onlyLoops = false;
+  bool isDetailed = false;
 };
 
 ExitStatus runGraph(const GraphOptions& options, Host& host);

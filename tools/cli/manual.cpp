@@ -1,13 +1,19 @@
 #include "tools/cli/manual.h"
 
 #include "rules/rules.h"
+#include "tools/lib/output/formats.h"
 #include "tools/lib/output/page.h"
 
 #include <iomanip>
 
 namespace durable::cli {
 
-ExitStatus listRules(Host& host) {
+ExitStatus listRules(const std::string& format, Host& host) {
+  requireChoice("--format", format, {"text", "json"});
+  if (format == "json") {
+    host.out << output::json(rules::all());
+    return Clean;
+  }
   size_t nameWidth = 0;
   for (const Rule* rule : rules::all())
     nameWidth = std::max(nameWidth, rule->name.size());

@@ -4,7 +4,7 @@
 
 namespace durable::cli {
 
-ExitStatus listRules(Host& host);
+ExitStatus listRules(const std::string& format, Host& host);
 ExitStatus explain(const std::string& rule, Host& host);
 
 } // namespace durable::cli

@@ -14,6 +14,7 @@ const values = {
   "--write-baseline": "known.json",
   "--export-fixes": "fixes.yaml",
   "--dump-class": "Room",
+  "--stdin-filename": "src/room.ts",
 };
 const given = (...options) => options.flatMap((option) => (option in values ? [option, values[option]] : [option]));
 
@@ -21,12 +22,13 @@ const writers = ["--fix", "--write-baseline", "--prune-baseline"];
 const optionsOfCheck = durableTidy(["check", "--help"]).stdout.match(/(?<=^ +)--[a-z-]+/gm);
 const refused = {
   // An option that is added later must be listed here, or be refused.
-  "--dump-class": optionsOfCheck.filter((it) => !["--dump-class", "--env", "--config", "--threads"].includes(it)),
-  "--diff": [...writers, "--format"],
+  "--dump-class": optionsOfCheck.filter((it) => !["--dump-class", "--env", "--config", "--threads", "--stdin-filename"].includes(it)),
+  "--diff": [...writers, "--format", "--statistics", "--quiet"],
   "--export-fixes": writers,
-  "--write-baseline": ["--format", "--fail-on", "--staged", "--since", "--baseline", "--prune-baseline", "--no-baseline"],
+  "--write-baseline": ["--format", "--fail-on", "--statistics", "--quiet", "--staged", "--since", "--baseline", "--prune-baseline", "--no-baseline"],
   "--prune-baseline": ["--staged", "--since"],
   "--no-baseline": ["--baseline", "--prune-baseline"],
+  "--stdin-filename": [...writers, "--staged", "--since", "--export-fixes"],
 };
 
 function assertRefused(cwd, args, message) {

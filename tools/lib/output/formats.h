@@ -21,6 +21,7 @@ std::string text(const Analysis& analysis, const Report& report, TextOptions opt
 /// One line a finding.
 std::string concise(const Analysis& analysis, const Report& report, Painter paint);
 std::string json(const Analysis& analysis, const Report& report);
+std::string json(RuleList rules);
 /// SARIF 2.1.0.
 std::string sarif(const Analysis& analysis, const Report& report);
 /// GitHub Actions annotations, one line a finding, with paths relative to `folder`.

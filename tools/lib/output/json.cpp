@@ -1,6 +1,7 @@
 #include "tools/lib/output/json.h"
 #include "tools/lib/output/formats.h"
 #include "tools/lib/output/graph.h"
+#include "tools/lib/output/page.h"
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -85,6 +86,22 @@ std::string json(const Analysis& analysis, const Report& report) {
                         {"files", summary.files},
                         {"suppressed", summary.suppressed}}}};
   return printed(document);
+}
+
+std::string json(RuleList rules) {
+  Json list = Json::array();
+  for (const Rule* rule : rules) {
+    Json thresholds = Json::object();
+    for (const auto& [name, value] : rule->thresholds)
+      thresholds[std::string(name)] = value;
+    list.push_back({{"name", rule->name},
+                    {"severity", nameOf(rule->severity)},
+                    {"optIn", rule->optIn},
+                    {"summary", rule->summary},
+                    {"thresholds", thresholds},
+                    {"explanation", standalonePage(*rule)}});
+  }
+  return printed(Json{{"version", 1}, {"rules", list}});
 }
 
 std::string json(const Analysis& analysis, const WakeGraph& graph, const std::vector<GraphPart>& parts) {
