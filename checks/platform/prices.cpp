@@ -37,8 +37,8 @@ std::string formatDollars(double dollars) {
 }
 
 std::string Bill::describe() const {
-  return concat("its class cost ", formatDollars(dollars), " in ", period, ", or ",
-                formatDollars(dollarsPerMonth), " a month");
+  return concat(classes == 1 ? "its class" : concat("its ", std::to_string(classes), " classes"), " cost ",
+                formatDollars(dollars), " in ", period, ", or ", formatDollars(dollarsPerMonth), " a month");
 }
 
 Cost Cost::resident() {

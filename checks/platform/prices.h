@@ -53,6 +53,8 @@ struct Bill {
   double dollarsPerMonth = 0;
   /// "the 24 hours to 2026-12-29 14:00 UTC".
   std::string period;
+  /// Several if the fault is in code that they share.
+  size_t classes = 1;
 
   std::string describe() const;
 };
