@@ -15,12 +15,17 @@ Job longWorkIn(const DurableClass& type, const Jobs& jobs, const Step& gate) {
   return jobs.isCertainlyLong(job) && !contradictsItself(type, job.path) ? job : Job();
 }
 
+/// A promise that the callback waits for takes on its timing, but is no callback of `blockConcurrencyWhile`.
+bool isGate(const Step& step) {
+  return step.timing == Timing::Gate && step.consumer == step.at;
+}
+
 /// The promise of a wait that this step takes, and that the gate did not begin.
 const Step* waitBegunOutside(const Step& gate, const Step& taker) {
   const Value promise = taker.is(Effect::Return) ? taker.argument(0) : taker.value;
   for (const Atom& atom : promise.atoms())
     if (const Step* begun = promisedStep(atom);
-        begun && begun->timing != Timing::Gate && begun->reach().hasAny(waits) &&
+        begun && !isGate(*begun) && begun->reach().hasAny(waits) &&
         !reaches(gate, {{begun->effect}, [&](const Step& it) { return it.at == begun->at; }}))
       return begun;
   return nullptr;
@@ -32,7 +37,7 @@ std::vector<SlowGate> slowGates(const DurableClass& type, JobLimits limits) {
   const Jobs& jobs = Jobs::of(type, limits);
   std::vector<SlowGate> found;
   for (const Step* gate : type.steps(Effect::Call)) {
-    if (gate->timing != Timing::Gate)
+    if (!isGate(*gate))
       continue;
     const auto takesOutsideWait = [&](const Step& it) { return waitBegunOutside(*gate, it) != nullptr; };
     if (Path stuck = findFirst(std::array{gate}, {{Effect::Await, Effect::Return}, takesOutsideWait, isWaitedFor});

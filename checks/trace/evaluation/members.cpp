@@ -210,8 +210,12 @@ Value Tracer::field(Object& object, std::string_view name, FieldRecord& record, 
     for (const auto& [function, home] : std::exchange(record.fillers, {})) {
       const Value filler = values_.of(*arena_.make<Closure>(function, home->scope, values_.of(object), home));
       const std::vector<Value> arguments(function->parameters.size(), Value::unknown(Source::Input));
+      // A method that looks into a collection and then adds to it finds what its last call left there.
+      const bool isRunning = !stack_.empty() && stack_.back().activation->function == function;
       if (!functions_.contains(function))
         inScratchFlow(*home->scope, [&] { return activate(*filler.first->closure, arguments), Value(); });
+      else if (isRunning && object.slot(name) && isContainer(*object.slot(name)))
+        inScratchFlow(*home->scope, [&] { return run(*filler.first->closure, arguments, 0, 0), Value(); });
     }
     --fillDepth_;
   }
