@@ -46,7 +46,8 @@ public:
       if (job && (resultUnused || step == ownLoop.repeated) && judge(wait, job))
         return;
       if (step->callee && !resultUnused &&
-          (isLong || entry.role == Role::Request || step->reach().hasAny(waits)) &&
+          (isLong || entry.role == Role::Request || vocabulary::namesHandOff(entry.name) ||
+           step->reach().hasAny(waits)) &&
           step->timing != Timing::Inline && seen_.insert({&entry, step->callee}).second)
         search(entry, *step->callee, wait.path);
     }
@@ -117,6 +118,15 @@ std::vector<AwaitedJob> awaitedJobs(const DurableClass& type, JobLimits limits) 
   for (const EntryPoint& entry : type.entries())
     if (entry.role == Role::Request || entry.role == Role::Rpc || entry.isRoute())
       finder.search(entry, *entry.code, {});
+  // A method that waits for another hand-off is cured along with that one.
+  std::set<const ir::Function*> handOffs;
+  for (const AwaitedJob& it : finder.found)
+    handOffs.insert(it.wait.entry->code->function);
+  std::erase_if(finder.found, [&](const AwaitedJob& it) {
+    const Activation* waitedFor = it.wait.step().callee;
+    return waitedFor && waitedFor != it.wait.entry->code && !it.handOff.named &&
+           handOffs.contains(waitedFor->function);
+  });
   return std::move(finder.found);
 }
 

@@ -18,6 +18,16 @@ bool isMethod(const ir::Member& member) {
   return !member.isField || (*member.function->body)[0].kind == ir::Kind::Function;
 }
 
+/// The call that a function waits for, if it does nothing else.
+const Step* onlyCallIn(const Activation& code) {
+  const auto acts = [](const Step* step) {
+    return !flowEffects.has(step->effect) || step->is(Effect::Branch);
+  };
+  const auto call = std::ranges::find_if(code.steps, acts);
+  return std::ranges::count_if(code.steps, acts) == 1 && (*call)->callee && (*call)->isWaitedFor() ? *call
+                                                                                                   : nullptr;
+}
+
 /// The path or pattern that a router is given along with a callback.
 std::string_view routeOf(const Step& registration) {
   const std::string_view path = registration.argument(0).string();
@@ -143,7 +153,8 @@ void DurableClass::traceEntries() {
   for (const auto& [name, closure] : std::map(tracer_->namedCallbacks()))
     if (const Activation* code = tracer_->enter(name)) {
       entryPositions_[name] = entries_.size();
-      entries_.push_back({roleOf({.name = name}) == Role::Socket ? Role::Socket : Role::Hook, name, code, code->location()});
+      entries_.push_back(
+          {roleOf({.name = name}) == Role::Socket ? Role::Socket : Role::Hook, name, code, code->location()});
     }
 
   // A scheduled callback may be private, and may schedule others.
@@ -179,13 +190,22 @@ void DurableClass::index() {
       if (!step->traits.hasAny({Trait::Recursive, Trait::RpcMethod}))
         callSites_[step->callee->function].insert(step->at);
       if (step->timing == Timing::Handler)
-        entries_.push_back({step->has(Trait::RpcMethod) ? Role::Rpc : Role::Handler, step->name.empty() ? step->callee->name() : step->name,
-                            step->callee, step->at, false, routeOf(*step)});
+        entries_.push_back({step->has(Trait::RpcMethod) ? Role::Rpc : Role::Handler,
+                            step->name.empty() ? step->callee->name() : step->name, step->callee, step->at,
+                            false, routeOf(*step)});
       if (seen.insert(step->callee).second)
         queue.push_back(step->callee);
     }
+  // A public method that only passes its call on is another name for the one that it calls.
+  std::set<Location> forwards;
+  for (const EntryPoint& entry : entries_)
+    if (const Step* call = entry.role == Role::Rpc ? onlyCallIn(*entry.code) : nullptr;
+        call && !callSites_.contains(entry.code->function))
+      forwards.insert(call->at);
   for (EntryPoint& entry : entries_) {
-    entry.alsoCalledInside = callSites_.contains(entry.code->function);
+    const auto sites = callSites_.find(entry.code->function);
+    entry.alsoCalledInside =
+        sites != callSites_.end() && !std::ranges::includes(forwards, sites->second, std::less());
     if (entry.role == Role::Alarm)
       alarmEntries_.push_back(&entry);
     if (entry.role != Role::Handler || !entriesByCode_.contains(entry.code))

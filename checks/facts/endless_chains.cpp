@@ -46,9 +46,10 @@ bool spins(const DurableClass& type, const ReArm& reArm) {
       sources.has(Source::Stored) && !sources.hasAny({Source::Remote, Source::Clock});
   const Effects mayChangeOutcome = stateChanges | Effects{Effect::Escape, Effect::Disarm, Effect::Recovered} |
                                    (isForStoredReason ? Effects() : waits | Effects{Effect::Reject});
-  return findFirst(
-             stepsAround(reArm.path),
-             {mayChangeOutcome, [](const Step& step) { return !step.has(Trait::Speculative); }, anyStep})
+  return findFirst(stepsAround(reArm.path),
+                   {mayChangeOutcome,
+                    [](const Step& step) { return !step.has(Trait::Speculative) && !step.keepsPromise(); },
+                    anyStep})
       .empty();
 }
 
@@ -132,12 +133,12 @@ std::vector<EndlessChain> endlessChains(const DurableClass& type) {
     if (handler.isWake())
       addChainsOf(type, handler, chains);
   const auto isAlwaysWaitedFor = [](const Step& it) {
-    return it.isWaitedFor() && !it.has(Trait::Raced) && !it.findGuard([](const Guard& guard) {
-      return guard.form == Guard::Form::Enclosing;
-    });
+    return it.isWaitedFor() && !it.has(Trait::Raced) &&
+           !it.findGuard([](const Guard& guard) { return guard.form == Guard::Form::Enclosing; });
   };
   for (EndlessChain& chain : chains) {
-    for (const Path& sleep : findAll(stepsBefore(chain.reArm.path), {{Effect::Sleep}, anyStep, isAlwaysWaitedFor}))
+    for (const Path& sleep :
+         findAll(stepsBefore(chain.reArm.path), {{Effect::Sleep}, anyStep, isAlwaysWaitedFor}))
       chain.sleepsMs += sleep.back()->value.least().value_or(0);
     if (chain.period)
       *chain.period += chain.sleepsMs;

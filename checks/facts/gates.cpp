@@ -40,7 +40,8 @@ std::vector<SlowGate> slowGates(const DurableClass& type, JobLimits limits) {
     if (!isGate(*gate))
       continue;
     const auto takesOutsideWait = [&](const Step& it) { return waitBegunOutside(*gate, it) != nullptr; };
-    if (Path stuck = findFirst(std::array{gate}, {{Effect::Await, Effect::Return}, takesOutsideWait, isWaitedFor});
+    if (Path stuck =
+            findFirst(std::array{gate}, {{Effect::Await, Effect::Return}, takesOutsideWait, isWaitedFor});
         !stuck.empty()) {
       const Step* begun = waitBegunOutside(*gate, *stuck.back());
       found.push_back({type.occurrence(*gate), {}, std::move(stuck), begun});

@@ -13,7 +13,8 @@ struct SlowGate {
   Job job;
   /// From the gate to the operation.
   Path operation;
-  /// The operation was begun outside the gate, which holds back its answer. The path ends where it is awaited.
+  /// The operation was begun outside the gate, which holds back its answer. The path ends where it is
+  /// awaited.
   const Step* begunOutside = nullptr;
 };
 std::vector<SlowGate> slowGates(const DurableClass& type, JobLimits limits);

@@ -31,22 +31,23 @@ bool isMadeFrom(const Value& value, const Step& read) {
   return found;
 }
 
-/// The branch whose condition the read is part of.
-const Step* branchOn(const Step& read) {
-  for (const Step* step : stepsOf(*read.owner).subspan(read.index + 1))
-    if (step->is(Effect::Branch))
-      return isMadeFrom(step->value, read) || step->at.span.contains(read.at.span) ? step : nullptr;
+/// The branch whose condition the read is part of, in its own function or in one that asks that.
+const Step* branchOn(const DurableClass& type, const Step& read) {
+  for (const Step* from : joined({&read}, type.callersOf(*read.owner)))
+    for (const Step* step : stepsOf(*from->owner).subspan(from->index + 1))
+      if (step->is(Effect::Branch))
+        return isMadeFrom(step->value, read) || step->at.span.contains(read.at.span) ? step : nullptr;
   return nullptr;
 }
 
 /// `if (this.owner === id) this.owner = null` does right by an empty field, and
 /// `this.sessions.delete(socket)` names one without needing what is in it.
-bool onlyChanges(const Step& read) {
+bool onlyChanges(const DurableClass& type, const Step& read) {
   const auto resets = [&](const Guard&, const Step& step) {
     return step.place && step.place->sharesKeyWith(*read.place) &&
            (step.is(Effect::Recall) || step.value.isNothing());
   };
-  const Step* branch = branchOn(read);
+  const Step* branch = branchOn(type, read);
   return (branch && encloses(*branch, resets) && !encloses(*branch, std::not_fn(resets))) ||
          std::ranges::any_of(stepsOf(*read.owner).subspan(read.index + 1), [&](const Step* step) {
            return step->is(Effect::Assign) && step->place && step->place->sharesKeyWith(*read.place) &&
@@ -77,7 +78,7 @@ public:
       if (write->has(Trait::OnShortLived) || isHandle(write->value))
         return {};
       const bool isGiven = write->value.origins.hasAny({Source::Input, Source::Stream}) &&
-                           !write->value.origins.has(Source::Incremented);
+                           !write->value.origins.has(Source::Incremented) && !putsBack(*write);
       for (Occurrence& way : isGiven && !lasting ? type_.occurrences(*write) : std::vector<Occurrence>())
         if (!lasting && way.entry->servesCaller() &&
             (way.entry->role < Role::Overridable || way.entry->isRoute()) && !lastsOneEvent(way) &&
@@ -96,10 +97,10 @@ public:
       const Guard* test =
           step.findGuard([&](const Guard& guard) { return testsPresence(guard, field_, false); });
       // Past `if (this.name && other) return`, the field may be there or not.
-      const bool isFallback =
-          test && (test->form == Guard::Form::Enclosing || !test->anyTest([&](const Comparison& it, bool) {
-            return !it.operation.empty() && !it.right.isNothing();
-          }));
+      const bool isFallback = test && !test->anyTest([&](const Comparison& it, bool) {
+        return !it.operation.empty() && !it.right.isNothing() &&
+               (test->form != Guard::Form::Enclosing || it.sources().has(Source::Input));
+      });
       return (fills(step) && canBeGotBack(step.value.origins)) ||
              (isFallback && (reaches(step, {{Effect::Read}}) || reaches(step, {{Effect::Assign}, fills})));
     };
@@ -122,7 +123,7 @@ public:
   bool isMeantToLapse() const {
     bool tells = false;
     const bool isAlwaysTested = std::ranges::all_of(type_.readsOf(field_), [&](const Step* read) {
-      const Step* branch = branchOn(*read);
+      const Step* branch = branchOn(type_, *read);
       tells |=
           branch && encloses(*branch, [&](const Guard& guard, const Step& step) {
             return testsPresence(guard, field_, false) && (step.is(Effect::Send) || step.is(Effect::Throw));
@@ -136,6 +137,16 @@ public:
 private:
   bool isField(const Step& step) const {
     return step.is(Effect::Assign) && step.place && step.place->sharesKeyWith(field_);
+  }
+
+  /// It gives the field the value that was read from it earlier.
+  bool putsBack(const Step& write) const {
+    bool isOwnValue = false;
+    forEachTermOf(write.value, [&](const Term& it) {
+      isOwnValue |= it.kind == Term::Kind::Result && it.step->place == &field_;
+    });
+    return isOwnValue && !write.has(Trait::Mutates) &&
+           !write.value.origins.hasAny({Source::Adjusted, Source::Extended});
   }
 
   /// Some event sets it back to nothing.
@@ -249,7 +260,8 @@ std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs
   for (const EntryPoint& entry : type.entries()) {
     if (!followsHibernation(type, entry, hibernationMs))
       continue;
-    for (Path& path : findAll(stepsOf(*entry.code), {{Effect::Recall}, std::not_fn(onlyChanges)})) {
+    const auto needsValue = [&](const Step& read) { return !onlyChanges(type, read); };
+    for (Path& path : findAll(stepsOf(*entry.code), {{Effect::Recall}, needsValue})) {
       const Place& field = *path.back()->place;
       if (field.isStored())
         continue;
@@ -258,7 +270,13 @@ std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs
       if (isNew)
         write->second = judge.lastingWrite();
       Occurrence read{&entry, std::move(path)};
-      if (!write->second || judge.isMadeUpFor(read))
+      // A wake that can run the very assignment does that work itself.
+      const auto isSameWrite = [at = write->second ? write->second.step().at : Location()](const Step& it) {
+        return it.at == at;
+      };
+      if (!write->second || judge.isMadeUpFor(read) ||
+          (entry.isWake() && !write->second.step().has(Trait::Mutates) &&
+           !findFirst(stepsOf(*entry.code), {{Effect::Assign}, isSameWrite}).empty()))
         continue;
       const auto known =
           std::ranges::find_if(found, [&](const LostField& it) { return it.read.step().place == &field; });

@@ -16,8 +16,10 @@ struct Equality {
 std::optional<Equality> equalityIn(const DurableClass& type, const Guard& guard) {
   bool holds = guard.holds;
   const Term* term = guard.condition.term;
-  for (; term && term->kind == Term::Kind::Not; term = term->left.term)
-    holds = !holds;
+  // A predicate with one `return` stands for what that gives.
+  for (; term && (term->kind == Term::Kind::Not || (term->kind == Term::Kind::When && !term->guards));
+       term = term->left.term)
+    holds = holds != (term->kind == Term::Kind::Not);
   if (!term || guard.form == Guard::Form::PossibleExit || term->text != "==" || !term->right.constant() ||
       !term->right.first->isExactString() || term->left.origins.places().empty())
     return std::nullopt;

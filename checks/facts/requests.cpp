@@ -14,18 +14,19 @@ std::vector<Path> requestsOf(std::span<const Step* const> steps, const StepFilte
     return step.isWaitedFor() || std::ranges::count(steps, &step) > 0;
   };
   return findAll(steps, {{Effect::Remote},
-                             [&](const Step& step) {
-                               return step.target.empty() && !step.has(Trait::ToObject) &&
-                                      step.has(Trait::Fetches) && !step.arguments.empty() && wanted(step);
-                             },
-                             follow});
+                         [&](const Step& step) {
+                           return step.target.empty() && !step.has(Trait::ToObject) &&
+                                  step.has(Trait::Fetches) && !step.arguments.empty() && wanted(step);
+                         },
+                         follow});
 }
 
 /// A `Request` carries options of its own, and what a caller passes in as it is may be one.
 bool mayBeRequestObject(const Step& request) {
   const Value target = request.argument(0);
-  return !target.has(Kind::String) && (target.origins.has(Source::Request) ||
-                                       (target.origins.has(Source::Input) && !target.term && !request.loop));
+  return !target.has(Kind::String) &&
+         (target.origins.has(Source::Request) ||
+          (target.origins.has(Source::Input) && !target.term && !target.unstable));
 }
 
 /// Whether the options are all in view.
@@ -77,9 +78,11 @@ std::vector<Path> replayedRequests(const Detachment& job) {
 }
 
 std::vector<Path> replayedRequests(const EntryPoint& handler) {
-  std::vector<Path> requests = requestsOf(
-      stepsOf(*handler.code), [](const Step& request) { return repetitionOf(request) == Repetition::Unsafe; });
-  std::erase_if(requests, [](const Path& path) { return findFirst(stepsAfter(path), {durableWrites}).empty(); });
+  std::vector<Path> requests = requestsOf(stepsOf(*handler.code), [](const Step& request) {
+    return repetitionOf(request) == Repetition::Unsafe;
+  });
+  std::erase_if(requests,
+                [](const Path& path) { return findFirst(stepsAfter(path), {durableWrites}).empty(); });
   return requests;
 }
 

@@ -63,8 +63,9 @@ std::vector<StrayTimeout> strayTimeouts(const DurableClass& type, double shortes
       if (!isRaced(raced) || raced->reach().has(Effect::Remote))
         continue;
       const auto isLong = [&](const Step& sleep) {
-        return sleep.value.least().value_or(0) >= shortestFor(*raced) && !sleep.argument(1).option("signal") &&
-               !sleep.argument(2).option("signal") && !hasCancellation(sleep);
+        return sleep.value.least().value_or(0) >= shortestFor(*raced) &&
+               !sleep.argument(1).option("signal") && !sleep.argument(2).option("signal") &&
+               !hasCancellation(sleep);
       };
       const Path path = findFirst(std::array{raced}, {{Effect::Sleep}, isLong, [&](const Step& step) {
                                                         return &step == raced || step.isWaitedFor();

@@ -62,7 +62,7 @@ bool choosesOtherRecords(const Guard& guard, std::string_view event) {
   return guard.anyTest([&](const Comparison& test, bool holds) {
     const std::string_view kind = test.right.string();
     return test.operation == "==" && !kind.empty() &&
-           (holds ? kind != event && guard.form == Guard::Form::Enclosing : kind == event);
+           (holds ? kind != event && guard.form != Guard::Form::PossibleExit : kind == event);
   });
 }
 

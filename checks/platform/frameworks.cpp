@@ -39,17 +39,27 @@ struct Export {
 };
 
 struct Table {
-  Framework scheduler = partWith({{"set", Schedule}, {"every", ScheduleEvery}, {"cancel", CancelSchedule},
-                                  {"get", ReadSchedules}, {"list", ReadSchedules}}, "callbacks");
-  Framework queue = partWith({{"push", Queue}, {"cancel", CancelSchedule}, {"cancelAll", CancelSchedule},
-                              {"get", ReadSchedules}, {"list", ReadSchedules}}, "callbacks");
+  Framework scheduler = partWith({{"set", Schedule},
+                                  {"every", ScheduleEvery},
+                                  {"cancel", CancelSchedule},
+                                  {"get", ReadSchedules},
+                                  {"list", ReadSchedules}},
+                                 "callbacks");
+  Framework queue = partWith({{"push", Queue},
+                              {"cancel", CancelSchedule},
+                              {"cancelAll", CancelSchedule},
+                              {"get", ReadSchedules},
+                              {"list", ReadSchedules}},
+                             "callbacks");
   Framework tasks = partWith({{"run", Recovered}});
   Framework webSockets = partWith({{"getConnections", Sockets}, {"getConnection", Sockets}}, "handlers");
   Framework state = partWith({{"get", GetState}, {"set", SetState}});
   Framework lifecycle = partWith({{"name", Name}, {"storage", Storage}});
   Framework mcpClient = partWith({{"callTool", Remote}, {"readResource", Remote}, {"getPrompt", Remote}});
-  Framework alarms{.members = {{"schedule", Schedule}, {"cancelSchedule", CancelSchedule},
-                               {"getSchedule", ReadSchedules}, {"getSchedules", ReadSchedules}}};
+  Framework alarms{.members = {{"schedule", Schedule},
+                               {"cancelSchedule", CancelSchedule},
+                               {"getSchedule", ReadSchedules},
+                               {"getSchedules", ReadSchedules}}};
 
   Framework durableObject{"DurableObject"};
 
@@ -187,7 +197,8 @@ const std::vector<Export>& exports() {
   return frameworkTable().exports;
 }
 
-const Framework* findAmong(const std::vector<Export>& entries, std::string_view specifier, std::string_view name) {
+const Framework* findAmong(const std::vector<Export>& entries, std::string_view specifier,
+                           std::string_view name) {
   for (const Export& entry : entries)
     if (entry.specifier == specifier && entry.name == name)
       return entry.framework;
@@ -228,7 +239,8 @@ std::vector<std::string_view> frameworkSpecifiers() {
 }
 
 bool isOtherPlatformClass(std::string_view specifier, std::string_view name) {
-  return (specifier == "cloudflare:workers" && name != "DurableObject") || (specifier == "capnweb" && name == "RpcTarget");
+  return (specifier == "cloudflare:workers" && name != "DurableObject") ||
+         (specifier == "capnweb" && name == "RpcTarget");
 }
 
 } // namespace durable

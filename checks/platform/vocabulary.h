@@ -5,6 +5,9 @@
 /// The only words of the user's own that a verdict may depend on. docs/rules.md lists them.
 namespace durable::vocabulary {
 
+/// The HTTP status that acknowledges a job.
+constexpr double httpAccepted = 202;
+
 /// "accepted", "queued": an answer that promises work rather than reporting it.
 bool isAcknowledgement(std::string_view text);
 /// "started": an acknowledgement only if the work is still to come.

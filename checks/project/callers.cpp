@@ -38,7 +38,8 @@ bool mayBeCalled(const Project& project, const DurableClass& type, const EntryPo
   };
   for (const ir::Module* module : modulesWhere(project, project.scripts(), reach, mayCall))
     ir::walk(module->body, [&](const ir::Node& node) {
-      isNamed |= (node.kind == ir::Kind::Member || node.kind == ir::Kind::String) && node.text == method.name;
+      const bool isOfOther = node.kind == ir::Kind::Member && node[0].kind != ir::Kind::This;
+      isNamed |= (isOfOther || node.kind == ir::Kind::String) && node.text == method.name;
       isNamed |= node.kind == ir::Kind::Call && node[0].kind == ir::Kind::Index;
       isBindingUsed |= node.kind == ir::Kind::Member && reach.bindings.contains(node.text);
     });

@@ -89,7 +89,8 @@ bool mayDefinePlainObject(std::string_view text) {
 bool mayOutlastAnswer(std::string_view text) {
   for (size_t at = findName(text, "waitUntil"); at != none; at = findName(text, "waitUntil", at + 1))
     if (const std::string_view before = text.substr(0, at);
-        !before.ends_with("state.") && (!before.ends_with("this.ctx.") || containsName(text, "WorkerEntrypoint")))
+        !before.ends_with("state.") &&
+        (!before.ends_with("this.ctx.") || containsName(text, "WorkerEntrypoint")))
       return true;
   return contains(text, "capnweb") && containsName(text, "RpcTarget");
 }

@@ -60,8 +60,10 @@ Story& Story::through(const Path& path) {
   const size_t calls = path.empty() ? 0 : path.size() - 1;
   const size_t skipped = calls > mostCalls ? calls - mostCalls + 1 : 0;
   for (size_t i = 0; i < calls; i += i == 1 ? skipped + 1 : 1)
-    at(*path[i], concat(describeCall(*path[i]),
-                        i == 1 && skipped > 0 ? concat(", and from there ", std::to_string(skipped), " more functions") : ""));
+    at(*path[i],
+       concat(describeCall(*path[i]),
+              i == 1 && skipped > 0 ? concat(", and from there ", std::to_string(skipped), " more functions")
+                                    : ""));
   return *this;
 }
 

@@ -70,8 +70,8 @@ void Tracer::leaveMethods(Object& object, Activation& creator,
   for (const ClassValue* level = object.type; level && level->definition; level = level->base)
     for (const ir::Member& member : level->definition->members)
       if (member.function && !member.isField && !member.isStatic && isLeft(member))
-        made_.push_back({arena_.make<Closure>(member.function, level->scope, values_.of(object), level), &creator,
-                         nullptr, object.type->otherPlatformBase == "RpcTarget"});
+        made_.push_back({arena_.make<Closure>(member.function, level->scope, values_.of(object), level),
+                         &creator, nullptr, object.type->otherPlatformBase == "RpcTarget"});
 }
 
 /// The method that stops a timer may be called by code out of view, or on a value that was lost track of.
@@ -79,9 +79,9 @@ void Tracer::leaveTimerMethods() {
   for (const auto& holder : std::exchange(timerHolders_, {})) {
     Object& object = *holder.first;
     leaveMethods(object, *holder.second, [&](const ir::Member& member) {
-      const bool isEntry = member.visibility == ir::Visibility::Public &&
-                           ((&object == self_ && self_->type->framework) ||
-                            tracedTargets_.contains(object.type->definition));
+      const bool isEntry =
+          member.visibility == ir::Visibility::Public &&
+          ((&object == self_ && self_->type->framework) || tracedTargets_.contains(object.type->definition));
       return !isEntry && (unresolvedNames_.contains(member.name) ||
                           (object.escaped && member.visibility != ir::Visibility::Private));
     });

@@ -74,6 +74,8 @@ Value Values::compare(std::string_view operation, const Value& left, const Value
   } else {
     // `null` and `undefined` are one atom, so only a loose comparison of two of them is certain.
     const bool bothNothing = left.has(Kind::Nothing) && right.has(Kind::Nothing);
+    if (a && a->kind == Kind::Boolean && !isLiteral(b))
+      return compare(operation, right, left);
     if (b && b->kind == Kind::Boolean && !left.truth() && !isLiteral(a))
       return (b->number != 0) == negated ? negate(left) : asCondition(left);
     if (!isLiteral(a) || !isLiteral(b) || (bothNothing && operation.size() == 3))

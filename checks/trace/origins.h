@@ -53,8 +53,8 @@ enum class Source : uint8_t {
 };
 using Sources = EnumSet<Source>;
 
-constexpr Sources dataMarks{Source::Stream, Source::Socket, Source::Request, Source::Incremented, Source::InPlace,
-                            Source::Adjusted,  Source::Extended, Source::AcknowledgingWord,
+constexpr Sources dataMarks{Source::Stream,    Source::Socket,   Source::Request,  Source::Incremented,
+                            Source::InPlace,   Source::Adjusted, Source::Extended, Source::AcknowledgingWord,
                             Source::StartWord, Source::WakeWord};
 
 /// Stands for the part of a string that is not known.

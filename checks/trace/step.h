@@ -27,9 +27,9 @@ enum class Effect : uint8_t {
   /// `setAlarm` behind a proxy's trap. Another object may keep the alarm, and deliver the wake as a call.
   RelayedArm, // value: the time
   // Waiting.
-  Remote,    // name: the method; target: the binding or package; place, value: a row written in D1
-  Sleep,     // value: milliseconds
-  Promise,   // callee: the executor
+  Remote,  // name: the method; target: the binding or package; place, value: a row written in D1
+  Sleep,   // value: milliseconds
+  Promise, // callee: the executor
   /// Waiting for a request's body, which lets other events in as a remote operation does.
   ReadBody,
   WaitUntil, // value
@@ -98,7 +98,8 @@ enum class Trait : uint8_t {
   SharesCallbacks,
   /// Its callee was traced without the data that it is given, once for all such calls.
   SharesTrace,
-  /// A callback that waits its turn behind a promise in a field, or that code out of view runs, as a lock does.
+  /// A callback that waits its turn behind a promise in a field, or that code out of view runs, as a lock
+  /// does.
   MayTakeTurns,
   /// A method of an `RpcTarget`, which whoever holds the target may call.
   RpcMethod,
@@ -212,6 +213,8 @@ struct Loop {
   std::optional<double> bound;
   const Step* head = nullptr;
   bool leavesEarly = false;
+  /// Where the source of its rounds begins. A variable that is declared earlier lasts from one to the next.
+  uint32_t roundBegins = at.span.begin;
 };
 
 /// One thing that a function does. The steps of a call form its control-flow graph.
@@ -261,6 +264,8 @@ struct Step {
   bool isInCatch() const;
   /// It puts something in a field that later events see.
   bool keepsInField() const { return place && !place->isStored() && !has(Trait::OnShortLived); }
+  /// It puts a promise in a field, as a lock does, which changes none of the object's data.
+  bool keepsPromise() const { return is(Effect::Assign) && value.has(Atom::Kind::Pending); }
   /// Its own effect and whatever its callee may do.
   Effects reach() const;
   Value argument(size_t position) const {

@@ -188,7 +188,8 @@ private:
 
   // left_closures.cpp
   void traceLeftClosures();
-  void leaveMethods(Object& object, Activation& creator, const std::function<bool(const ir::Member&)>& isLeft);
+  void leaveMethods(Object& object, Activation& creator,
+                    const std::function<bool(const ir::Member&)>& isLeft);
   void leaveTimerMethods();
   void leaveTargetMethods();
 

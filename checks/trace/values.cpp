@@ -55,8 +55,7 @@ Value Values::ofStep(Kind kind, Step* step, bool flag) {
 }
 
 Value Values::numeric(Kind kind, double number) {
-  constexpr double httpAccepted = 202;
-  const bool acknowledges = kind == Kind::Number && number == httpAccepted;
+  const bool acknowledges = kind == Kind::Number && number == vocabulary::httpAccepted;
   return of(Atom{.kind = kind, .number = number},
             {acknowledges ? Sources{Source::AcknowledgingWord} : Sources()});
 }

@@ -13,7 +13,8 @@ std::string_view pathRegisteredBy(const ir::Node& node) {
     return {};
   if (node[0].text == "openapi")
     return "*";
-  const bool isPath = node[1].kind == ir::Kind::String && (node[1].text.starts_with('/') || node[1].text == "*");
+  const bool isPath =
+      node[1].kind == ir::Kind::String && (node[1].text.starts_with('/') || node[1].text == "*");
   return isPath ? node[1].text : "";
 }
 
@@ -54,7 +55,8 @@ std::vector<Tracer::Route> Tracer::enterWorker() {
     if (const Atom* type = handlers.find(Atom::Kind::Class)) {
       if (type->type->otherPlatformBase != "WorkerEntrypoint")
         return;
-      handlers = instantiate(*type->type, {script.at({}), "constructor", {}, arena_.copy(std::array{context, env})});
+      handlers =
+          instantiate(*type->type, {script.at({}), "constructor", {}, arena_.copy(std::array{context, env})});
       values_.setSlot(*handlers.first->object, "ctx", context, true);
       values_.setSlot(*handlers.first->object, "env", env, true);
     }

@@ -5,12 +5,20 @@
 namespace durable::ir {
 namespace {
 
+/// `this`, or the `self` of `const self = this`.
+bool isThis(const Node& node) {
+  const Node* definition = node.kind == Kind::Name && node.variable ? node.variable->definition : nullptr;
+  return node.kind == Kind::This ||
+         (definition && definition->kind == Kind::Declare && (*definition)[0].kind == Kind::Name &&
+          definition->optional(1) && (*definition)[1].kind == Kind::This);
+}
+
 struct FieldWriteFinder {
   std::vector<FieldWrite> writes;
   const Function* method = nullptr;
 
   void note(const Node& target, const Node& value, bool replaces, bool inConstructor) {
-    if (target.kind != Kind::Member || target[0].kind != Kind::This)
+    if (target.kind != Kind::Member || !isThis(target[0]))
       return;
     const bool isScalar = value.kind == Kind::Nothing || value.kind == Kind::Boolean ||
                           value.kind == Kind::Number || value.kind == Kind::String ||

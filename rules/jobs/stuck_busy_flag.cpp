@@ -66,7 +66,8 @@ std::optional<StuckFlag> skippedReset(const DurableClass& type, const Occurrence
   const bool isDurable = type.isDurable(*raise.place);
   const auto lowers = [&](const Step& step) {
     const bool movesOn = isDurable && step.value.constant() && step.value.string() != raise.value.string();
-    return step.place == raise.place && (movesOn || step.is(Effect::Delete) || letsIn(*check, raise, step.value));
+    return step.place == raise.place &&
+           (movesOn || step.is(Effect::Delete) || letsIn(*check, raise, step.value));
   };
   const Search toReset{stateChanges, lowers, anyStep};
   for (const Step* from : set.path) {

@@ -43,9 +43,10 @@ void checkAlarmWithoutHandler(const DurableClass& type, Context& context) {
       story.at(misnamed->at, "only a framework's base class calls `onAlarm`");
     context.report({
         .at = arm->at,
-        .message = concat(ticked(type.name()), " sets an alarm but has no `alarm` method, so ",
-                          way.entry->role == Role::StartUp ? "the alarm fails when it fires" : "this call throws",
-                          " and the work never runs"),
+        .message =
+            concat(ticked(type.name()), " sets an alarm but has no `alarm` method, so ",
+                   way.entry->role == Role::StartUp ? "the alarm fails when it fires" : "this call throws",
+                   " and the work never runs"),
         .label = "nothing handles this alarm",
         .help = "add an `async alarm()` method to the class",
         .evidence = story.reaching(way),

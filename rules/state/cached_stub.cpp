@@ -29,7 +29,8 @@ bool isTriedAgain(const DurableClass& type, const Step& call) {
 bool isEverReplaced(const DurableClass& type, const Step& kept) {
   return std::ranges::any_of(type.steps(Effect::Assign), [&](const Step* other) {
     // Each session is made anew, which replaces nothing in the ones that are open.
-    if (!other->place || !other->place->sharesKeyWith(*kept.place) || (kept.has(Trait::OnSession) && other->at == kept.at))
+    if (!other->place || !other->place->sharesKeyWith(*kept.place) ||
+        (kept.has(Trait::OnSession) && other->at == kept.at))
       return false;
     return std::ranges::any_of(type.occurrences(*other, anyStep), [&](const Occurrence& way) {
       const bool onlyIfEmpty = findGuard(

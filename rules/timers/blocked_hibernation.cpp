@@ -53,8 +53,8 @@ bool areAlternatives(const Path& first, const Path& second) {
       const bool branches = a->guards && b->guards && a->guards->branch == b->guards->branch &&
                             (a->guards->holds != b->guards->holds || a == first.back()) &&
                             !a->guards->condition.origins.has(Source::Input);
-      if (branches ||
-          (a->at == b->at && a->callee && b->callee && a->callee->function != b->callee->function))
+      if (branches || (a->owner == b->owner && a->at == b->at && a->callee && b->callee &&
+                       a->callee->function != b->callee->function))
         return true;
     }
   return false;

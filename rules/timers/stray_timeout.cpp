@@ -30,9 +30,9 @@ void checkStrayTimeout(const DurableClass& type, Context& context) {
     const Delay delay{stray.timer->value.least(), stray.timer->value.greatest()};
     context.report({
         .at = stray.site->at,
-        .message = concat("this ", delay.describe(),
-                          " timer stays pending after its work has ended, and keeps ", ticked(type.name()),
-                          " awake and billed"),
+        .message =
+            concat("this ", delay.describe(), " timer stays pending after its work has ended, and keeps ",
+                   ticked(type.name()), " awake and billed"),
         .label = std::string(label),
         .help = stray.form == Form::AbortSignal
                     ? "use an `AbortController` with `setTimeout`, and clear the timer in a `finally` block"

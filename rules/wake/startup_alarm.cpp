@@ -33,8 +33,10 @@ void checkStartupAlarm(const DurableClass& type, Context& context) {
     }
     // Nothing is lost with a handler that does nothing.
     const auto works = [](const EntryPoint* it) {
+      const Effects deeds =
+          it->code->effects - flowEffects - Effects{Effect::Call, Effect::Arm, Effect::Recall};
       return it->code->callsOut ||
-             !(it->code->effects - flowEffects - Effects{Effect::Call, Effect::Arm, Effect::Recall}).empty();
+             !findFirst(stepsOf(*it->code), {deeds, std::not_fn(&Step::keepsPromise), anyStep}).empty();
     };
     if (const auto handlers = type.wokenBy(arm.step());
         !arm.step().has(Trait::Scheduled) && !handlers.empty() && std::ranges::none_of(handlers, works))

@@ -52,7 +52,8 @@ void noteAppend(Tracer& tracer, const CallSite& site);
 // libraries.cpp
 Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site);
 Value callClient(Tracer& tracer, const Atom& client, const CallSite& site);
-std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std::string_view name, Location at);
+std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std::string_view name,
+                                     Location at);
 Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site);
 
 } // namespace durable::models

@@ -56,9 +56,11 @@ std::optional<Value> callDateMethod(Tracer& tracer, const CallSite& site) {
   // Source: Day.js, whose objects stand for their time here.
   if (site.name == "toDate")
     return asDates(values, site.receiver);
-  if (const std::optional<double> unit = site.name == "add" ? lengthOfUnit(site.argument(1).string()) : std::nullopt)
-    return asDates(values, values.binary("+", site.receiver,
-                                         values.binary("*", site.argument(0), values.numeric(Kind::Number, *unit))));
+  if (const std::optional<double> unit =
+          site.name == "add" ? lengthOfUnit(site.argument(1).string()) : std::nullopt)
+    return asDates(values,
+                   values.binary("+", site.receiver,
+                                 values.binary("*", site.argument(0), values.numeric(Kind::Number, *unit))));
   const auto* unit =
       std::ranges::find_if(units, [&](const Unit& it) { return site.name.ends_with(it.first); });
   if (site.name.starts_with("get") && unit != units.end())

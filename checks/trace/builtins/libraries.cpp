@@ -64,11 +64,13 @@ Value timeOf(Values& values, const Value& when) {
 /// `addMinutes(date, 5)`, `ms("5m")`.
 std::optional<Value> timeFromPackage(Values& values, const Atom& callee, const CallSite& site) {
   if (const std::optional<double> unit = dateShiftOf(callee.text, callee.member))
-    return asDates(values, values.binary("+", site.argument(0),
-                         values.binary("*", site.argument(1), values.numeric(Kind::Number, *unit))));
+    return asDates(values,
+                   values.binary("+", site.argument(0),
+                                 values.binary("*", site.argument(1), values.numeric(Kind::Number, *unit))));
   if (callee.text == "dayjs" && callee.member == "default")
-    return asDates(values, site.arguments.empty() ? values.of(Atom{.kind = Kind::Time, .number = 0}, {{Source::Clock}})
-                                                  : site.argument(0));
+    return asDates(values, site.arguments.empty()
+                               ? values.of(Atom{.kind = Kind::Time, .number = 0}, {{Source::Clock}})
+                               : site.argument(0));
   const std::optional<double> length = durationFrom(callee.text, site.argument(0).string());
   return length ? std::optional(values.numeric(Kind::Number, *length)) : std::nullopt;
 }
@@ -80,7 +82,8 @@ Value schedule(Tracer& tracer, const ClassValue& type, Provided effect, const Ca
   Step& step = tracer.flow().add(Effect::Arm, site.at);
   step.traits.add(Trait::Scheduled);
   step.value = timeOf(values, when);
-  if (!when.open && std::ranges::all_of(when.atoms(), [](const Atom& it) { return it.kind == Kind::Time && !it.flag; }))
+  if (!when.open &&
+      std::ranges::all_of(when.atoms(), [](const Atom& it) { return it.kind == Kind::Time && !it.flag; }))
     step.traits.add(Trait::EpochAsDelay);
   step.name = site.argument(first).string();
   step.arguments = site.arguments.subspan(std::min(first + 1, site.arguments.size()));
@@ -110,7 +113,8 @@ Value recallStored(Tracer& tracer, std::string_view key, Location at) {
 }
 
 Value partOf(Tracer& tracer, const Framework& part, Version version) {
-  const ClassValue* type = tracer.arena().make<ClassValue>(ClassValue{.framework = &part, .version = version});
+  const ClassValue* type =
+      tracer.arena().make<ClassValue>(ClassValue{.framework = &part, .version = version});
   return tracer.values().of(Atom{.kind = Kind::Provided, .type = type});
 }
 
@@ -197,7 +201,8 @@ Value callClient(Tracer& tracer, const Atom& client, const CallSite& site) {
   return tracer.values().resultOf(step, chain);
 }
 
-std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std::string_view name, Location at) {
+std::optional<Value> frameworkMember(Tracer& tracer, const ClassValue& type, std::string_view name,
+                                     Location at) {
   const ProvidedMember* member = type.framework ? type.framework->provides(name, type.version) : nullptr;
   if (!member)
     return std::nullopt;
@@ -228,7 +233,8 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
   switch (member ? member->effect : Provided::Part) {
   case Provided::GetState: return recallStored(tracer, "state", site.at);
   case Provided::Host: return tracer.values().join(tracer.values().of(Kind::Binding, "parent"), done);
-  case Provided::Stub: return tracer.values().join(makeStub(tracer, "", site), tracer.values().ofStep(Kind::Pending, nullptr));
+  case Provided::Stub:
+    return tracer.values().join(makeStub(tracer, "", site), tracer.values().ofStep(Kind::Pending, nullptr));
   case Provided::Sockets: return Value::unknown(Source::Sockets);
   case Provided::SetState: addWrite(tracer, "state", site.argument(0), site.at); return Values::nothing();
   case Provided::DurableWrite: addWrite(tracer, callee.member, site.argument(0), site.at); return done;
@@ -246,7 +252,8 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
     return done;
   case Provided::Fiber:
     // The hook that the framework has by default drops the fiber, and so does one that only logs.
-    if (const std::string_view hook = type.framework->fiberHook; !type.opaque && !(type.find(hook).member && tracer.acts(hook)))
+    if (const std::string_view hook = type.framework->fiberHook;
+        !type.opaque && !(type.find(hook).member && tracer.acts(hook)))
       return tracer.callBack(callback(),
                              {tracer.values().of(Atom{.kind = Kind::Provided, .member = {}, .type = &type})},
                              site.at, true);

@@ -37,7 +37,8 @@ Value callContext(Tracer& tracer, std::string_view method, const CallSite& site)
     tracer.flow().add(Effect::ClearTimer, site.at).name = "ctx.abort";
   if (method == "getTags")
     return readFromSocket(tracer, site);
-  return method == "getWebSockets" ? Value::unknown(Sources{Source::Sockets, Source::Socket}) : Value::unknown();
+  return method == "getWebSockets" ? Value::unknown(Sources{Source::Sockets, Source::Socket})
+                                   : Value::unknown();
 }
 
 Value callBinding(Tracer& tracer, const Atom& binding, const CallSite& site) {

@@ -92,8 +92,9 @@ Value rowOf(Tracer& tracer, const sql::Statement& statement, std::span<const Val
     else if (!llvm::StringRef(expression).getAsDouble(number) && (number != 0 || statement.overwrites))
       value = values.numeric(Kind::Number, number);
     else if (expression.ends_with(column + "+1"))
-      value.origins =
-          origins.of(origins.memberOf(origins.stored(statement.table), column)).with(Source::Incremented).with(Source::InPlace);
+      value.origins = origins.of(origins.memberOf(origins.stored(statement.table), column))
+                          .with(Source::Incremented)
+                          .with(Source::InPlace);
     values.setSlot(row, tracer.arena().keep(column), value, true);
   }
   return values.of(row);
@@ -281,7 +282,8 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
           values.setSlot(*row->object, slot.name,
                          Value::unknown(values.origins()
                                             .of(values.origins().memberOf(*statement->place, slot.name))
-                                            .with(Source::Incremented).with(Source::InPlace)),
+                                            .with(Source::Incremented)
+                                            .with(Source::InPlace)),
                          true);
     statement->value = values.withOrigins(site.argument(0), values.deepOrigins(site.argument(0)));
   } else if (statement && method == "limit") {

@@ -49,7 +49,8 @@ bool hasConstant(std::span<const Value> arguments) {
 }
 
 bool setsUnknownAlarm(const Step* step) {
-  return step->is(Effect::Arm) && step->value.open && (step->value.origins.sources - Sources{Source::Clock}).empty();
+  return step->is(Effect::Arm) && step->value.open &&
+         (step->value.origins.sources - Sources{Source::Clock}).empty();
 }
 
 /// Leaves only the step that every activation starts with.
@@ -227,7 +228,8 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
     step.traits.add(Trait::SharesTrace);
   if (widened && callee->effects.has(Effect::Arm) && std::ranges::any_of(callee->steps, setsUnknownAlarm) &&
       std::ranges::any_of(site.arguments, [](const Value& it) { return it.least(Kind::Time) || it.least(); }))
-    addGap(callee->location(), "this sets the alarm for so many callers that the times of some were not followed",
+    addGap(callee->location(),
+           "this sets the alarm for so many callers that the times of some were not followed",
            "nothing to do if those times are right; the rest of the class was analysed");
   if (widened && std::ranges::any_of(site.arguments, holdsClosure))
     step.traits.add(Trait::SharesCallbacks);

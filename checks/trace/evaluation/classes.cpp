@@ -8,12 +8,14 @@ using Kind = Atom::Kind;
 namespace {
 
 /// The framework that a class takes on as it starts, as by `Lifecycle.install(this)`. Null if there is none.
-const Framework* frameworkInstalledBy(const ir::Class& definition, const ir::Module& module, Resolver& resolver) {
+const Framework* frameworkInstalledBy(const ir::Class& definition, const ir::Module& module,
+                                      Resolver& resolver) {
   const Framework* installed = nullptr;
   const auto search = [&](const ir::Function* code) {
     ir::walk(code ? code->body : nullptr, [&](const ir::Node& node) {
       const ir::Variable* name = node.kind == ir::Kind::Name ? node.variable : nullptr;
-      const Framework* framework = name ? findInstalledFramework(name->importedFrom, name->importedName) : nullptr;
+      const Framework* framework =
+          name ? findInstalledFramework(name->importedFrom, name->importedName) : nullptr;
       if (framework && !resolver.resolve(module, name->importedFrom))
         installed = framework;
     });

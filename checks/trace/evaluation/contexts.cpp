@@ -17,20 +17,17 @@ size_t mix(const Parts&... parts) {
 }
 
 size_t exactHash(const Closure& closure) {
-  return mix(closure.function, closure.scope,
-                            closure.self.count > 0 ? closure.self.first->bits : 0);
+  return mix(closure.function, closure.scope, closure.self.count > 0 ? closure.self.first->bits : 0);
 }
 
 size_t exactHash(const Atom& atom) {
   if (atom.kind == Kind::Closure)
     return exactHash(*atom.closure);
-  return mix(atom.kind, atom.flag, atom.bits, atom.text,
-                            atom.member);
+  return mix(atom.kind, atom.flag, atom.bits, atom.text, atom.member);
 }
 
 size_t exactHash(const Value& value) {
-  size_t hash =
-      mix(value.open, value.unstable, value.origins.sources.bits(), value.origins.list);
+  size_t hash = mix(value.open, value.unstable, value.origins.sources.bits(), value.origins.list);
   // These decide branches in ways that their atoms do not show.
   if (value.term && (value.term->isTest || value.origins.has(Source::Remote)))
     hash = mix(hash, value.term->hash);

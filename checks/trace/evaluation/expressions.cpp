@@ -11,6 +11,10 @@ namespace {
 using Kind = Atom::Kind;
 using Node = ir::Kind;
 
+double numberOf(const Atom& atom) {
+  return atom.kind == Kind::Number ? atom.number : 0;
+}
+
 /// Whether evaluating it can do nothing, so that it needs no branch of its own.
 bool isPlain(const ir::Node& node) {
   if (node.kind == Node::Member || node.kind == Node::Unary)
@@ -125,7 +129,9 @@ Value Tracer::logical(const ir::Node& node, bool asCondition) {
     evaluateRight();
   else
     flow().guarded(goesOn, here(node[0]), std::ref(evaluateRight));
-  if (goesOn.truth() == true || (asCondition && right.truth() == !isAnd))
+  const bool areBooleans =
+      asCondition || (left.count == 1 && left.has(Kind::Test) && right.has(Kind::Boolean));
+  if (goesOn.truth() == true || (areBooleans && right.truth() == !isAnd))
     return values_.withOrigins(right, left.origins.without(dataMarks));
   const Term::Kind kind = isAnd ? Term::Kind::And : node.text == "||" ? Term::Kind::Or : Term::Kind::Fallback;
   return values_.computed(isAnd ? values_.join(left, right) : orDefault(left, right),
@@ -252,8 +258,11 @@ Value Tracer::objectLiteral(const ir::Node& node) {
     if ((*property)[0].kind == Node::Function && !name.empty())
       value.first->closure->holder = &record;
     // 202 acknowledges only as an HTTP status.
-    if (value.has(Kind::Number) && !name.starts_with("status"))
-      value.origins = value.origins.without({Source::AcknowledgingWord});
+    if (value.has(Kind::Number))
+      value.origins = name.starts_with("status") &&
+                              std::ranges::count(value.atoms(), vocabulary::httpAccepted, numberOf) > 0
+                          ? value.origins.with(Source::AcknowledgingWord)
+                          : value.origins.without({Source::AcknowledgingWord});
     if (value.truth() != false && vocabulary::isAcknowledgement(name))
       value.origins.sources.add(Source::AcknowledgingWord);
     if (value.truth() == true && vocabulary::announcesStart(name))

@@ -18,6 +18,14 @@ bool isInstance(const Atom& atom) {
   return atom.kind == Kind::Object && atom.object->shape == Object::Shape::Instance;
 }
 
+/// A string, or the name of something that a module declares or imports.
+bool isConstantOfModule(const ir::Node& node) {
+  if (node.kind == ir::Kind::Member)
+    return isConstantOfModule(node[0]);
+  return node.kind == ir::Kind::String ||
+         (node.kind == ir::Kind::Name && node.variable && !node.variable->owner);
+}
+
 bool isSocket(const Value& value) {
   return value.count == 0 && value.origins.has(Source::Socket);
 }
@@ -78,7 +86,8 @@ Value Tracer::member(const Value& object, std::string_view name, Location at) {
     return result;
   if (isSocket(object) && module().assignedProperties.contains(name))
     flow().add(Effect::Recall, at).place = &socketProperty(name);
-  result = values_.withOrigins(result, values_.origins().narrow(object.origins.without({Source::Socket}), name));
+  result =
+      values_.withOrigins(result, values_.origins().narrow(object.origins.without({Source::Socket}), name));
   const bool isComputed =
       object.term || object.origins.has(Source::RetryCount) || isOneOf(name, {"length", "size", "abort"});
   return isComputed ? values_.computed(result, {Term::Kind::Member, name, object}) : result;
@@ -251,8 +260,8 @@ Value Tracer::methodsNamedInStrings(Object& object, Location at) {
     for (const ir::Member& member : level->definition->members)
       ir::walk(member.function ? member.function->body : nullptr, [&](const ir::Node& node) {
         ++evaluated_;
-        if (node.kind == ir::Kind::Property && node[0].kind == ir::Kind::String)
-          names.insert(node[0].text);
+        if (node.kind == ir::Kind::Property && isConstantOfModule(node[0]))
+          names.insert(valueOf(*level->scope->module, node[0]).string());
       });
   Value methods;
   for (const std::string_view name : names)

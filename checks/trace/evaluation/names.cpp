@@ -93,7 +93,7 @@ Value Tracer::read(const ir::Variable& variable, Frame& frame) {
     // A later round of a loop, or a later call, may find what has not been traced yet.
     const bool isComplete =
         &frame == scope_.frame &&
-        (!flow().loop() || (definition && definition->span.begin > flow().loop()->at.span.begin));
+        (!flow().loop() || (definition && definition->span.begin > flow().loop()->roundBegins));
     return values_.computed(value, {.kind = Term::Kind::Variable,
                                     .left = isComplete ? slot : values_.join(slot, Value::unknown()),
                                     .guards = flow().guards()});

@@ -133,6 +133,8 @@ void Tracer::whileLoop(const ir::Node& node) {
   const ir::Node* test = node.optional(0);
   const Span heading{node.span.begin, test && node.text != "do" ? test->span.end : node.span.begin + 2};
   Loop& loop = *arena_.make<Loop>(Loop::Form::While, module().at(heading));
+  if (const ir::Node* body = node.optional(1))
+    loop.roundBegins = body->span.begin;
   if (test && test->kind == Node::Binary && (*test)[1].kind == Node::Member && (*test)[1].text == "length")
     loop.form = Loop::Form::Each;
   flow().repeat(

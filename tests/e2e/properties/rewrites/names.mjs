@@ -84,8 +84,8 @@ class Members {
     if (name.startsWith("#")) return decidesVerdicts(name);
     // Any member may be a hook of a base that is not known here.
     if (frameworks.some((it) => !/^(Agent|AIChatAgent|McpAgent|Server|Container)$/.test(it))) return true;
-    const isInherited =
-      (this.outsideBases.length > 0 && /^(ctx|env)$/.test(name)) || (frameworks.length > 0 && belongsToFramework(name));
+    const hasHooks = frameworks.length > 0 || this.nodes.some((it) => it.text === "agents/lifecycle");
+    const isInherited = (this.outsideBases.length > 0 && /^(ctx|env)$/.test(name)) || (hasHooks && belongsToFramework(name));
     return isInherited || handlers.has(name) || decidesVerdicts(name);
   }
 
