@@ -27,6 +27,14 @@ std::vector<const DurableClass*> classesNamed(const Analysis& analysis, const st
     if (type->name() == name || type->type().definition->name == name)
       found.push_back(type);
   }
+  // A base class is traced only as a part of each subclass.
+  if (found.empty())
+    for (const DurableClass* type : analysis.classes())
+      for (const ClassValue* base = type->type().base; base && base->definition; base = base->base) {
+        names.push_back(base->definition->name);
+        if (base->definition->name == name && std::ranges::count(found, type) == 0)
+          found.push_back(type);
+      }
   if (found.empty())
     throw UsageError(
         concat("no Durable Object class named ", ticked(name), " was found", suggestion(name, names)));

@@ -10,7 +10,8 @@ namespace durable::cli {
 void keepUntilExit(std::shared_ptr<const void> object, const Host& host);
 /// Analyses the request's paths from the host's working folder.
 std::shared_ptr<const Analysis> analyse(Request request, Host& host);
-/// Throws `UsageError`, with a suggestion, if there is none.
+/// Those of that name, or else those that extend it. Throws `UsageError`, with a suggestion, if there is
+/// none.
 std::vector<const DurableClass*> classesNamed(const Analysis& analysis, const std::string& name);
 /// Throws `UsageError`, with a suggestion, unless the option's value is one of the choices.
 void requireChoice(std::string_view option, std::string_view value,

@@ -16,12 +16,15 @@ constexpr std::string_view roles = "start-up,alarm,scheduled,request,rpc,socket,
 constexpr std::string_view timings = "inline,awaited,returned,gate,held,floating,waitUntil,timer,handed on";
 constexpr std::string_view effects =
     "join,branch,loop,return,throw,await,reject,call,read,write,delete,wipe,arm,"
-    "delete alarm,relayed arm,remote,sleep,promise,waitUntil,"
+    "delete alarm,relayed arm,remote,sleep,promise,read body,waitUntil,"
     "recovered work,interval,timeout,clear timer,library timer,set,read "
     "field,accept socket,accept hibernatable socket,send,open socket,"
     "make stub,dispose,super,out of view";
-constexpr std::string_view sources = "stored,memory,config,version,clock,random,input,remote,sockets,pending "
-                                     "alarm,retry count,failure,unknown";
+constexpr std::string_view sources =
+    "stored,memory,config,version,identity,clock,random,input,remote,sockets,"
+    "pending alarm,retry count,failure,unknown";
+static_assert(std::ranges::count(effects, ',') + 1 == static_cast<int>(Effect::Count));
+static_assert(std::ranges::count(sources, ',') == static_cast<int>(Source::Unresolved));
 
 std::string describe(Origins origins) {
   std::vector<std::string> parts;
@@ -137,6 +140,8 @@ std::string dumpOnce(const Analysis& analysis, const DurableClass& type) {
             concat("class ", type.name(), framework ? concat(", which extends ", framework->name) : "",
                    type.type().opaque ? ", with a base out of view" : ""),
             type.location());
+  for (const ClassValue* base = type.type().base; base && base->definition; base = base->base)
+    dump.line(1, concat("with its base ", base->definition->name), base->location());
   for (const Hosting* hosting : type.hostings)
     dump.line(1, concat("hosted in ", environmentName(*hosting->environment)),
               hosting->worker->config->at(hosting->declared->span));
