@@ -13,12 +13,18 @@ namespace durable::cli {
 
 ExitStatus runGraph(const GraphOptions& options, Host& host) {
   requireChoice("--format", options.format, {"mermaid", "dot", "json"});
+  if (options.isDetailed && options.format == "json")
+    throw UsageError("--format json always has every entry point, so it cannot be used with --detail");
   const auto analysis = analyse(options.request, host);
   const bool picksClass = !options.className.empty();
   const auto classes = picksClass ? classesNamed(*analysis, options.className) : analysis->classes();
   const WakeGraph wakes = rules::wakeGraphOf(*analysis);
-  const auto parts = picksClass ? std::vector{output::graphPart(wakes, options.className, classes)}
-                                : output::graphPartsByWorker(wakes, classes);
+  auto parts = picksClass ? std::vector{output::graphPart(wakes, options.className, classes)}
+                          : output::graphPartsByWorker(wakes, classes);
+  if (options.onlyLoops)
+    output::keepLoops(wakes, parts);
+  for (output::GraphPart& part : parts)
+    part.isDetailed = options.isDetailed;
 
   if (options.format == "json") {
     host.out << output::json(*analysis, wakes, parts);

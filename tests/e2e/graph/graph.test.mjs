@@ -64,6 +64,28 @@ test("each Worker gets its own diagram, and --class picks one", (t) => {
   assert.deepEqual(edges(t, twoWorkers, "--class", "Clock").map((it) => it.route), ["Clock.alarm > Clock.alarm"]);
 });
 
+const nodesIn = ({ stdout }) => [...stdout.matchAll(/^ +n\d+\["([^"<]*)/gm)].map(([, name]) => name);
+
+test("a class is one node, unless detail is asked for", (t) => {
+  assert.deepEqual(nodesIn(graph(t, cases["wake/incident"])).sort(), ["Consumer", "Topic"]);
+  const detailed = nodesIn(graph(t, cases["wake/incident"], "--detail"));
+  for (const name of ["alarm", "start-up", "publish"]) assert.ok(detailed.includes(name), name);
+});
+
+test("--loops leaves out what decays", (t) => {
+  assert.deepEqual(nodesIn(graph(t, twoWorkers, "--loops")), ["Clock"]);
+  assert.deepEqual(nodesIn(graph(t, cases["wake/incident"], "--loops", "--detail")).sort(), ["alarm", "start-up"]);
+});
+
+test("a diagram stays within Mermaid's limits, keeps its loops, and says what it left out", (t) => {
+  const files = worker("feed", "Clock", "true");
+  const methods = Array.from({ length: 520 }, (_, i) => `m${i}() { this.ctx.storage.setAlarm(Date.now() + 60_000); }\n`);
+  files["feed/index.js"] = files["feed/index.js"].replace("async alarm", `${methods.join("")}async alarm`);
+  const { stdout } = graph(t, files, "--detail");
+  assert.ok(stdout.length < 50_000 && stdout.match(/>\|"/g).length < 500);
+  assert.match(stdout, /arrows are left out[^]*NEVER DECAYS/);
+});
+
 test("a mistyped class gets a suggestion", (t) => {
   const run = graph(t, twoWorkers, "--class", "Clok");
   assert.equal(run.status, 2);
@@ -72,9 +94,9 @@ test("a mistyped class gets a suggestion", (t) => {
 
 test("text from the code stays text in Mermaid and DOT", (t) => {
   const files = worker("chat", "Room", '(await this.ctx.storage.get("x")) === "\\"]<b>|`"');
-  const [, label] = /-->\|"(.*)"\| /.exec(graph(t, files).stdout);
+  const [, label] = /-->\|"(.*)"\| /.exec(graph(t, files, "--detail").stdout);
   assert.doesNotMatch(label.replaceAll("<br>", ""), /["<>|`\]]/);
-  assert.match(graph(t, files, "--format", "dot").stdout, /n0 -> n0 \[label="(\\.|[^"\\])*<b>(\\.|[^"\\])*"\];/);
+  assert.match(graph(t, files, "--detail", "--format", "dot").stdout, /n0 -> n0 \[label="(\\.|[^"\\])*<b>(\\.|[^"\\])*"\];/);
 });
 
 test("a finding's cost names what multiplies it", (t) => {

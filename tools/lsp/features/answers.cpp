@@ -134,9 +134,13 @@ Json wakeGraphResult(const Workspace& workspace, const Client& /*client*/, const
   Json diagrams = Json::array();
   for (const Analysis* analysis : analyses) {
     const WakeGraph graph = rules::wakeGraphOf(*analysis);
-    for (const output::GraphPart& part :
-         output::graphPartsByWorker(graph, isNarrowed ? classesUsing(*analysis, path) : analysis->classes()))
+    for (output::GraphPart& part : output::graphPartsByWorker(
+             graph, isNarrowed ? classesUsing(*analysis, path) : analysis->classes())) {
+      // An editor has no way to ask for detail, so it gets it while that stays readable.
+      constexpr size_t mostInDetail = 20;
+      part.isDetailed = part.edges.size() <= mostInDetail;
       diagrams.push_back({{"title", part.title}, {"mermaid", output::mermaid(*analysis, graph, part)}});
+    }
   }
   return diagrams;
 }
