@@ -16,6 +16,16 @@ bool isForPeople(const CheckOptions& options) {
   return isOneOf(options.format, {"text", "concise"});
 }
 
+std::string rendered(const CheckOptions& options, const Analysis& analysis, Report report, const Host& host) {
+  const FailOn failOn = failOnOf(options, analysis);
+  if (options.isQuiet)
+    std::erase_if(report.findings, [&](const Finding& it) { return !failOn || it.severity < *failOn; });
+  const bool allNotes = failOn == Severity::Note || options.request.selection.select.has_value();
+  const output::TextOptions text{{host.useColour}, allNotes, options.isQuiet};
+  return options.countsByRule ? output::statistics(options.format, report, text)
+                              : output::render(options.format, analysis, report, text);
+}
+
 /// A program that reads the report still gets one, of a project with nothing in it.
 ExitStatus passUnaffected(const CheckOptions& options, Host& host) {
   const auto nothing = git::snapshotOf(host.workingFolder, {});
@@ -23,11 +33,11 @@ ExitStatus passUnaffected(const CheckOptions& options, Host& host) {
   Checked checked{std::make_shared<Analysis>(*nothing, request, rules::all())};
   if (!options.fixes.writes() && !runFixes(options.fixes, nullptr, checked, host))
     return Clean;
-  if (isForPeople(options))
+  if (isForPeople(options) && !options.isQuiet)
     host.out << "No findings. None of the paths is in the " << (options.changes.staged ? "index" : "checkout")
              << ", so nothing was analysed.\n";
   else
-    host.out << output::render(options.format, *checked.analysis, checked.report, {});
+    host.out << rendered(options, *checked.analysis, checked.report, host);
   return Clean;
 }
 
@@ -68,11 +78,12 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
   const Analysis& analysis = *checked.analysis;
   if (!options.baseline.write.empty())
     return recordBaseline(checked, host);
-  const bool allNotes = failOn == Severity::Note || request.selection.select.has_value();
   if (printsReport)
-    host.out << output::render(options.format, analysis, checked.report, {{host.useColour}, allNotes});
-  host.err << (options.baseline.prune ? pruneBaseline(analysis, checked.report)
-                                      : describeBaseline(analysis, checked.report));
+    host.out << rendered(options, analysis, checked.report, host);
+  if (options.baseline.prune)
+    host.err << pruneBaseline(analysis, checked.report);
+  else if (!options.isQuiet)
+    host.err << describeBaseline(analysis, checked.report);
 
   for (const std::string& path : unfixed)
     host.err << output::printable(analysis.display(path)) << " has unstaged changes, so it was not fixed.\n";
@@ -89,6 +100,9 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
 
 ExitStatus runCheck(const CheckOptions& options, Host& host) {
   requireChoice("--format", options.format, output::formatNames());
+  if (options.countsByRule && !isForPeople(options) && options.format != "json")
+    throw UsageError(
+        concat("--statistics prints text or JSON, so it cannot be used with --format ", options.format));
   if (!options.failOn.empty())
     failOnNamed(options.failOn);
   std::optional<Request> request = options.request;

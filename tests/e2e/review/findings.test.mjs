@@ -132,7 +132,7 @@ onEachForge((open) => {
     const forge = await open(t, {}, { "src/room.ts": room(loop) });
     await forge.review();
     const [graph] = parse(forge.summary).fences;
-    assert.deepEqual(graph, { info: "mermaid", content: durableTidy(["graph"], { cwd: forge.history.folder }).stdout });
+    assert.deepEqual(graph, { info: "mermaid", content: durableTidy(["graph", "--loops", "--detail"], { cwd: forge.history.folder }).stdout });
     assert.match(sectionOf(forge, "Cost"), /8,640 wakes a day/);
     assert.match(forge.threads[0].body, /\*\*Cost:\*\* 8,640 wakes a day/);
 

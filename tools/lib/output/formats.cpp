@@ -14,12 +14,13 @@ std::string render(std::string_view format, const Analysis& analysis, const Repo
     return json(analysis, report);
   if (format == "sarif")
     return sarif(analysis, report);
-  if (format == "github")
-    return annotations(analysis, report.findings, analysis.request().workingFolder) + summaryOf(report) +
-           "\n";
   if (format == "gitlab")
     return codeQuality(analysis, report);
-  return format == "concise" ? concise(analysis, report, options.paint) : text(analysis, report, options);
+  if (format == "text")
+    return text(analysis, report, options);
+  return concat(format == "github" ? annotations(analysis, report.findings, analysis.request().workingFolder)
+                                   : concise(analysis, report, options.paint),
+                options.isQuiet ? "" : summaryOf(report) + "\n");
 }
 
 std::string placeOf(const Analysis& analysis, Location at) {

@@ -8,8 +8,10 @@ namespace durable::output {
 
 struct TextOptions {
   Painter paint;
-  /// Otherwise only the first few notes are listed.
+  /// Otherwise notes that are alike share a line, and only a few lines are printed.
   bool allNotes = false;
+  /// Nothing but the findings is printed.
+  bool isQuiet = false;
 };
 
 std::vector<std::string_view> formatNames();
@@ -28,9 +30,13 @@ std::string sarif(const Analysis& analysis, const Report& report);
 std::string annotations(const Analysis& analysis, std::span<const Finding> findings, std::string_view folder);
 /// GitLab's Code Quality report.
 std::string codeQuality(const Analysis& analysis, const Report& report);
+/// How many findings each rule has. The format is "text", "concise" or "json".
+std::string statistics(std::string_view format, const Report& report, TextOptions options);
 /// What the analysis believes about a class.
 std::string dump(const Analysis& analysis, const DurableClass& type);
 
+/// By severity, and then by cost.
+bool isMilder(const Finding& one, const Finding& other);
 /// "src/room.ts:12:5".
 std::string placeOf(const Analysis& analysis, Location at);
 /// What was found and what was analysed, as one line.

@@ -2,6 +2,9 @@
 #include "checks/fixes/edits.h"
 #include "tools/lib/output/excerpts.h"
 #include "tools/lib/output/formats.h"
+#include "tools/lib/output/stories.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 namespace durable::output {
 namespace {
@@ -27,40 +30,7 @@ std::string conciseLine(const Analysis& analysis, const Finding& finding, Painte
                 environments.empty() ? "" : concat(" (in ", environments, ")"));
 }
 
-std::string gutter(size_t width, std::string_view mark, Painter paint) {
-  return paint(Style::Gutter, concat(std::string(width, ' '), mark));
-}
-
-/// Of a very long path only the two ends are shown: where it starts, and what goes wrong.
-std::string story(const Analysis& analysis, const std::vector<Evidence>& steps, size_t width, Painter paint) {
-  constexpr size_t mostSteps = 12;
-  constexpr size_t firstSteps = 4;
-  constexpr size_t lastSteps = 6;
-  std::string out;
-  const SourceFile* file = nullptr;
-  std::string source;
-  for (size_t i = 0; i < steps.size(); ++i) {
-    if (i == firstSteps && steps.size() > mostSteps) {
-      i = steps.size() - lastSteps;
-      out += concat(gutter(width, "... ", paint), "steps ", std::to_string(firstSteps + 1), " to ",
-                    std::to_string(i), " are left out; `--format json` lists them\n");
-      file = nullptr;
-    }
-    const Evidence& step = steps[i];
-    const std::string number = steps.size() > 1 ? concat(std::to_string(i + 1), ". ") : "";
-    const Excerpt lines = excerpt(step.at, number + step.message, '-', Style::Gutter, width, paint);
-    if (step.at.file != file)
-      out += concat(gutter(width, "::: ", paint), printable(placeOf(analysis, step.at)), "\n");
-    if (step.at.file != file || lines.source != source)
-      out += lines.source;
-    out += lines.mark;
-    file = step.at.file;
-    source = lines.source;
-  }
-  return out;
-}
-
-std::string inFull(const Analysis& analysis, const Finding& finding, Painter paint) {
+std::string inFull(const Analysis& analysis, const Finding& finding, StoryTeller& stories, Painter paint) {
   uint32_t lastLine = finding.at.begin().line;
   for (const Evidence& step : finding.evidence)
     lastLine = std::max(lastLine, step.at.begin().line);
@@ -79,7 +49,7 @@ std::string inFull(const Analysis& analysis, const Finding& finding, Painter pai
     out += concat(fault.source, fault.mark, gutter(width, " |", paint), "\n");
   }
   if (!finding.evidence.empty())
-    out += concat(story(analysis, finding.evidence, width, paint), gutter(width, " |", paint), "\n");
+    out += concat(stories.tell(finding, width), gutter(width, " |", paint), "\n");
   if (const std::string environments = environmentsOf(finding); !environments.empty())
     out += remark("environments", environments);
   if (finding.cost)
@@ -92,29 +62,82 @@ std::string inFull(const Analysis& analysis, const Finding& finding, Painter pai
   return concat(out, remark("help", finding.help), "\n");
 }
 
+/// Its rule and message, without the names and numbers.
+std::string patternOf(const Finding& note) {
+  std::string pattern(note.rule);
+  bool isTicked = false;
+  for (const char c : note.message) {
+    isTicked = isTicked != (c == '`');
+    if (!isTicked && !llvm::isDigit(c))
+      pattern += c;
+  }
+  return pattern;
+}
+
+/// A note that repeats is one line with a count, and past a few lines the rest are only counted.
+std::string notesOf(const Analysis& analysis, const Report& report, TextOptions options) {
+  constexpr size_t mostLines = 10;
+  std::vector<std::pair<const Finding*, size_t>> groups;
+  std::map<std::string, size_t> positions;
+  size_t total = 0;
+  for (const Finding& finding : report.findings) {
+    if (finding.severity != Severity::Note)
+      continue;
+    const size_t position = options.allNotes
+                                ? groups.size()
+                                : positions.try_emplace(patternOf(finding), groups.size()).first->second;
+    ++(position == groups.size() ? groups.emplace_back(&finding, 0) : groups[position]).second;
+    ++total;
+  }
+  if (!options.allNotes) {
+    std::ranges::stable_sort(groups, std::greater(), [](const auto& it) { return it.second; });
+    groups.resize(std::min(groups.size(), mostLines));
+  }
+  std::string out;
+  size_t rest = total;
+  for (const auto& [note, count] : groups) {
+    out += concat(conciseLine(analysis, *note, options.paint),
+                  count == 1 ? ""
+                             : options.paint(Style::Bold,
+                                             concat(" (and ", std::to_string(count - 1), " more like it)")),
+                  "\n");
+    rest -= count;
+  }
+  if (rest > 0)
+    out +=
+        concat("... and ", counted(rest, "more note", "more notes"), "; `--format concise` lists them all\n");
+  else if (groups.size() < total)
+    out += "`--format concise` lists every note.\n";
+  return total == 0 ? "" : out + "\n";
+}
+
 } // namespace
 
-/// Notes come first, so that what matters is next to the prompt.
+bool isMilder(const Finding& one, const Finding& other) {
+  const auto weightOf = [](const Finding& it) {
+    const Cost cost = it.cost.value_or(Cost());
+    return std::tuple(it.severity, cost.weight(), cost.gigabyteSecondsEach.value_or(0), it.cost.has_value());
+  };
+  return weightOf(one) < weightOf(other);
+}
+
+/// The mildest come first, so that what matters most is next to the prompt.
 std::string text(const Analysis& analysis, const Report& report, TextOptions options) {
-  constexpr size_t mostNotes = 10;
-  std::string out;
-  size_t notes = 0;
+  std::vector<const Finding*> faults;
   for (const Finding& finding : report.findings)
-    if (finding.severity == Severity::Note && (++notes <= mostNotes || options.allNotes))
-      out += concat(conciseLine(analysis, finding, options.paint), "\n");
-  if (notes > mostNotes && !options.allNotes)
-    out += concat("... and ", counted(notes - mostNotes, "more note", "more notes"),
-                  "; `--format concise` lists them all\n");
-  if (notes > 0)
-    out += "\n";
-  std::string_view example;
-  for (const Finding& finding : report.findings)
-    if (finding.severity != Severity::Note) {
-      out += inFull(analysis, finding, options.paint);
-      example = finding.rule;
-    }
-  if (!example.empty())
-    out += concat("For more about a rule, run `durable-tidy explain ", example, "`.\n");
+    if (finding.severity != Severity::Note)
+      faults.push_back(&finding);
+  std::ranges::stable_sort(faults, [](const Finding* a, const Finding* b) { return isMilder(*a, *b); });
+  std::vector<std::string> parts(faults.size());
+  StoryTeller stories(analysis, options.paint);
+  for (size_t i = faults.size(); i-- > 0;)
+    parts[i] = inFull(analysis, *faults[i], stories, options.paint);
+
+  std::string out = notesOf(analysis, report, options) + llvm::join(parts, "");
+  if (options.isQuiet)
+    return out;
+  if (!faults.empty())
+    out += concat("For more about a rule, run `durable-tidy explain ", faults.back()->rule, "`.\n");
   return concat(out, options.paint(Style::Bold, summaryOf(report)), "\n");
 }
 
@@ -123,7 +146,7 @@ std::string concise(const Analysis& analysis, const Report& report, Painter pain
   for (const Finding& finding : report.findings)
     out += concat(conciseLine(analysis, finding, paint), "; ", paint(Style::Help, "help"), ": ",
                   printable(finding.help), "\n");
-  return concat(out, summaryOf(report), "\n");
+  return out;
 }
 
 } // namespace durable::output

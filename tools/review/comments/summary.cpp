@@ -3,6 +3,7 @@
 #include "checks/platform/flags.h"
 #include "parsers/text.h"
 #include "rules/wake/thresholds.h"
+#include "tools/lib/output/formats.h"
 #include "tools/lib/output/graph.h"
 #include "tools/lib/output/markdown.h"
 #include "tools/review/comments/marker.h"
@@ -38,7 +39,8 @@ std::string indented(std::string_view text) {
 Blocks newFindings(const Subject& subject, const std::set<const Finding*>& commented) {
   const Wording wording = subject.wordingOf(*subject.change.head);
   std::vector<const Finding*> findings = subject.change.comparison.introduced;
-  std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
+  std::ranges::stable_sort(findings,
+                           [](const Finding* a, const Finding* b) { return output::isMilder(*b, *a); });
   Blocks blocks;
   size_t size = 0;
   for (const Finding* finding : findings)
@@ -137,12 +139,15 @@ Blocks wakeGraphs(const Change& change) {
       looping.push_back(type);
   }
   Blocks blocks;
-  for (const output::GraphPart& part : output::graphPartsByWorker(graph, looping)) {
+  std::vector<output::GraphPart> parts = output::graphPartsByWorker(graph, looping);
+  output::keepLoops(graph, parts);
+  for (output::GraphPart& part : parts) {
+    part.isDetailed = true;
     const std::string picture = output::mermaid(change.head->analysis(), graph, part);
     blocks.push_back(concat("In ", code(part.title), ":\n\n",
                             picture.size() < graphRoom / 2
                                 ? output::markdown::fenced("mermaid", picture)
-                                : "It is too large to show here; `durable-tidy graph` draws it.\n",
+                                : "It is too large to show here; `durable-tidy graph --loops` draws it.\n",
                             "\n"));
   }
   return blocks;
