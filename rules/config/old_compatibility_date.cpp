@@ -60,6 +60,9 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
     finding.message =
         concat(cause, ", so ", listed(exposed),
                " can be evicted in the middle of a background job after 70 to 140 idle seconds");
+  else // With no job to protect, opting out may be right, and that depends on the findings of other rules.
+    finding.help = concat("run `durable-tidy audit`, which says whether to add ",
+                          ticked(compatibility::keepAliveFlag), ", move the date or opt out");
   const bool isCodeMissing = std::ranges::all_of(
       group.hostings, [](const Hosting* it) { return it->status == Hosting::Status::NoSource; });
   if (!exposed.empty() || (isCodeMissing && context.project().isNamed(worker.path())))

@@ -141,16 +141,47 @@ TEST(Audit, TextAndMarkdownTellTheSameAndOnlyMarkdownHasTheGraph) {
   const auto tellsAll = AllOf(HasSubstr("Environments `top-level` and `staging`"), HasSubstr("add the flag"),
                               HasSubstr("delete_all_deletes_alarm"), HasSubstr("Waits bounded?"),
                               HasSubstr("115.2"), HasSubstr("dashboard"));
-  EXPECT_THAT(project.run({"audit"}).out, AllOf(tellsAll, Not(HasSubstr("flowchart"))));
-  EXPECT_THAT(project.run({"audit", "--format", "markdown"}).out,
+  EXPECT_THAT(project.run({"audit", "--detail"}).out, AllOf(tellsAll, Not(HasSubstr("flowchart"))));
+  EXPECT_THAT(project.run({"audit", "--detail", "--format", "markdown"}).out,
               AllOf(tellsAll, HasSubstr("```mermaid\nflowchart")));
+}
+
+TEST(Audit, TheFirstScreenAdvisesEveryWorkerAndNamesTheUrgentOnes) {
+  FileMap files;
+  for (int i = 0; i < 60; ++i) {
+    const std::string folder = concat("w", std::to_string(i));
+    files[folder + "/wrangler.toml"] = configDated("2026-01-01");
+    files[folder + "/src/index.js"] = classWith(i == 59 ? job : "");
+  }
+  const std::string out = TinyProject(files).run({"audit"}).out;
+  const std::string table = out.substr(0, out.find("\nAdvice\n"));
+  EXPECT_LE(std::ranges::count(table, '\n'), 40);
+  EXPECT_THAT(table, AllOf(ContainsRegex("w59/wrangler.toml[^\n]*add the flag"),
+                           ContainsRegex("59 Workers[^\n]*move the date")));
+  EXPECT_THAT(out, HasSubstr("`w17/wrangler.toml`"));
+  EXPECT_EQ(out.find("delete_all_deletes_alarm"), out.rfind("delete_all_deletes_alarm"));
+}
+
+TEST(Audit, ExplainsTheFlagsThatCanApplyAndPointsAtTheCode) {
+  const std::string source =
+      classWith("// this.ctx.storage.deleteAll()\nwipe() { this.ctx.storage.deleteAll(); }");
+  const auto reportWith = [&](std::string_view rest) {
+    return TinyProject({{"wrangler.toml", configDated("2024-01-01", rest)}, {"src/index.js", source}})
+        .run({"audit", "--format", "markdown"})
+        .out;
+  };
+  EXPECT_THAT(reportWith(""), AllOf(ContainsRegex("deletes the alarm too[^\n]*\n  - See `src/index.js:3:"),
+                                    Not(HasSubstr("python_")), Not(HasSubstr("queues_json_messages")),
+                                    Not(HasSubstr("No description"))));
+  EXPECT_THAT(reportWith("queues.producers = [{ binding = 'Q', queue = 'q' }]"),
+              HasSubstr("queues_json_messages"));
 }
 
 TEST(Audit, NamesStayText) {
   const TinyProject project(FileMap{{"wrangler.json", R"({ "name": "a`<b>\u001b[2J\n# c" })"}});
   EXPECT_THAT(project.run({"audit"}).out, Not(HasSubstr("\x1b")));
   EXPECT_THAT(project.run({"audit", "--format", "markdown"}).out,
-              AllOf(Not(HasSubstr("\n# c")), ContainsRegex("Worker `a<b>[^`]*`")));
+              AllOf(Not(HasSubstr("\n# c")), ContainsRegex("\\| `a<b>[^`]*`")));
 }
 
 TEST(Audit, GoesOnPastABrokenConfigAndWithoutOne) {

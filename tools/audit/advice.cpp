@@ -23,40 +23,45 @@ public:
   Adviser(const EnvironmentAudit& audit, std::string_view targetDate)
       : audit_(audit), targetDate_(targetDate), holds_(findingsThat(costsMoreWithKeepAlive)),
         hasJobs_(std::ranges::any_of(audit.classes, [](const ClassAudit* it) { return !it->jobs.empty(); })),
-        otherFlags_(std::ranges::count_if(audit.flagsTurningOn, [](const CompatibilityFlag& flag) {
-          return flag.name != keepAliveFlag;
+        otherFlags_(std::ranges::count_if(audit.flagsTurningOn, [](const FlagChange& flag) {
+          return flag.applies && flag.name != keepAliveFlag;
         })) {}
 
   Advice advise() const {
     if (std::vector<const Finding*> refusals = findingsThat(stopsDeploy); !refusals.empty())
-      return {FixFirst, "The deploy is refused until these are corrected.", std::move(refusals)};
+      return {FixFirst, "the deploy is refused", "The deploy is refused until these are corrected.",
+              std::move(refusals)};
     if (audit_.keepAlive == KeepAlive::Unknown || !hasKnownDate(*audit_.environment))
-      return {ReviewByHand, "The date or the flags in force cannot be read from the config."};
+      return {ReviewByHand, "the config does not tell",
+              "The date or the flags in force cannot be read from the config."};
     if (audit_.keepAlive != KeepAlive::On && hasJobs_)
       return protectJobs();
     if (audit_.keepAlive == KeepAlive::On && !holds_.empty())
-      return {FixFirst, "Keep-alive is already on, so each of these holds an object in memory today.",
-              holds_};
+      return {FixFirst, "objects are held today",
+              "Keep-alive is already on, so each of these holds an object in memory today.", holds_};
     if (audit_.keepAlive == KeepAlive::On)
-      return moveDate("Keep-alive is already on.");
+      return moveDate("keep-alive is on", "Keep-alive is already on.");
     if (audit_.keepAlive == KeepAlive::OptedOut)
-      return moveDate("No job in view needs keep-alive, so the opt-out flag can stay.");
+      return moveDate("the opt-out can stay",
+                      "No job in view needs keep-alive, so the opt-out flag can stay.");
     if (targetDate_ < keepAliveDate)
-      return moveDate(concat("Keep-alive stays off until ", keepAliveDate, ", and no job in view needs it."));
+      return moveDate("keep-alive stays off",
+                      concat("Keep-alive stays off until ", keepAliveDate, ", and no job in view needs it."));
     if (!holds_.empty())
-      return {OptOut,
+      return {OptOut, "objects would be held",
               concat("No job in view needs keep-alive, and with it the findings below would hold objects for "
                      "longer. Add ",
-                     ticked(keepAliveOptOutFlag), " as you move the date, until they are fixed.",
-                     aboutOtherFlags()),
+                     ticked(keepAliveOptOutFlag), " as you move the date, until they are fixed."),
               holds_};
     if (!audit_.unreadClasses.empty())
-      return {ReviewByHand,
+      return {ReviewByHand, "a class was not read",
               "The date turns keep-alive on for a class whose code was not read. Look there for "
               "timers and promises that stay pending."};
-    const bool hostsNone = audit_.classes.empty() && audit_.frameworkClasses.empty();
-    return moveDate(hostsNone ? "It hosts no Durable Object, so keep-alive does not matter to it."
-                              : "Nothing was found in your code that keep-alive would hold by mistake.");
+    if (audit_.classes.empty() && audit_.frameworkClasses.empty())
+      return moveDate("no Durable Object",
+                      "It hosts no Durable Object, so keep-alive does not matter to it.");
+    return moveDate("nothing would be held",
+                    "Nothing was found in your code that keep-alive would hold by mistake.");
   }
 
 private:
@@ -66,31 +71,25 @@ private:
     return found;
   }
 
-  std::string aboutOtherFlags() const {
-    return otherFlags_ == 0 ? ""
-                            : concat(" Read about the ", counted(otherFlags_, "other flag", "other flags"),
-                                     " that ", targetDate_, " turns on before you move the date.");
-  }
-
-  Advice moveDate(std::string_view reason) const {
+  Advice moveDate(std::string_view gist, std::string reason) const {
     if (audit_.environment->date->text >= targetDate_)
-      return {None, concat(reason, " The date is not before ", targetDate_, ".")};
-    return {MoveDate, concat(reason, aboutOtherFlags())};
+      return {None, gist, concat(reason, " The date is not before ", targetDate_, ".")};
+    return {MoveDate, gist, std::move(reason)};
   }
 
   Advice protectJobs() const {
+    const std::string_view gist = "jobs can be cut short";
     const std::string_view risk = "Without keep-alive, an object can be evicted in the middle of a job";
     if (!holds_.empty())
-      return {FixFirst,
+      return {FixFirst, "jobs at risk; objects would be held",
               concat(risk, ". But with it, these would hold objects for longer. Fix them, then turn it on."),
               holds_};
     if (audit_.keepAlive == KeepAlive::OptedOut)
-      return {AddFlag, concat(risk, ". Put ", ticked(keepAliveFlag), " in place of the opt-out flag.",
-                              aboutOtherFlags())};
+      return {AddFlag, gist, concat(risk, ". Put ", ticked(keepAliveFlag), " in place of the opt-out flag.")};
     if (otherFlags_ == 0 && targetDate_ >= keepAliveDate)
-      return {MoveDate, concat(risk, ". The date turns it on, and no other flag.")};
-    return {AddFlag, concat(risk, ". ", ticked(keepAliveFlag), " turns it on now, and changes nothing else.",
-                            aboutOtherFlags())};
+      return {MoveDate, gist, concat(risk, ". The date turns it on, and no other flag that applies.")};
+    return {AddFlag, gist,
+            concat(risk, ". ", ticked(keepAliveFlag), " turns it on now, and changes nothing else.")};
   }
 
   const EnvironmentAudit& audit_;
@@ -104,6 +103,10 @@ private:
 
 bool hasKnownDate(const config::Environment& environment) {
   return !*environment.date || isCalendarDate(environment.date->text);
+}
+
+std::string dateOf(const config::Environment& environment) {
+  return !hasKnownDate(environment) ? "unknown" : *environment.date ? environment.date->text : "none";
 }
 
 Advice adviceFor(const EnvironmentAudit& audit, std::string_view targetDate) {

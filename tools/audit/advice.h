@@ -6,6 +6,8 @@ namespace durable::audit {
 
 /// The date is a real one, or is left out and so is the oldest.
 bool hasKnownDate(const config::Environment& environment);
+/// The date, or "none" or "unknown".
+std::string dateOf(const config::Environment& environment);
 
 /// Everything in `audit` but its advice must be filled in.
 Advice adviceFor(const EnvironmentAudit& audit, std::string_view targetDate);

@@ -80,7 +80,8 @@ std::string WorkerAudit::name() const {
   return worker ? worker->config->document.root["name"].text : "";
 }
 
-Audit::Audit(const Analysis& analysis, Options options) : analysis_(analysis), options_(std::move(options)) {
+Audit::Audit(const Analysis& analysis, Options options)
+    : analysis_(analysis), options_(std::move(options)), flags_(analysis.project(), options_.targetDate) {
   const auto auditAll = [&] {
     workers_.clear();
     classes_.clear();
@@ -107,11 +108,8 @@ const ClassAudit& Audit::auditOf(const DurableClass& type) {
 
 EnvironmentAudit Audit::auditOf(const Worker& worker, const config::Environment& environment) {
   EnvironmentAudit audit{&environment, compatibility::keepAliveIn(environment)};
-  std::vector<std::string_view> listedFlags;
-  for (const config::Value& flag : environment.flags->items)
-    listedFlags.push_back(flag.text);
   if (hasKnownDate(environment))
-    audit.flagsTurningOn = flagsTurningOn(environment.date->text, options_.targetDate, listedFlags);
+    audit.flagsTurningOn = flags_.changesIn(worker, environment);
   for (const Hosting* hosting : worker.hostedIn(environment)) {
     if (hosting->status == Hosting::Status::Framework)
       audit.frameworkClasses.push_back(hosting->declared->name);
@@ -154,7 +152,8 @@ std::vector<std::string> Audit::blindSpots() const {
       "Compatibility dates and flags that are set in the dashboard, or on the command line of a deploy.",
       "Live usage: how many objects there are, how often they work, and what else counts against the "
       "allowances.",
-      "Work that a package starts by itself, such as a framework's heartbeat."};
+      "Work that a package starts by itself, such as a framework's heartbeat, and what a flag changes in a "
+      "package."};
   if (options_.targetDate > newestSupportedDate())
     spots.push_back(concat("Flags that are newer than workerd ", workerdVersion(),
                            ": its list is complete only up to ", newestSupportedDate(), "."));

@@ -2,10 +2,10 @@
 
 #include "checks/facts/pending_work.h"
 #include "checks/platform/compatibility.h"
-#include "checks/platform/flags.h"
 #include "checks/report/job_review.h"
 #include "checks/run/analysis.h"
 #include "tools/audit/charges.h"
+#include "tools/audit/flag_changes.h"
 
 /// What to know before moving `compatibility_date`.
 namespace durable::audit {
@@ -13,6 +13,8 @@ namespace durable::audit {
 struct Options {
   std::string targetDate{compatibility::keepAliveDate};
   double objects = 1;
+  /// The text and Markdown reports leave nothing out.
+  bool isDetailed = false;
 };
 
 struct ClassAudit {
@@ -25,6 +27,8 @@ struct Advice {
   enum class Action : uint8_t { None, MoveDate, AddFlag, OptOut, FixFirst, ReviewByHand };
 
   Action action;
+  /// The reason in a few words.
+  std::string_view gist;
   /// Whole sentences.
   std::string reason;
   /// For `FixFirst`.
@@ -35,7 +39,7 @@ struct EnvironmentAudit {
   const config::Environment* environment;
   compatibility::KeepAlive keepAlive;
   /// Empty if the date is not known.
-  std::vector<CompatibilityFlag> flagsTurningOn;
+  std::vector<FlagChange> flagsTurningOn;
   std::vector<const ClassAudit*> classes;
   /// The hosted classes that are a framework's own, exported as they are.
   std::vector<std::string> frameworkClasses;
@@ -83,6 +87,7 @@ private:
 
   const Analysis& analysis_;
   Options options_;
+  FlagFinder flags_;
   Report report_;
   std::map<const DurableClass*, ClassAudit> classes_;
   std::vector<WorkerAudit> workers_;

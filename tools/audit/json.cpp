@@ -89,8 +89,13 @@ private:
 
   Json of(const EnvironmentAudit& audit) const {
     const config::Environment& environment = *audit.environment;
-    const Json flags = listOf(audit.flagsTurningOn, [](const CompatibilityFlag& it) {
-      return Json{{"name", it.name}, {"date", it.date}, {"disabledBy", orNull(it.disableName)}};
+    const Json flags = listOf(audit.flagsTurningOn, [&](const FlagChange& it) {
+      return Json{{"name", it.name},
+                  {"date", it.date},
+                  {"disabledBy", orNull(it.disableName)},
+                  {"meaning", orNull(it.meaning)},
+                  {"applies", it.applies},
+                  {"locations", listOf(it.places, [&](Location place) { return at(place); })}};
     });
     return {{"name", environmentName(environment)},
             {"date", orNull(environment.date->text)},

@@ -13,7 +13,13 @@ using Kind = Block::Kind;
 using output::markdown::fenced;
 using output::markdown::prose;
 
-std::string tableOf(std::vector<std::vector<std::string>> rows) {
+std::string tableOf(Block::Rows rows) {
+  for (std::vector<std::string>& row : rows)
+    for (std::string& cell : row) {
+      // A bar ends the cell even inside code, and renderers disagree on how to escape it.
+      std::ranges::replace(cell, '|', '?');
+      cell = contains(cell, "`") ? prose(cell) : cell;
+    }
   rows.insert(rows.begin() + 1, std::vector<std::string>(rows[0].size(), "---"));
   std::string out;
   for (const std::vector<std::string>& row : rows)

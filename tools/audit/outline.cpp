@@ -9,16 +9,8 @@
 namespace durable::audit {
 namespace {
 
-using Kind = Block::Kind;
-
 std::string percent(double share) {
   return formatAmount(share * 100) + "%";
-}
-
-std::string tickedList(std::vector<std::string> names) {
-  for (std::string& name : names)
-    name = ticked(name);
-  return listed(names);
 }
 
 /// Environments of which the report would say the same share a section.
@@ -27,8 +19,7 @@ bool readAlike(const EnvironmentAudit& a, const EnvironmentAudit& b) {
          a.classes == b.classes && a.frameworkClasses == b.frameworkClasses &&
          a.unreadClasses == b.unreadClasses && a.advice.reason == b.advice.reason &&
          a.advice.blockers == b.advice.blockers &&
-         std::ranges::equal(a.flagsTurningOn, b.flagsTurningOn, {}, &CompatibilityFlag::name,
-                            &CompatibilityFlag::name);
+         std::ranges::equal(a.flagsTurningOn, b.flagsTurningOn, {}, &FlagChange::name, &FlagChange::name);
 }
 
 struct EnvironmentGroup {
@@ -49,18 +40,22 @@ std::vector<EnvironmentGroup> groupsOf(const WorkerAudit& worker) {
   return groups;
 }
 
-class Outliner {
+bool isFault(const Finding* finding) {
+  return finding->severity != Severity::Note;
+}
+
+class Outliner : Page {
 public:
   explicit Outliner(const Audit& audit)
-      : audit_(audit), analysis_(audit.analysis()),
+      : Page{audit.analysis()}, audit_(audit), isDetailed_(audit.options().isDetailed),
         objects_(concat(formatAmount(audit.options().objects),
                         audit.options().objects == 1 ? " object" : " objects")) {}
 
   std::vector<Block> outline(const WakeGraph* graph) && {
     heading(0, concat("Audit for compatibility date ", audit_.options().targetDate));
     paragraph(output::summaryOf(audit_.report()));
-    for (const WorkerAudit& worker : audit_.workers())
-      addOverview(worker);
+    addOverview(audit_, *this);
+    addFlags(audit_, *this);
     for (const WorkerAudit& worker : audit_.workers())
       addWorker(worker, graph);
     addFindings(1, "Other findings", audit_.otherFindings());
@@ -68,39 +63,32 @@ public:
     heading(1, "What this audit cannot see");
     for (std::string& spot : audit_.blindSpots())
       item(std::move(spot));
-    return std::move(blocks_);
+    if (!isDetailed_)
+      paragraph("`--detail` adds each environment, every pending operation, every answer about a job, and "
+                "the notes.");
+    return std::move(blocks);
   }
 
 private:
-  void heading(size_t depth, std::string text) { blocks_.push_back({Kind::Heading, std::move(text), depth}); }
-  void paragraph(std::string text) { blocks_.push_back({Kind::Paragraph, std::move(text)}); }
-  void item(std::string text, size_t depth = 0) { blocks_.push_back({Kind::Item, std::move(text), depth}); }
-
-  std::string place(Location at) const { return ticked(output::placeOf(analysis_, at)); }
-
   std::string titleOf(const WorkerAudit& worker) const {
     if (!worker.worker)
       return "Classes that no config hosts";
     return concat("Worker ", worker.name().empty() ? "" : ticked(worker.name()) + " ", "in ",
-                  ticked(analysis_.display(worker.worker->path())));
-  }
-
-  void addOverview(const WorkerAudit& worker) {
-    for (const EnvironmentGroup& group : groupsOf(worker))
-      item(concat(titleOf(worker), ", environment", group.title(), ": ",
-                  wordingOf(group.audit->advice.action)));
-    if (worker.environments.empty())
-      item(
-          concat(titleOf(worker), worker.worker ? ": the config does not parse" : ": the date is not known"));
+                  ticked(analysis.display(worker.worker->path())));
   }
 
   void addWorker(const WorkerAudit& worker, const WakeGraph* graph) {
+    if (!isDetailed_ && std::ranges::none_of(worker.findings, isFault) &&
+        std::ranges::all_of(worker.classes, [](const ClassAudit* it) { return it->jobs.empty(); }))
+      return;
     heading(1, titleOf(worker));
-    for (const EnvironmentGroup& group : groupsOf(worker))
-      addEnvironments(group);
+    if (isDetailed_)
+      for (const EnvironmentGroup& group : groupsOf(worker))
+        addEnvironments(group);
     std::vector<const DurableClass*> types;
     for (const ClassAudit* type : worker.classes) {
-      addClass(*type);
+      if (isDetailed_ || !type->jobs.empty())
+        addClass(*type);
       types.push_back(type->type);
     }
     addFindings(2, "Findings", worker.findings);
@@ -109,20 +97,14 @@ private:
     if (part.edges.empty())
       return;
     heading(2, "What wakes what");
-    blocks_.push_back({Kind::Diagram, output::mermaid(analysis_, *graph, part)});
+    blocks.push_back({Block::Kind::Diagram, output::mermaid(analysis, *graph, part)});
   }
 
   void addEnvironments(const EnvironmentGroup& group) {
     const EnvironmentAudit& audit = *group.audit;
-    const config::Environment& environment = *audit.environment;
     heading(2, concat("Environment", group.title()));
-    paragraph(concat("Advice: ", wordingOf(audit.advice.action), ". ", audit.advice.reason));
-    for (const Finding* blocker : audit.advice.blockers)
-      item(concat("Fix ", ticked(blocker->rule), " at ", place(blocker->at)));
-    paragraph("As it stands:");
-    item(concat("Date: ", !hasKnownDate(environment) ? "unknown"
-                          : *environment.date        ? environment.date->text
-                                                     : "none"));
+    item(concat("Advice: ", wordingOf(audit.advice.action)));
+    item(concat("Date: ", dateOf(*audit.environment)));
     item(concat("Keep-alive: ", nameOf(audit.keepAlive)));
     std::vector<std::string> names;
     for (const ClassAudit* type : audit.classes)
@@ -135,8 +117,6 @@ private:
       item(concat("Classes whose code was not read: ", tickedList(audit.unreadClasses)));
     if (!names.empty())
       item(concat("Duration with keep-alive: ", describeDuration(audit.residence)));
-    if (hasKnownDate(environment))
-      addFlags(audit.flagsTurningOn);
   }
 
   std::string describeDuration(std::optional<Residence> residence) const {
@@ -151,20 +131,15 @@ private:
         formatDollars(charge.dollarsPerMonthBeyondAllowance), " a month beyond it");
   }
 
-  void addFlags(const std::vector<CompatibilityFlag>& flags) {
-    item(concat("Flags that turn on by ", audit_.options().targetDate, ": ",
-                flags.empty() ? "none" : std::to_string(flags.size())));
-    if (flags.empty())
-      return;
-    Block table{.kind = Kind::Table, .rows = {{"From", "Flag", "To keep it off"}}};
-    for (const CompatibilityFlag& flag : flags)
-      table.rows.push_back({std::string(flag.date), ticked(flag.name),
-                            flag.disableName.empty() ? "" : ticked(flag.disableName)});
-    blocks_.push_back(std::move(table));
-  }
-
   void addClass(const ClassAudit& audit) {
     heading(2, concat("Class ", ticked(audit.type->name()), " at ", place(audit.type->location())));
+    if (isDetailed_)
+      addPendingWork(audit);
+    for (const JobReview& job : audit.jobs)
+      addJob(job);
+  }
+
+  void addPendingWork(const ClassAudit& audit) {
     if (!audit.type->exceededLimit().empty())
       paragraph("It was not analysed.");
     else
@@ -173,25 +148,26 @@ private:
     for (const PendingWork& work : audit.work)
       item(concat("At ", place(work.at), ": ", work.description,
                   work.outlivesEvent ? ", in the background" : ""));
-    for (const JobReview& job : audit.jobs) {
-      paragraph(concat("Job at ", place(job.at), ": ", job.description, "."));
-      for (const JobReview::Question& question : job.questions)
-        item(concat(question.wording, " ", nameOf(question.answer.verdict), ": ", question.answer.reason,
-                    placesOf(question.answer)));
-    }
   }
 
-  std::string placesOf(const Answer& answer) const {
-    constexpr size_t mostPlaces = 3;
-    std::vector<std::string> places;
-    for (size_t i = 0; i < std::min(answer.places.size(), mostPlaces); ++i)
-      places.push_back(place(answer.places[i]));
-    if (answer.places.size() > mostPlaces)
-      places.push_back(std::to_string(answer.places.size() - mostPlaces) + " more");
-    return places.empty() ? "" : concat(", at ", listed(places));
+  /// In brief, only a "no" has a line of its own.
+  void addJob(const JobReview& job) {
+    paragraph(concat("Job at ", place(job.at), ": ", job.description, "."));
+    std::string others;
+    for (const auto& [key, wording, answer] : job.questions)
+      if (isDetailed_ || answer.verdict == Answer::Verdict::No)
+        item(
+            concat(wording, " ", nameOf(answer.verdict), ": ", answer.reason,
+                   answer.places.empty() ? "" : concat(", at ", places(answer.places, isDetailed_ ? 3 : 1))));
+      else
+        others += concat(others.empty() ? "" : " ", wording, " ", nameOf(answer.verdict), ".");
+    if (!others.empty())
+      item(std::move(others));
   }
 
-  void addFindings(size_t depth, std::string title, const std::vector<const Finding*>& findings) {
+  void addFindings(size_t depth, std::string title, std::vector<const Finding*> findings) {
+    if (!isDetailed_)
+      std::erase_if(findings, std::not_fn(isFault));
     if (!findings.empty())
       heading(depth, std::move(title));
     for (const Finding* finding : findings) {
@@ -204,17 +180,15 @@ private:
 
   void addCharges() {
     heading(1, concat("Duration charges for ", objects_));
-    Block table{
-        .kind = Kind::Table,
-        .rows = {{"Each is held", "GB-s a day", "Of Free", "GB-s a month", "Of Paid", "Beyond Paid"}}};
+    Block::Rows rows{{"Each is held", "GB-s a day", "Of Free", "GB-s a month", "Of Paid", "Beyond Paid"}};
     for (const Residence residence : residences) {
       const Charge charge = chargeFor(residence, audit_.options().objects);
-      table.rows.push_back(
-          {std::string(charge.wording), formatAmount(charge.gigabyteSecondsPerDay),
-           percent(charge.shareOfFreeAllowance), formatAmount(charge.gigabyteSecondsPerMonth),
-           percent(charge.shareOfPaidAllowance), formatDollars(charge.dollarsPerMonthBeyondAllowance)});
+      rows.push_back({std::string(charge.wording), formatAmount(charge.gigabyteSecondsPerDay),
+                      percent(charge.shareOfFreeAllowance), formatAmount(charge.gigabyteSecondsPerMonth),
+                      percent(charge.shareOfPaidAllowance),
+                      formatDollars(charge.dollarsPerMonthBeyondAllowance)});
     }
-    blocks_.push_back(std::move(table));
+    table(std::move(rows));
     paragraph(concat("An object is billed at 128 MB. Free allows ",
                      formatAmount(prices::freePerDay.gigabyteSeconds), " GB-s a day, and Paid includes ",
                      formatAmount(prices::paidPerMonth.gigabyteSeconds), " a month. Beyond that, ", objects_,
@@ -224,9 +198,8 @@ private:
   }
 
   const Audit& audit_;
-  const Analysis& analysis_;
+  bool isDetailed_;
   std::string objects_;
-  std::vector<Block> blocks_;
 };
 
 } // namespace

@@ -1,22 +1,15 @@
 #pragma once
 
 #include "tools/audit/audit.h"
+#include "tools/audit/blocks.h"
 
 namespace durable::audit {
 
-/// A piece of the report, as both the terminal and Markdown show it. Text from the repository is `ticked`,
-/// never starts a block, and is in no table.
-struct Block {
-  enum class Kind : uint8_t { Heading, Paragraph, Item, Table, Diagram };
-
-  Kind kind;
-  std::string text;
-  /// Of a heading or an item, from 0.
-  size_t depth = 0;
-  /// The first is the heading.
-  std::vector<std::vector<std::string>> rows;
-};
-
 std::vector<Block> outlineOf(const Audit& audit, bool withGraphs);
+
+/// One table of the Workers and their advice, which fits a screen, and then the reasons.
+void addOverview(const Audit& audit, Page& page);
+/// Each flag that the move turns on for some Worker, once.
+void addFlags(const Audit& audit, Page& page);
 
 } // namespace durable::audit

@@ -26,19 +26,20 @@ std::string wrapped(std::string_view lead, std::string_view text) {
   return out + "\n";
 }
 
-std::string aligned(std::vector<std::vector<std::string>> rows) {
+std::string aligned(Block::Rows rows) {
   std::vector<size_t> widths(rows[0].size());
   for (std::vector<std::string>& row : rows)
     for (size_t i = 0; i < row.size(); ++i) {
       std::erase(row[i], '`');
-      widths[i] = std::max(widths[i], row[i].size());
+      row[i] = output::printable(row[i]);
+      widths[i] = std::max(widths[i], output::displayWidth(row[i]));
     }
   std::string out;
   for (const std::vector<std::string>& row : rows) {
     std::string line;
     for (size_t i = 0; i < row.size(); ++i)
-      line += concat(row[i], std::string(widths[i] - row[i].size() + 2, ' '));
-    out += concat("    ", trim(line), "\n");
+      line += concat(row[i], std::string(widths[i] - output::displayWidth(row[i]) + 2, ' '));
+    out += concat("  ", trim(line), "\n");
   }
   return out;
 }
@@ -59,7 +60,7 @@ std::string text(const Audit& audit, output::Painter paint) {
     } else if (block.kind == Kind::Item) {
       out += wrapped(std::string(2 * block.depth + 2, ' ') + "- ", block.text);
     } else {
-      out += aligned(block.rows);
+      out += concat(previous == Kind::Heading ? "" : "\n", aligned(block.rows));
     }
     previous = block.kind;
   }

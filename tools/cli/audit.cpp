@@ -32,7 +32,7 @@ ExitStatus runAudit(AuditOptions options, Host& host) {
   // A leak that was recorded long ago starts to cost money with the new date all the same.
   options.request.baseline.emplace();
   const auto analysis = analyse(options.request, host);
-  const audit::Audit report(*analysis, {options.targetDate, objects});
+  const audit::Audit report(*analysis, {options.targetDate, objects, options.isDetailed});
   host.out << (options.format == "json"       ? audit::json(report)
                : options.format == "markdown" ? audit::markdown(report)
                                               : audit::text(report, {host.useColour}));
