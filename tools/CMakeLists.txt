@@ -1,3 +1,3 @@
-foreach(folder lib audit lsp review cli clang-tidy dev/compare-parsers dev/linters)
+foreach(folder lib usage audit lsp review cli clang-tidy dev/compare-parsers dev/linters)
   add_subdirectory(${folder})
 endforeach()

@@ -1,6 +1,7 @@
 #include "tools/audit/audit.h"
 
 #include "checks/files/parallel.h"
+#include "checks/report/concern.h"
 #include "parsers/text.h"
 #include "rules/rules.h"
 #include "tools/audit/advice.h"
@@ -18,25 +19,6 @@ ReviewLimits limitsIn(const Analysis& analysis) {
   return {ask("missing-watchdog", [](const Context& it) { return it.jobLimits(); }),
           ask("stray-timeout", [](const Context& it) { return it.milliseconds("timeout-seconds"); }),
           ask("slow-operation", [](const Context& it) { return it.milliseconds("window-seconds"); })};
-}
-
-/// A finding in a shared base or helper names only one of the classes that run it.
-bool concerns(const Finding& finding, const DurableClass& type) {
-  const auto isInItsCode = [&](const auto& part) {
-    return std::ranges::any_of(type.modules(),
-                               [&](const ir::Module* it) { return it->file.get() == part.at.file; });
-  };
-  if (!isInItsCode(finding))
-    return finding.environments.empty() && finding.className == type.name() &&
-           std::ranges::any_of(finding.evidence, isInItsCode);
-  const auto isHere = [&](const Step* step) {
-    return step->at == finding.at || step->consumer == finding.at;
-  };
-  return finding.className.empty() || finding.className == type.name() ||
-         std::ranges::any_of(std::array{Effect::Call, Effect::Interval, Effect::Timeout, Effect::Sleep,
-                                        Effect::WaitUntil, Effect::Arm, Effect::Remote, Effect::Assign,
-                                        Effect::AcceptSocket, Effect::LibraryTimer},
-                             [&](Effect effect) { return std::ranges::any_of(type.steps(effect), isHere); });
 }
 
 std::vector<const Finding*> findingsIn(const Report& report, const std::vector<const ClassAudit*>& classes,
@@ -85,7 +67,7 @@ Audit::Audit(const Analysis& analysis, Options options)
   const auto auditAll = [&] {
     workers_.clear();
     classes_.clear();
-    report_ = analysis.check();
+    report_ = options_.pricing.priced(analysis, analysis.check());
     for (const Worker* worker : analysis.workers())
       workers_.push_back(auditOf(*worker));
     WorkerAudit unhosted{nullptr};
@@ -124,6 +106,8 @@ EnvironmentAudit Audit::auditOf(const Worker& worker, const config::Environment&
     return !it->environments.empty() &&
            std::ranges::count(it->environments, environmentName(environment)) == 0;
   });
+  if (const usage::Snapshot* snapshot = options_.pricing.snapshot.get(); snapshot && snapshot->scripts)
+    audit.live = usage::liveWorkerOf(*snapshot, worker, environment);
   audit.residence = residenceOf(audit);
   audit.advice = adviceFor(audit, options_.targetDate);
   return audit;
@@ -148,12 +132,19 @@ std::vector<const Finding*> Audit::otherFindings() const {
 }
 
 std::vector<std::string> Audit::blindSpots() const {
-  std::vector<std::string> spots{
-      "Compatibility dates and flags that are set in the dashboard, or on the command line of a deploy.",
-      "Live usage: how many objects there are, how often they work, and what else counts against the "
-      "allowances.",
-      "Work that a package starts by itself, such as a framework's heartbeat, and what a flag changes in a "
-      "package."};
+  const usage::Snapshot* snapshot = options_.pricing.snapshot.get();
+  std::vector<std::string> spots;
+  if (!snapshot || !snapshot->scripts)
+    spots.emplace_back(
+        "Compatibility dates and flags that are set in the dashboard, or on the command line of a deploy.");
+  spots.push_back(snapshot ? concat("What happened outside ", snapshot->period(),
+                                    ", and what else counts against the allowances.")
+                           : "Live usage: how many objects there are, how often they work, and what else "
+                             "counts against the allowances. `--usage` adds it, with what is deployed.");
+  spots.emplace_back("Work that a package starts by itself, such as a framework's heartbeat, and what a flag "
+                     "changes in a package.");
+  for (std::string& remark : options_.pricing.remarks(analysis_))
+    spots.push_back(std::move(remark));
   if (options_.targetDate > newestSupportedDate())
     spots.push_back(concat("Flags that are newer than workerd ", workerdVersion(),
                            ": its list is complete only up to ", newestSupportedDate(), "."));

@@ -6,15 +6,19 @@
 #include "checks/run/analysis.h"
 #include "tools/audit/charges.h"
 #include "tools/audit/flag_changes.h"
+#include "tools/usage/drift.h"
+#include "tools/usage/pricing.h"
 
 /// What to know before moving `compatibility_date`.
 namespace durable::audit {
 
 struct Options {
   std::string targetDate{compatibility::keepAliveDate};
-  double objects = 1;
+  usage::Pricing pricing;
   /// The text and Markdown reports leave nothing out.
   bool isDetailed = false;
+
+  double objects() const { return pricing.objects.value_or(1); }
 };
 
 struct ClassAudit {
@@ -50,6 +54,8 @@ struct EnvironmentAudit {
   /// Absent if no work outlives the event that starts it.
   std::optional<Residence> residence;
   Advice advice;
+  /// Absent without a snapshot that lists the account's Workers.
+  std::optional<usage::LiveWorker> live;
 };
 
 struct WorkerAudit {

@@ -2,6 +2,7 @@
 #include "tools/audit/advice.h"
 #include "tools/audit/formats.h"
 #include "tools/lib/output/formats.h"
+#include "tools/usage/json.h"
 
 #include <nlohmann/json.hpp>
 
@@ -34,9 +35,9 @@ public:
             {"workerdVersion", workerdVersion()},
             {"workers", listOf(audit_.workers(), [&](const auto& it) { return of(it); })},
             {"charges",
-             {{"objects", options.objects},
+             {{"objects", options.objects()},
               {"pricesAsOf", prices::asOf},
-              {"dollarsPerResidentHour", rounded(dollarsPerResidentHour(options.objects))},
+              {"dollarsPerResidentHour", rounded(dollarsPerResidentHour(options.objects()))},
               {"scenarios", listOf(residences, [&](Residence it) { return of(it); })}}},
             {"findings", Json::parse(output::json(analysis_, audit_.report()))["findings"]},
             {"cannotSee", audit_.blindSpots()}};
@@ -55,7 +56,7 @@ private:
   }
 
   Json of(Residence residence) const {
-    const Charge charge = chargeFor(residence, audit_.options().objects);
+    const Charge charge = chargeFor(residence, audit_.options().objects());
     return {{"held", charge.key},
             {"gbSecondsPerDay", rounded(charge.gigabyteSecondsPerDay)},
             {"gbSecondsPerMonth", rounded(charge.gigabyteSecondsPerMonth)},
@@ -104,6 +105,7 @@ private:
             {"classes", listOf(audit.classes, [](const ClassAudit* it) { return it->type->name(); })},
             {"frameworkClasses", audit.frameworkClasses},
             {"unreadClasses", audit.unreadClasses},
+            {"live", audit.live ? usage::liveSettingsOf(*audit.live, analysis_) : Json()},
             {"charge", audit.residence ? of(*audit.residence) : Json()},
             {"advice",
              {{"action", keyOf(audit.advice.action)},

@@ -3,8 +3,10 @@
 #include "parsers/text.h"
 #include "rules/wake/thresholds.h"
 #include "tools/audit/advice.h"
+#include "tools/audit/formats.h"
 #include "tools/lib/output/formats.h"
 #include "tools/lib/output/graph.h"
+#include "tools/usage/formats.h"
 
 namespace durable::audit {
 namespace {
@@ -48,13 +50,17 @@ class Outliner : Page {
 public:
   explicit Outliner(const Audit& audit)
       : Page{audit.analysis()}, audit_(audit), isDetailed_(audit.options().isDetailed),
-        objects_(concat(formatAmount(audit.options().objects),
-                        audit.options().objects == 1 ? " object" : " objects")) {}
+        objects_(concat(formatAmount(audit.options().objects()),
+                        audit.options().objects() == 1 ? " object" : " objects")) {}
 
   std::vector<Block> outline(const WakeGraph* graph) && {
     heading(0, concat("Audit for compatibility date ", audit_.options().targetDate));
     paragraph(output::summaryOf(audit_.report()));
     addOverview(audit_, *this);
+    if (const usage::Snapshot* snapshot = audit_.options().pricing.snapshot.get()) {
+      usage::addDeployed(usage::liveWorkersOf(*snapshot, analysis), *this);
+      usage::addBills(*snapshot, *this);
+    }
     addFlags(audit_, *this);
     for (const WorkerAudit& worker : audit_.workers())
       addWorker(worker, graph);
@@ -122,7 +128,7 @@ private:
   std::string describeDuration(std::optional<Residence> residence) const {
     if (!residence)
       return "no change, since no work in view outlives the event that starts it";
-    const Charge charge = chargeFor(*residence, audit_.options().objects);
+    const Charge charge = chargeFor(*residence, audit_.options().objects());
     return concat(
         *residence == Residence::Always ? "a finding can keep an object in memory"
                                         : "each pending operation holds an object for up to 15 minutes",
@@ -182,19 +188,20 @@ private:
     heading(1, concat("Duration charges for ", objects_));
     Block::Rows rows{{"Each is held", "GB-s a day", "Of Free", "GB-s a month", "Of Paid", "Beyond Paid"}};
     for (const Residence residence : residences) {
-      const Charge charge = chargeFor(residence, audit_.options().objects);
+      const Charge charge = chargeFor(residence, audit_.options().objects());
       rows.push_back({std::string(charge.wording), formatAmount(charge.gigabyteSecondsPerDay),
                       percent(charge.shareOfFreeAllowance), formatAmount(charge.gigabyteSecondsPerMonth),
                       percent(charge.shareOfPaidAllowance),
                       formatDollars(charge.dollarsPerMonthBeyondAllowance)});
     }
     table(std::move(rows));
-    paragraph(concat("An object is billed at 128 MB. Free allows ",
-                     formatAmount(prices::freePerDay.gigabyteSeconds), " GB-s a day, and Paid includes ",
-                     formatAmount(prices::paidPerMonth.gigabyteSeconds), " a month. Beyond that, ", objects_,
-                     " in memory: ", formatDollars(dollarsPerResidentHour(audit_.options().objects)),
-                     " an hour. List prices of ", prices::asOf,
-                     ". Set the number of objects with `--objects`."));
+    paragraph(
+        concat("An object is billed at 128 MB. Free allows ",
+               formatAmount(prices::freePerDay.gigabyteSeconds), " GB-s a day, and Paid includes ",
+               formatAmount(prices::paidPerMonth.gigabyteSeconds), " a month. Beyond that, ", objects_,
+               " in memory: ", formatDollars(dollarsPerResidentHour(audit_.options().objects())),
+               " an hour. List prices of ", prices::asOf,
+               audit_.options().pricing.snapshot ? "." : ". Set the number of objects with `--objects`."));
   }
 
   const Audit& audit_;
@@ -207,6 +214,14 @@ private:
 std::vector<Block> outlineOf(const Audit& audit, bool withGraphs) {
   const WakeGraph graph = withGraphs ? rules::wakeGraphOf(audit.analysis()) : WakeGraph();
   return Outliner(audit).outline(withGraphs ? &graph : nullptr);
+}
+
+std::string text(const Audit& audit, output::Painter paint) {
+  return output::asText(outlineOf(audit, false), paint);
+}
+
+std::string markdown(const Audit& audit) {
+  return output::asMarkdown(outlineOf(audit, true));
 }
 
 } // namespace durable::audit

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "tools/audit/audit.h"
-#include "tools/audit/blocks.h"
+#include "tools/lib/output/blocks.h"
 
 namespace durable::audit {
+
+using output::Block, output::Page, output::tickedList;
 
 std::vector<Block> outlineOf(const Audit& audit, bool withGraphs);
 

@@ -1,4 +1,4 @@
-durable_layer(. durable_audit durable_fix durable_init durable_lsp durable_review)
+durable_layer(. durable_audit durable_fix durable_init durable_lsp durable_review durable_usage)
 target_link_libraries(durable_cli PRIVATE CLI11::CLI11)
 durable_skip_optimizing(durable_cli)
 

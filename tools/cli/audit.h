@@ -2,6 +2,7 @@
 
 #include "checks/platform/compatibility.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/snapshots.h"
 
 namespace durable::cli {
 
@@ -9,10 +10,10 @@ struct AuditOptions {
   Request request;
   std::string format = "text";
   std::string targetDate{compatibility::keepAliveDate};
-  std::string objects = "1";
+  PricingOptions pricing;
   bool isDetailed = false;
 };
 
-ExitStatus runAudit(AuditOptions options, Host& host);
+ExitStatus runAudit(const AuditOptions& options, Host& host);
 
 } // namespace durable::cli

@@ -52,6 +52,7 @@ ExitStatus recordBaseline(const Checked& checked, Host& host) {
 /// `changes` is null unless the run is limited to them.
 ExitStatus judge(const CheckOptions& options, const Request& request, const Changes* changes, Host& judged,
                  Host& host) {
+  const usage::Pricing pricing = pricingOf(options.pricing, host);
   std::set<std::string> unfixed;
   int runs = 0;
   const auto checkOnce = [&] {
@@ -79,7 +80,10 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
   if (!options.baseline.write.empty())
     return recordBaseline(checked, host);
   if (printsReport)
-    host.out << rendered(options, analysis, checked.report, host);
+    host.out << rendered(options, analysis, pricing.priced(analysis, checked.report), host);
+  if (!options.isQuiet)
+    for (const std::string& remark : pricing.remarks(analysis))
+      host.err << output::printable(remark) << "\n";
   if (options.baseline.prune)
     host.err << pruneBaseline(analysis, checked.report);
   else if (!options.isQuiet)

@@ -3,6 +3,7 @@
 #include "tools/cli/baselines.h"
 #include "tools/cli/changes.h"
 #include "tools/cli/fix.h"
+#include "tools/cli/snapshots.h"
 
 namespace durable::cli {
 
@@ -20,6 +21,7 @@ struct CheckOptions {
   ChangeOptions changes;
   BaselineOptions baseline;
   FixOptions fixes;
+  PricingOptions pricing;
 };
 
 ExitStatus runCheck(const CheckOptions& options, Host& host);

@@ -10,6 +10,7 @@
 #include "tools/cli/lsp.h"
 #include "tools/cli/manual.h"
 #include "tools/cli/review.h"
+#include "tools/cli/usage.h"
 #include "tools/lib/output/formats.h"
 #include "tools/lib/output/terminal.h"
 
@@ -39,17 +40,20 @@ std::vector<Exclusion> exclusionsOfCheck() {
        "prints a class instead of findings",
        {"--format", "--select", "--extend-select", "--ignore", "--fail-on", "--staged", "--since",
         "--baseline", "--write-baseline", "--prune-baseline", "--no-baseline", "--fix", "--unsafe-fixes",
-        "--diff", "--export-fixes", "--statistics", "--quiet"}},
+        "--diff", "--export-fixes", "--statistics", "--quiet", "--usage", "--objects"}},
       {"--diff", "changes nothing", writers},
-      {"--diff", "prints a patch instead of the report", {"--format", "--statistics", "--quiet"}},
+      {"--diff",
+       "prints a patch instead of the report",
+       {"--format", "--statistics", "--quiet", "--usage", "--objects"}},
       {"--export-fixes", "changes nothing", writers},
       {"--write-baseline",
        "prints no report and passes whatever it finds",
-       {"--format", "--fail-on", "--statistics", "--quiet"}},
+       {"--format", "--fail-on", "--statistics", "--quiet", "--usage", "--objects"}},
       {"--write-baseline",
        "records every finding afresh",
        {"--staged", "--since", "--baseline", "--prune-baseline", "--no-baseline"}},
       {"--prune-baseline", "needs every finding", {"--staged", "--since"}},
+      {"--statistics", "prints no cost", {"--usage", "--objects"}},
       {"--no-baseline", "uses no baseline", {"--baseline", "--prune-baseline"}},
       {"--stdin-filename",
        "judges text that is not on disk",
@@ -125,6 +129,18 @@ void addFixOptions(CLI::App& command, FixOptions& options) {
       ->check(requireText);
 }
 
+void addPricingOptions(CLI::App& command, PricingOptions& options) {
+  command.add_option("--usage", options.usageFile, "Put real dollars on findings, from `usage --save`")
+      ->type_name("FILE")
+      ->check(requireText);
+  command.add_option("--objects", options.objects, "How many objects to price (default: 1)")
+      ->type_name("N")
+      ->check(requireText);
+  command.parse_complete_callback([&command] {
+    refuseTogether(command, {{"--usage", "has the real figures", {"--objects"}}});
+  });
+}
+
 void addTargetOptions(CLI::App& command, review::Target& target) {
   const auto add = [&](const char* name, auto& setting, const char* type, const char* help) {
     command.add_option(name, setting, help)
@@ -161,6 +177,7 @@ void addCheck(CLI::App& app, Host& host, ExitStatus& status) {
       ->type_name("NAME")
       ->check(requireText);
   addFixOptions(command, options->fixes);
+  addPricingOptions(command, options->pricing);
   command.callback([options, &command, &host, &status] {
     refuseTogether(command, exclusionsOfCheck());
     status = runCheck(*options, host);
@@ -198,12 +215,42 @@ void addAudit(CLI::App& app, Host& host, ExitStatus& status) {
       .add_option("--to", options->targetDate,
                   concat("The date to move to (default: ", options->targetDate, ")"))
       ->type_name("DATE");
-  command.add_option("--objects", options->objects, "How many objects to price (default: 1)")->type_name("N");
+  addPricingOptions(command, options->pricing);
   command.add_option("--format", options->format, "text (the default), markdown or json")
       ->type_name("FORMAT");
   command.add_flag("--detail", options->isDetailed, "List every environment, operation, answer and note");
   addProjectOptions(command, options->request);
   command.callback([options, &host, &status] { status = runAudit(*options, host); });
+}
+
+void addUsage(CLI::App& app, Host& host, ExitStatus& status) {
+  const auto options = std::make_shared<UsageOptions>();
+  CLI::App& command =
+      *app.add_subcommand("usage", "Price what the account really uses, and detect a runaway");
+  command.footer("It reads CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID.\n"
+                 "Exit status: 0 for no runaway, 1 for a runaway, 2 if it could not tell.");
+  command
+      .add_option("--hours", options->hours,
+                  concat("How many full hours to read (default: ", options->hours, ")"))
+      ->type_name("N");
+  command.add_option("--format", options->format, "text (the default), markdown or json")
+      ->type_name("FORMAT");
+  command.add_option("--save", options->saveFile, "Also write a snapshot, for --from and --usage")
+      ->type_name("FILE")
+      ->check(requireText);
+  command.add_option("--from", options->fromFile, "Read a snapshot instead of Cloudflare")
+      ->type_name("FILE")
+      ->check(requireText);
+  addProjectOptions(command, options->request);
+  for (const auto& [name, help] : thresholdOptions())
+    command.add_option(name, options->thresholds[name], help)
+        ->type_name("N")
+        ->check(requireText)
+        ->group("What counts as a runaway");
+  command.callback([options, &command, &host, &status] {
+    refuseTogether(command, {{"--from", "reads a period that is already saved", {"--hours", "--save"}}});
+    status = runUsage(*options, host);
+  });
 }
 
 void addInit(CLI::App& app, Host& host, ExitStatus& status) {
@@ -239,11 +286,13 @@ void addReview(CLI::App& app, Host& host, ExitStatus& status) {
           "error, warning (the default), note or never")
       ->type_name("LEVEL");
   addProjectOptions(command, options->request);
+  const auto pricing = std::make_shared<PricingOptions>();
+  addPricingOptions(command, *pricing);
   addTargetOptions(command, options->target);
-  command.callback([options, &command, &host, &status] {
+  command.callback([options, pricing, &command, &host, &status] {
     if (options->target.forge == "gitlab")
       refuseTogether(command, {{"--forge", "names GitLab", {"--graphql-url"}}});
-    status = runReview(*options, host);
+    status = runReview(*options, *pricing, host);
   });
 }
 
@@ -303,6 +352,7 @@ ExitStatus run(std::vector<std::string> arguments, Host& host) {
   addManual(app, host, status);
   addGraph(app, host, status);
   addAudit(app, host, status);
+  addUsage(app, host, status);
   addInit(app, host, status);
   addReview(app, host, status);
   addLsp(app, host, status);

@@ -3,6 +3,7 @@
 #include "parsers/text.h"
 #include "rules/rules.h"
 
+#include <cstdlib>
 #include <llvm/Support/BuryPointer.h>
 
 namespace durable::cli {
@@ -46,6 +47,19 @@ void requireChoice(std::string_view option, std::string_view value,
   if (std::ranges::find(choices, value) == choices.end())
     throw UsageError(concat(option, " has no choice ", ticked(value), " (it has ",
                             listed({choices.begin(), choices.end()}), ")", suggestion(value, choices)));
+}
+
+Request withEveryFinding(Request request) {
+  for (const Rule* rule : rules::all())
+    if (rule->optIn)
+      request.selection.extendSelect.emplace_back(rule->name);
+  request.baseline.emplace();
+  return request;
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
 }
 
 } // namespace durable::cli

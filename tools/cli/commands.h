@@ -16,5 +16,9 @@ std::vector<const DurableClass*> classesNamed(const Analysis& analysis, const st
 /// Throws `UsageError`, with a suggestion, unless the option's value is one of the choices.
 void requireChoice(std::string_view option, std::string_view value,
                    const std::vector<std::string_view>& choices);
+/// With the opt-in rules, and with no baseline: a fault that was recorded long ago costs money all the same.
+Request withEveryFinding(Request request);
+/// Of the environment. Empty if it is not set.
+std::string variable(const char* name);
 
 } // namespace durable::cli

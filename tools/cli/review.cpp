@@ -3,22 +3,13 @@
 #include "parsers/text.h"
 #include "tools/lib/output/formats.h"
 
-#include <cstdlib>
-
 namespace durable::cli {
-namespace {
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
-} // namespace
-
-ExitStatus runReview(review::Options options, Host& host) {
+ExitStatus runReview(review::Options options, const PricingOptions& pricing, Host& host) {
   requireChoice("--format", options.format, output::formatNames());
   if (!options.target.forge.empty())
     requireChoice("--forge", options.target.forge, {"github", "gitlab"});
+  options.pricing = pricingOf(pricing, host);
   Files files(host.fileSystem);
   options.target = review::completeTarget(options.target, variable, files, options.isDryRun);
   options.request.workingFolder = host.workingFolder;

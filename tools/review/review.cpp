@@ -77,6 +77,16 @@ std::string scopeOf(const Request& request, std::string_view root) {
   return llvm::join(words, " ");
 }
 
+/// After the comparison, so that no price makes a finding new.
+void addPrices(const usage::Pricing& pricing, Change& change) {
+  const Analysis& analysis = change.head->analysis();
+  pricing.apply(analysis, change.head->report().findings);
+  std::ranges::stable_sort(change.comparison.introduced,
+                           [](const Finding* a, const Finding* b) { return usage::isDearer(*a, *b); });
+  for (std::string& remark : pricing.remarks(analysis))
+    change.remarks.push_back(std::move(remark));
+}
+
 Report introducedBy(const Change& change) {
   Report report{.summary = change.head->report().summary};
   for (const Finding* finding : change.comparison.introduced)
@@ -115,7 +125,9 @@ bool run(const Options& options, std::ostream& out, std::ostream& err) {
     repository.mergeBase(commits.base, commits.head);
 
   const Request request = inRepository(options.request, repository);
-  const Change change = analyseChange(repository, commits, request, remote.diff);
+  Change change = analyseChange(repository, commits, request, remote.diff);
+  if (options.pricing)
+    addPrices(options.pricing, change);
   const Report introduced = introducedBy(change);
   const FailOn failOn = options.failOn.value_or(change.head->analysis().settings().failOn);
   const std::string scope = scopeOf(request, repository.root());

@@ -3,6 +3,7 @@
 #include "checks/run/analysis.h"
 #include "tools/lib/output/terminal.h"
 #include "tools/review/forges/target.h"
+#include "tools/usage/pricing.h"
 
 #include <iosfwd>
 
@@ -16,6 +17,7 @@ struct Options {
   output::Painter paint;
   /// Nothing leaves it to the settings.
   std::optional<FailOn> failOn;
+  usage::Pricing pricing;
   /// Print what would be posted.
   bool isDryRun = false;
 };

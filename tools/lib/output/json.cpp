@@ -21,14 +21,22 @@ void addPlace(Json& object, const Analysis& analysis, Location at) {
 
 Json toJson(const Cost& cost) {
   const auto figure = [](std::optional<double> amount) { return amount ? Json(rounded(*amount)) : Json(); };
-  return {{"summary", cost.summary()},
-          {"wakesPerDay", figure(cost.wakesPerDay)},
-          {"gbSecondsPerMonth", figure(cost.gigabyteSecondsPerMonth)},
-          {"dollarsPerMonth", figure(cost.dollarsPerMonth)},
-          {"gbSecondsEach", figure(cost.gigabyteSecondsEach)},
-          {"assumptions", cost.assumptions},
-          {"multipliers", cost.multipliers},
-          {"pricesAsOf", prices::asOf}};
+  Json object{{"summary", cost.summary()},
+              {"wakesPerDay", figure(cost.wakesPerDay)},
+              {"gbSecondsPerMonth", figure(cost.gigabyteSecondsPerMonth)},
+              {"dollarsPerMonth", figure(cost.dollarsPerMonth)},
+              {"gbSecondsEach", figure(cost.gigabyteSecondsEach)},
+              {"assumptions", cost.assumptions},
+              {"multipliers", cost.multipliers},
+              {"pricesAsOf", prices::asOf}};
+  if (cost.objects)
+    object["objects"] = *cost.objects;
+  if (cost.bill)
+    object["bill"] = {{"dollars", rounded(cost.bill->dollars)},
+                      {"dollarsPerMonth", rounded(cost.bill->dollarsPerMonth)},
+                      {"period", cost.bill->period},
+                      {"classes", cost.bill->classes}};
+  return object;
 }
 
 Json toJson(const Analysis& analysis, const Fix& fix) {

@@ -25,9 +25,11 @@ std::string environmentsOf(const Finding& finding) {
 
 std::string conciseLine(const Analysis& analysis, const Finding& finding, Painter paint) {
   const std::string environments = environmentsOf(finding);
+  const bool isPriced = finding.cost && (finding.cost->bill || finding.cost->objects);
   return concat(paint(Style::Bold, printable(placeOf(analysis, finding.at))), ": ", heading(finding, paint),
                 ": ", printable(finding.message),
-                environments.empty() ? "" : concat(" (in ", environments, ")"));
+                environments.empty() ? "" : concat(" (in ", environments, ")"),
+                isPriced ? concat("; cost: ", finding.cost->summary()) : "");
 }
 
 std::string inFull(const Analysis& analysis, const Finding& finding, StoryTeller& stories, Painter paint) {

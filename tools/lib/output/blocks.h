@@ -1,10 +1,11 @@
 #pragma once
 
 #include "checks/run/analysis.h"
+#include "tools/lib/output/terminal.h"
 
-namespace durable::audit {
+namespace durable::output {
 
-/// A piece of the report, as both the terminal and Markdown show it. Text from the repository is `ticked`,
+/// A piece of a report, as both the terminal and Markdown show it. Text from the repository is `ticked`,
 /// and never starts a block.
 struct Block {
   enum class Kind : uint8_t { Heading, Paragraph, Item, Table, Diagram };
@@ -18,7 +19,7 @@ struct Block {
   Rows rows;
 };
 
-/// The report, as it is written.
+/// A report, as it is written.
 struct Page {
   const Analysis& analysis;
   std::vector<Block> blocks;
@@ -35,4 +36,7 @@ struct Page {
 
 std::string tickedList(std::vector<std::string> names);
 
-} // namespace durable::audit
+std::string asText(const std::vector<Block>& blocks, Painter paint);
+std::string asMarkdown(const std::vector<Block>& blocks);
+
+} // namespace durable::output

@@ -1,9 +1,9 @@
-#include "tools/audit/blocks.h"
+#include "tools/lib/output/blocks.h"
 
 #include "parsers/text.h"
 #include "tools/lib/output/formats.h"
 
-namespace durable::audit {
+namespace durable::output {
 
 void Page::heading(size_t depth, std::string text) {
   blocks.push_back({Block::Kind::Heading, std::move(text), depth});
@@ -22,7 +22,7 @@ void Page::table(Block::Rows rows) {
 }
 
 std::string Page::place(Location at) const {
-  return ticked(output::placeOf(analysis, at));
+  return ticked(placeOf(analysis, at));
 }
 
 std::string Page::places(const std::vector<Location>& all, size_t most) const {
@@ -40,4 +40,4 @@ std::string tickedList(std::vector<std::string> names) {
   return listed(names);
 }
 
-} // namespace durable::audit
+} // namespace durable::output

@@ -1,20 +1,17 @@
 #include "parsers/text.h"
-#include "tools/audit/formats.h"
-#include "tools/audit/outline.h"
+#include "tools/lib/output/blocks.h"
 
-namespace durable::audit {
+namespace durable::output {
 namespace {
-
-using Kind = Block::Kind;
 
 /// Continues under the end of `lead`.
 std::string wrapped(std::string_view lead, std::string_view text) {
   constexpr size_t width = 100;
-  const std::string safe = output::printable(text);
+  const std::string safe = printable(text);
   std::string out(lead);
   size_t column = lead.size();
   for (const std::string_view word : split(safe, ' ')) {
-    const size_t length = output::displayWidth(word);
+    const size_t length = displayWidth(word);
     if (column > lead.size()) {
       const bool fits = column + 1 + length <= width;
       out += fits ? " " : concat("\n", std::string(lead.size(), ' '));
@@ -31,14 +28,14 @@ std::string aligned(Block::Rows rows) {
   for (std::vector<std::string>& row : rows)
     for (size_t i = 0; i < row.size(); ++i) {
       std::erase(row[i], '`');
-      row[i] = output::printable(row[i]);
-      widths[i] = std::max(widths[i], output::displayWidth(row[i]));
+      row[i] = printable(row[i]);
+      widths[i] = std::max(widths[i], displayWidth(row[i]));
     }
   std::string out;
   for (const std::vector<std::string>& row : rows) {
     std::string line;
     for (size_t i = 0; i < row.size(); ++i)
-      line += concat(row[i], std::string(widths[i] - output::displayWidth(row[i]) + 2, ' '));
+      line += concat(row[i], std::string(widths[i] - displayWidth(row[i]) + 2, ' '));
     out += concat("  ", trim(line), "\n");
   }
   return out;
@@ -46,15 +43,16 @@ std::string aligned(Block::Rows rows) {
 
 } // namespace
 
-std::string text(const Audit& audit, output::Painter paint) {
+std::string asText(const std::vector<Block>& blocks, Painter paint) {
   std::string out;
+  using Kind = Block::Kind;
   Kind previous = Kind::Heading;
-  for (const Block& block : outlineOf(audit, false)) {
+  for (const Block& block : blocks) {
     if (block.kind == Kind::Heading) {
-      const std::string title = output::printable(block.text);
-      out += concat(out.empty() ? "" : "\n", paint(output::Style::Bold, title), "\n");
+      const std::string title = printable(block.text);
+      out += concat(out.empty() ? "" : "\n", paint(Style::Bold, title), "\n");
       if (block.depth < 2)
-        out += std::string(output::displayWidth(title), block.depth == 0 ? '=' : '-') + "\n";
+        out += std::string(displayWidth(title), block.depth == 0 ? '=' : '-') + "\n";
     } else if (block.kind == Kind::Paragraph) {
       out += concat(previous == Kind::Heading ? "" : "\n", wrapped("  ", block.text));
     } else if (block.kind == Kind::Item) {
@@ -67,4 +65,4 @@ std::string text(const Audit& audit, output::Painter paint) {
   return out;
 }
 
-} // namespace durable::audit
+} // namespace durable::output

@@ -1,0 +1,28 @@
+#include "checks/report/concern.h"
+
+#include "checks/facts/durable_class.h"
+
+#include <algorithm>
+#include <array>
+
+namespace durable {
+
+bool concerns(const Finding& finding, const DurableClass& type) {
+  const auto isInItsCode = [&](const auto& part) {
+    return std::ranges::any_of(type.modules(),
+                               [&](const ir::Module* it) { return it->file.get() == part.at.file; });
+  };
+  if (!isInItsCode(finding))
+    return finding.environments.empty() && finding.className == type.name() &&
+           std::ranges::any_of(finding.evidence, isInItsCode);
+  const auto isHere = [&](const Step* step) {
+    return step->at == finding.at || step->consumer == finding.at;
+  };
+  return finding.className.empty() || finding.className == type.name() ||
+         std::ranges::any_of(std::array{Effect::Call, Effect::Interval, Effect::Timeout, Effect::Sleep,
+                                        Effect::WaitUntil, Effect::Arm, Effect::Remote, Effect::Assign,
+                                        Effect::AcceptSocket, Effect::LibraryTimer},
+                             [&](Effect effect) { return std::ranges::any_of(type.steps(effect), isHere); });
+}
+
+} // namespace durable

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "checks/report/finding.h"
+
+namespace durable {
+
+class DurableClass;
+
+/// Whether the class runs the code that the finding is about. A finding in a shared base or helper names only
+/// one of the classes that do.
+bool concerns(const Finding& finding, const DurableClass& type);
+
+} // namespace durable
