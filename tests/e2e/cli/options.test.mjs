@@ -15,6 +15,8 @@ const values = {
   "--export-fixes": "fixes.yaml",
   "--dump-class": "Room",
   "--stdin-filename": "src/room.ts",
+  "--usage": "usage.json",
+  "--objects": "5",
 };
 const given = (...options) => options.flatMap((option) => (option in values ? [option, values[option]] : [option]));
 
@@ -23,9 +25,10 @@ const optionsOfCheck = durableTidy(["check", "--help"]).stdout.match(/(?<=^ +)--
 const refused = {
   // An option that is added later must be listed here, or be refused.
   "--dump-class": optionsOfCheck.filter((it) => !["--dump-class", "--env", "--config", "--threads", "--stdin-filename"].includes(it)),
-  "--diff": [...writers, "--format", "--statistics", "--quiet"],
+  "--diff": [...writers, "--format", "--statistics", "--quiet", "--usage", "--objects"],
   "--export-fixes": writers,
-  "--write-baseline": ["--format", "--fail-on", "--statistics", "--quiet", "--staged", "--since", "--baseline", "--prune-baseline", "--no-baseline"],
+  "--write-baseline": ["--format", "--fail-on", "--statistics", "--quiet", "--staged", "--since", "--baseline", "--prune-baseline", "--no-baseline", "--usage", "--objects"],
+  "--statistics": ["--usage", "--objects"],
   "--prune-baseline": ["--staged", "--since"],
   "--no-baseline": ["--baseline", "--prune-baseline"],
   "--stdin-filename": [...writers, "--staged", "--since", "--export-fixes"],
