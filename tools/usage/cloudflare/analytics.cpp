@@ -34,8 +34,8 @@ constexpr std::array<std::pair<const char*, const char*>, 6> variableTypes{{{"ac
 } // namespace
 
 struct Analytics::Answer {
-  /// Null if there are errors: data that comes with one may be any part of the whole.
-  http::Json account;
+  /// Empty if there are errors: data that comes with one may be any part of the whole.
+  http::Json account = http::Json::object();
   std::vector<std::string> errors;
   bool isUnauthorized = false;
 
