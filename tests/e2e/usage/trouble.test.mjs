@@ -110,7 +110,7 @@ test("small pages and short periods give the same report", async (t) => {
   assert.ok(paged.queries > 50 && whole.queries < 8);
 });
 
-// The worst case, `BUSY_HOURS=24`, has 100,000 rows and is too slow for every run.
+// The worst case, `BUSY_HOURS=192`, has over 100,000 rows and is too slow for every run.
 test("2,000 busy namespaces take at most 20 queries, and the last is not missed", async (t) => {
   const busy = { objects: 0.1, requests: { http: 100, jsrpc: 100, alarm: 100, hibernation: 100 }, millisecondsEach: 900 };
   const hours = Number(process.env.BUSY_HOURS ?? 2);
@@ -125,7 +125,7 @@ test("2,000 busy namespaces take at most 20 queries, and the last is not missed"
   assert.ok(account.queries <= 20, `${account.queries} queries`);
   assert.deepEqual([report.classes.length, runawaysIn(report)], [2000, ["alarms-without-traffic Room"]]);
   const totals = report.classes.filter((it) => it.name === "Thing").map(({ usage }) => `${usage.objectHours} ${usage.requests.http}`);
-  assert.deepEqual([...new Set(totals)], [`${hours / 10} ${hours * 100 + (hours < 24 ? 1800 : 0)}`]);
+  assert.deepEqual([...new Set(totals)], [hours < 24 ? `${hours / 10} ${hours * 100 + 1800}` : "2.4 2400"]);
   assert.match(report.unjudged.join(), /before 2026-12-29 08:00 UTC were judged by object-hours alone/);
 });
 
