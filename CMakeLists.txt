@@ -20,6 +20,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(GNUInstallDirs)
+include(tools/cmake/OperatingSystem.cmake)
 include(tools/cmake/Sanitizers.cmake)
 include(tools/cmake/Dependencies.cmake)
 include(tools/cmake/TreeSitter.cmake)

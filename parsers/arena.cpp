@@ -1,8 +1,9 @@
 #include "parsers/arena.h"
 
+#include "parsers/operating_system.h"
+
 #include <llvm/Support/Compiler.h>
 #include <mutex>
-#include <sys/mman.h>
 
 namespace durable {
 namespace {
@@ -34,9 +35,7 @@ public:
 private:
   void addPage() {
     auto* page = static_cast<std::byte*>(::operator new(hugePageBytes, std::align_val_t(hugePageBytes)));
-#ifdef MADV_HUGEPAGE
-    madvise(page, hugePageBytes, MADV_HUGEPAGE);
-#endif
+    os::preferHugePages(page, hugePageBytes);
     for (size_t end = hugePageBytes; end > 0; end -= blockBytes)
       free_.push_back(page + end - blockBytes);
   }

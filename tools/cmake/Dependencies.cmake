@@ -10,7 +10,7 @@ target_compile_definitions(toml_headers INTERFACE TOML_ENABLE_UNRELEASED_FEATURE
                                                   TOML_ENABLE_FORMATTERS=0)
 
 find_program(LLVM_CONFIG REQUIRED NAMES llvm-config llvm-config-14 llvm-config-15 llvm-config-16
-                                        llvm-config-17 llvm-config-18 llvm-config-19)
+                                        llvm-config-17 llvm-config-18 llvm-config-19 HINTS ${durable_llvm_hints})
 function(durable_ask_llvm variable)
   execute_process(COMMAND ${LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE
                   COMMAND_ERROR_IS_FATAL ANY)
@@ -19,14 +19,16 @@ function(durable_ask_llvm variable)
 endfunction()
 durable_ask_llvm(LLVM_INCLUDE_DIR --includedir)
 durable_ask_llvm(LLVM_SUPPORT_LIBRARIES --link-static --libfiles support)
-find_library(TERMINFO_LIBRARY NAMES libtinfo.a tinfo curses REQUIRED)
+durable_ask_llvm(llvm_version --version)
+if(llvm_version VERSION_LESS 19)
+  find_library(TERMINFO_LIBRARY NAMES libtinfo.a tinfo curses REQUIRED)
+endif()
 
 add_library(llvm_headers INTERFACE)
 target_include_directories(llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIR})
 # They include <ciso646>, on which GCC 15 has a #warning.
 target_compile_options(llvm_headers INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-cpp>)
 # Older headers of LLVM count on others to include this, which those of GCC 13 and later do not.
-durable_ask_llvm(llvm_version --version)
 if(llvm_version VERSION_LESS 19.1)
   target_compile_options(llvm_headers INTERFACE
     "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>>:SHELL:-include cstdint>")

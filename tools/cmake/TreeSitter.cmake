@@ -17,7 +17,7 @@ set(runtime ${grammars}/node_modules/tree-sitter/vendor/tree-sitter/lib)
 add_library(tree_sitter STATIC ${runtime}/src/lib.c)
 target_include_directories(tree_sitter SYSTEM PUBLIC ${runtime}/include PRIVATE ${runtime}/src)
 # Exported functions could be replaced at load time, which would keep them from being inlined.
-target_compile_definitions(tree_sitter PRIVATE _DEFAULT_SOURCE _POSIX_C_SOURCE=200112L
+target_compile_definitions(tree_sitter PRIVATE ${durable_c_extensions} _POSIX_C_SOURCE=200112L
                                                TREE_SITTER_HIDE_SYMBOLS TREE_SITTER_HIDDEN_SYMBOLS)
 target_compile_options(tree_sitter PRIVATE $<$<CONFIG:Release>:-O3>)
 set_target_properties(tree_sitter PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden

@@ -32,4 +32,4 @@ foreach(library ${libraries})
 endforeach()
 target_link_libraries(durable_fix PRIVATE clangToolingCore)
 # `Replacements` brings Clang's lexer and every target's description with it, and uses none of that.
-target_link_options(durable_fix INTERFACE $<IF:$<PLATFORM_ID:Darwin>,LINKER:-dead_strip,LINKER:--gc-sections>)
+target_link_options(durable_fix INTERFACE ${durable_drop_unused_code})

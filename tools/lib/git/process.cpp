@@ -6,6 +6,8 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <fcntl.h>
+#include <mutex>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -41,9 +43,15 @@ Process::Process(const std::string& folder, std::vector<std::string> arguments, 
       variables.push_back(*variable);
   variables.push_back(nullptr);
 
+  // POSIX makes a socket and hides it from children in two steps. A git that another thread started between
+  // them would hold it open.
+  static std::mutex starting;
+  const std::lock_guard lock(starting);
   std::array<int, 2> ends{};
-  if (!errors_ || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+  if (!errors_ || socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0)
     failToStart(errno);
+  for (const int end : ends)
+    fcntl(end, F_SETFD, FD_CLOEXEC);
   channel_.reset(fdopen(ends[0], "r"));
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

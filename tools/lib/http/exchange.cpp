@@ -1,5 +1,6 @@
 #include "tools/lib/http/exchange.h"
 
+#include "parsers/operating_system.h"
 #include "parsers/text.h"
 #include "tools/lib/http/error.h"
 
@@ -12,18 +13,12 @@
 namespace durable::http {
 namespace {
 
-#ifdef __APPLE__
-constexpr const char* libraryName = "libcurl.4.dylib";
-#else
-constexpr const char* libraryName = "libcurl.so.4";
-#endif
-
 template <typename Function>
 Function* load(const char* name) {
-  static void* const library = dlopen(libraryName, RTLD_NOW | RTLD_LOCAL);
+  static void* const library = dlopen(os::curlLibrary, RTLD_NOW | RTLD_LOCAL);
   void* const function = library ? dlsym(library, name) : nullptr;
   if (!function)
-    throw ApiError(concat(libraryName, " could not be loaded; install libcurl (Debian: libcurl4)"));
+    throw ApiError(concat(os::curlLibrary, " could not be loaded; install libcurl (Debian: libcurl4)"));
   return reinterpret_cast<Function*>(function);
 }
 
