@@ -145,6 +145,24 @@ private:
     return added;
   }
 
+  /// The path, with the name that follows `folder` in the case that git has. Where the disk ignores case, so
+  /// must this, or an import that the bundler follows would be lost.
+  std::optional<std::string> inStoredCase(const std::string& folder, std::string_view path) const {
+    const llvm::StringRef rest = llvm::StringRef(path).substr(folder.size()).ltrim('/');
+    const llvm::StringRef wanted = rest.split('/').first;
+    for (const auto& [name, type] : nodes_.at(folder).children)
+      if (wanted.equals_insensitive(name) && ignoresCase())
+        return concat(paths::join(folder, name), std::string_view(rest.substr(wanted.size())));
+    return std::nullopt;
+  }
+
+  bool ignoresCase() const {
+    std::call_once(askedAboutCase_, [&] {
+      ignoresCase_ = Process(root_, {"config", "--type=bool", "core.ignoreCase"}).finish().output == "true\n";
+    });
+    return ignoresCase_;
+  }
+
   /// Follows links, and gives the path that they lead to. What only the disk has shares one node.
   std::pair<const Node*, std::string> find(const llvm::Twine& given) const {
     constexpr int mostLinks = 40;
@@ -161,6 +179,10 @@ private:
       if (node.type != Type::symlink_file) {
         const bool isOnDisk = paths::isWithin(path, paths::join(known, "node_modules")) ||
                               (outside_ == Outside::Disk && !paths::isWithin(path, root_));
+        if (const auto stored = known == path || isOnDisk ? std::nullopt : inStoredCase(known, path)) {
+          path = *stored;
+          continue;
+        }
         if (known == path || !isOnDisk)
           return {known == path ? &node : nullptr, path};
         // A package manager links the repository's own packages back into it.
@@ -183,6 +205,8 @@ private:
 
   std::string root_;
   Outside outside_;
+  mutable std::once_flag askedAboutCase_;
+  mutable bool ignoresCase_ = false;
   std::deque<Blobs> blobs_;
   std::unordered_map<std::string, Node> nodes_;
   const Node installed_{Type::directory_file, true};
