@@ -25,7 +25,7 @@ stage_beside() {
   (
     # A background job would otherwise ignore Ctrl-C.
     trap - INT QUIT
-    renice -n 19 -p "$BASHPID" >/dev/null || true
+    renice -n 19 -p "$(exec sh -c 'echo $PPID')" >/dev/null || true
     run_stage "$@" || true
   ) >"$stage_logs/$1.log" 2>&1 &
 }
