@@ -37,6 +37,11 @@ export const cleanWorker = {
   "src/room.ts": room(false),
 };
 
+export function assertLetThrough(commit) {
+  assert.equal(commit.status, 0, commit.output);
+  assert.match(commit.output, /this commit was not checked/);
+}
+
 /** A temporary git repository, out of reach of the machine's git settings, with durable-tidy on its PATH. */
 export class Checkout {
   constructor(test, files = {}) {

@@ -1,6 +1,7 @@
 #include "tools/lib/init/edits.h"
 
 #include "parsers/text.h"
+#include "tools/lib/init/yaml_outline.h"
 
 #include <gmock/gmock.h>
 
@@ -12,9 +13,11 @@ using ::testing::HasSubstr;
 using ::testing::Optional;
 using ::testing::StartsWith;
 
+const Command usual{"durable-tidy", "--staged"};
+const std::string checkLine = usual.guarded() + "\n";
+
 /// Also checks that a second run changes nothing.
-std::optional<std::string> added(HookEdit edit, std::string_view text,
-                                 const std::string& command = "durable-tidy --staged") {
+std::optional<std::string> added(HookEdit edit, std::string_view text, const Command& command = usual) {
   std::optional<std::string> once = edit(text, command);
   if (once) {
     EXPECT_EQ(edit(*once, command), once);
@@ -33,7 +36,7 @@ TEST(HookEdits, PreCommitAddsToTheEndOfTheListInItsIndentation) {
       added(addToPreCommitConfig, "---\nrepos:\n- repo: meta\n  hooks: []\n\n# CI\nci:\n  skip: []\n");
   EXPECT_THAT(text,
               Optional(StartsWith("---\nrepos:\n- repo: meta\n  hooks: []\n- repo: local\n  hooks:\n")));
-  EXPECT_THAT(text, Optional(EndsWith("      always_run: true\n\n# CI\nci:\n  skip: []\n")));
+  EXPECT_THAT(text, Optional(EndsWith("      verbose: true\n\n# CI\nci:\n  skip: []\n")));
 }
 
 TEST(HookEdits, AnEmptyFlowListBecomesABlock) {
@@ -44,7 +47,7 @@ TEST(HookEdits, AnEmptyFlowListBecomesABlock) {
 TEST(HookEdits, AMentionIsNotAHook) {
   for (const char* text :
        {"# durable-tidy --staged\nrepos:\n", "exclude: durable-tidy-baseline.json\nrepos:\n"})
-    EXPECT_THAT(added(addToPreCommitConfig, text), Optional(HasSubstr("entry: durable-tidy --staged\n")));
+    EXPECT_THAT(added(addToPreCommitConfig, text), Optional(HasSubstr("- id: durable-tidy\n")));
 }
 
 TEST(HookEdits, YamlThatCannotTakeLinesIsRefused) {
@@ -57,19 +60,21 @@ TEST(HookEdits, LefthookKeepsTheByteOrderMarkAndLineEnds) {
   EXPECT_EQ(added(addToLefthookYaml,
                   "\xEF\xBB\xBFpre-commit:\r\n    commands:\r\n        a:\r\n            run: a"),
             "\xEF\xBB\xBFpre-commit:\r\n    commands:\r\n        a:\r\n            run: a\r\n"
-            "        durable-tidy:\r\n          run: durable-tidy --staged\r\n");
+            "        durable-tidy:\r\n          run: " +
+                yamlString(usual.guarded()) + "\r\n");
 }
 
 TEST(HookEdits, LefthookLooksOnlyAtItsPreCommitHook) {
   EXPECT_EQ(added(addToLefthookYaml, "pre-push:\n  jobs:\n    - run: durable-tidy\n"),
             "pre-push:\n  jobs:\n    - run: durable-tidy\n"
-            "pre-commit:\n  commands:\n    durable-tidy:\n      run: durable-tidy --staged\n");
+            "pre-commit:\n  commands:\n    durable-tidy:\n      run: " +
+                yamlString(usual.guarded()) + "\n");
 }
 
 TEST(HookEdits, ACommandStaysTextInYamlTomlAndTheShell) {
-  const std::string command = shellWord("a: \"b\" #$c's/durable-tidy");
-  EXPECT_EQ(command, R"('a: "b" #$c'\''s/durable-tidy')");
-  constexpr const char* quoted = R"("'a: \"b\" #$c'\\''s/durable-tidy'")";
+  const Command command{shellWord("a: \"b\" #$c's/durable-tidy"), "--staged"};
+  EXPECT_EQ(command.program, R"('a: "b" #$c'\''s/durable-tidy')");
+  constexpr const char* quoted = R"("'a: \"b\" #$c'\\''s/durable-tidy' --staged ||)";
   EXPECT_THAT(added(addToLefthookYaml, "", command), Optional(HasSubstr(quoted)));
   EXPECT_THAT(added(addToLefthookToml, "", command), Optional(HasSubstr(quoted)));
 }
@@ -83,16 +88,16 @@ TEST(HookEdits, HuskyRunsItLast) {
        {"npx lint-staged\n", "npm exec lint-staged\n", "pnpm exec lint-staged || exit 1\n# The end\nls\n",
         "export PATH=\"/opt/bin:$PATH\"\nnpm test && echo 'exit 0'\nexec < /dev/tty\n",
         "(cd app; exit 0)\ncd \"$(git rev-parse --show-toplevel)\"\n", "cat <<-'END'\nexit 0\nit's\n\tEND\n"})
-    EXPECT_EQ(added(addToHuskyScript, script), script + "durable-tidy --staged\n");
+    EXPECT_EQ(added(addToHuskyScript, script), script + checkLine);
 }
 
 TEST(HookEdits, AtTheEndItKeepsTheVerdictOfTheStatementBefore) {
-  const std::string guard = "[ $? -eq 0 ] || exit 1\ndurable-tidy --staged";
-  EXPECT_EQ(added(addToHuskyScript, "npm test && ls"), "npm test && ls\n" + guard + "\n");
-  EXPECT_EQ(added(addToHuskyScript, "set +e\nls\n"), "set +e\nls\n" + guard + " || exit $?\n");
+  const std::string guard = "[ $? -eq 0 ] || exit 1\n" + checkLine;
+  EXPECT_EQ(added(addToHuskyScript, "npm test && ls"), "npm test && ls\n" + guard);
+  EXPECT_EQ(added(addToHuskyScript, "set +e\nls\n"), "set +e\nls\n" + guard);
   for (const std::string script : {"#!/bin/sh\nexport PATH=/opt/bin:$PATH\nnpm exec lint-staged\n",
                                    "ls || exit $?\n", "fail()\n{\n  exit 2\n}\nls ||\n  fail\n"})
-    EXPECT_EQ(added(addToShellHook, script), script + guard + " || exit $?\n");
+    EXPECT_EQ(added(addToShellHook, script), script + guard);
 }
 
 TEST(HookEdits, ItComesBeforeWhatCouldSkipItAndAfterThePath) {
@@ -110,7 +115,7 @@ TEST(HookEdits, ItComesBeforeWhatCouldSkipItAndAfterThePath) {
   };
   for (const auto& [above, below] : scripts)
     for (HookEdit* const edit : {addToHuskyScript, addToShellHook})
-      EXPECT_EQ(added(edit, above + below), concat(above, "durable-tidy --staged || exit $?\n", below));
+      EXPECT_EQ(added(edit, above + below), concat(above, checkLine, below));
 }
 
 TEST(HookEdits, WhatIsNotAWholeShellScriptIsRefused) {

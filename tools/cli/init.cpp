@@ -8,6 +8,7 @@
 #include "tools/lib/init/hook.h"
 #include "tools/lib/output/terminal.h"
 
+#include <cstdlib>
 #include <iostream>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
@@ -27,10 +28,10 @@ public:
 
   /// Whatever can be refused comes before the first write.
   void run() {
-    const std::optional<std::string> installed = installedProgram();
+    const std::optional<init::Command> installed = installedCommand();
     const std::string ownPath = llvm::sys::fs::getMainExecutable("durable-tidy", nullptr);
     const init::HookPlan hook = init::planHook(repository_, disk_, options_.manager,
-                                               commandFor(installed.value_or(init::shellWord(ownPath))));
+                                               installed.value_or(commandFor(init::shellWord(ownPath))));
     const auto analysis = analyseFolder();
 
     if (hook.text) {
@@ -54,8 +55,8 @@ private:
     return output::printable(init::shellWord(paths::relative(path, repository_.folder())));
   }
 
-  std::string fromRoot(std::string_view path) const {
-    const std::string relative = paths::relative(path, repository_.root());
+  static std::string wordFor(std::string_view path, std::string_view from) {
+    const std::string relative = paths::relative(path, from);
     return init::shellWord(relative.starts_with('-') ? "./" + relative : relative);
   }
 
@@ -68,21 +69,46 @@ private:
     return std::nullopt;
   }
 
+  /// The nearest package that depends on durable-tidy, where Yarn's Plug'n'Play keeps no `node_modules`.
+  std::optional<std::string> yarnPackage() {
+    if (!nearestWith(".pnp.cjs"))
+      return std::nullopt;
+    for (std::string_view folder = repository_.folder(); paths::isWithin(folder, repository_.root());
+         folder = paths::parent(folder))
+      for (const std::string_view list : {"devDependencies", "dependencies", "optionalDependencies"})
+        if (disk_.json(paths::join(folder, "package.json"))[list]["durable-tidy"])
+          return std::string(folder);
+    return std::nullopt;
+  }
+
   /// How a shell in the repository's root starts durable-tidy in anyone's checkout.
-  std::optional<std::string> installedProgram() {
+  std::optional<init::Command> installedCommand() {
     constexpr std::string_view local = "node_modules/.bin/durable-tidy";
+    const std::string& root = repository_.root();
     if (!options_.program.empty())
-      return options_.program;
+      return commandFor(options_.program);
     if (const std::optional<std::string> folder = nearestWith(local))
-      return fromRoot(paths::join(*folder, local));
-    // npx puts its own download on the PATH, but only for this run.
+      return commandFor(wordFor(paths::join(*folder, local), root));
+    if (const std::optional<std::string> folder = yarnPackage())
+      return commandFor(concat("yarn ", *folder == root ? "" : concat("--cwd ", wordFor(*folder, root), " "),
+                               "durable-tidy"),
+                        *folder);
+    // npx and `yarn dlx` put their own download on the PATH, but only for this run.
     const auto found = llvm::sys::findProgramByName("durable-tidy");
-    return found && !contains(*found, "node_modules/.bin") ? std::optional("durable-tidy") : std::nullopt;
+    const char* const yarnFolder = std::getenv("BERRY_BIN_FOLDER");
+    if (!found || contains(*found, "node_modules/.bin") ||
+        (yarnFolder && paths::parent(*found) == yarnFolder))
+      return std::nullopt;
+    return commandFor("durable-tidy");
   }
 
   /// Hooks run in the root, so settings that lie deeper are found only through a path.
-  std::string commandFor(const std::string& program) const {
-    return concat(program, " --staged", folder_ == repository_.root() ? "" : " " + fromRoot(folder_));
+  init::Command commandFor(const std::string& program) const {
+    return commandFor(program, repository_.root());
+  }
+
+  init::Command commandFor(const std::string& program, std::string_view runsIn) const {
+    return {program, folder_ == runsIn ? "--staged" : "--staged " + wordFor(folder_, runsIn)};
   }
 
   std::shared_ptr<const Analysis> analyseFolder(std::optional<Baseline> baseline = {}) {

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { Checkout, cleanWorker, room } from "../checkout.mjs";
+import { assertLetThrough, Checkout, cleanWorker, room } from "../checkout.mjs";
 import { binary, repository, temporaryProject, writeFiles } from "../support.mjs";
 
 const programs = fileURLToPath(new URL("node_modules/.bin", import.meta.url));
@@ -73,6 +73,7 @@ const setups = {
     install: (checkout) => checkout.succeed("husky", []),
     // lint-staged runs no task for a deleted file.
     missesDeletions: true,
+    isWrittenByHand: true,
   },
 };
 
@@ -119,6 +120,14 @@ for (const [name, setup] of Object.entries(setups))
         checkout.commitAll();
         checkout.git("rm", "durable-tidy.toml");
         assertStopped(checkout.commit());
+      });
+
+    if (!setup.isWrittenByHand)
+      await t.test("a teammate without the program is warned, and can commit", () => {
+        rmSync(join(checkout.folder, "node_modules/.bin/durable-tidy"));
+        checkout.env.PATH = `${process.env.PATH}:${programs}`;
+        checkout.stage({ "src/hall.ts": "// Tidied\n" + room(true, "Hall") });
+        assertLetThrough(checkout.commit());
       });
   });
 

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Checkout, cleanWorker, room } from "../checkout.mjs";
+import { assertLetThrough, Checkout, cleanWorker, room } from "../checkout.mjs";
 import { binary, exportsAll, temporaryProject } from "../support.mjs";
 
 const faultyWorker = { ...cleanWorker, "src/room.ts": room(true) };
@@ -32,7 +32,7 @@ test("a project with findings adopts the tool, and only a new fault stops a comm
   assert.match(stopped.output, /src\/hall\.ts:5/);
 });
 
-test("on a terminal it asks about the baseline", (t) => {
+test("on a terminal it asks about the baseline", { skip: process.platform === "darwin" && "needs the `script` of Linux" }, (t) => {
   for (const answer of ["n", ""]) {
     const checkout = Checkout.of(t, faultyWorker);
     const said = checkout.succeed("sh", ["-c", `echo ${answer} | script --quiet --return -c 'durable-tidy init' /dev/null`]);
@@ -85,10 +85,23 @@ test("a project in a subfolder keeps its own settings and its own copy of the pr
   const checkout = Checkout.of(t, { ...cleanWorker, "my app/durable-tidy.toml": "", "my app/hall.ts": room(true, "Hall") });
   checkout.succeed("sh", ["-c", 'mkdir -p node_modules/.bin && ln -s "$0" node_modules/.bin/durable-tidy', binary], "my app");
   init(checkout, ["--baseline"], "my app");
-  assert.equal(checkout.read(hook), "#!/bin/sh\n'my app/node_modules/.bin/durable-tidy' --staged 'my app' || exit $?\n");
+  assert.match(checkout.read(hook), /^'my app\/node_modules\/.bin\/durable-tidy' --staged 'my app' \|\|/m);
   checkout.write({ "my app/hall.ts": "// Tidied\n" + room(true, "Hall") });
   checkout.git("add", ".");
   assert.equal(checkout.commit().status, 0);
+});
+
+test("a program that cannot run lets the commit through, but a check that cannot finish does not", (t) => {
+  const checkout = withHook(t, "#!/bin/sh -e\n");
+  init(checkout, ["--command", ".git/tidy"]);
+  // As for a C library that is too old, or a package manager with nothing installed.
+  checkout.write({ ".git/tidy": "#!/bin/sh\nexit 1\n" });
+  checkout.succeed("chmod", ["+x", ".git/tidy"]);
+  assertLetThrough(checkout.commit("--allow-empty"));
+
+  checkout.link(".git/tidy", binary);
+  checkout.stage({ "durable-tidy.toml": "select = 1\n" });
+  assert.equal(checkout.commit().status, 1);
 });
 
 test("a copy that is not installed is named by its path", (t) => {
@@ -105,7 +118,7 @@ test("what cannot be changed safely is left alone, with the line to add", (t) =>
     const result = checkout.tidy(["init"]);
     assert.equal(result.status, 2);
     assert.match(result.stderr, cause);
-    assert.match(result.stderr, /add `durable-tidy --staged`/);
+    assert.match(result.stderr, /add `durable-tidy --staged .*fi`/);
     assert.equal(has(checkout, hook) && checkout.read(hook), before);
     assert.equal(checkout.git("status", "--short"), "");
   };

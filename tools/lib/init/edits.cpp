@@ -52,7 +52,7 @@ size_t statementsToFollow(const std::vector<ShellStatement>& statements) {
 }
 
 /// `stopsAtFailure` says that the script is run with `sh -e`.
-std::optional<std::string> addToScript(Lines lines, const std::string& command, bool stopsAtFailure) {
+std::optional<std::string> addToScript(Lines lines, const Command& command, bool stopsAtFailure) {
   if (runsUs(lines, 0, lines.size()))
     return lines.text();
   const auto statements = isShellScript(lines) ? statementsOf(lines) : std::nullopt;
@@ -61,7 +61,7 @@ std::optional<std::string> addToScript(Lines lines, const std::string& command, 
   const size_t count = statementsToFollow(*statements);
   const bool isLast = count == statements->size();
   const bool failsByItself = stopsAtFailure && !contains(lines.text(), "set +");
-  std::vector<std::string> added{isLast && failsByItself ? command : command + " || exit $?"};
+  std::vector<std::string> added{command.guarded()};
   // The status of the last statement was the hook's verdict. `sh -e` overlooks a failure before `&&`.
   if (isLast && count > 0 && !(failsByItself && statements->back().isSimple))
     added.insert(added.begin(), "[ $? -eq 0 ] || exit 1");
@@ -71,6 +71,13 @@ std::optional<std::string> addToScript(Lines lines, const std::string& command, 
 }
 
 } // namespace
+
+std::string Command::guarded() const {
+  // No status tells of a missing program: the shell, the loader and each package manager have their own. So
+  // after a failure it is asked for its version. There are no quotes or braces, which lefthook would take up.
+  return concat(plain(), " || if ", program, " --version >/dev/null 2>&1; then exit 1; ",
+                "else echo durable-tidy could not be run, so this commit was not checked >&2; fi");
+}
 
 bool runsDurableTidy(std::string_view line) {
   constexpr std::string_view name = "durable-tidy";
@@ -85,23 +92,27 @@ bool runsDurableTidy(std::string_view line) {
   return false;
 }
 
-std::optional<std::string> addToPreCommitConfig(std::string_view text, const std::string& command) {
+std::optional<std::string> addToPreCommitConfig(std::string_view text, const Command& command) {
   Lines lines(text);
   if (runsUs(lines, 0, lines.size()))
     return lines.text();
   const std::optional<Block> repos = openKey(lines, documentOf(lines), "repos");
   if (!repos)
     return std::nullopt;
-  // Without `always_run`, a commit that only deletes files would not be checked.
+  // pre-commit starts no shell itself, and appends any `args`.
+  const Command script{command.program, command.arguments + " \"$@\""};
+  // Without `always_run`, a commit that only deletes files would not be checked. Without `verbose`, the
+  // warning would be hidden.
   lines.insert(repos->end,
                {"- repo: local", "  hooks:", "    - id: durable-tidy", "      name: durable-tidy",
-                "      entry: " + yamlString(command), "      language: system",
-                "      pass_filenames: false", "      always_run: true"},
+                "      entry: " + yamlString(concat("sh -c ", shellWord(script.guarded()), " sh")),
+                "      language: system", "      pass_filenames: false", "      always_run: true",
+                "      verbose: true"},
                repos->indentation);
   return ifValidYaml(lines);
 }
 
-std::optional<std::string> addToLefthookYaml(std::string_view text, const std::string& command) {
+std::optional<std::string> addToLefthookYaml(std::string_view text, const Command& command) {
   Lines lines(text);
   const std::optional<Block> hook = openKey(lines, documentOf(lines), "pre-commit");
   if (!hook)
@@ -112,13 +123,14 @@ std::optional<std::string> addToLefthookYaml(std::string_view text, const std::s
   const std::optional<Block> list = openKey(lines, *hook, hasJobs ? "jobs" : "commands");
   if (!list)
     return std::nullopt;
-  lines.insert(list->end,
-               {hasJobs ? "- name: durable-tidy" : "durable-tidy:", "  run: " + yamlString(command)},
-               list->indentation);
+  lines.insert(
+      list->end,
+      {hasJobs ? "- name: durable-tidy" : "durable-tidy:", "  run: " + yamlString(command.guarded())},
+      list->indentation);
   return ifValidYaml(lines);
 }
 
-std::optional<std::string> addToLefthookToml(std::string_view text, const std::string& command) {
+std::optional<std::string> addToLefthookToml(std::string_view text, const Command& command) {
   const SourceFile before("", std::string(text));
   const config::Document document = config::readToml(before);
   for (const std::string_view list : {"commands", "jobs"})
@@ -127,15 +139,15 @@ std::optional<std::string> addToLefthookToml(std::string_view text, const std::s
         return std::string(text);
   Lines lines(text);
   lines.insert(lines.size(),
-               {"", "[pre-commit.commands.durable-tidy]", "run = " + config::jsonString(command)});
+               {"", "[pre-commit.commands.durable-tidy]", "run = " + config::jsonString(command.guarded())});
   return config::readToml(SourceFile("", lines.text())).error ? std::nullopt : std::optional(lines.text());
 }
 
-std::optional<std::string> addToHuskyScript(std::string_view text, const std::string& command) {
+std::optional<std::string> addToHuskyScript(std::string_view text, const Command& command) {
   return addToScript(Lines(text), command, true);
 }
 
-std::optional<std::string> addToShellHook(std::string_view text, const std::string& command) {
+std::optional<std::string> addToShellHook(std::string_view text, const Command& command) {
   return addToScript(Lines(text.empty() ? "#!/bin/sh\n" : text), command, false);
 }
 

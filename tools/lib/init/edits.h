@@ -6,9 +6,19 @@
 
 namespace durable::init {
 
-/// Adds a shell command to the text of a hook or its config, which may be empty. Gives the same text if
+/// What a hook runs, in the words of the shell.
+struct Command {
+  std::string program;
+  std::string arguments;
+
+  std::string plain() const { return program + " " + arguments; }
+  /// It ends the hook if the check fails. If the program cannot be run at all, it warns and succeeds.
+  std::string guarded() const;
+};
+
+/// Adds the command to the text of a hook or its config, which may be empty. Gives the same text if
 /// durable-tidy runs there already, and nothing if the command cannot be added safely.
-using HookEdit = std::optional<std::string>(std::string_view text, const std::string& command);
+using HookEdit = std::optional<std::string>(std::string_view text, const Command& command);
 
 HookEdit addToPreCommitConfig;
 HookEdit addToLefthookYaml;

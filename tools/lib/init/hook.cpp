@@ -3,7 +3,6 @@
 #include "checks/files/paths.h"
 #include "checks/report/finding.h"
 #include "parsers/text.h"
-#include "tools/lib/init/edits.h"
 
 #include <filesystem>
 #include <unistd.h>
@@ -37,7 +36,7 @@ const std::vector<Manager>& managers() {
 
 class Planner {
 public:
-  Planner(const git::Repository& repository, Files& disk, const std::string& command)
+  Planner(const git::Repository& repository, Files& disk, const Command& command)
       : repository_(repository), disk_(disk), command_(command),
         gitHook_(paths::join(askPath({"--git-path", "hooks"}), "pre-commit")) {}
 
@@ -50,7 +49,7 @@ public:
     plan.text = edit ? edit(before, command_) : std::nullopt;
     if (!plan.text && !(edit == nullptr && std::ranges::any_of(split(before, '\n'), runsDurableTidy)))
       refuse(plan.path, "is written in a way that cannot be added to safely");
-    if (plan.text == before || (!runsDurableTidy(command_) && contains(before, command_)))
+    if (plan.text == before || (!runsDurableTidy(command_.program) && contains(before, command_.plain())))
       plan.text.reset();
     if (plan.isGitsOwn && plan.text)
       requireHarmless();
@@ -69,7 +68,7 @@ private:
 
   [[noreturn]] void refuse(const std::string& path, std::string_view why) const {
     throw UsageError(concat(ticked(paths::relative(path, repository_.folder())), " ", why,
-                            ", so nothing was changed; add ", ticked(command_),
+                            ", so nothing was changed; add ", ticked(command_.guarded()),
                             " to your pre-commit hook by hand"));
   }
 
@@ -130,7 +129,7 @@ private:
 
   const git::Repository& repository_;
   Files& disk_;
-  const std::string& command_;
+  const Command& command_;
   /// The file that git runs before a commit.
   std::string gitHook_;
 };
@@ -154,7 +153,7 @@ std::string textToEdit(Files& disk, const std::string& path) {
 }
 
 HookPlan planHook(const git::Repository& repository, Files& disk, std::string_view manager,
-                  const std::string& command) {
+                  const Command& command) {
   return Planner(repository, disk, command).plan(manager);
 }
 

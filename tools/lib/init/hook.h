@@ -2,6 +2,7 @@
 
 #include "checks/files/files.h"
 #include "tools/lib/git/repository.h"
+#include "tools/lib/init/edits.h"
 
 namespace durable::init {
 
@@ -25,6 +26,6 @@ std::string textToEdit(Files& disk, const std::string& path);
 /// An empty `manager` means the one in use. Throws `UsageError`, saying what to add by hand, if the change
 /// could do harm.
 HookPlan planHook(const git::Repository& repository, Files& disk, std::string_view manager,
-                  const std::string& command);
+                  const Command& command);
 
 } // namespace durable::init
