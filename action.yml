@@ -18,13 +18,16 @@ inputs:
 runs:
   using: composite
   steps:
-    - name: Name this build
+    - name: Take the released binary, or name the build
       id: build
       shell: bash
-      run: '"$GITHUB_ACTION_PATH/tools/review/action.sh" name'
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+      run: '"$GITHUB_ACTION_PATH/tools/review/action.sh" fetch'
     # Not actions/cache, which saves nothing when the review fails the job.
     - name: Restore the build
       id: restore
+      if: steps.build.outputs.key
       uses: actions/cache/restore@v5
       with:
         path: ${{ steps.build.outputs.folder }}
@@ -33,7 +36,7 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/tools/review/action.sh" install'
     - name: Save the build
-      if: steps.restore.outputs.cache-hit != 'true'
+      if: steps.build.outputs.key && steps.restore.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
         path: ${{ steps.build.outputs.folder }}

@@ -1,5 +1,5 @@
-# A tag such as v0.1.0 builds and tests the npm packages, attaches them to a GitHub release, and publishes
-# them. Run by hand on a branch, it only builds and tests them.
+# A tag such as v0.1.0 builds and tests the packages on each platform, attaches them to a GitHub release, and
+# publishes them. Run by hand on a branch, it only builds and tests them.
 name: Release
 
 on:
@@ -13,11 +13,20 @@ permissions:
 jobs:
   build:
     strategy:
+      fail-fast: false
       matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+        include:
+          # The container has an old glibc, so that the binary runs on more systems.
+          - { platform: linux-x64, runner: ubuntu-24.04, container: "node:22-bookworm" }
+          - { platform: linux-arm64, runner: ubuntu-24.04-arm, container: "node:22-bookworm" }
+          - { platform: darwin-arm64, runner: macos-15 }
+          - { platform: darwin-x64, runner: macos-15-intel }
+    name: ${{ matrix.platform }}
     runs-on: ${{ matrix.runner }}
-    # An old glibc, so that the binary runs on more systems.
-    container: node:22-bookworm
+    container: ${{ matrix.container }}
+    env:
+      # The default is the runner's own minor version.
+      MACOSX_DEPLOYMENT_TARGET: "15.0"
     steps:
       - uses: actions/checkout@v5
         with:
@@ -33,19 +42,41 @@ jobs:
         run: node tools/npm/pack.mjs build packages
       - uses: actions/upload-artifact@v6
         with:
-          name: ${{ matrix.runner }}
-          path: packages/durable-tidy-linux-*.tgz
+          name: ${{ matrix.platform }}
+          path: packages/durable-tidy-${{ matrix.platform }}-*.tgz
           if-no-files-found: error
       - uses: actions/upload-artifact@v6
-        if: runner.arch == 'X64'
+        if: matrix.platform == 'linux-x64'
         with:
           name: launcher
           path: packages/durable-tidy-[0-9]*.tgz
           if-no-files-found: error
 
+  # What is the same for every platform.
+  bundle:
+    needs: build
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v7
+        with:
+          path: packages
+          merge-multiple: true
+      - name: Pack the standalone tarball and the VS Code extension
+        run: |
+          node tools/npm/standalone.mjs packages bundles
+          tools/vscode/package bundles
+      - uses: actions/upload-artifact@v6
+        with:
+          name: bundles
+          path: bundles
+          if-no-files-found: error
+
   release:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: bundle
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -56,7 +87,7 @@ jobs:
       - name: Make the GitHub release
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" ./*.tgz --repo "$GITHUB_REPOSITORY" --generate-notes
+        run: gh release create "$GITHUB_REF_NAME" ./*.tgz ./*.vsix --repo "$GITHUB_REPOSITORY" --generate-notes
 
   # By trusted publishing: npm takes this job's identity in place of a token. See docs/installing.md.
   publish:
@@ -76,6 +107,6 @@ jobs:
           merge-multiple: true
       - name: Publish to npm, the launcher last
         run: |
-          for tarball in ./durable-tidy-linux-*.tgz ./durable-tidy-[0-9]*.tgz; do
+          for tarball in ./durable-tidy-{darwin,linux}-*.tgz ./durable-tidy-[0-9]*.tgz; do
             npm publish "$tarball"
           done

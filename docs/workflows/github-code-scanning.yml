@@ -1,4 +1,4 @@
-# Save as .github/workflows/durable-tidy-scan.yml. Replace OWNER, and pin `main` to a commit.
+# Save as .github/workflows/durable-tidy-scan.yml. Replace OWNER, and pin `main` to a release's tag or commit.
 name: durable-tidy code scanning
 
 on:

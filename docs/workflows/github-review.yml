@@ -1,9 +1,9 @@
-# Save as .github/workflows/durable-tidy.yml. Replace OWNER, and pin `main` to a commit.
+# Save as .github/workflows/durable-tidy.yml. Replace OWNER, and pin `main` to a release's tag or commit.
 name: durable-tidy
 
 on:
   pull_request:
-  # This only builds durable-tidy, into a cache that every pull request can use.
+  # Away from a release, this builds durable-tidy into a cache that every pull request can use.
   push:
     branches: [main]
 

@@ -26,8 +26,10 @@ durable-tidy:
       if [ ! -x .durable-tidy/durable-tidy ]; then
         sources=$(mktemp -d)
         git clone --quiet --depth 1 --branch "$DURABLE_TIDY_REF" "$DURABLE_TIDY_URL" "$sources"
-        env -u GITLAB_TOKEN "$sources/tools/run" --version
-        install -D "$sources/build/bin/durable-tidy" .durable-tidy/durable-tidy
+        if ! env -u GITLAB_TOKEN "$sources/tools/npm/fetch-binary" .durable-tidy; then
+          env -u GITLAB_TOKEN "$sources/tools/run" --version
+          install -D "$sources/build/bin/durable-tidy" .durable-tidy/durable-tidy
+        fi
         rm -rf "$sources"
       fi
     - .durable-tidy/durable-tidy --format gitlab --fail-on never > gl-code-quality-report.json

@@ -1,25 +1,29 @@
 #!/usr/bin/env bash
-# The steps of action.yml: name, install or review.
+# The steps of action.yml: fetch, install or review.
 set -euo pipefail
 folder=$RUNNER_TEMP/durable-tidy
 
 case $1 in
-name)
-  # An action is unpacked without its history, so its files identify it.
-  sources=$(cd "$GITHUB_ACTION_PATH" &&
-    find . \( -name .git -o -name build -o -name node_modules \) -prune -o -type f -print0 |
-    LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
-  printf '%s\n' "folder=$folder" "key=durable-tidy-${ImageOS:-linux}-$(uname -m)-${sources:0:16}" >>"$GITHUB_OUTPUT"
+fetch)
+  if [[ ${RUNNER_OS:-} == Windows ]]; then
+    echo "::error::durable-tidy has no binary for Windows. Run this job on a Linux or macOS runner."
+    exit 2
+  fi
+  "$GITHUB_ACTION_PATH/tools/npm/fetch-binary" "$folder" "${ACTION_REPOSITORY:+$GITHUB_SERVER_URL/$ACTION_REPOSITORY}" && exit
+  sources=$("$GITHUB_ACTION_PATH/tools/npm/identify-sources")
+  printf '%s\n' "folder=$folder" "key=durable-tidy-${ImageOS:-$(uname -s)}-$(uname -m)-$sources" >>"$GITHUB_OUTPUT"
   ;;
 install)
   if [[ ! -x $folder/durable-tidy ]]; then
     "$GITHUB_ACTION_PATH/tools/run" --version
-    install -D "$GITHUB_ACTION_PATH/build/bin/durable-tidy" "$folder/durable-tidy"
+    mkdir -p "$folder"
+    cp "$GITHUB_ACTION_PATH/build/bin/durable-tidy" "$folder"
   fi
   echo "$folder" >>"$GITHUB_PATH"
   ;;
 review)
   read -r -a arguments <<<"${ARGS//$'\n'/ }"
-  exec "$folder/durable-tidy" review "${arguments[@]}"
+  # To the bash of macOS, an empty array is unset.
+  exec "$folder/durable-tidy" review ${arguments[@]+"${arguments[@]}"}
   ;;
 esac

@@ -13,10 +13,10 @@ export function demoProject(test) {
   return project;
 }
 
-export function assertDoesTheMainJob(project, program) {
-  const result = project.run(program, []);
+/** `words` come before the arguments. */
+export function assertDoesTheMainJob(project, program, ...words) {
+  const result = project.run(program, words);
   assert.equal(result.status, 1, result.output);
   assert.match(result.stdout, /uncleared-interval/);
   assert.equal(result.stdout, project.tidy([]).stdout);
-  assert.match(project.succeed(program, ["explain", "missing-watchdog"]), /alarm/);
 }

@@ -5,6 +5,7 @@ import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { parse } from "yaml";
+import { platforms } from "../../../tools/npm/packing.mjs";
 import { binary, repository, temporaryProject } from "../support.mjs";
 import { run, token } from "./support/forge.mjs";
 import { GitHub } from "./support/github.mjs";
@@ -20,11 +21,12 @@ const gitLabJob = parse(read("docs/workflows/gitlab.yml"))["durable-tidy"];
 
 /** Stands in for this repository. Its `tools/run` "builds" by linking the binary, and refuses to see a token. */
 function sourcesFor(t) {
+  const scripts = ["tools/review/action.sh", "tools/npm/fetch-binary", "tools/npm/identify-sources"];
   const sources = new History(t, {
-    "tools/review/action.sh": read("tools/review/action.sh"),
+    ...Object.fromEntries(scripts.map((it) => [it, read(it)])),
     "tools/run": `#!/bin/sh -e\n[ -z "$GITHUB_TOKEN$GITLAB_TOKEN" ]\ncd "$(dirname "$0")/.."\nmkdir -p build/bin\nln -sf '${binary}' build/bin/durable-tidy\n`,
   });
-  for (const path of ["tools/run", "tools/review/action.sh"]) chmodSync(join(sources.folder, path), 0o755);
+  for (const path of ["tools/run", ...scripts]) chmodSync(join(sources.folder, path), 0o755);
   sources.commit();
   return sources.folder;
 }
@@ -44,12 +46,12 @@ test("the GitHub workflows pass actionlint, with the action's real inputs and st
   assert.match(lint({ [workflows[0][0]]: mistyped }).stdout, /input "tokn" is not defined/);
 });
 
-test("the action's steps build, and then review", async (t) => {
+test("the action's steps build where there is no release, and then review", async (t) => {
   const forge = await GitHub.open(t, historyOf(t, {}, { "my app/wrangler.jsonc": config(), "my app/src/room.ts": room(leak()) }));
   const job = temporaryProject(t);
   const runner = { GITHUB_ACTION_PATH: sourcesFor(t), RUNNER_TEMP: job, GITHUB_OUTPUT: `${job}/output`, GITHUB_PATH: `${job}/path` };
   const inputs = { token, "working-directory": "my app", args: "--select uncleared-*\n--fail-on warning" };
-  const expand = (text) => text.replace(/\$\{\{ inputs\.([\w-]+) \}\}/, (_, name) => inputs[name]);
+  const expand = (text) => text.replace(/\$\{\{ \w+\.([\w-]+) \}\}/, (_, name) => inputs[name] ?? "");
   const statuses = [];
   for (const step of action.runs.steps.filter((it) => it.run)) {
     const own = Object.entries(step.env ?? {}).map(([name, value]) => [name, expand(value)]);
@@ -59,7 +61,7 @@ test("the action's steps build, and then review", async (t) => {
   }
   assert.deepEqual(statuses, [0, 0, 1]);
   assert.deepEqual(forge.threads.map((it) => it.path), ["my app/src/room.ts"]);
-  assert.match(readFileSync(runner.GITHUB_OUTPUT, "utf8"), /^key=durable-tidy-.*[0-9a-f]{16}$/m);
+  assert.match(readFileSync(runner.GITHUB_OUTPUT, "utf8"), /^key=durable-tidy-.*-\d+-\d+$/m);
   const env = { PATH: readFileSync(runner.GITHUB_PATH, "utf8").trim() };
   assert.match((await run("durable-tidy", ["--version"], { env })).stdout, /^durable-tidy /);
 });
@@ -130,6 +132,10 @@ test("every action is of a version that is made for Node 24", () => {
   for (const path of ["action.yml", release, ...gitHubSamples])
     for (const [use, name, version] of read(path).matchAll(/uses: (?!OWNER)([\w-]+\/[\w-]+)\S*@v?(\S+)/g))
       assert.ok(Number(version) >= firstVersions[name], `${path}: ${use}`);
+});
+
+test("a release has a runner for each platform's package", () => {
+  assert.deepEqual(parse(read(release)).jobs.build.strategy.matrix.include.map((it) => it.platform).sort(), platforms);
 });
 
 test("a release is published with no stored token, by the one job that has an identity", () => {

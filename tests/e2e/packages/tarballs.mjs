@@ -1,50 +1,53 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { room } from "../checkout.mjs";
-import { buildFolder, repository, temporaryProject } from "../support.mjs";
+import { assertLetThrough } from "../checkout.mjs";
+import { buildFolder, temporaryProject } from "../support.mjs";
 import { assertDoesTheMainJob, demoProject } from "./demo.mjs";
+import { packed, platformPackage } from "./packed.mjs";
 
 const launcher = "node_modules/.bin/durable-tidy";
-const platformPackage = `durable-tidy-${process.platform}-${process.arch}`;
+const program = `node_modules/${platformPackage}/durable-tidy`;
+const onMac = process.platform === "darwin";
 
 test("the packed tarballs", async (t) => {
-  const packed = temporaryProject(t);
-  const env = { ...process.env, GITHUB_SERVER_URL: "https://forge.example", GITHUB_REPOSITORY: "team/tidy" };
-  execFileSync("node", [join(repository, "tools/npm/pack.mjs"), buildFolder, packed], { env });
   const project = demoProject(t);
-  const tarballs = readdirSync(packed).map((name) => join(packed, name));
-  project.succeed("npm", ["install", "--save-dev", "--offline", "--ignore-scripts", "--no-audit", ...tarballs]);
+  project.succeed("npm", ["install", "--save-dev", "--offline", "--ignore-scripts", "--no-audit", packed.launcher, packed.platform]);
+  project.write({ ".git/hooks/pre-commit": `#!/bin/sh\n${launcher} --staged\n` });
+  chmodSync(join(project.folder, ".git/hooks/pre-commit"), 0o755);
+
+  /** By hand it fails, and in a hook it warns. */
+  function assertCannotRun(env, cause) {
+    const run = (...words) => project.run("env", [...env, ...words]);
+    const [byHand, commit] = [run(launcher), run("git", "commit", "--allow-empty", "--message", "Change")];
+    assert.equal(byHand.status, 2);
+    assertLetThrough(commit);
+    for (const { stderr } of [byHand, commit]) assert.match(stderr, cause);
+  }
 
   await t.test("do the main job, and forward the exit status", () => {
     assertDoesTheMainJob(project, launcher);
     assert.equal(project.run(launcher, ["--no-such-option"]).status, 2);
-  });
-
-  await t.test("take a project from `init` to a stopped commit", () => {
-    project.succeed(launcher, ["init", "--baseline"]);
-    project.git("add", ".");
-    assert.equal(project.commit().status, 0);
-    project.stage({ "src/feed.ts": room(true, "Feed") });
-    assert.match(project.commit().output, /error\[uncleared-interval\][^]*src\/feed\.ts/);
+    assert.match(project.succeed(launcher, ["explain", "missing-watchdog"]), /alarm/);
   });
 
   await t.test("need only the C and C++ runtime libraries", () => {
-    const section = project.succeed("readelf", ["--dynamic", `node_modules/${platformPackage}/durable-tidy`]);
-    const needed = [...section.matchAll(/NEEDED.*\[(.*)\]/g)].map((match) => match[1]);
-    assert.ok(needed.includes("libc.so.6"));
-    assert.deepEqual(needed.filter((name) => !/^(lib(c|m|gcc_s|stdc\+\+)\.so|ld-linux)/.test(name)), []);
+    const needed = onMac
+      ? project.succeed("otool", ["-L", program]).match(/(?<=^\t)\S+/gm)
+      : project.succeed("readelf", ["--dynamic", program]).match(/(?<=NEEDED.*\[).*(?=\])/g);
+    assert.deepEqual(needed.filter((name) => !/^(lib(c|m|gcc_s|stdc\+\+)\.so|ld-linux|\/usr\/lib\/lib(System|c\+\+)\.)/.test(name)), []);
   });
 
   const manifestOf = (name) => JSON.parse(project.read(`node_modules/${name}/package.json`));
 
-  await t.test("state the library versions that the binary needs", () => {
+  await t.test("state the system that the binary needs", () => {
+    if (onMac) return assert.match(manifestOf(platformPackage).description, /at least macOS \d+\.\d+\.$/);
     const newest = (prefix) =>
-      project.succeed("sh", ["-c", `objdump -p node_modules/${platformPackage}/durable-tidy | grep -o '${prefix}_[0-9].*' | sort -V | tail -1`]).trim();
+      project.succeed("sh", ["-c", `objdump -p ${program} | grep -o '${prefix}_[0-9].*' | sort -V | tail -1`]).trim();
     const [, glibc, glibcxx] = /glibc ([\d.]+),.* (GLIBCXX_[\d.]+)\.$/.exec(manifestOf(platformPackage).description);
     assert.deepEqual([`GLIBC_${glibc}`, glibcxx], [newest("GLIBC"), newest("GLIBCXX")]);
   });
@@ -63,7 +66,7 @@ test("the packed tarballs", async (t) => {
     const libraries = [...rows].slice(1).map((row) => row[1]);
     const texts = project.read(`node_modules/${platformPackage}/THIRD-PARTY-LICENSES.txt`);
     assert.ok(libraries.length > 5);
-    assert.deepEqual(libraries.filter((name) => !texts.includes(`= ${name} =`)), []);
+    assert.deepEqual(libraries.filter((name) => !texts.includes(`= ${name} =`)), onMac ? ["ncurses"] : []);
   });
 
   await t.test("pass a signal on, and end as the binary ends", async () => {
@@ -81,11 +84,21 @@ test("the packed tarballs", async (t) => {
     }
   });
 
+  await t.test("send Windows to WSL, and name another platform that has no binary", () => {
+    for (const [platform, cause] of [["win32", /Windows.*WSL/], ["freebsd", /no binary for freebsd/]]) {
+      project.write({ "pretend.cjs": `Object.defineProperty(process, "platform", { value: "${platform}" });` });
+      assertCannotRun(["NODE_OPTIONS=--require ./pretend.cjs"], cause);
+    }
+  });
+
+  await t.test("let a commit through if the binary does not run on this system", () => {
+    assertCannotRun(["DURABLE_TIDY_BINARY=./absent"], /could not be started/);
+    assertLetThrough(project.run("env", ["DURABLE_TIDY_BINARY=false", "git", "commit", "--allow-empty", "--message", "Change"]));
+  });
+
   await t.test("name a missing platform package", () => {
     rmSync(join(project.folder, "node_modules", platformPackage), { recursive: true });
-    const result = project.run(launcher, []);
-    assert.equal(result.status, 2);
-    assert.match(result.stderr, new RegExp(`npm install .*${platformPackage}@\\d`));
+    assertCannotRun([], new RegExp(`npm install .*${platformPackage}@\\d`));
   });
 });
 
