@@ -20,8 +20,11 @@ durable-tidy-usage:
       if [ ! -x .durable-tidy/durable-tidy ]; then
         sources=$(mktemp -d)
         git clone --quiet --depth 1 --branch "$DURABLE_TIDY_REF" "$DURABLE_TIDY_URL" "$sources"
-        env -u CLOUDFLARE_USAGE_TOKEN -u CLOUDFLARE_API_TOKEN -u GITLAB_TOKEN "$sources/tools/run" --version
-        install -D "$sources/build/bin/durable-tidy" .durable-tidy/durable-tidy
+        without_tokens() { env -u CLOUDFLARE_USAGE_TOKEN -u CLOUDFLARE_API_TOKEN -u GITLAB_TOKEN "$@"; }
+        if ! without_tokens "$sources/tools/npm/fetch-binary" .durable-tidy; then
+          without_tokens "$sources/tools/run" --version
+          install -D "$sources/build/bin/durable-tidy" .durable-tidy/durable-tidy
+        fi
         rm -rf "$sources"
       fi
     - set -o pipefail
