@@ -2,17 +2,23 @@
 
 #include "checks/facts/pending_work.h"
 #include "checks/platform/compatibility.h"
-#include "checks/platform/flags.h"
 #include "checks/report/job_review.h"
 #include "checks/run/analysis.h"
 #include "tools/audit/charges.h"
+#include "tools/audit/flag_changes.h"
+#include "tools/usage/drift.h"
+#include "tools/usage/pricing.h"
 
 /// What to know before moving `compatibility_date`.
 namespace durable::audit {
 
 struct Options {
   std::string targetDate{compatibility::keepAliveDate};
-  double objects = 1;
+  usage::Pricing pricing;
+  /// The text and Markdown reports leave nothing out.
+  bool isDetailed = false;
+
+  double objects() const { return pricing.objects.value_or(1); }
 };
 
 struct ClassAudit {
@@ -25,6 +31,8 @@ struct Advice {
   enum class Action : uint8_t { None, MoveDate, AddFlag, OptOut, FixFirst, ReviewByHand };
 
   Action action;
+  /// The reason in a few words.
+  std::string_view gist;
   /// Whole sentences.
   std::string reason;
   /// For `FixFirst`.
@@ -35,7 +43,7 @@ struct EnvironmentAudit {
   const config::Environment* environment;
   compatibility::KeepAlive keepAlive;
   /// Empty if the date is not known.
-  std::vector<CompatibilityFlag> flagsTurningOn;
+  std::vector<FlagChange> flagsTurningOn;
   std::vector<const ClassAudit*> classes;
   /// The hosted classes that are a framework's own, exported as they are.
   std::vector<std::string> frameworkClasses;
@@ -46,6 +54,8 @@ struct EnvironmentAudit {
   /// Absent if no work outlives the event that starts it.
   std::optional<Residence> residence;
   Advice advice;
+  /// Absent without a snapshot that lists the account's Workers.
+  std::optional<usage::LiveWorker> live;
 };
 
 struct WorkerAudit {
@@ -83,6 +93,7 @@ private:
 
   const Analysis& analysis_;
   Options options_;
+  FlagFinder flags_;
   Report report_;
   std::map<const DurableClass*, ClassAudit> classes_;
   std::vector<WorkerAudit> workers_;

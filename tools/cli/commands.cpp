@@ -3,6 +3,7 @@
 #include "parsers/text.h"
 #include "rules/rules.h"
 
+#include <cstdlib>
 #include <llvm/Support/BuryPointer.h>
 
 namespace durable::cli {
@@ -27,6 +28,14 @@ std::vector<const DurableClass*> classesNamed(const Analysis& analysis, const st
     if (type->name() == name || type->type().definition->name == name)
       found.push_back(type);
   }
+  // A base class is traced only as a part of each subclass.
+  if (found.empty())
+    for (const DurableClass* type : analysis.classes())
+      for (const ClassValue* base = type->type().base; base && base->definition; base = base->base) {
+        names.push_back(base->definition->name);
+        if (base->definition->name == name && std::ranges::count(found, type) == 0)
+          found.push_back(type);
+      }
   if (found.empty())
     throw UsageError(
         concat("no Durable Object class named ", ticked(name), " was found", suggestion(name, names)));
@@ -38,6 +47,19 @@ void requireChoice(std::string_view option, std::string_view value,
   if (std::ranges::find(choices, value) == choices.end())
     throw UsageError(concat(option, " has no choice ", ticked(value), " (it has ",
                             listed({choices.begin(), choices.end()}), ")", suggestion(value, choices)));
+}
+
+Request withEveryFinding(Request request) {
+  for (const Rule* rule : rules::all())
+    if (rule->optIn)
+      request.selection.extendSelect.emplace_back(rule->name);
+  request.baseline.emplace();
+  return request;
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
 }
 
 } // namespace durable::cli
