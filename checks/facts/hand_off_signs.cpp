@@ -74,6 +74,11 @@ const Step* answerWith(const std::vector<const Step*>& answers, const std::funct
   return found == answers.end() ? nullptr : *found;
 }
 
+bool feedsResponse(const Path& path) {
+  return answerWith(answersAfter(path),
+                    [](Sources it) { return it.has(Source::Stream) && !it.has(Source::Socket); });
+}
+
 bool isNamed(const Occurrence& occurrence, bool (*names)(std::string_view)) {
   const EntryPoint& entry = *occurrence.entry;
   if (entry.route.starts_with('/') && names(entry.route.substr(entry.route.rfind('/'))))

@@ -11,6 +11,9 @@ std::vector<const Step*> answersAfter(const Path& path);
 /// Its own, and those of the data inside it.
 Sources sourcesOf(const Value& value);
 const Step* answerWith(const std::vector<const Step*>& answers, const std::function<bool(Sources)>& wanted);
+/// Whether that answer is a stream, which stays open while the work that was started on the path goes on.
+bool feedsResponse(const Path& path);
+
 /// Whether the entry point, or the route that the path takes, has such a name.
 bool isNamed(const Occurrence& occurrence, bool (*names)(std::string_view));
 /// What shows that a job is under way.

@@ -39,7 +39,9 @@ public:
       }
     names_.erase("");
     for (const Step* clear : type.steps(Effect::ClearTimer))
-      if (isClearedBy(*clear) && mayRun(*clear))
+      // A timeout that clears itself has fired already.
+      if (isClearedBy(*clear) && mayRun(*clear) &&
+          (timer.is(Effect::Interval) || clear->owner != timer.callee || !renewalOf(timer).empty()))
         clears_.push_back(clear);
   }
 

@@ -55,7 +55,8 @@ bool isBare(const config::Environment& environment) {
          std::ranges::all_of(environment.table->items, [](const config::Value& it) {
            const bool isEmpty =
                (it.is(config::Value::Type::Object) || it.is(config::Value::Type::Array)) && it.items.empty();
-           return isEmpty || isOneOf(it.key, {"name", "compatibility_date", "compatibility_flags"});
+           return isEmpty || isOneOf(it.key, {"name", "compatibility_date", "compatibility_flags", "vars",
+                                              "observability"});
          });
 }
 

@@ -291,6 +291,7 @@ void Flow::select(Location at, size_t count, const std::function<Value(size_t)>&
 void Flow::tryCatch(Location at, const Body& body, const Body& handler) {
   const Guard* base = guards_;
   Step& start = add(Effect::Join, at);
+  start.traits.add(Trait::Try);
   targets_.push_back({Target::Kind::Catch});
   body();
   const Frontier succeeded = frontier_;

@@ -203,6 +203,18 @@ const Step* rejectionBefore(const Step& callback) {
   return nullptr;
 }
 
+bool passesRejectionOn(const Step& step) {
+  const auto getsOut = [&](const Step* it) {
+    return it->is(Effect::Reject) && std::ranges::count(it->value.atoms(), &step, promisedStep) > 0 &&
+           exitAvoiding(
+               *it, [](const Step& next) { return next.is(Effect::Return) && !next.has(Trait::Implied); }) &&
+           (it->throwsAfter || std::ranges::any_of(stepsAfter(*it), &Step::throwsAfter));
+  };
+  effortOf(step).spend(step.owner->steps.size());
+  return step.timing == Timing::Awaited ? std::ranges::any_of(step.owner->steps, getsOut)
+                                        : step.isWaitedFor();
+}
+
 bool isShared(const Path& path) {
   return std::ranges::any_of(path, [](const Step* step) { return step->has(Trait::SharesCallbacks); });
 }

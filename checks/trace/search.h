@@ -64,6 +64,9 @@ const Guard* findGuard(const Path& path, const std::function<bool(const Guard&)>
 const Step& sourceOfValue(const Path& path);
 /// For the callback of a `.then`: the promise before it, if that may reject.
 const Step* rejectionBefore(const Step& callback);
+/// Whether the step's function waits for it, and can reject because it does.
+bool passesRejectionOn(const Step& step);
+
 /// Whether the path may be another caller's, because a much-used helper on it was traced once for both.
 bool isShared(const Path& path);
 bool passesThrough(const Path& path, const ir::Function& function);

@@ -42,7 +42,7 @@ enum class Effect : uint8_t {
   LibraryTimer, // target, name: the library object that owns it
   // Memory.
   Assign, // place, value: a field, or a property of something read from storage
-  Recall, // place, value: a field that can change
+  Recall, // place, value: a field or module variable that can change; name: the member taken from its record
   // Sockets and stubs.
   AcceptSocket,
   AcceptHibernatable, // value: the socket
@@ -123,7 +123,7 @@ enum class Trait : uint8_t {
   Appends,
   /// A `DELETE` with no `WHERE`.
   EveryRow,
-  /// A `DELETE` of the rows on one side of a limit, such as those that are too old.
+  /// A statement on the rows on one side of a limit, such as those that are too old.
   RowsPastLimit,
   /// A read that stops at a limit, and so may leave rows.
   Limited,
@@ -165,6 +165,8 @@ enum class Trait : uint8_t {
   OnShortLived,
   /// The object whose field it sets serves a client for as long as its socket is open.
   OnSession,
+  /// The `Join` that a `try` begins with. Its place is that of the `catch`.
+  Try,
   /// The return at a function's end, which is not written out.
   Implied,
 

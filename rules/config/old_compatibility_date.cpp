@@ -1,3 +1,4 @@
+#include "checks/facts/hand_off_signs.h"
 #include "checks/fixes/fixes.h"
 #include "checks/platform/compatibility.h"
 #include "checks/report/rule.h"
@@ -6,12 +7,19 @@
 namespace durable::rules {
 namespace {
 
-/// A request to another server holds the object already, and best-effort work is over before an eviction.
-bool needsKeepAlive(const Detachment& job) {
-  const auto isUnprotected = [](const Step& wait) {
-    return !wait.has(Trait::Fetches) || !wait.target.empty();
+/// A request to another server holds the object already, as does an open response. Best-effort work is over
+/// before an eviction.
+bool needsKeepAlive(const DurableClass& type, const Detachment& job) {
+  const auto isExternal = [](const Step& wait) { return wait.has(Trait::Fetches) && wait.target.empty(); };
+  // Beside the requests that make up the job, a pause before a retry or a single lookup is over too soon.
+  const auto isUnprotected = [&](const Step& wait) {
+    const bool isBrief = !wait.loop && !wait.has(Trait::ToObject) && !wait.has(Trait::ContainerMonitor) &&
+                         !wait.has(Trait::Fetches) &&
+                         wait.value.greatest().value_or(0) < prices::hibernationSeconds * 1000;
+    return !isExternal(wait) &&
+           !(isExternal(*job.job.path.back()) && (isBrief || (wait.loop && onlyRetries(type, *wait.loop))));
   };
-  return !job.isBestEffort() &&
+  return !job.isBestEffort() && !feedsResponse(job.start.path) &&
          (job.job.form == Job::Form::Named || !findFirst(job.steps, {waits, isUnprotected, anyStep}).empty());
 }
 
@@ -45,7 +53,7 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
     if (!hosting->type || std::ranges::count(exposed, ticked(hosting->type->name())) > 0)
       continue;
     std::vector<Detachment> jobs = detachedJobs(*hosting->type, context.jobLimits());
-    std::erase_if(jobs, std::not_fn(needsKeepAlive));
+    std::erase_if(jobs, [&](const Detachment& it) { return !needsKeepAlive(*hosting->type, it); });
     if (jobs.empty())
       continue;
     const auto handedOff =

@@ -97,9 +97,31 @@ std::optional<FlatRetry> retryOfKeptWork(const DurableClass& type, const ReArm& 
   return retry;
 }
 
+/// A last resort: the remote operations that come before it have their failures handled further down.
+bool catchesNoRemoteFailure(const ReArm& onFailure) {
+  const auto inCatch = std::ranges::find_if(onFailure.path, &Step::isInCatch);
+  if (inCatch == onFailure.path.end())
+    return false;
+  const std::vector<const Step*> tried = stepsBefore(**inCatch);
+  const auto comesHere = [&](const Step& it) {
+    return it.owner == (*inCatch)->owner ? it.isWaitedFor() : passesRejectionOn(it);
+  };
+  const auto refuses = [](const Step& it) {
+    return it.is(Effect::Remote) ||
+           (it.throwsAfter && it.guards && it.guards->all.hasAny({Source::Remote, Source::Failure}));
+  };
+  return !findFirst(tried, {{Effect::Remote}, anyStep, isWaitedFor}).empty() &&
+         findFirst(tried, {{Effect::Remote, Effect::Throw},
+                           refuses,
+                           [&](const Step& it) { return it.is(Effect::Throw) || comesHere(it); }})
+             .empty();
+}
+
 std::optional<FlatRetry> retryBy(const DurableClass& type, const ReArm& reArm) {
   if (reArm.failure)
-    return isPoll(type, reArm) ? std::nullopt : std::optional(FlatRetry{reArm, reArm.step().value});
+    return isPoll(type, reArm) || catchesNoRemoteFailure(reArm)
+               ? std::nullopt
+               : std::optional(FlatRetry{reArm, reArm.step().value});
   const std::optional<FlatRetry> retry = retryOfKeptWork(type, reArm, Scenario::Rejecting);
   return retry ? retry : retryOfKeptWork(type, reArm, Scenario::Refused);
 }

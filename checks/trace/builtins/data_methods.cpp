@@ -28,8 +28,11 @@ Value insert(Tracer& tracer, const CallSite& site) {
   const auto& steps = tracer.flow().activation().steps;
   const size_t firstStep = steps.size();
   tracer.noteMutation(site.receiver, "", values.keyedBy(added, site.argument(0)), site.at);
-  for (size_t i = firstStep; site.name == "add" && i < steps.size(); ++i)
-    steps[i]->traits.add(Trait::AddsKey);
+  for (Step* step : std::span(steps).subspan(firstStep)) {
+    step->arguments = site.arguments;
+    if (site.name == "add")
+      step->traits.add(Trait::AddsKey);
+  }
   return site.name == "set" || site.name == "add" ? site.receiver : Value::unknown();
 }
 

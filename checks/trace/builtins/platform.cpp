@@ -142,6 +142,7 @@ Step& addRemote(Tracer& tracer, const CallSite& site, std::string_view target) {
 
 Value makeStub(Tracer& tracer, std::string_view binding, const CallSite& site) {
   Step& step = tracer.flow().add(Effect::MakeStub, site.at);
+  step.name = site.name;
   step.target = binding;
   step.arguments = site.arguments;
   return tracer.values().of(Atom{.kind = Kind::Stub, .text = binding, .step = &step});

@@ -225,7 +225,7 @@ Value runSql(Tracer& tracer, const CallSite& site) {
       step.traits.add(Trait::Unclear);
     if (step.is(Effect::Delete) && !statement.hasWhere)
       step.traits.add(Trait::EveryRow);
-    if (step.is(Effect::Delete) && statement.comparesBySize)
+    if (statement.comparesBySize)
       step.traits.add(Trait::RowsPastLimit);
     if (addsRow(statement, row))
       step.traits.add(Trait::Appends);
@@ -265,8 +265,7 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
     ir::walk(site.node ? site.node->optional(1) : nullptr, [&](const ir::Node& node) {
       if (node.kind == ir::Kind::Member || node.kind == ir::Kind::String)
         names.emplace_back(node.text);
-      if (node.kind == ir::Kind::Name && isOneOf(node.text, {"lt", "lte", "gt", "gte"}) &&
-          statement->is(Effect::Delete))
+      if (node.kind == ir::Kind::Name && isOneOf(node.text, {"lt", "lte", "gt", "gte"}))
         statement->traits.add(Trait::RowsPastLimit);
     });
     // A condition that was built elsewhere may be on any column.

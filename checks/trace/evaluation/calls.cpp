@@ -3,6 +3,7 @@
 #include "checks/trace/evaluation/contexts.h"
 #include "parsers/text.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallVector.h>
 #include <utility>
 
@@ -214,6 +215,14 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
             .without(callee->effects.has(Effect::Read) || callee->effects.has(Effect::Write) ? dataMarks
                                                                                              : Sources()));
   const bool promises = asPromise || closure.function->isAsync || callee->returnsPromise;
+  // A reporter that always throws passes on the error that was caught.
+  const auto throwOn = llvm::make_scope_exit([&, code = callee] {
+    if (!promises && !code->inProgress && code->result.isUnset() && code->mayReject && flow().guards() &&
+        flow().guards()->isCatch()) {
+      flow().add(Effect::Throw, site.at);
+      flow().jump(Flow::Jump::Throw);
+    }
+  });
   if (!promises && !callee->handsBack && !callee->inProgress && (callee->effects - pureEffects).empty() &&
       !callee->leavesClosures)
     return result;

@@ -26,6 +26,11 @@ bool isConstantOfModule(const ir::Node& node) {
          (node.kind == ir::Kind::Name && node.variable && !node.variable->owner);
 }
 
+bool isRecordWith(const Value& value, std::string_view name) {
+  return value.count == 1 && value.has(Kind::Object) && value.first->object->shape == Object::Shape::Record &&
+         value.first->object->slot(name);
+}
+
 bool isSocket(const Value& value) {
   return value.count == 0 && value.origins.has(Source::Socket);
 }
@@ -69,6 +74,9 @@ bool leadsToCode(const Value& value) {
 } // namespace
 
 Value Tracer::member(const Value& object, std::string_view name, Location at) {
+  if (Step* read = flow().activation().steps.back();
+      read->is(Effect::Recall) && object.term && object.term->step == read && isRecordWith(object, name))
+    read->name = name;
   Value result{nullptr, 0, object.open};
   for (const Atom& atom : object.atoms())
     result = values_.join(result, memberOfAtom(atom, name, at));
@@ -101,7 +109,7 @@ Value Tracer::memberOfAtom(const Atom& atom, std::string_view name, Location at)
   case Kind::Object:
     return isInstance(atom) ? memberOfInstance(*atom.object, name, at)
                             : memberOfRecord(*atom.object, name, at);
-  case Kind::Class: return memberOfClass(*atom.type, name, at);
+  case Kind::Class: return recallIfShared(memberOfClass(*atom.type, name, at), at);
   case Kind::Module: {
     const Value value = exported(*atom.module, name);
     return value.isUnset() ? Value::unknown(Source::Unresolved) : value;

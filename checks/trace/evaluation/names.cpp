@@ -47,12 +47,22 @@ Value* Tracer::slotOf(const ir::Variable& variable, Frame** owner) {
   return frame ? &frame->slots[variable.slot] : nullptr;
 }
 
+/// Notes the read of a module's variable, or of a static field, that events can change.
+Value Tracer::recallIfShared(const Value& value, Location at) {
+  for (const Place* place : isAtModuleLevel() ? Places() : value.origins.places())
+    if (place->isShared && place->member.empty())
+      flow().add(Effect::Recall, at).place = place;
+  return value;
+}
+
 Value Tracer::lookUp(const ir::Node& name) {
   if (!name.variable)
     return values_.of(Kind::Global, name.text);
   Frame* frame = nullptr;
-  if (slotOf(*name.variable, &frame))
-    return read(*name.variable, *frame);
+  if (slotOf(*name.variable, &frame)) {
+    const Value value = read(*name.variable, *frame);
+    return name.variable->owner ? value : recallIfShared(value, here(name));
+  }
   // Only `valueOf` gets here. A constant's value does not depend on the call.
   const ir::Node* definition = name.variable->definition;
   if (definition && !name.variable->reassigned && (*definition)[0].kind == ir::Kind::Name &&

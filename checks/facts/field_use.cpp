@@ -1,0 +1,267 @@
+#include "checks/facts/field_use.h"
+
+#include "checks/facts/cells.h"
+
+#include <cmath>
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+
+/// A timer, a promise or a callback belongs to work in flight, which keeps the object awake.
+bool isHandle(const Value& value) {
+  bool found = false;
+  forEachAtomWithin(value, [&](const Atom& atom) {
+    found |=
+        (!atom.isData() && atom.kind != Kind::Object) || (atom.kind == Kind::Object && atom.object->type);
+  });
+  return found;
+}
+
+bool isMadeFrom(const Value& value, const Step& read) {
+  bool found = false;
+  forEachTermOf(value,
+                [&](const Term& term) { found |= term.kind == Term::Kind::Result && term.step == &read; });
+  return found;
+}
+
+/// Whether the guard is passed because the field is empty, or else because it is not.
+bool testsPresence(const Guard& guard, const Place& field, bool isPresent) {
+  return guard.anyTest([&](const Comparison& test, bool holds) {
+    const bool isPlain = test.operation.empty() || (test.operation == "==" && test.right.isNothing());
+    return isPlain && (holds == test.operation.empty()) == isPresent && test.left.origins.mentions(field);
+  });
+}
+
+/// The longest time from now, or the greatest constant, that the value is worked out from.
+double longestSpanIn(const Value& value) {
+  double longest = 0;
+  const auto note = [&](const Atom& atom) {
+    if ((atom.kind == Kind::Time || atom.kind == Kind::Number) && std::isfinite(atom.number))
+      longest = std::max(longest, std::abs(atom.number));
+  };
+  forEachAtomWithin(value, note);
+  forEachTermOf(value, [&](const Term& term) {
+    std::ranges::for_each(term.left.atoms(), note);
+    std::ranges::for_each(term.right.atoms(), note);
+  });
+  return longest;
+}
+
+} // namespace
+
+bool canBeGotBack(Origins origins) {
+  return origins.hasAny({Source::Stored, Source::Sockets, Source::Remote}) ||
+         (origins.has(Source::Unresolved) && !origins.has(Source::Input));
+}
+
+FieldUse FieldUse::of(const DurableClass& type, const Step& read) {
+  return {type, memberOf(*read.place, read.name)};
+}
+
+bool FieldUse::isField(const Step& step) const {
+  return step.is(Effect::Assign) && step.place && step.place->overlaps(field_);
+}
+
+bool FieldUse::fills(const Step& step) const {
+  const bool marksEntry =
+      step.has(Trait::Mutates) && step.name != field_.member && !step.name.empty() && step.value.constant();
+  return isField(step) && !step.value.isNothing() && !marksEntry;
+}
+
+std::vector<const Step*> FieldUse::reads() const {
+  std::vector<const Step*> found = type_.readsOf(field_);
+  std::erase_if(found, [&](const Step* it) { return !memberOf(*it->place, it->name).overlaps(field_); });
+  return found;
+}
+
+const Step* FieldUse::branchOn(const Step& read) const {
+  for (const Step* from : joined({&read}, type_.callersOf(*read.owner)))
+    for (const Step* step : stepsOf(*from->owner).subspan(from->index + 1))
+      if (step->is(Effect::Branch))
+        return isMadeFrom(step->value, read) || step->at.span.contains(read.at.span) ? step : nullptr;
+  return nullptr;
+}
+
+bool FieldUse::onlyChanges(const Step& read) const {
+  const auto resets = [&](const Guard&, const Step& step) {
+    return step.place && step.place->sharesKeyWith(field_) &&
+           (step.is(Effect::Recall) || step.value.isNothing());
+  };
+  const Step* branch = branchOn(read);
+  return (branch && encloses(*branch, resets) && !encloses(*branch, std::not_fn(resets))) ||
+         std::ranges::any_of(stepsOf(*read.owner).subspan(read.index + 1), [&](const Step* step) {
+           return isField(*step) && step->at.span.contains(read.at.span);
+         });
+}
+
+Occurrence FieldUse::lastingWrite(Content content) const {
+  Occurrence lasting;
+  if (field_.isShared || isSetAtStartUp() || isMeantToLapse())
+    return {};
+  for (const Step* write : type_.steps(Effect::Assign)) {
+    if (!isField(*write))
+      continue;
+    if (write->has(Trait::OnShortLived) || isHandle(write->value))
+      return {};
+    const Origins origins = write->value.origins;
+    const bool isTotal = origins.hasAny({Source::Incremented, Source::Adjusted}) &&
+                         !write->value.has(Kind::Object) && origins.mentions(field_);
+    const bool isWanted = content == Content::Total
+                              ? isTotal
+                              : origins.hasAny({Source::Input, Source::Stream}) &&
+                                    !origins.has(Source::Incremented) && !putsBack(*write);
+    for (Occurrence& way : isWanted && !lasting ? type_.occurrences(*write) : std::vector<Occurrence>())
+      if (!lasting && way.entry->servesCaller() &&
+          (way.entry->role < Role::Overridable || way.entry->isRoute()) && !lastsOneEvent(way) &&
+          !belongsToWorkInFlight(way)) {
+        if (expiresSoon(way))
+          return {};
+        lasting = std::move(way);
+      }
+  }
+  return lasting;
+}
+
+bool FieldUse::isRefilledFor(const Occurrence& read) const {
+  const auto fillsIt = [&](const Step& step) { return fills(step); };
+  const auto reloads = [&](const Step& step) {
+    const Guard* test =
+        step.findGuard([&](const Guard& guard) { return testsPresence(guard, field_, false); });
+    // Past `if (this.name && other) return`, the field may be there or not.
+    const bool isFallback = test && !test->anyTest([&](const Comparison& it, bool) {
+      return !it.operation.empty() && !it.right.isNothing() &&
+             (test->form != Guard::Form::Enclosing || it.sources().has(Source::Input));
+    });
+    return (fills(step) && canBeGotBack(step.value.origins) && !step.value.origins.has(Source::Adjusted)) ||
+           (isFallback && (reaches(step, {{Effect::Read}}) || reaches(step, {{Effect::Assign}, fillsIt})));
+  };
+  const auto replaces = [&](const Step& step) { return fills(step) && !step.value.origins.mentions(field_); };
+  return !findFirst(stepsBefore(read.path), {{Effect::Assign}, replaces}).empty() ||
+         !findFirst(stepsOf(*read.entry->code), {{Effect::Assign, Effect::Read, Effect::Call}, reloads})
+              .empty();
+}
+
+bool FieldUse::isReplacedAfter(const Occurrence& read) const {
+  const auto replaces = [&](const Step& step) {
+    const std::optional<Change> change = fills(step) ? changeBy(step, field_) : std::nullopt;
+    return change && change->kind != Change::Kind::Clear &&
+           (step.name.empty() || step.name == field_.member || !step.has(Trait::Mutates)) &&
+           !step.findGuard([&](const Guard& guard) { return testsPresence(guard, field_, true); });
+  };
+  return !findFirst(stepsAround(read.path), {{Effect::Assign}, replaces}).empty();
+}
+
+/// Every use tests it first, and it is a claim that events give up, or a caller who finds it gone is told so.
+bool FieldUse::isMeantToLapse() const {
+  bool tells = false;
+  const bool isAlwaysTested = std::ranges::all_of(reads(), [&](const Step* read) {
+    const Step* branch = branchOn(*read);
+    tells |=
+        branch && encloses(*branch, [&](const Guard& guard, const Step& step) {
+          return testsPresence(guard, field_, false) && (step.is(Effect::Send) || step.is(Effect::Throw));
+        });
+    return branch || findGuard(type_.occurrence(*read).path,
+                               [&](const Guard& guard) { return testsPresence(guard, field_, true); });
+  });
+  return isAlwaysTested && (tells || isGivenUp(field_));
+}
+
+/// It is kept by the clock, for a minute at most or for a time that is not known.
+bool FieldUse::expiresSoon(const Occurrence& write) const {
+  constexpr double minuteMs = 60'000;
+  bool isTimed = false;
+  double window = 0;
+  const auto note = [&](const Value& value) {
+    isTimed = true;
+    window = std::max(window, longestSpanIn(value));
+  };
+  // The time may be a part of the key.
+  for (const Step* step : write.path)
+    if (const Value key = step->argument(0); key.origins.has(Source::Clock) && !key.has(Kind::Object))
+      note(key);
+  // Or it is put in this field or one beside it, and compared with the clock later.
+  for (const Step* dated : type_.steps(Effect::Assign)) {
+    const bool isBeside = dated->place && dated->owner->function == write.step().owner->function &&
+                          dated->place->owner == field_.owner;
+    if (!(isField(*dated) || isBeside) || !dated->value.origins.has(Source::Clock))
+      continue;
+    const auto comparesIt = [&](const Value& test) {
+      return test.has(Kind::Test) && test.origins.has(Source::Clock) && test.origins.mentions(*dated->place);
+    };
+    for (const Step* read : type_.readsOf(*dated->place))
+      for (const Step* step : read->owner->steps)
+        if (comparesIt(step->value)) {
+          note(step->value);
+          note(dated->value);
+        }
+    if (dated->value.origins.mentions(*dated->place) || longestSpanIn(dated->value) > 0)
+      forEachAtomWithin(dated->value, [&](const Atom& it) {
+        if (it.kind == Kind::Time && (it.number != 0 || dated->value.origins.mentions(*dated->place)))
+          note({&it, 1});
+      });
+  }
+  return isTimed && window <= minuteMs;
+}
+
+/// It gives the field the value that was read from it earlier.
+bool FieldUse::putsBack(const Step& write) const {
+  bool isOwnValue = false;
+  forEachTermOf(write.value, [&](const Term& it) {
+    isOwnValue |= it.kind == Term::Kind::Result && it.step->place && it.step->place->overlaps(field_);
+  });
+  return isOwnValue && !write.has(Trait::Mutates) &&
+         !write.value.origins.hasAny({Source::Adjusted, Source::Extended});
+}
+
+/// Some event sets it back to nothing.
+bool FieldUse::isGivenUp(const Place& field) const {
+  return std::ranges::any_of(Cells::of(type_).changesOf(field), [&](const Change& it) {
+    return it.step->is(Effect::Assign) && it.value.truth() == false &&
+           it.step->place->member == field.member && !it.step->name.empty() &&
+           type_.occurrence(*it.step).entry->role != Role::StartUp;
+  });
+}
+
+bool FieldUse::isSetAtStartUp() const {
+  const auto restores = [&](const Path& path) {
+    return canBeGotBack(path.back()->value.origins) ||
+           findGuard(path, [](const Guard& guard) { return canBeGotBack(guard.condition.origins); });
+  };
+  return std::ranges::any_of(
+      findAll(stepsOf(*type_.startUp().code),
+              {{Effect::Assign}, [&](const Step& step) { return isField(step); }, anyStep}),
+      restores);
+}
+
+/// It is set only while something else in memory is, so it is part of work that is under way.
+bool FieldUse::belongsToWorkInFlight(const Occurrence& write) const {
+  return findGuard(write.path, [&](const Guard& guard) {
+    return std::ranges::any_of(guard.condition.origins.places(), [&](const Place* other) {
+      return !other->sharesKeyWith(field_) && isGivenUp(*other) && guard.form != Guard::Form::PossibleExit &&
+             testsPresence(guard, *other, true);
+    });
+  });
+}
+
+/// The event that sets it goes on to clear it, or to start the work that it describes.
+bool FieldUse::lastsOneEvent(const Occurrence& write) const {
+  const std::vector<const Step*> after = stepsAfter(write.path);
+  const Search clears{{Effect::Assign},
+                      [&](const Step& step) {
+                        const bool restores = !step.has(Trait::Mutates) &&
+                                              step.value.origins.mentions(field_) &&
+                                              step.owner == write.step().owner;
+                        return isField(step) && (step.value.isNothing() || restores);
+                      },
+                      [](const Step& step) { return step.timing != Timing::Handler; }};
+  const bool acceptsSocket = write.entry->code->effects.has(Effect::AcceptHibernatable);
+  // A socket that does not hibernate keeps the object awake, and is closed by a restart.
+  const bool holdsLiveSocket = !acceptsSocket && write.entry->code->effects.has(Effect::AcceptSocket) &&
+                               write.step().value.origins.has(Source::Stream);
+  return holdsLiveSocket || (!acceptsSocket && !findFirst(after, clears).empty()) ||
+         !findFirst(after, {{Effect::Interval}, anyStep, anyStep}).empty();
+}
+
+} // namespace durable
