@@ -2,6 +2,7 @@
 #include "tools/lib/output/picture.h"
 #include "tools/lib/output/terminal.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <map>
 
 namespace durable::output {
@@ -23,6 +24,23 @@ std::string mermaidText(const Picture::Lines& lines) {
           contains("\"#$%&*;<>@[\\]`{|}~", {&c, 1}) ? concat("#", std::to_string(c), ";") : std::string(1, c);
   }
   return concat("\"", text, "\"");
+}
+
+/// Mermaid cuts off the label of a box's arrow to itself where it is wider than the box. A number
+/// keeps its unit.
+Picture::Lines narrowed(const Picture::Lines& lines) {
+  constexpr size_t width = 18;
+  Picture::Lines narrow;
+  for (const std::string& line : lines) {
+    narrow.emplace_back();
+    for (const std::string_view word : split(line, ' '))
+      if (narrow.back().empty() || narrow.back().size() + word.size() < width ||
+          llvm::isDigit(narrow.back().back()))
+        narrow.back() += concat(narrow.back().empty() ? "" : " ", word);
+      else
+        narrow.emplace_back(word);
+  }
+  return narrow;
 }
 
 std::string dotText(const Picture::Lines& lines) {
@@ -74,11 +92,12 @@ std::string flowchart(const Picture& picture, Arrows arrows) {
   std::string looping;
   for (size_t i = 0; i < arrows.size(); ++i) {
     const Picture::Arrow& arrow = arrows[i];
+    const bool isNarrow = arrow.from == arrow.to && !picture.boxes[arrow.from].frame;
     out += concat("  ", idOf(arrow.from),
                   arrow.isLoop      ? " ==>|"
                   : arrow.isStartUp ? " -.->|"
                                     : " -->|",
-                  mermaidText(arrow.label), "| ", idOf(arrow.to), "\n");
+                  mermaidText(isNarrow ? narrowed(arrow.label) : arrow.label), "| ", idOf(arrow.to), "\n");
     if (arrow.isLoop)
       looping += concat(looping.empty() ? "" : ",", std::to_string(i));
   }

@@ -76,10 +76,11 @@ private:
   size_t boxOf(size_t position) {
     const WakeGraph::Node& node = graph_.nodes[position];
     const std::string binding = bindingAndMethod(node).first;
-    const std::string name = isDetailed_         ? nameOf(node)
-                             : node.type         ? node.type->name()
-                             : binding == "stub" ? "an object of unknown class"
-                                                 : concat("the object bound as ", binding);
+    const std::string name = isDetailed_           ? nameOf(node)
+                             : node.type           ? node.type->name()
+                             : binding == "facets" ? "a facet"
+                             : binding == "stub"   ? "an object of unknown class"
+                                                   : concat("the object bound as ", binding);
     const auto [entry, isNew] = boxes_.try_emplace({node.type, name}, picture_.boxes.size());
     if (isNew)
       picture_.boxes.push_back({{name}, isDetailed_ ? node.type : nullptr});
@@ -131,7 +132,8 @@ private:
       return arrow;
     arrow.label.push_back(concat("NEVER DECAYS: ", listed({rules.begin(), rules.end()})));
     for (const std::string& line : linesOf(decaying))
-      arrow.label.push_back("also " + line);
+      if (std::ranges::count(arrow.label, line) == 0)
+        arrow.label.push_back("also " + line);
     return arrow;
   }
 

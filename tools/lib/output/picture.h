@@ -13,7 +13,7 @@ struct Picture {
     /// The class whose frame it is in, if any.
     const DurableClass* frame = nullptr;
   };
-  /// All the edges from one box to another, since Mermaid draws only one of a box's arrows to itself.
+  /// All the edges from one box to another, since Mermaid 11 draws only one of a box's arrows to itself.
   struct Arrow {
     size_t from;
     size_t to;
