@@ -41,6 +41,7 @@ namespace durable::rules {
   X(cachedStub)                \
   X(stateLostOnWake)           \
   X(notAnalyzed)               \
+  X(unexplainedSuppression)    \
   X(unusedSuppression)
 // clang-format on
 

@@ -93,11 +93,11 @@ bool IgnoreRules::ignores(std::string_view path, bool isFolder) const {
   return false;
 }
 
-bool IgnoreRules::ignoresFileOrParent(std::string_view path) const {
-  for (std::string_view folder = paths::parent(path); !folder.empty(); folder = paths::parent(folder))
-    if (ignores(folder, true))
+bool isExcluded(const Exclusions& exclusions, std::string_view path) {
+  for (std::string_view entry = path; !paths::parent(entry).empty(); entry = paths::parent(entry))
+    if (exclusions(paths::parent(entry)).ignores(entry, entry.size() < path.size()))
       return true;
-  return ignores(path, false);
+  return false;
 }
 
 } // namespace durable

@@ -57,7 +57,7 @@ struct Listing {
 
 class Walk {
 public:
-  Walk(Files& files, const IgnoreRules& excluded) : files_(files), excluded_(excluded) {}
+  Walk(Files& files, const Exclusions& excluded) : files_(files), excluded_(excluded) {}
 
   /// Takes `path` whatever its name, under the ignore files of the folders from `root` down to it.
   void start(const std::string& root, const std::string& path) {
@@ -108,14 +108,14 @@ private:
       (inventory_.*member).push_back(std::move(path));
   }
 
-  bool isSkipped(const Files::Entry& entry, const IgnoreRules& ignored) const {
+  bool isSkipped(const Files::Entry& entry, const IgnoreRules& ignored, const IgnoreRules& excluded) const {
     const std::string_view name = paths::name(entry.path);
     const bool byName = entry.isFolder ? name.starts_with('.') || name == "node_modules" ||
                                              isBuildOutputFolder(name) || isTestFolder(name)
                                        : !listFor(name) || isSkippedFile(name);
     // Many projects generate their Wrangler config and keep it out of git.
     const bool heedsGit = entry.isFolder || !config::isWranglerConfigName(name);
-    return byName || excluded_.ignores(entry.path, entry.isFolder) ||
+    return byName || excluded.ignores(entry.path, entry.isFolder) ||
            (heedsGit && ignored.ignores(entry.path, entry.isFolder));
   }
 
@@ -125,8 +125,9 @@ private:
     const bool hasIgnoreFile =
         std::ranges::any_of(entries, [](const auto& entry) { return entry.path.ends_with("/.gitignore"); });
     const auto ignored = hasIgnoreFile ? withIgnoreFile(*folder.ignored, folder.path) : folder.ignored;
+    const IgnoreRules& excluded = excluded_(folder.path);
     for (Files::Entry& entry : entries) {
-      if (isSkipped(entry, *ignored))
+      if (isSkipped(entry, *ignored, excluded))
         continue;
       if (entry.isLink)
         listing.links.push_back(entry.path);
@@ -139,7 +140,7 @@ private:
   }
 
   Files& files_;
-  const IgnoreRules& excluded_;
+  const Exclusions& excluded_;
   std::vector<Folder> waiting_;
   Inventory inventory_;
 };
@@ -178,8 +179,7 @@ std::string projectRoot(Files& files, const std::string& path, const std::string
 }
 
 Inventory takeInventory(Files& files, const std::vector<std::string>& roots,
-                        const std::vector<std::string>& named, const IgnoreRules& excluded,
-                        unsigned threads) {
+                        const std::vector<std::string>& named, const Exclusions& excluded, unsigned threads) {
   Walk walk(files, excluded);
   for (const std::string& root : roots) {
     walk.start(root, root);

@@ -24,7 +24,7 @@ std::string projectRoot(Files& files, const std::string& path, const std::string
 
 /// Walks the roots. Whatever is skipped by default is still read if it is in `named`.
 Inventory takeInventory(Files& files, const std::vector<std::string>& roots,
-                        const std::vector<std::string>& named, const IgnoreRules& excluded, unsigned threads);
+                        const std::vector<std::string>& named, const Exclusions& excluded, unsigned threads);
 
 bool isBuildOutputFolder(std::string_view name);
 /// A file, other than a script or a manifest, that may deploy a Worker or say how to.

@@ -28,6 +28,7 @@ Resolver::~Resolver() = default;
 bool Resolver::configure(std::vector<std::string> manifests, std::vector<Bundling> bundlings) {
   bundlings_ = std::move(bundlings);
   state_ = std::make_unique<State>(files_, std::move(manifests), bundlings_);
+  state_->packagesToRead = packagesToRead_;
   bool allHold = true;
   const auto askAgain = [&](auto& answers, auto ask) {
     for (const auto& answered : answers.take()) {

@@ -4,6 +4,7 @@
 #include "checks/platform/version.h"
 
 #include <map>
+#include <utility>
 
 namespace durable {
 
@@ -29,9 +30,14 @@ public:
   /// Call before any lookup, and again whenever these, the files that exist, a JSON file or a catalog have
   /// changed. Returns whether all the answers given so far still hold.
   bool configure(std::vector<std::string> manifests, std::vector<Bundling> bundlings);
+  /// Names the installed packages that are read like the project's own. Returns whether they have changed,
+  /// and `configure` must then be called.
+  bool readPackages(const std::vector<std::string>& names) {
+    return std::exchange(packagesToRead_, names) != names;
+  }
   const std::vector<Bundling>& bundlings() const { return bundlings_; }
 
-  /// Null for a package outside the repository, or one that has a model.
+  /// Null for a package that is not read, or one that has a model.
   const ir::Module* resolve(const ir::Module& importer, std::string_view specifier);
   /// The same, as a path, without parsing the file. Empty if there is none.
   const std::string& locate(const std::string& importer, std::string_view specifier);
@@ -66,6 +72,7 @@ private:
 
   Files& files_;
   std::vector<Bundling> bundlings_;
+  std::vector<std::string> packagesToRead_;
   std::unique_ptr<State> state_;
   /// Both by importer and name, with a null character between.
   OnceMap<Answer> answers_;

@@ -47,6 +47,18 @@ std::string_view packageOf(std::string_view specifier) {
   return specifier.substr(0, specifier.find('/', from));
 }
 
+bool isAmongPackages(std::string_view specifier, const std::vector<std::string>& names) {
+  const std::string_view package = packageOf(specifier);
+  const auto matches = [&](std::string_view name) {
+    const size_t star = name.find('*');
+    return star == std::string_view::npos
+               ? package == name
+               : package.size() >= name.size() - 1 && package.starts_with(name.substr(0, star)) &&
+                     package.ends_with(name.substr(star + 1));
+  };
+  return !package.starts_with('.') && !contains(package, ":") && std::ranges::any_of(names, matches);
+}
+
 bool callsModel(std::string_view specifier) {
   return isOneOf(packageOf(specifier),
                  {"ai", "openai", "groq-sdk", "cohere-ai", "ollama", "together-ai", "langchain",

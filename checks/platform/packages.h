@@ -2,13 +2,17 @@
 
 #include <array>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 /// What is known about npm packages that object code commonly calls.
 namespace durable {
 
 /// `@scope/name/sub` gives `@scope/name`.
 std::string_view packageOf(std::string_view specifier);
+/// Whether the specifier's package is among the names, each of which may have one `*`.
+bool isAmongPackages(std::string_view specifier, const std::vector<std::string>& names);
 
 /// An awaited call into it uses the network.
 bool usesNetwork(std::string_view specifier, std::string_view name);

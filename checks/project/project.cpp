@@ -38,10 +38,8 @@ Resolver::Bundling bundlingOf(const Worker& worker) {
 
 } // namespace
 
-Project::Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options)
-    : options_(std::move(options)),
-      ownCache_(options_.cache ? nullptr : std::make_unique<ProjectCache>(fileSystem, ProjectCache::OneRun)),
-      cache_(options_.cache ? *options_.cache : *ownCache_), inventory_(cache_.inventory(options_)),
+Project::Project(ProjectOptions options)
+    : options_(std::move(options)), cache_(*options_.cache), inventory_(cache_.inventory(options_)),
       unreadable_(inventory_.unreadable), askedAbout_(options_.paths) {
   for (const std::string& link : inventory_.links)
     if (const std::string& target = files().canonical(link);
@@ -121,7 +119,7 @@ void Project::readConfigs() {
     dropUnreadConfigs(configs);
   configs.insert(configs.end(), scripted.configs.begin(), scripted.configs.end());
 
-  BindingNames bindings;
+  BindingNames bindings{.remotePackages = options_.remotePackages};
   std::vector<Resolver::Bundling> bundlings;
   for (const auto& read : configs) {
     std::vector<const config::Environment*> judged;
@@ -146,7 +144,7 @@ void Project::readConfigs() {
     std::erase_if(ignoredConfigs_, [&](const IgnoredConfig& it) {
       return std::ranges::count(workers_, it.preferred, &Worker::path) == 0;
     });
-  cache_.configure(std::move(bindings), std::move(bundlings));
+  cache_.configure(std::move(bindings), std::move(bundlings), options_.packagesToRead);
 }
 
 bool Project::isNamed(std::string_view path) const {

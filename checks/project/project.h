@@ -20,17 +20,20 @@ struct ProjectOptions {
   std::string config;
   /// Judge this environment and no other.
   std::string environment;
-  IgnoreRules excluded;
+  Exclusions excluded;
+  /// The settings' `read-packages` and `remote-packages`.
+  std::vector<std::string> packagesToRead;
+  std::vector<std::string> remotePackages;
   /// 0 means one per core.
   unsigned threads = 0;
-  /// Must outlive the project, and serves one project at a time.
+  /// It holds the files, must outlive the project, and serves one project at a time.
   ProjectCache* cache = nullptr;
 };
 
 /// Everything that was discovered and traced. Nothing in it changes once it is built.
 class Project {
 public:
-  Project(llvm::vfs::FileSystem& fileSystem, ProjectOptions options);
+  explicit Project(ProjectOptions options);
   ~Project();
   Project(const Project&) = delete;
   Project& operator=(const Project&) = delete;
@@ -84,7 +87,6 @@ private:
   void dropUnreadConfigs(Configs& configs);
 
   ProjectOptions options_;
-  std::unique_ptr<ProjectCache> ownCache_;
   ProjectCache& cache_;
   const Inventory& inventory_;
   std::vector<Files::Contents> unreadable_;

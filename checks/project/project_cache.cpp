@@ -94,9 +94,11 @@ ProjectCache::configs(const std::vector<std::string>& paths, unsigned threads) {
   return configs;
 }
 
-void ProjectCache::configure(BindingNames bindings, std::vector<Resolver::Bundling> bundlings) {
-  bool meansTheSame = bindings.objects == bindings_.objects && bindings.versions == bindings_.versions;
-  if (bundlings != resolver_.bundlings())
+void ProjectCache::configure(BindingNames bindings, std::vector<Resolver::Bundling> bundlings,
+                             const std::vector<std::string>& packagesToRead) {
+  bool meansTheSame = bindings.objects == bindings_.objects && bindings.versions == bindings_.versions &&
+                      bindings.remotePackages == bindings_.remotePackages;
+  if (resolver_.readPackages(packagesToRead) || bundlings != resolver_.bundlings())
     meansTheSame &= resolver_.configure(inventory_.manifests, std::move(bundlings));
   if (meansTheSame)
     return;

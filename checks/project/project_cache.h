@@ -33,7 +33,8 @@ public:
   std::vector<std::shared_ptr<const config::WranglerConfig>> configs(const std::vector<std::string>& paths,
                                                                      unsigned threads);
   /// Drops the traced classes if these change what a name means.
-  void configure(BindingNames bindings, std::vector<Resolver::Bundling> bundlings);
+  void configure(BindingNames bindings, std::vector<Resolver::Bundling> bundlings,
+                 const std::vector<std::string>& packagesToRead);
   /// One for each script of the inventory.
   const std::vector<Clues>& clues(unsigned threads);
   ClassLookups& lookups() { return lookups_; }

@@ -16,9 +16,11 @@ class Context;
 struct Rule;
 using RuleList = std::span<const Rule* const>;
 
-/// A suppression that covers no finding.
-struct UnusedSuppression {
+/// A suppression, and what became of it.
+struct SuppressionUse {
   const Suppression& suppression;
+  /// It covers a finding.
+  bool isUsed;
   RuleList allRules;
   /// Those that have judged all the code that it could be about.
   RuleList rulesThatRan;
@@ -40,7 +42,7 @@ struct Rule {
   void (*checkHandlers)(const DurableClass&, Context&) = nullptr;
   void (*checkWorker)(const Worker&, Context&) = nullptr;
   void (*checkProject)(const Project&, Context&) = nullptr;
-  void (*checkUnusedSuppression)(const UnusedSuppression&, Context&) = nullptr;
+  void (*checkSuppression)(const SuppressionUse&, Context&) = nullptr;
 };
 
 /// The thresholds of a rule that asks what a job is, followed by any of its own.

@@ -1,6 +1,7 @@
 #include "checks/report/settings.h"
 
 #include "checks/files/paths.h"
+#include "checks/platform/packages.h"
 #include "parsers/text.h"
 
 #include <iterator>
@@ -34,17 +35,24 @@ public:
     if (document.error)
       fail(document.error->span, document.error->message);
     const Value& root = document.root;
-    expectKeys(root, {"select", "extend-select", "ignore", "fail-on", "exclude", "baseline", "rules"});
+    expectKeys(root, {"select", "extend-select", "ignore", "fail-on", "exclude", "baseline", "require-reason",
+                      "read-packages", "remote-packages", "rules"});
     Settings settings{file_.path()};
     if (root["select"])
       settings.selection.select = rulePatterns(root["select"]);
     settings.selection.extendSelect = rulePatterns(root["extend-select"]);
+    if (expect(root["require-reason"], Value::Type::Boolean, "true or false").boolean)
+      settings.selection.extendSelect.emplace_back("unexplained-suppression");
     settings.selection.ignore = rulePatterns(root["ignore"]);
     if (const Value& level = root["fail-on"])
       settings.failOn = placing(
           level.span, [&] { return failOnNamed(expect(level, Value::Type::String, "a string").text); });
-    for (const Value& pattern : strings(root["exclude"]))
+    for (const Value& pattern : strings(root["exclude"])) {
       settings.excluded.add(paths::parent(file_.path()), pattern.text);
+      settings.excludePatterns.push_back(pattern.text);
+    }
+    settings.packagesToRead = packageNames(root["read-packages"]);
+    settings.remotePackages = packageNames(root["remote-packages"]);
     if (const Value& baseline = expect(root["baseline"], Value::Type::String, "a file's path"))
       settings.baseline = paths::join(paths::parent(file_.path()), baseline.text);
     for (const Value& table : expect(root["rules"], Value::Type::Object, "a table").items) {
@@ -94,6 +102,18 @@ private:
     return patterns;
   }
 
+  std::vector<std::string> packageNames(const Value& list) const {
+    std::vector<std::string> names;
+    for (const Value& item : strings(list)) {
+      const std::string& name = item.text;
+      if (name.empty() || name.starts_with('.') || name.ends_with('/') || packageOf(name) != name ||
+          std::ranges::count(name, '*') > 1 || name.starts_with('@') != contains(name, "/"))
+        fail(item.span, concat(ticked(name), " is not a package's name, such as `@acme/sdk` or `@acme/*`"));
+      names.push_back(name);
+    }
+    return names;
+  }
+
   RuleSettings ruleSettings(const Rule& rule, const Value& table) const {
     RuleSettings settings{std::nullopt, rule.thresholds};
     std::vector<std::string_view> known{"severity"};
@@ -132,15 +152,11 @@ RuleSettings Settings::of(const Rule& rule) const {
   return found == rules.end() ? RuleSettings{std::nullopt, rule.thresholds} : found->second;
 }
 
-Settings readSettings(Files& files, std::string_view folder, std::string_view root, RuleList rules) {
-  for (; paths::isWithin(folder, root); folder = paths::parent(folder))
-    if (const std::string path = paths::join(folder, "durable-tidy.toml"); files.isFile(path)) {
-      const Files::Contents& contents = files.read(path);
-      if (!contents.error.empty())
-        throw UsageError(concat(path, ": ", contents.error));
-      return SettingsReader(*contents.file, rules).read();
-    }
-  return {};
+Settings readSettings(Files& files, const std::string& path, RuleList rules) {
+  const Files::Contents& contents = files.read(path);
+  if (!contents.error.empty())
+    throw UsageError(concat(path, ": ", contents.error));
+  return SettingsReader(*contents.file, rules).read();
 }
 
 std::vector<std::string_view> namesOf(RuleList rules) {

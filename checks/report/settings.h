@@ -21,13 +21,19 @@ struct RuleSettings {
   std::vector<Threshold> thresholds;
 };
 
-/// The contents of `durable-tidy.toml`.
+constexpr std::string_view settingsFileName = "durable-tidy.toml";
+
+/// The contents of one settings file.
 struct Settings {
   /// Empty if there is no such file.
   std::string path;
   Selection selection;
   FailOn failOn = Severity::Warning;
   IgnoreRules excluded;
+  /// The same, as written.
+  std::vector<std::string> excludePatterns;
+  std::vector<std::string> packagesToRead;
+  std::vector<std::string> remotePackages;
   /// The absolute path of the baseline, or empty.
   std::string baseline;
   std::map<std::string_view, RuleSettings> rules;
@@ -35,9 +41,8 @@ struct Settings {
   RuleSettings of(const Rule& rule) const;
 };
 
-/// Reads the nearest settings file in or above `folder`, but not above `root`. Throws `UsageError`, with the
-/// place, if anything in it is wrong.
-Settings readSettings(Files& files, std::string_view folder, std::string_view root, RuleList rules);
+/// Throws `UsageError`, with the place, if anything in the file is wrong.
+Settings readSettings(Files& files, const std::string& path, RuleList rules);
 
 /// Applies the selections in order to the default rules. Throws `UsageError` for an entry that names no rule.
 std::vector<const Rule*> selectRules(RuleList rules, std::initializer_list<const Selection*> selections);

@@ -43,8 +43,14 @@ private:
     return line;
   }
 
-  Suppression& add(std::string_view rule, uint32_t line) {
-    return found.emplace_back(Suppression{{&file_, comments_[comment_]}, std::string(rule), line});
+  Suppression& add(std::string_view rule, uint32_t line, llvm::StringRef reason = "") {
+    // Each of a comment's rules has a copy.
+    constexpr size_t longestReason = 1000;
+    return found.emplace_back(
+        Suppression{.at = {&file_, comments_[comment_]},
+                    .rule = std::string(rule),
+                    .line = line,
+                    .reason = reason.take_front(longestReason).trim("-:* \t\r\n").str()});
   }
 
   void readOwn(llvm::StringRef text) {
@@ -56,10 +62,10 @@ private:
       return;
     }
     const uint32_t line = scope == "-file" ? 0 : scope == "-line" ? ownLine() : nextLine();
-    const std::vector<std::string_view> rules =
-        durable::split(text.drop_front(scope.size()).split("--").first, ',');
+    const auto [names, reason] = text.drop_front(scope.size()).split("--");
+    const std::vector<std::string_view> rules = durable::split(names, ',');
     for (const std::string_view rule : rules)
-      add(rule, line);
+      add(rule, line, reason);
     if (rules.empty())
       add("", line).mistake = "this suppression names no rule";
   }
@@ -69,12 +75,13 @@ private:
     if (!text.empty() && isNameCharacter(text.front()))
       return;
     if (!text.consume_front("(")) {
-      add("*", line).isBroad = true;
+      add("*", line, text).isBroad = true;
       return;
     }
-    for (llvm::StringRef check : durable::split(text.split(')').first, ','))
+    const auto [checks, reason] = text.split(')');
+    for (llvm::StringRef check : durable::split(checks, ','))
       if (check == "*" || check.consume_front("durable-"))
-        add(check, line).isBroad = check.contains('*');
+        add(check, line, reason).isBroad = check.contains('*');
   }
 
   const SourceFile& file_;

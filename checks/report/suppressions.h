@@ -19,6 +19,8 @@ struct Suppression {
   bool isBroad = false;
   /// What is wrong with the directive itself, if anything.
   std::string mistake;
+  /// Empty if the comment gives none.
+  std::string reason;
 
   bool covers(const Finding& finding) const;
 };

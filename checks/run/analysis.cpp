@@ -2,6 +2,7 @@
 
 #include "checks/files/parallel.h"
 #include "checks/files/paths.h"
+#include "checks/project/project_cache.h"
 #include "checks/report/overlap.h"
 #include "checks/report/undeployed.h"
 #include "checks/run/baselining.h"
@@ -9,6 +10,7 @@
 #include "parsers/text.h"
 
 #include <iterator>
+#include <utility>
 
 namespace durable {
 namespace {
@@ -25,13 +27,10 @@ std::vector<std::string> rootsOf(Files& files, const std::vector<std::string>& n
   return roots;
 }
 
-/// The deepest folder that holds all the paths, but no folder above `root`.
-std::string_view commonFolder(Files& files, const std::vector<std::string>& named, std::string_view root) {
-  std::string_view folder = files.isFolder(named[0]) ? named[0] : paths::parent(named[0]);
-  while (folder.size() > root.size() &&
-         !std::ranges::all_of(named, [&](const std::string& path) { return paths::isWithin(path, folder); }))
-    folder = paths::parent(folder);
-  return folder;
+/// An edit there would be lost with the next install.
+void dropFixesOfPackages(Finding& finding) {
+  const auto isInstalled = [](const Edit& edit) { return contains(edit.at.file->path(), "/node_modules/"); };
+  std::erase_if(finding.fixes, [&](const Fix& fix) { return std::ranges::any_of(fix.edits, isInstalled); });
 }
 
 } // namespace
@@ -45,8 +44,11 @@ Analysis::Analysis(llvm::vfs::FileSystem& fileSystem, Request request, RuleList 
       throw UsageError(concat(ticked(given), " does not exist"));
     return path;
   };
-  ProjectOptions options{
-      .environment = request_.environment, .threads = request_.threads, .cache = request_.cache};
+  if (!request_.cache)
+    ownCache_ = std::make_unique<ProjectCache>(fileSystem, ProjectCache::OneRun);
+  ProjectOptions options{.environment = request_.environment,
+                         .threads = request_.threads,
+                         .cache = request_.cache ? request_.cache : ownCache_.get()};
   for (const std::string& given : request_.paths.empty() ? std::vector<std::string>{"."} : request_.paths)
     options.paths.push_back(existing(given));
   if (!request_.config.empty()) {
@@ -57,25 +59,44 @@ Analysis::Analysis(llvm::vfs::FileSystem& fileSystem, Request request, RuleList 
   }
   options.roots = rootsOf(files, options.paths, request_.workingFolder);
   const std::string root = projectRoot(files, options.paths[0], request_.workingFolder);
-  settings_ = readSettings(files, commonFolder(files, options.paths, root), root, rules);
-  selected_ = selectRules(rules, {&settings_.selection, &request_.selection});
-  if (request_.baseline)
-    baseline_ = *request_.baseline;
-  else if (!settings_.baseline.empty())
-    baseline_ = readBaseline(files, settings_.baseline);
-  options.excluded = settings_.excluded;
+  settings_ = std::make_unique<SettingsTree>(fileSystem, options.paths, root, rules, request_.selection);
+  options.excluded = [tree = settings_.get()](std::string_view folder) -> const IgnoreRules& {
+    return tree->in(folder).excluded;
+  };
   files.nameThrough(options.roots);
   for (std::string& path : options.paths)
     path = files.canonical(path);
   if (!options.config.empty())
     options.config = files.canonical(options.config);
   request_.workingFolder = files.canonical(request_.workingFolder);
-  project_ = std::make_unique<Project>(fileSystem, std::move(options));
+  applySettingsInUse(options, files);
+  project_ = std::make_unique<Project>(std::move(options));
 
   const std::set<std::string>& known = project_->environmentNames();
   if (!request_.environment.empty() && !known.contains(request_.environment))
     throw UsageError(concat("no Wrangler config has an environment named ", ticked(request_.environment),
                             suggestion(request_.environment, {known.begin(), known.end()})));
+}
+
+Analysis::~Analysis() = default;
+
+/// A file means the same to all who import it, so the lists of packages hold for the whole run.
+void Analysis::applySettingsInUse(ProjectOptions& options, Files& files) {
+  allSettings_ = settings_->inUse(options.cache->inventory(options));
+  std::set<std::string> baselines{""};
+  for (const FolderSettings* own : allSettings_) {
+    std::ranges::copy(own->packagesToRead, std::back_inserter(options.packagesToRead));
+    std::ranges::copy(own->remotePackages, std::back_inserter(options.remotePackages));
+    if (!request_.baseline && baselines.insert(own->baseline).second)
+      (own == &settings() ? baseline_ : otherBaselines_.emplace_back()) = readBaseline(files, own->baseline);
+  }
+  if (request_.baseline)
+    baseline_ = *request_.baseline;
+}
+
+bool Analysis::fails(const Finding& finding, const std::optional<FailOn>& given) const {
+  const FailOn failOn = given.value_or(settingsOf(finding.at.file->path()).failOn);
+  return failOn && finding.severity >= *failOn;
 }
 
 std::string Analysis::display(std::string_view path) const {
@@ -105,8 +126,7 @@ std::vector<const Worker*> Analysis::workers() const {
   return related;
 }
 
-/// Removes the suppressed findings, adds those about unused suppressions, and returns how many were removed.
-size_t Analysis::suppress(std::vector<Finding>& findings, const Runner& runner, RuleList selected) const {
+std::vector<Suppression> Analysis::readAllSuppressions(const std::vector<Finding>& findings) const {
   std::set<std::string> scripts(project_->scriptsWithSuppressions().begin(),
                                 project_->scriptsWithSuppressions().end());
   for (const Finding& finding : findings)
@@ -120,26 +140,40 @@ size_t Analysis::suppress(std::vector<Finding>& findings, const Runner& runner, 
   for (const Worker& worker : project_->workers())
     std::ranges::move(readSuppressions(*worker.config->file, worker.config->document.comments),
                       std::back_inserter(suppressions));
+  return suppressions;
+}
 
+/// Sets the suppressed findings aside, and adds those about the suppressions themselves.
+void Analysis::suppress(Report& report, const Runner& runner) const {
+  std::vector<Suppression> suppressions = readAllSuppressions(report.findings);
   const SuppressionIndex index(suppressions);
   std::set<const Suppression*> used;
-  for (const Finding& finding : findings)
+  for (const Finding& finding : report.findings)
     for (const Suppression* suppression : index.covering(finding))
       used.insert(suppression);
-  std::vector<Finding> unused;
-  for (const Suppression& suppression : suppressions)
-    if (!suppression.isBroad && !used.contains(&suppression))
-      runner.judge({suppression, rules_, judgesEveryDeployment() ? selected : RuleList()}, unused);
-  dropOverruled(findings);
-  std::ranges::move(unused, std::back_inserter(findings));
+  std::vector<Finding> ofComments;
+  for (const Suppression& it : suppressions) {
+    const RuleList selected = settingsOf(it.at.file->path()).selected;
+    runner.judge({it, used.contains(&it), rules_, judgesEveryDeployment() ? selected : RuleList()},
+                 ofComments);
+  }
+  mergeDuplicates(ofComments);
+  dropOverruled(report.findings);
+  std::ranges::move(ofComments, std::back_inserter(report.findings));
 
-  size_t removed = 0;
-  std::erase_if(findings, [&](const Finding& finding) {
-    const bool isCovered = !index.covering(finding).empty();
-    removed += isCovered && project_->isAskedAbout(finding.at.file->path()) ? 1 : 0;
-    return isCovered;
-  });
-  return removed;
+  for (Finding& finding : std::exchange(report.findings, {})) {
+    const std::string& path = finding.at.file->path();
+    if (!settingsOf(path).selects(finding.rule))
+      continue;
+    // Or a comment could excuse itself from giving a reason.
+    if (index.covering(finding).empty() || finding.rule == "unexplained-suppression")
+      report.findings.push_back(std::move(finding));
+    else if (isAskedAbout(finding))
+      report.suppressed.push_back(std::move(finding));
+  }
+  report.summary.suppressed = std::ranges::count_if(
+      report.suppressed, [&](const Finding& it) { return project_->isAskedAbout(it.at.file->path()); });
+  report.suppressions = std::move(suppressions);
 }
 
 bool Analysis::isAskedAbout(const Finding& finding) const {
@@ -156,26 +190,36 @@ Summary Analysis::summarize() const {
   return {configs, related.size(), modules.size() + configs};
 }
 
-Report Analysis::check(RuleList selected) const {
-  const Runner runner(*project_, settings_, selected);
+Report Analysis::check() const {
+  std::vector<const Rule*> selected;
+  std::ranges::copy_if(rules_, std::back_inserter(selected), [&](const Rule* rule) {
+    return std::ranges::any_of(allSettings_,
+                               [&](const FolderSettings* it) { return it->selects(rule->name); });
+  });
+  const Runner runner(*project_, *settings_, selected);
   Report report{runner.judgeProject(), summarize()};
   std::vector<Finding>& findings = report.findings;
+  std::erase_if(findings,
+                [&](const Finding& it) { return !settingsOf(it.at.file->path()).selects(it.rule); });
+  std::ranges::for_each(findings, dropFixesOfPackages);
   onLargeStack([&] { softenUndeployed(*project_, findings); });
   mergeDuplicates(findings);
-  onLargeStack([&] { report.summary.suppressed = suppress(findings, runner, selected); });
-  sortByPlace(findings);
-  assignFingerprints(*project_, findings);
-  std::erase_if(findings, [&](const Finding& finding) {
-    return settings_.excluded.ignoresFileOrParent(finding.at.file->path());
-  });
-  if (!baseline_.path.empty())
-    applyBaseline(*this, selected, report);
-  for (std::vector<Finding>* list : {&findings, &report.hidden}) {
+  onLargeStack([&] { suppress(report, runner); });
+  for (std::vector<Finding>* list : {&findings, &report.suppressed}) {
+    sortByPlace(*list);
+    assignFingerprints(*project_, *list);
+    std::erase_if(*list, [&](const Finding& it) {
+      return isExcluded(project_->options().excluded, it.at.file->path());
+    });
+  }
+  applyBaselines(*this, report);
+  for (std::vector<Finding>* list : {&findings, &report.hidden, &report.suppressed}) {
     std::erase_if(*list, [&](const Finding& finding) { return !isAskedAbout(finding); });
-    for (Finding& finding : *list)
-      if (const auto own = settings_.rules.find(finding.rule);
-          own != settings_.rules.end() && own->second.severity)
-        finding.severity = *own->second.severity;
+    for (Finding& finding : *list) {
+      const Settings& own = settingsOf(finding.at.file->path());
+      if (const auto rule = own.rules.find(finding.rule); rule != own.rules.end())
+        finding.severity = rule->second.severity.value_or(finding.severity);
+    }
   }
   report.summary.baselined = report.hidden.size();
   return report;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/report/baseline.h"
-#include "checks/report/settings.h"
+#include "checks/run/settings_tree.h"
 
 namespace durable {
 
@@ -14,13 +14,13 @@ struct Request {
   std::vector<std::string> paths;
   std::string config;
   std::string environment;
-  /// Applied after the settings file's own.
+  /// Applied after each settings file's own.
   Selection selection;
   /// 0 means one per core.
   unsigned threads = 0;
   /// Work kept from an earlier run over the same project, if any.
   ProjectCache* cache = nullptr;
-  /// Used in place of the one that the settings name. An empty one hides nothing.
+  /// Used in place of those that the settings name. An empty one hides nothing.
   std::optional<Baseline> baseline;
 };
 
@@ -38,13 +38,21 @@ class Analysis {
 public:
   /// Discovers and traces. Throws `UsageError` if the request cannot be carried out.
   Analysis(llvm::vfs::FileSystem& fileSystem, Request request, RuleList rules);
+  ~Analysis();
 
   const Project& project() const { return *project_; }
-  const Settings& settings() const { return settings_; }
+  /// The main settings, those that hold for a file, and all that are in use.
+  const FolderSettings& settings() const { return settings_->main(); }
+  const FolderSettings& settingsOf(std::string_view file) const { return settings_->of(file); }
+  const std::vector<const FolderSettings*>& allSettings() const { return allSettings_; }
+  /// Whether it fails the run, by the level that is given or else by the settings of its file.
+  bool fails(const Finding& finding, const std::optional<FailOn>& given = std::nullopt) const;
   const Request& request() const { return request_; }
   /// All that there are, selected or not.
   RuleList rules() const { return rules_; }
   const Baseline& baseline() const { return baseline_; }
+  /// Those of the other settings. They hide findings too, but only a run in their own folder updates them.
+  const std::vector<Baseline>& otherBaselines() const { return otherBaselines_; }
   /// The classes and Workers that have to do with the requested paths.
   std::vector<const DurableClass*> classes() const;
   std::vector<const Worker*> workers() const;
@@ -63,20 +71,27 @@ public:
     BaselineOutcome baseline;
     /// Those that the baseline hides.
     std::vector<Finding> hidden;
+    /// The comments that turn rules off, anywhere, and the requested findings that they hide.
+    std::vector<Suppression> suppressions;
+    std::vector<Finding> suppressed;
   };
   /// Runs the selected rules, and leaves out what is suppressed or in the baseline.
-  Report check() const { return check(selected_); }
-  Report check(RuleList selected) const;
+  Report check() const;
 
 private:
-  size_t suppress(std::vector<Finding>& findings, const Runner& runner, RuleList selected) const;
+  void applySettingsInUse(ProjectOptions& options, Files& files);
+  std::vector<Suppression> readAllSuppressions(const std::vector<Finding>& findings) const;
+  void suppress(Report& report, const Runner& runner) const;
   Summary summarize() const;
 
   Request request_;
   RuleList rules_;
-  Settings settings_;
+  std::unique_ptr<SettingsTree> settings_;
+  std::vector<const FolderSettings*> allSettings_;
   Baseline baseline_;
-  std::vector<const Rule*> selected_;
+  std::vector<Baseline> otherBaselines_;
+  /// Null if the request brings one.
+  std::unique_ptr<ProjectCache> ownCache_;
   std::unique_ptr<Project> project_;
 };
 using Report = Analysis::Report;

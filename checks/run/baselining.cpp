@@ -2,6 +2,7 @@
 
 #include "checks/files/paths.h"
 #include "checks/report/matching.h"
+#include "checks/report/overlap.h"
 #include "checks/run/coverage.h"
 #include "parsers/text.h"
 
@@ -13,13 +14,13 @@ namespace {
 
 class BaselineUse {
 public:
-  BaselineUse(const Analysis& analysis, Report& report)
-      : analysis_(analysis), project_(analysis.project()), report_(report), outcome_(report.baseline),
-        folder_(project_.files().canonical(std::string(paths::parent(analysis.baseline().path)))) {
+  BaselineUse(const Analysis& analysis, const Baseline& baseline, Report& report, BaselineOutcome& outcome)
+      : analysis_(analysis), project_(analysis.project()), baseline_(baseline), report_(report),
+        outcome_(outcome), folder_(project_.files().canonical(std::string(paths::parent(baseline.path)))) {
     // A baseline that is kept outside the project should still serve another checkout of it.
     if (const std::string_view root = project_.rootOf(folder_); !paths::isWithin(folder_, root))
       folder_ = root;
-    for (const Baseline::Entry& entry : analysis.baseline().entries)
+    for (const Baseline::Entry& entry : baseline.entries)
       entries_.emplace_back(Sighting{entry}).record.identity.path = paths::join(folder_, entry.identity.path);
     for (const Finding& finding : report.findings)
       findings_.push_back({recordOf(project_, finding), finding.at.begin().line});
@@ -32,7 +33,7 @@ public:
       Baseline::Entry now = findings_[i].record;
       now.identity.path = paths::relative(now.identity.path, folder_);
       const std::optional<size_t> partner = findings_[i].partner;
-      const Baseline::Entry* entry = partner ? &analysis_.baseline().entries[*partner] : nullptr;
+      const Baseline::Entry* entry = partner ? &baseline_.entries[*partner] : nullptr;
       const std::string worsening = entry ? howItWorsened(*entry, now) : "";
       if (entry && worsening.empty()) {
         keep(*entry, std::move(now));
@@ -50,7 +51,7 @@ public:
     }
   }
 
-  void sortOutUnusedEntries(RuleList selected) {
+  void sortOutUnusedEntries() {
     Coverage coverage(project_);
     for (size_t i = 0; i < entries_.size(); ++i) {
       if (entries_[i].partner)
@@ -60,13 +61,12 @@ public:
         return std::ranges::find(rules, identity.rule, &Rule::name) != rules.end();
       };
       const bool wasSought = analysis_.judgesEveryDeployment() &&
-                             (has(selected) || !has(analysis_.rules())) &&
+                             (has(analysis_.settingsOf(identity.path).selected) || !has(analysis_.rules())) &&
                              project_.isAskedAbout(identity.path) && coverage.includes(identity.path);
       const std::string obstacle = wasSought ? coverage.obstacleTo(identity.path) : "";
       if (!obstacle.empty())
         outcome_.obstacles.insert(obstacle);
-      (wasSought && obstacle.empty() ? outcome_.stale : outcome_.kept)
-          .push_back(analysis_.baseline().entries[i]);
+      (wasSought && obstacle.empty() ? outcome_.stale : outcome_.kept).push_back(baseline_.entries[i]);
     }
   }
 
@@ -82,6 +82,7 @@ private:
 
   const Analysis& analysis_;
   const Project& project_;
+  const Baseline& baseline_;
   Report& report_;
   BaselineOutcome& outcome_;
   std::string folder_;
@@ -91,10 +92,17 @@ private:
 
 } // namespace
 
-void applyBaseline(const Analysis& analysis, RuleList selected, Report& report) {
-  BaselineUse use(analysis, report);
-  use.hideFindings();
-  use.sortOutUnusedEntries(selected);
+void applyBaselines(const Analysis& analysis, Report& report) {
+  if (!analysis.baseline().path.empty()) {
+    BaselineUse use(analysis, analysis.baseline(), report, report.baseline);
+    use.hideFindings();
+    use.sortOutUnusedEntries();
+  }
+  for (const Baseline& baseline : analysis.otherBaselines()) {
+    BaselineOutcome unused;
+    BaselineUse(analysis, baseline, report, unused).hideFindings();
+  }
+  sortByPlace(report.hidden);
 }
 
 } // namespace durable

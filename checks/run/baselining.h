@@ -4,8 +4,8 @@
 
 namespace durable {
 
-/// Moves what the analysis's baseline hides from the report's findings to its `hidden`, and says what became
-/// of each entry. `selected` are the rules that ran.
-void applyBaseline(const Analysis& analysis, RuleList selected, Report& report);
+/// Moves what the analysis's baselines hide from the report's findings to its `hidden`, and says what became
+/// of each entry of the main one.
+void applyBaselines(const Analysis& analysis, Report& report);
 
 } // namespace durable

@@ -28,7 +28,7 @@ std::string emptySubmoduleAround(const Project& project, const std::string& path
 
 bool Coverage::includes(const std::string& path) const {
   const auto isIt = [&](const ir::Module* module) { return module->file->path() == path; };
-  return !project_.files().exists(path) || (!project_.options().excluded.ignoresFileOrParent(path) &&
+  return !project_.files().exists(path) || (!isExcluded(project_.options().excluded, path) &&
                                             (std::ranges::binary_search(project_.scripts(), path) ||
                                              std::ranges::binary_search(project_.wranglerConfigs(), path) ||
                                              std::ranges::any_of(project_.parsedModules(), isIt)));

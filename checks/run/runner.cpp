@@ -8,16 +8,29 @@
 namespace durable {
 namespace {
 
+/// The rules that judge, each with its thresholds.
+using Judges = std::vector<std::pair<const Rule*, std::vector<double>>>;
+
+Judges judgesOf(RuleList rules, const Settings& settings) {
+  Judges judges;
+  for (const Rule* rule : rules) {
+    std::vector<double>& values = judges.emplace_back(rule, std::vector<double>()).second;
+    for (const Threshold& threshold : settings.of(*rule).thresholds)
+      values.push_back(threshold.value);
+  }
+  return judges;
+}
+
 struct KeptFindings {
-  std::vector<const Rule*> rules;
+  Judges judges;
   /// For each class that was judged, whether it was past a limit.
   std::vector<bool> passedOver;
   std::vector<Finding> findings;
 };
 
-const KeptFindings* keptBy(const std::optional<Verdict>& verdict, RuleList rules) {
+const KeptFindings* keptBy(const std::optional<Verdict>& verdict, const Judges& judges) {
   const KeptFindings* kept = verdict ? std::any_cast<KeptFindings>(&verdict->content) : nullptr;
-  return kept && std::ranges::equal(kept->rules, rules) ? kept : nullptr;
+  return kept && kept->judges == judges ? kept : nullptr;
 }
 
 bool isPassedOver(const DurableClass* type) {
@@ -25,40 +38,37 @@ bool isPassedOver(const DurableClass* type) {
 }
 
 /// Calls `judge` unless the verdict was made by the same rules, with the same classes in view.
-std::vector<Finding> keptIn(std::optional<Verdict>& verdict, RuleList rules,
+std::vector<Finding> keptIn(std::optional<Verdict>& verdict, const Judges& judges,
                             const std::vector<bool>& passedOver,
                             const std::function<void(std::vector<Finding>&)>& judge) {
-  if (const KeptFindings* kept = keptBy(verdict, rules); kept && kept->passedOver == passedOver)
+  if (const KeptFindings* kept = keptBy(verdict, judges); kept && kept->passedOver == passedOver)
     return kept->findings;
   const Files::Recording recording(verdict.emplace().read);
   std::vector<Finding> findings;
   judge(findings);
-  verdict->content = KeptFindings{{rules.begin(), rules.end()}, passedOver, findings};
+  verdict->content = KeptFindings{judges, passedOver, findings};
   return findings;
 }
 
 } // namespace
 
-Runner::Runner(const Project& project, const Settings& settings, RuleList rules)
-    : project_(project), rules_(rules) {
-  for (const Rule* rule : rules)
-    settings_.push_back(settings.of(*rule));
-}
-
 template <typename Subject>
 void Runner::apply(void (*Rule::*check)(const Subject&, Context&), const Subject& subject,
-                   std::vector<Finding>& findings) const {
-  for (size_t i = 0; i < rules_.size(); ++i)
-    if (const auto run = rules_[i]->*check) {
-      Context context(project_, *rules_[i], settings_[i].thresholds, findings);
+                   const Settings& settings, std::vector<Finding>& findings) const {
+  for (const Rule* rule : rules_)
+    if (const auto run = rule->*check) {
+      const RuleSettings own = settings.of(*rule);
+      Context context(project_, *rule, own.thresholds, findings);
       run(subject, context);
     }
 }
 
 std::vector<Finding> Runner::findingsOf(const DurableClass& type) const {
   std::optional<Verdict>& verdict = project_.cache().lookups().of(type).verdict;
+  const Settings& settings = settings_.of(type.location().file->path());
+  const Judges judges = judgesOf(rules_, settings);
   // Or an editor would spend the whole limit again on every run.
-  if (const KeptFindings* kept = keptBy(verdict, rules_); kept && kept->passedOver.front())
+  if (const KeptFindings* kept = keptBy(verdict, judges); kept && kept->passedOver.front())
     type.effort().giveUp();
   const auto judgeClass = [&](std::vector<Finding>& findings) {
     // A config that is code takes its constants from other scripts.
@@ -66,23 +76,24 @@ std::vector<Finding> Runner::findingsOf(const DurableClass& type) const {
       for (const auto& source : hosting->worker->config->sources)
         project_.files().read(source->path());
     if (!isPassedOver(&type))
-      apply(type.type().isWorker ? &Rule::checkHandlers : &Rule::checkClass, type, findings);
+      apply(type.type().isWorker ? &Rule::checkHandlers : &Rule::checkClass, type, settings, findings);
     for (Finding& finding : findings)
       finding.className = type.name();
   };
-  return withinEffort([&] { return keptIn(verdict, rules_, {isPassedOver(&type)}, judgeClass); });
+  return withinEffort([&] { return keptIn(verdict, judges, {isPassedOver(&type)}, judgeClass); });
 }
 
 std::vector<Finding> Runner::findingsOf(const Worker& worker) const {
   std::vector<bool> passedOver;
   for (const Hosting& hosting : worker.hostings)
     passedOver.push_back(isPassedOver(hosting.type));
-  return keptIn(project_.cache().lookups().verdictOn(worker, project_), rules_, passedOver,
-                [&](std::vector<Finding>& findings) {
+  const Settings& settings = settings_.of(worker.path());
+  return keptIn(project_.cache().lookups().verdictOn(worker, project_), judgesOf(rules_, settings),
+                passedOver, [&](std::vector<Finding>& findings) {
                   for (const Hosting& hosting : worker.hostings)
                     if (hosting.exportedAt)
                       project_.files().read(hosting.exportedAt.file->path());
-                  apply(&Rule::checkWorker, worker, findings);
+                  apply(&Rule::checkWorker, worker, settings, findings);
                 });
 }
 
@@ -99,7 +110,7 @@ std::vector<Finding> Runner::judgeProject() const {
     others.clear();
     for (const Worker& worker : project_.workers())
       std::ranges::move(findingsOf(worker), std::back_inserter(others));
-    apply(&Rule::checkProject, project_, others);
+    apply(&Rule::checkProject, project_, settings_.main(), others);
   };
   onLargeStack([&] { withinEffort(judgeOthers); });
 
@@ -111,8 +122,8 @@ std::vector<Finding> Runner::judgeProject() const {
   return findings;
 }
 
-void Runner::judge(const UnusedSuppression& unused, std::vector<Finding>& findings) const {
-  apply(&Rule::checkUnusedSuppression, unused, findings);
+void Runner::judge(const SuppressionUse& use, std::vector<Finding>& findings) const {
+  apply(&Rule::checkSuppression, use, settings_.of(use.suppression.at.file->path()), findings);
 }
 
 } // namespace durable

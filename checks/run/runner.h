@@ -1,17 +1,18 @@
 #pragma once
 
-#include "checks/report/settings.h"
+#include "checks/run/settings_tree.h"
 
 namespace durable {
 
 /// Runs some rules over a project, and reuses the findings of earlier runs that still hold.
 class Runner {
 public:
-  Runner(const Project& project, const Settings& settings, RuleList rules);
+  Runner(const Project& project, const SettingsTree& settings, RuleList rules)
+      : project_(project), settings_(settings), rules_(rules) {}
 
   /// The findings of every class, every Worker and the project as a whole, as the rules gave them.
   std::vector<Finding> judgeProject() const;
-  void judge(const UnusedSuppression& unused, std::vector<Finding>& findings) const;
+  void judge(const SuppressionUse& use, std::vector<Finding>& findings) const;
 
 private:
   std::vector<Finding> findingsOf(const DurableClass& type) const;
@@ -19,13 +20,12 @@ private:
   /// folder.
   std::vector<Finding> findingsOf(const Worker& worker) const;
   template <typename Subject>
-  void apply(void (*Rule::*check)(const Subject&, Context&), const Subject& subject,
+  void apply(void (*Rule::*check)(const Subject&, Context&), const Subject& subject, const Settings& settings,
              std::vector<Finding>& findings) const;
 
   const Project& project_;
+  const SettingsTree& settings_;
   RuleList rules_;
-  /// One for each rule.
-  std::vector<RuleSettings> settings_;
 };
 
 } // namespace durable

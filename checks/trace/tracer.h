@@ -20,6 +20,8 @@ struct Value;
 struct BindingNames {
   std::set<std::string, std::less<>> objects;
   std::set<std::string, std::less<>> versions;
+  /// The settings' `remote-packages`.
+  std::vector<std::string> remotePackages;
 };
 
 /// A call whose arguments have been evaluated.

@@ -4,8 +4,10 @@
 namespace durable::rules {
 namespace {
 
-void checkUnusedSuppression(const UnusedSuppression& unused, Context& context) {
-  const Suppression& suppression = unused.suppression;
+void checkUnusedSuppression(const SuppressionUse& use, Context& context) {
+  const Suppression& suppression = use.suppression;
+  if (use.isUsed || suppression.isBroad)
+    return;
   const auto isAmong = [&](RuleList rules) {
     return std::ranges::find(rules, suppression.rule, &Rule::name) != rules.end();
   };
@@ -13,11 +15,11 @@ void checkUnusedSuppression(const UnusedSuppression& unused, Context& context) {
   if (!suppression.mistake.empty()) {
     finding.message = suppression.mistake;
     finding.help = "write `durable-tidy-disable-next-line RULE -- reason`";
-  } else if (!isAmong(unused.allRules)) {
+  } else if (!isAmong(use.allRules)) {
     finding.message = concat("this suppression names ", ticked(suppression.rule), ", which is not a rule",
-                             suggestion(suppression.rule, namesOf(unused.allRules)));
+                             suggestion(suppression.rule, namesOf(use.allRules)));
     finding.help = "correct the name, with `--` before any reason; `durable-tidy rules` lists the rules";
-  } else if (suppression.rule != "unused-suppression" && isAmong(unused.rulesThatRan)) {
+  } else if (suppression.rule != "unused-suppression" && isAmong(use.rulesThatRan)) {
     finding.message = concat("this suppression of ", ticked(suppression.rule), " matches no finding");
     finding.help = "remove it, or it will hide the next fault here";
   } else {
@@ -31,7 +33,7 @@ void checkUnusedSuppression(const UnusedSuppression& unused, Context& context) {
 Rule unusedSuppression() {
   return {.name = "unused-suppression",
           .summary = "A suppression names no rule, or matches no finding.",
-          .checkUnusedSuppression = checkUnusedSuppression};
+          .checkSuppression = checkUnusedSuppression};
 }
 
 } // namespace durable::rules

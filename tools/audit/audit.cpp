@@ -9,10 +9,10 @@
 namespace durable::audit {
 namespace {
 
-ReviewLimits limitsIn(const Analysis& analysis) {
+ReviewLimits limitsFor(const Analysis& analysis, const DurableClass& type) {
   const auto ask = [&](std::string_view name, const auto& question) {
     const Rule& rule = ruleNamed(rules::all(), name);
-    const RuleSettings settings = analysis.settings().of(rule);
+    const RuleSettings settings = analysis.settingsOf(type.location().file->path()).of(rule);
     std::vector<Finding> unused;
     return question(Context(analysis.project(), rule, settings.thresholds, unused));
   };
@@ -84,7 +84,7 @@ Audit::Audit(const Analysis& analysis, Options options)
 const ClassAudit& Audit::auditOf(const DurableClass& type) {
   const auto [entry, isNew] = classes_.try_emplace(&type, ClassAudit{&type});
   if (isNew && type.exceededLimit().empty())
-    entry->second = {&type, pendingWorkOf(type), reviewJobs(type, limitsIn(analysis_))};
+    entry->second = {&type, pendingWorkOf(type), reviewJobs(type, limitsFor(analysis_, type))};
   return entry->second;
 }
 

@@ -84,9 +84,9 @@ std::string pruneBaseline(const Analysis& analysis, const Report& report) {
 std::string describeBaseline(const Analysis& analysis, const Report& report) {
   std::string text;
   if (report.summary.baselined > 0)
-    text =
-        concat(nameOfBaseline(analysis), " hides ", counted(report.summary.baselined, "finding", "findings"),
-               "; --no-baseline shows everything.\n");
+    text = concat(
+        analysis.otherBaselines().empty() ? nameOfBaseline(analysis) + " hides " : "Baselines hide ",
+        counted(report.summary.baselined, "finding", "findings"), "; --no-baseline shows everything.\n");
   if (!report.baseline.newlyCosted.empty())
     text += concat(nameOfBaseline(analysis), " has no cost for ",
                    counted(report.baseline.newlyCosted.size(), "entry", "entries"),

@@ -2,14 +2,23 @@
 
 #include "parsers/text.h"
 #include "rules/rules.h"
+#include "tools/cli/input.h"
 #include "tools/lib/fix/plan.h"
 #include "tools/lib/output/formats.h"
+
+#include <utility>
 
 namespace durable::cli {
 namespace {
 
-FailOn failOnOf(const CheckOptions& options, const Analysis& analysis) {
-  return options.failOn.empty() ? analysis.settings().failOn : failOnNamed(options.failOn);
+std::optional<FailOn> givenFailOn(const CheckOptions& options) {
+  return options.failOn.empty() ? std::nullopt : std::optional<FailOn>(failOnNamed(options.failOn));
+}
+
+bool failsOnNotes(const CheckOptions& options, const Analysis& analysis) {
+  return std::ranges::any_of(analysis.allSettings(), [&](const Settings* it) {
+    return givenFailOn(options).value_or(it->failOn) == Severity::Note;
+  });
 }
 
 bool isForPeople(const CheckOptions& options) {
@@ -17,10 +26,10 @@ bool isForPeople(const CheckOptions& options) {
 }
 
 std::string rendered(const CheckOptions& options, const Analysis& analysis, Report report, const Host& host) {
-  const FailOn failOn = failOnOf(options, analysis);
   if (options.isQuiet)
-    std::erase_if(report.findings, [&](const Finding& it) { return !failOn || it.severity < *failOn; });
-  const bool allNotes = failOn == Severity::Note || options.request.selection.select.has_value();
+    std::erase_if(report.findings,
+                  [&](const Finding& it) { return !analysis.fails(it, givenFailOn(options)); });
+  const bool allNotes = failsOnNotes(options, analysis) || options.request.selection.select.has_value();
   const output::TextOptions text{{host.useColour}, allNotes, options.isQuiet};
   return options.countsByRule ? output::statistics(options.format, report, text)
                               : output::render(options.format, analysis, report, text);
@@ -60,8 +69,8 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
     Checked checked{analyse(request, judged)};
     checked.report = checked.analysis->check();
     if (changes) {
-      const bool failsOnNotes = failOnOf(options, *checked.analysis) == Severity::Note;
-      changes->filter(*checked.analysis, failsOnNotes ? Severity::Note : Severity::Warning, checked.report);
+      const Severity least = failsOnNotes(options, *checked.analysis) ? Severity::Note : Severity::Warning;
+      changes->filter(*checked.analysis, least, checked.report);
       checked.spared = changes->unstagedFiles();
       unfixed.merge(fix::withholdFixes(checked.report.findings, checked.spared));
     }
@@ -69,10 +78,10 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
   };
   Checked checked = checkOnce();
 
-  const FailOn failOn = failOnOf(options, *checked.analysis);
   const auto fails = [&] {
-    return failOn && std::ranges::any_of(checked.report.findings,
-                                         [&](const Finding& it) { return it.severity >= *failOn; });
+    return std::ranges::any_of(checked.report.findings, [&](const Finding& it) {
+      return checked.analysis->fails(it, givenFailOn(options));
+    });
   };
   const bool failedBeforeFixes = fails();
   const bool printsReport = runFixes(options.fixes, checkOnce, checked, host);
@@ -100,6 +109,17 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
   return fails() || (hasUnstagedFixes && failedBeforeFixes) ? HasFindings : Clean;
 }
 
+ExitStatus checkInput(CheckOptions options, const Host& host) {
+  const std::string given = std::exchange(options.inputPath, "");
+  const auto files = withStandardInputAs(given, host);
+  // Tools that pipe a file to a linter often pass `-` for it.
+  std::erase(options.request.paths, "-");
+  if (options.request.paths.empty())
+    options.request.paths = {given};
+  Host edited{*files, host.workingFolder, host.out, host.err, host.useColour, host.exitsAfterwards};
+  return runCheck(options, edited);
+}
+
 } // namespace
 
 ExitStatus runCheck(const CheckOptions& options, Host& host) {
@@ -109,6 +129,8 @@ ExitStatus runCheck(const CheckOptions& options, Host& host) {
         concat("--statistics prints text or JSON, so it cannot be used with --format ", options.format));
   if (!options.failOn.empty())
     failOnNamed(options.failOn);
+  if (!options.inputPath.empty())
+    return checkInput(options, host);
   std::optional<Request> request = options.request;
   std::optional<Changes> changes;
   if (options.changes.any()) {

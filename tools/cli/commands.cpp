@@ -51,7 +51,7 @@ void requireChoice(std::string_view option, std::string_view value,
 
 Request withEveryFinding(Request request) {
   for (const Rule* rule : rules::all())
-    if (rule->optIn)
+    if (rule->optIn && !rule->checkSuppression)
       request.selection.extendSelect.emplace_back(rule->name);
   request.baseline.emplace();
   return request;

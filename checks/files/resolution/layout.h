@@ -18,6 +18,8 @@ struct Layout {
   Workspace workspace;
   Tsconfigs tsconfigs;
   Bundlings bundlings;
+  /// The settings' `read-packages`.
+  std::vector<std::string> packagesToRead;
 };
 
 } // namespace durable::resolution

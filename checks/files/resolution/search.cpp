@@ -112,6 +112,9 @@ private:
 
   /// A file that a package names. Without `readsBuilt`, only its source will do.
   Found fileOfPackage(const std::string& home, const std::string& path, bool readsBuilt) {
+    // What is installed is bundled as it was built.
+    if (isInNodeModules(home))
+      return pathAt(path);
     std::optional<std::string> source = sourceOfBuilt(layout_, home, path);
     if (source && !source->empty())
       return source;
@@ -137,7 +140,7 @@ private:
     if (Found found = replacedFile(path, readsBuilt))
       return found;
     if (const std::string& source = manifest["source"].text;
-        !source.empty() && field != "browser" && sourceOfBuilt(layout_, home, path))
+        !source.empty() && field != "browser" && !isInNodeModules(home) && sourceOfBuilt(layout_, home, path))
       if (Found found = ifAny(layout_.lookup.fileAt(paths::join(home, source), Manner::Lenient)))
         return found;
     return fileOfPackage(home, path, readsBuilt);
@@ -164,22 +167,26 @@ private:
       package.folder = manifest->folder();
     else
       package = layout_.workspace.find(folder, name);
-    if (package.origin != Workspace::Package::Origin::Own)
+    const bool isOwn = package.origin == Workspace::Package::Origin::Own;
+    if (!isOwn && !isAmongPackages(name, layout_.packagesToRead))
       return package.origin == Workspace::Package::Origin::Outside ? outside() : std::nullopt;
     if (package.folder.empty())
-      return miss(concat("the repository has no package ", ticked(name), " where `package.json` says"));
+      return miss(isOwn ? concat("the repository has no package ", ticked(name), " where `package.json` says")
+                        : "`read-packages` names it, but it is not installed");
     // The bundler comes to it through a link in `node_modules`.
     if (manner_ == Manner::Bundler)
       fileManner_ = Manner::Installed;
     if (Found found = inPackage(package.folder, concat(".", specifier.substr(name.size()))))
       return found;
-    miss(concat("its source is not found in the repository's package ", ticked(name)));
+    miss(concat(isOwn ? "its source is not found in the repository's package "
+                      : "it is not found in the installed package ",
+                ticked(name)));
     noteIfUnreadable(layout_.manifests.in(package.folder));
     return std::nullopt;
   }
 
   std::vector<std::string> tsconfigsOf(std::string_view folder) {
-    if (manner_ == Manner::Node)
+    if (manner_ == Manner::Node || isInNodeModules(folder))
       return {};
     std::vector<std::string> all = bundling_.tsconfigs;
     if (const std::string& nearest = layout_.tsconfigs.nearest(folder);

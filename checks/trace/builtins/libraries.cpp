@@ -165,7 +165,7 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
   if (isQueryBuilder(specifier) && (name == "drizzle" || site.isNew()))
     return isGivenStorage(site) || contains(specifier, "durable") ? values.of(Kind::Query)
                                                                   : values.of(Kind::Client, specifier);
-  if (!usesNetwork(specifier, name))
+  if (!usesNetwork(specifier, name) && !isAmongPackages(specifier, tracer.bindings().remotePackages))
     return tracer.callUnresolved(site);
   const bool makesClient = site.isNew() || (name.starts_with("create") && site.receiver.isUnset());
   return makesClient ? values.of(Kind::Client, specifier)

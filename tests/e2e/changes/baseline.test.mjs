@@ -126,3 +126,13 @@ test("the audit's advice does not change when the findings are recorded", (t) =>
   assert.equal(durableTidy([], { cwd }).status, 0);
   assert.equal(audit(), before);
 });
+
+test("a package's own baseline holds from the root too", (t) => {
+  const inPackage = Object.entries({ ...cleanWorker, "src/room.ts": room(true) }).map(([path, text]) => [`chat/${path}`, text]);
+  const { folder } = Checkout.of(t, { ...Object.fromEntries(inPackage), "chat/durable-tidy.toml": 'baseline = "known.json"' });
+  assert.equal(durableTidy(["--write-baseline", "known.json"], { cwd: join(folder, "chat") }).status, 0);
+  const { status, stderr } = durableTidy([], { cwd: folder });
+  assert.equal(status, 0);
+  assert.match(stderr, /Baselines hide 1 finding/);
+  assert.equal(durableTidy(["--no-baseline"], { cwd: folder }).status, 1);
+});

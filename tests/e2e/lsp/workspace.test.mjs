@@ -134,6 +134,25 @@ test("settings apply, and a mistake in them is shown once", async (t) => {
   assert.deepEqual(await settle(""), [leak]);
 });
 
+test("a package's own settings apply as they come, change and go", async (t) => {
+  const editor = await Editor.start(t, {
+    ...below("a", { ...clean, "src/helper.ts": 'export { greet } from "kit";' }),
+    ...below("b", leaky),
+    "node_modules/kit/index.js": `export function greet(name) { ${interval} }`,
+  });
+  const settle = async (files) => {
+    writeFiles(editor.folder, files);
+    await editor.noticeDisk();
+    return editor.faults();
+  };
+  const inB = "uncleared-interval b/src/room.ts:6";
+  assert.deepEqual(await editor.faults(), [inB]);
+  assert.deepEqual(await settle({ "b/durable-tidy.toml": 'exclude = ["src/"]' }), []);
+  assert.deepEqual(await settle({ "a/durable-tidy.toml": 'read-packages = ["kit"]' }), ["uncleared-interval node_modules/kit/index.js:1"]);
+  rmSync(join(editor.folder, "b/durable-tidy.toml"));
+  assert.deepEqual(await settle({ "a/durable-tidy.toml": "" }), [inB]);
+});
+
 test("folders come and go, and overlapping ones give each finding once", async (t) => {
   const editor = Editor.spawn(t, temporaryProject(t, { ...below("a", leaky), ...below("b", leaky), ...below("c", leaky) }));
   const folders = (...names) => names.map((name) => ({ uri: editor.uri(name), name }));

@@ -65,7 +65,7 @@ std::vector<Action> actionsAt(const Workspace& workspace, std::string_view path,
       if (isApplicable(workspace, fix))
         actions.push_back({concat(fix.title, fix.isSafe ? "" : " (review the result)"), quickFixKind, finding,
                            &fix == safe, fix.edits});
-    if (finding->rule != "unused-suppression" && isEditable(workspace, finding->at))
+    if (!finding->rule.ends_with("-suppression") && isEditable(workspace, finding->at))
       suppressions.push_back({concat("Suppress ", finding->rule, " here, with a reason"),
                               quickFixKind,
                               finding,

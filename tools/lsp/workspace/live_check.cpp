@@ -93,7 +93,7 @@ LiveCheck::syntaxErrorsOf(const std::shared_ptr<const config::WranglerConfig>& b
   if (!analysis_ ||
       std::ranges::count(analysis_->project().workers(), broken->file->path(), &Worker::path) == 0)
     return found;
-  for (const Rule* rule : selectRules(rules::all(), {&analysis_->settings().selection, &request_.selection}))
+  for (const Rule* rule : analysis_->settingsOf(broken->file->path()).selected)
     if (rule->name == "invalid-config") {
       Context context(analysis_->project(), *rule, rule->thresholds, found);
       rule->checkWorker(Worker{broken}, context);
