@@ -70,7 +70,7 @@ std::vector<size_t> positionsOfFixed(const std::vector<Sighting>& earlier, const
 } // namespace
 
 FindingChanges compare(const Project& base, const Report& before, const Project& head, Report& after,
-                       const ChangedFiles& changed) {
+                       const ChangedFiles& changed, const std::vector<Finding>& silenced) {
   FindingChanges comparison;
   std::vector<Sighting> wasShown = carriedForward(base, before.findings, head, changed);
   std::vector<Sighting> isShown = sightingsOf(head, after.findings);
@@ -84,17 +84,23 @@ FindingChanges compare(const Project& base, const Report& before, const Project&
       comparison.introduced.push_back(&after.findings[i]);
   }
 
-  std::vector<Sighting> wasHidden = carriedForward(base, before.hidden, head, changed);
-  std::vector<Sighting> isHidden = sightingsOf(head, after.hidden);
-  matchFindings(head, wasHidden, isHidden);
-  for (size_t i = 0; i < isHidden.size(); ++i)
-    if (const std::optional<size_t> partner = isHidden[i].partner;
-        !partner || !howItWorsened(wasHidden[*partner].record, isHidden[i].record).empty())
-      comparison.baselined.push_back(&after.hidden[i]);
-
-  // What went into the baseline was not fixed.
-  matchFindings(head, wasShown, isHidden);
-  std::ranges::move(isHidden, std::back_inserter(isShown));
+  const auto newlyHidden = [&](const std::vector<Finding>& then, const std::vector<Finding>& now) {
+    std::vector<Sighting> wasHidden = carriedForward(base, then, head, changed);
+    std::vector<Sighting> isHidden = sightingsOf(head, now);
+    matchFindings(head, wasHidden, isHidden);
+    std::vector<const Finding*> added;
+    for (size_t i = 0; i < isHidden.size(); ++i)
+      if (const std::optional<size_t> partner = isHidden[i].partner;
+          !partner || !howItWorsened(wasHidden[*partner].record, isHidden[i].record).empty())
+        added.push_back(&now[i]);
+    // What is only hidden was not fixed.
+    matchFindings(head, wasShown, isHidden);
+    std::ranges::move(isHidden, std::back_inserter(isShown));
+    return added;
+  };
+  comparison.baselined = newlyHidden(before.hidden, after.hidden);
+  comparison.suppressed = newlyHidden(before.suppressed, after.suppressed);
+  newlyHidden({}, silenced);
   for (const size_t position : positionsOfFixed(wasShown, isShown, head))
     comparison.fixed.push_back(&before.findings[position]);
   return comparison;
@@ -105,11 +111,18 @@ FindingChanges compareByLines(const Report& report,
   const auto startsOnChange = [&](const Evidence& step) {
     return isChanged(*step.at.file, step.at.begin().line, step.at.begin().line);
   };
+  const auto onChangedLines = [&](const std::vector<Finding>& findings) {
+    std::vector<const Finding*> found;
+    for (const Finding& finding : findings)
+      if (isChanged(*finding.at.file, finding.at.begin().line, finding.at.end().line) ||
+          std::ranges::any_of(finding.evidence, startsOnChange))
+        found.push_back(&finding);
+    return found;
+  };
   FindingChanges comparison;
-  for (const Finding& finding : report.findings)
-    if (isChanged(*finding.at.file, finding.at.begin().line, finding.at.end().line) ||
-        std::ranges::any_of(finding.evidence, startsOnChange))
-      comparison.introduced.push_back(&finding);
+  comparison.introduced = onChangedLines(report.findings);
+  comparison.baselined = onChangedLines(report.hidden);
+  comparison.suppressed = onChangedLines(report.suppressed);
   return comparison;
 }
 

@@ -16,12 +16,14 @@ struct FindingChanges {
   std::vector<const Finding*> fixed;
   /// Of the head: those that its baseline hides, and the base's did not.
   std::vector<const Finding*> baselined;
+  /// The same for its suppressions.
+  std::vector<const Finding*> suppressed;
 };
 
 /// Compares the reports of two revisions. The message of a finding that is introduced by becoming worse is
-/// made to say how.
+/// made to say how. `silenced` are findings of the head's code that its settings hide, and so were not fixed.
 FindingChanges compare(const Project& base, const Report& before, const Project& head, Report& after,
-                       const ChangedFiles& changed);
+                       const ChangedFiles& changed, const std::vector<Finding>& silenced = {});
 
 /// For when there is no base: a finding is new if it lies on a changed line, or some of its evidence starts
 /// on one. `isChanged` is asked about a range of lines.

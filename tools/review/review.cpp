@@ -3,6 +3,7 @@
 #include "checks/files/paths.h"
 #include "parsers/text.h"
 #include "tools/lib/output/formats.h"
+#include "tools/review/comments/silencing.h"
 #include "tools/review/comments/summary.h"
 #include "tools/review/publish.h"
 
@@ -125,19 +126,21 @@ bool run(const Options& options, std::ostream& out, std::ostream& err) {
     repository.mergeBase(commits.base, commits.head);
 
   const Request request = inRepository(options.request, repository);
-  Change change = analyseChange(repository, commits, request, remote.diff);
+  Change change = analyseChange(repository, commits, request, options.failOn, remote.diff);
   if (options.pricing)
     addPrices(options.pricing, change);
   const Report introduced = introducedBy(change);
-  const FailOn failOn = options.failOn.value_or(change.head->analysis().settings().failOn);
   const std::string scope = scopeOf(request, repository.root());
-  const bool fails = failOn && std::ranges::any_of(introduced.findings,
-                                                   [&](const Finding& it) { return it.severity >= *failOn; });
+  const bool fails = std::ranges::any_of(introduced.findings, [&](const Finding& it) {
+    return change.head->analysis().fails(it, options.failOn);
+  });
   const std::string job = scope.empty() ? "all" : llvm::utohexstr(llvm::xxHash64(scope), true);
   const Subject subject{target, change, job, scope, remote.pull.filesUrl, fails};
   out << rendered(options, change, introduced, repository.root(), log) << std::flush;
   for (const std::string& remark : change.remarks)
     log.say(remark);
+  for (const std::string& line : silencingInLog(change))
+    log.say(line);
   log.say(verdictOf(subject));
 
   bool isPosted = false;

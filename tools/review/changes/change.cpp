@@ -18,21 +18,24 @@ std::string mergeThatHolds(const git::Repository& repository, const std::string&
   throw UsageError(concat("the head commit ", ticked(head), " is not in this checkout; fetch it first"));
 }
 
-std::set<std::string> pathsWithFindings(const Revision& revision) {
+std::set<std::string> pathsOfInterest(const Revision& revision) {
   std::set<std::string> all;
-  for (const std::vector<Finding>* findings : {&revision.report().findings, &revision.report().hidden})
+  for (const std::vector<Finding>* findings :
+       {&revision.report().findings, &revision.report().hidden, &revision.report().suppressed})
     for (const Finding& finding : *findings) {
       all.insert(revision.pathOf(finding.at));
       for (const Evidence& step : finding.evidence)
         all.insert(revision.pathOf(step.at));
     }
+  for (const Suppression& suppression : revision.report().suppressions)
+    all.insert(revision.pathOf(suppression.at));
   return all;
 }
 
 Diff diffBetween(const git::Repository& repository, const std::string& base, Change& change) {
-  std::set<std::string> withFindings = pathsWithFindings(*change.head);
+  std::set<std::string> ofInterest = pathsOfInterest(*change.head);
   if (change.base)
-    withFindings.merge(pathsWithFindings(*change.base));
+    ofInterest.merge(pathsOfInterest(*change.base));
 
   Diff diff;
   const std::string& head = change.head->commit();
@@ -41,7 +44,7 @@ Diff diffBetween(const git::Repository& repository, const std::string& base, Cha
   for (const auto& [path, oldPath] : difference.changes) {
     FileDiff& file = diff.files[path.empty() ? oldPath : path];
     file.oldPath = oldPath.empty() ? path : oldPath;
-    if (!withFindings.contains(path) && !withFindings.contains(oldPath))
+    if (!ofInterest.contains(path) && !ofInterest.contains(oldPath))
       continue;
     // Two blobs can be compared whatever they are called. An added or deleted file has only one.
     std::vector<std::string> arguments{"diff",       "--unified=3",   "--text",
@@ -89,15 +92,57 @@ std::optional<std::string> findMergeBase(const git::Repository& repository, cons
   return std::nullopt;
 }
 
+void compareSettings(Change& change, llvm::vfs::FileSystem& earlier, const std::optional<FailOn>& failOn) {
+  const Revision& head = *change.head;
+  try {
+    change.settings = std::make_unique<SettingsChange>(head.analysis(), head.report(), head.files(), earlier,
+                                                       change.files, failOn);
+  } catch (const UsageError& error) {
+    change.remarks.push_back(concat("the earlier settings cannot be used: ", error.what()));
+  }
+}
+
+/// Names the changed files that may hide findings, where what they hide cannot be worked out.
+void remarkOnUncompared(Change& change) {
+  const Analysis& head = change.head->analysis();
+  for (const auto& entry : change.files) {
+    const std::string& path = entry.first;
+    const bool isBaseline = std::ranges::count(head.allSettings(), path, &Settings::baseline) > 0;
+    if (isBaseline ? !change.isExact : !change.settings && isSettingsFile(path))
+      change.remarks.push_back(concat(ticked(change.head->pathOf(path)),
+                                      " has changed, and may hide findings that are not listed"));
+  }
+}
+
+/// For want of a base, what is on changed lines is new.
+void compareLines(Change& change,
+                  const std::function<bool(const SourceFile&, uint32_t, uint32_t)>& isChanged) {
+  const Revision& head = *change.head;
+  change.comparison = compareByLines(head.report(), isChanged);
+  change.suppressions =
+      suppressionChanges(head.analysis(), head.report(), change.comparison, [&](const Suppression& it) {
+        return isChanged(*it.at.file, it.at.begin().line, it.at.end().line);
+      });
+}
+
 void countAllAsNew(Change& change) {
-  for (const Finding& finding : change.head->report().findings)
-    change.comparison.introduced.push_back(&finding);
+  compareLines(change,
+               [](const SourceFile& /*file*/, uint32_t /*first*/, uint32_t /*last*/) { return true; });
+}
+
+void compareWithBase(Change& change) {
+  const Revision& base = *change.base;
+  Revision& head = *change.head;
+  change.comparison = compare(base.project(), base.report(), head.project(), head.report(), change.files,
+                              change.settings ? change.settings->silenced() : std::vector<Finding>());
+  change.suppressions = suppressionChanges(head.analysis(), head.report(), change.comparison,
+                                           isMissingFrom(base.report(), change.files));
 }
 
 } // namespace
 
 Change analyseChange(const git::Repository& repository, const Commits& commits, Request request,
-                     const std::optional<Diff>& shown) {
+                     const std::optional<FailOn>& failOn, const std::optional<Diff>& shown) {
   Change change;
   const std::optional<std::string> head = repository.findCommit(commits.head);
   change.isMerged = !head;
@@ -116,17 +161,19 @@ Change analyseChange(const git::Repository& repository, const Commits& commits, 
   change.files = filesOf(change.diff, repository.root());
   change.isExact = change.base || isAllAdded;
 
+  if (change.base)
+    compareSettings(change, change.base->files(), failOn);
+  else if (base)
+    compareSettings(change, *repository.commit(*base), failOn);
   if (change.base) {
-    change.comparison = compare(change.base->project(), change.base->report(), change.head->project(),
-                                change.head->report(), change.files);
+    compareWithBase(change);
   } else if (isAllAdded) {
     countAllAsNew(change);
   } else if (base || shown) {
-    change.comparison =
-        compareByLines(change.head->report(), [&](const SourceFile& source, uint32_t first, uint32_t last) {
-          const FileDiff* file = change.diff.find(change.head->pathOf(source.path()));
-          return file ? file->touches(source, first, last) : change.diff.isCutShort;
-        });
+    compareLines(change, [&](const SourceFile& source, uint32_t first, uint32_t last) {
+      const FileDiff* file = change.diff.find(change.head->pathOf(source.path()));
+      return file ? file->touches(source, first, last) : change.diff.isCutShort;
+    });
     change.remarks.emplace_back("only findings that lie or have evidence on changed lines count as new");
     if (change.diff.isCutShort)
       change.remarks.emplace_back("not all changed files are listed, so any other file counts as changed");
@@ -134,6 +181,7 @@ Change analyseChange(const git::Repository& repository, const Commits& commits, 
     countAllAsNew(change);
     change.remarks.emplace_back("the changed lines are not known either, so every finding counts as new");
   }
+  remarkOnUncompared(change);
   return change;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "checks/run/comparison.h"
+#include "checks/run/new_suppressions.h"
 #include "checks/run/reach.h"
+#include "checks/run/settings_change.h"
 #include "tools/review/changes/diff.h"
 #include "tools/review/changes/revision.h"
 
@@ -18,11 +20,15 @@ struct Change {
   std::unique_ptr<Revision> head;
   /// The merge base. Null if it could not be analysed.
   std::unique_ptr<Revision> base;
-  /// From git if it has the base, and then only files with findings have hunks. Otherwise the forge's.
+  /// From git if it has the base, and then only files with findings or suppressions have hunks. Otherwise the
+  /// forge's.
   Diff diff;
   /// The same, as the analysis takes it.
   ChangedFiles files;
   FindingChanges comparison;
+  std::vector<SuppressionChange> suppressions;
+  /// Null if the base's settings are not known.
+  std::unique_ptr<SettingsChange> settings;
   /// `head` is a merge of the pull request into its target, so its lines may differ from those shown.
   bool isMerged = false;
   /// False if findings could only be told apart by the lines that they are on.
@@ -36,6 +42,6 @@ struct Change {
 /// Analyses both ends. `shown` is the diff that the forge shows, if it could be read. Throws `UsageError` if
 /// the head cannot be analysed.
 Change analyseChange(const git::Repository& repository, const Commits& commits, Request request,
-                     const std::optional<Diff>& shown);
+                     const std::optional<FailOn>& failOn, const std::optional<Diff>& shown);
 
 } // namespace durable::review

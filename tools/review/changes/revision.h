@@ -12,6 +12,7 @@ public:
   Revision(const git::Repository& repository, std::string commit, Request request);
 
   const std::string& commit() const { return commit_; }
+  llvm::vfs::FileSystem& files() const { return *files_; }
   const Analysis& analysis() const { return analysis_; }
   const Project& project() const { return analysis_.project(); }
   const Report& report() const { return report_; }

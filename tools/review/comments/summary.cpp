@@ -7,6 +7,7 @@
 #include "tools/lib/output/graph.h"
 #include "tools/lib/output/markdown.h"
 #include "tools/review/comments/marker.h"
+#include "tools/review/comments/silencing.h"
 
 #include <iterator>
 #include <llvm/ADT/StringExtras.h>
@@ -19,10 +20,11 @@ using output::markdown::prose;
 using Blocks = std::vector<std::string>;
 
 // In bytes. With the headings and the verdict, they stay below GitHub's 65,536 characters.
-constexpr size_t findingsRoom = 28'000;
-constexpr size_t graphRoom = 10'000;
-constexpr size_t flagsRoom = 8'000;
-constexpr size_t listRoom = 4'000;
+constexpr size_t findingsRoom = 24'000;
+constexpr size_t graphRoom = 9'000;
+constexpr size_t flagsRoom = 6'000;
+constexpr size_t silencingRoom = 5'000;
+constexpr size_t listRoom = 2'700;
 
 std::string section(std::string_view heading, size_t room, const Blocks& blocks) {
   return blocks.empty() ? "" : concat("\n### ", heading, "\n\n", output::markdown::within(room, blocks));
@@ -63,13 +65,6 @@ Blocks fixedFindings(const Subject& subject) {
   for (const Finding* finding : subject.change.comparison.fixed)
     blocks.push_back(concat("- ", code(finding->rule), " at ",
                             subject.wordingOf(*subject.change.base).place(finding->at), "\n"));
-  return blocks;
-}
-
-Blocks baselinedFindings(const Subject& subject) {
-  Blocks blocks;
-  for (const Finding* finding : subject.change.comparison.baselined)
-    blocks.push_back(concat("- ", subject.wordingOf(*subject.change.head).placedHeadline(*finding), "\n"));
   return blocks;
 }
 
@@ -157,13 +152,17 @@ Blocks wakeGraphs(const Change& change) {
 
 std::string verdictOf(const Subject& subject) {
   const Change& change = subject.change;
-  const auto& [introduced, fixed, baselined] = change.comparison;
+  const auto& [introduced, fixed, baselined, suppressed] = change.comparison;
+  const size_t silenced = change.settings ? change.settings->silenced().size() : 0;
+  const auto some = [](size_t count, std::string_view what) {
+    return count == 0 ? "" : concat(", ", std::to_string(count), " ", what);
+  };
   const size_t others = change.head->report().findings.size() - introduced.size();
   return concat(
       introduced.empty() ? "No new findings" : counted(introduced.size(), "new finding", "new findings"),
       change.base ? concat(", ", std::to_string(fixed.size()), " fixed") : "",
-      baselined.empty() ? "" : concat(", ", std::to_string(baselined.size()), " baselined"), " in ",
-      abbreviated(change.head->commit()),
+      some(baselined.size(), "baselined"), some(suppressed.size(), "suppressed"),
+      some(silenced, "silenced by settings"), " in ", abbreviated(change.head->commit()),
       change.base ? concat(", compared with the merge base ", abbreviated(change.base->commit())) : "", ".",
       others == 0 ? ""
                   : concat(" ",
@@ -180,8 +179,10 @@ std::string summaryOf(const Subject& subject, const std::set<const Finding*>& co
   for (const std::string& remark : change.remarks)
     text += concat("\n> **Note:** ", prose(remark), "\n");
   return concat(text, section("New findings", findingsRoom, newFindings(subject, commented)),
-                section("Added to the baseline", listRoom, baselinedFindings(subject)),
-                section("Fixed or suppressed", listRoom, fixedFindings(subject)),
+                section("Loosened settings", silencingRoom, loosenedSettings(subject)),
+                section("Suppressions", silencingRoom, changedSuppressions(subject)),
+                section("Added to the baseline", silencingRoom, baselineAdditions(subject)),
+                section("Fixed", listRoom, fixedFindings(subject)),
                 section("Cost of the new findings, at list prices", listRoom, costs(subject)),
                 section("Wake graph", graphRoom, wakeGraphs(change)),
                 section("Workers that this change reaches", listRoom, reached(change)),

@@ -93,12 +93,19 @@ std::string bodyOf(const Item& item, const Subject& subject) {
 std::string resolvedBody(Thread thread, const Subject& subject) {
   const std::vector<std::string_view> lines = split(thread.comment->body, '\n');
   thread.marker.kind = Marker::Kind::Fixed;
-  const bool isBaselined = std::ranges::count(subject.change.comparison.baselined, thread.marker.fingerprint,
-                                              &Finding::fingerprint) > 0;
-  return concat(thread.marker.line(), isBaselined ? "**Baselined.** This " : "**Resolved.** This ",
-                subject.target.noun(),
-                isBaselined ? " adds this finding to the baseline.\n"
-                            : " no longer introduces this finding.\n",
+  const Change& change = subject.change;
+  const std::string& fingerprint = thread.marker.fingerprint;
+  const auto isAmong = [&](const auto& findings) {
+    return std::ranges::count(findings, fingerprint, &Finding::fingerprint) > 0;
+  };
+  std::pair words{"**Resolved.**", "no longer introduces this finding"};
+  if (isAmong(change.comparison.baselined))
+    words = {"**Baselined.**", "adds this finding to the baseline"};
+  else if (isAmong(change.comparison.suppressed))
+    words = {"**Suppressed.**", "hides this finding with a comment"};
+  else if (change.settings && isAmong(change.settings->silenced()))
+    words = {"**Silenced.**", "hides this finding by changing the settings"};
+  return concat(thread.marker.line(), words.first, " This ", subject.target.noun(), " ", words.second, ".\n",
                 lines.size() > 1 ? concat("\n> ", lines[1], "\n") : "");
 }
 
