@@ -3,7 +3,7 @@ durable_optimize_lightly(durable_git)
 durable_layer(init durable_git)
 durable_skip_optimizing(durable_init)
 durable_layer(output durable_rules)
-target_link_libraries(durable_output PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(durable_output PUBLIC nlohmann_json::nlohmann_json)
 durable_optimize_lightly(durable_output)
 
 durable_layer(http durable_output)
