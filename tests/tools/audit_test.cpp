@@ -177,6 +177,12 @@ TEST(Audit, ExplainsTheFlagsThatCanApplyAndPointsAtTheCode) {
               HasSubstr("queues_json_messages"));
 }
 
+TEST(Audit, TheSummarySaysWhatWasPassedOver) {
+  const TinyProject project(
+      {{"wrangler.toml", configDated("2026-01-01")}, {"src/index.js", "export const Exporter = make();"}});
+  EXPECT_THAT(project.run({"audit"}).out, HasSubstr("`not-analyzed`"));
+}
+
 TEST(Audit, NamesStayText) {
   const TinyProject project(FileMap{{"wrangler.json", R"({ "name": "a`<b>\u001b[2J\n# c" })"}});
   EXPECT_THAT(project.run({"audit"}).out, Not(HasSubstr("\x1b")));

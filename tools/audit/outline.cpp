@@ -42,8 +42,9 @@ std::vector<EnvironmentGroup> groupsOf(const WorkerAudit& worker) {
   return groups;
 }
 
-bool isFault(const Finding* finding) {
-  return finding->severity != Severity::Note;
+/// What was passed over limits the advice, so it is shown although it is a note.
+bool isInSummary(const Finding* finding) {
+  return finding->severity != Severity::Note || finding->rule == "not-analyzed";
 }
 
 class Outliner : Page {
@@ -84,7 +85,7 @@ private:
   }
 
   void addWorker(const WorkerAudit& worker, const WakeGraph* graph) {
-    if (!isDetailed_ && std::ranges::none_of(worker.findings, isFault) &&
+    if (!isDetailed_ && std::ranges::none_of(worker.findings, isInSummary) &&
         std::ranges::all_of(worker.classes, [](const ClassAudit* it) { return it->jobs.empty(); }))
       return;
     heading(1, titleOf(worker));
@@ -173,7 +174,7 @@ private:
 
   void addFindings(size_t depth, std::string title, std::vector<const Finding*> findings) {
     if (!isDetailed_)
-      std::erase_if(findings, std::not_fn(isFault));
+      std::erase_if(findings, std::not_fn(isInSummary));
     if (!findings.empty())
       heading(depth, std::move(title));
     for (const Finding* finding : findings) {
