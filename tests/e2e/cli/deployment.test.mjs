@@ -44,6 +44,7 @@ table("an environment", "missing-env-binding", withBare, /`live` is a bare place
   never: [
     ["a script deploys the top level", scripts("npm run build && wrangler deploy --minify")],
     ["a variable inside an argument", scripts('wrangler deploy --define SHA:"$SHA" --var AT=$NOW')],
+    ["it has only variables", also({ "wrangler.toml": config("[env.live]\nvars = { A = 1 }") })],
     ["it is only served", scripts("wrangler dev --env live", 'wrangler deploy --env=""')],
     ["a workflow deploys another", workflow("- run: npx wrangler@4 deploy -e staging")],
     ["the action deploys another", workflow(...action, "    environment: staging")],
@@ -55,7 +56,7 @@ table("an environment", "missing-env-binding", withBare, /`live` is a bare place
     ["only another package deploys", below("site", scripts("wrangler deploy"))],
     ["the deploy is in another folder", scripts("cd site && wrangler deploy")],
     ["the deploy is of another config", scripts("wrangler deploy -c wrangler.site.toml")],
-    ["it has settings", also({ "wrangler.toml": config("[env.live]\nvars = { A = 1 }") })],
+    ["it has settings", also({ "wrangler.toml": config('[env.live]\nroute = "tally.example/*"') })],
     ["by name", scripts("wrangler deploy", "wrangler versions upload --env='live'")],
     ["through another script", also(workflow("- run: pnpm run 0 -- --env live"))],
     ["by the variable that Vite reads", scripts("CLOUDFLARE_ENV=live vite build && wrangler deploy")],

@@ -122,6 +122,9 @@ function readingOf(folder) {
   };
 }
 
+// A script's keys for these products are not read, so the audit must take it to use them all.
+const otherProducts = { assets: {}, queues: {}, containers: [], workflows: [] };
+
 for (const [title, files] of Object.entries(projects))
   test(title, (t) => {
     const folder = temporaryProject(t, { ...sources, ...files });
@@ -133,6 +136,6 @@ for (const [title, files] of Object.entries(projects))
     const env = { ...process.env, DO_NOT_TRACK: "1", WRANGLER_SEND_METRICS: "false", XDG_CONFIG_HOME: folder };
     execFileSync(process.execPath, [join(here, "oracles.mjs"), script], { cwd: folder, env, stdio: "pipe" });
     const deployed = JSON.parse(readFileSync(join(folder, "oracle.json"), "utf8"));
-    const configs = deployed.map((config) => [`wrangler.${config.name}.json`, JSON.stringify(config)]);
+    const configs = deployed.map((config) => [`wrangler.${config.name}.json`, JSON.stringify({ ...otherProducts, ...config })]);
     assert.deepEqual(read, readingOf(temporaryProject(t, { ...sources, ...Object.fromEntries(configs) })));
   });
