@@ -42,7 +42,7 @@ public:
     try {
       analyse({.workingFolder = context_.getCurrentBuildDirectory(),
                .paths = {path},
-               .selection = {.select = enabled}},
+               .selection = {.select = asSpelt(enabled)}},
               sources);
     } catch (const std::runtime_error& error) {
       diag("%0", clang::DiagnosticIDs::Error) << output::printable(error.what());
@@ -55,6 +55,16 @@ private:
     for (const Rule* rule : rules::all())
       if (context_.isCheckEnabled(checkName(rule->name)))
         enabled.emplace_back(rule->name);
+    return enabled;
+  }
+
+  /// No glob turns on `unexplained-suppression`, so the analysis must not get its name where the user gave a
+  /// glob.
+  std::vector<std::string> asSpelt(std::vector<std::string> enabled) const {
+    const auto& checks = context_.getOptions().Checks;
+    const auto policy = std::ranges::find(enabled, "unexplained-suppression");
+    if (policy != enabled.end() && !(checks && contains(*checks, checkName(*policy))))
+      *policy += '*';
     return enabled;
   }
 

@@ -104,6 +104,14 @@ test("NOLINT works in scripts and in configs", (t) => {
   assert.deepEqual(rulesWith(`// NOLINTBEGIN\n${room}// NOLINTEND\n`, toml), ["old-compatibility-date"]);
 });
 
+test("a reason is asked for by the check's name or by `require-reason`, and not by a glob", (t) => {
+  const script = room.replace("90_000);", "$& // NOLINT(durable-stray-timeout)");
+  const rulesWith = (checks, files) => clangTidy(temporaryProject(t, { "room.js": script, ...files }), checks, "room.js").rules;
+  assert.deepEqual(rulesWith(allChecks), []);
+  assert.deepEqual(rulesWith(`${allChecks},durable-unexplained-suppression`), ["unexplained-suppression"]);
+  assert.deepEqual(rulesWith(allChecks, { "durable-tidy.toml": "require-reason = true" }), ["unexplained-suppression"]);
+});
+
 test("--fix applies the safe fixes, as `durable-tidy --fix` does", (t) => {
   const files = { ...exportsAll, "src/room.js": "\uFEFF" + room.replaceAll("\n", "\r\n") };
   const [ours, theirs] = [temporaryDemo(t, files), temporaryDemo(t, files)];
