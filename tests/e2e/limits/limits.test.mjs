@@ -63,7 +63,7 @@ describe("each front end survives", () => {
       assertReported(capped(cwd, checkAll), passedOver, isRead);
       assert.match(capped(cwd, ["check"]), /uncleared-interval/);
       assert.match(capped(cwd, ["graph"]), /Ticker/);
-      assert.match(capped(cwd, ["audit"]), /Ticker/);
+      assert.match(capped(cwd, ["audit", "--detail"]), /Ticker/);
       const plugin = [`--load=${join(buildFolder, "lib/libdurable-clang-tidy.so")}`, "--checks=-*,durable-*"];
       assert.match(capped(cwd, [...plugin, "good/ticker.ts", "--", "-x", "c"], llvmProgram("clang-tidy")), /uncleared-interval/);
       await assertServed(cwd, files);
