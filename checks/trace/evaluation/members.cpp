@@ -229,10 +229,14 @@ Value Tracer::field(Object& object, std::string_view name, FieldRecord& record, 
       const std::vector<Value> arguments(function->parameters.size(), Value::unknown(Source::Input));
       // A method that looks into a collection and then adds to it finds what its last call left there.
       const bool isRunning = !stack_.empty() && stack_.back().activation->function == function;
-      if (!functions_.contains(function))
+      if (!functions_.contains(function)) {
+        // It is still a filler to its own reads, as it would be had it been traced first.
+        record.fillers = {{function, home}};
         inScratchFlow(*home->scope, [&] { return activate(*filler.first->closure, arguments), Value(); });
-      else if (isRunning && object.slot(name) && isContainer(*object.slot(name)))
+        record.fillers.clear();
+      } else if (isRunning && object.slot(name) && isContainer(*object.slot(name))) {
         inScratchFlow(*home->scope, [&] { return run(*filler.first->closure, arguments, 0, 0), Value(); });
+      }
     }
     --fillDepth_;
   }
