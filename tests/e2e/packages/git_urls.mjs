@@ -8,6 +8,7 @@ import { pathToFileURL } from "node:url";
 import { assertLetThrough, Checkout } from "../checkout.mjs";
 import { buildFolder, repository, temporaryProject } from "../support.mjs";
 import { assertDoesTheMainJob, demoProject } from "./demo.mjs";
+import { managers, projectOf } from "./managers.mjs";
 import { packed, version } from "./packed.mjs";
 import { serve } from "./server.mjs";
 
@@ -67,6 +68,17 @@ test("installing from a git URL", async (t) => {
     reportMisses();
     assertDoesTheMainJob(project, "node_modules/.bin/durable-tidy");
   });
+
+  for (const name of ["pnpm", "Yarn 1"])
+    await t.test(`${name} takes the released binary`, async (t) => {
+      const project = projectOf(t, managers[name], await serve(t, temporaryProject(t)));
+      project.env.DURABLE_TIDY_RELEASES = url.replace(/\.git$/, "/releases/download");
+      const origin = `git+${pathToFileURL(source.folder).href}`;
+      const allowBuilds = { [`durable-tidy@${origin}#${source.git("rev-parse", "HEAD").trim()}`]: true };
+      if (name === "pnpm") project.write({ "pnpm-workspace.yaml": JSON.stringify({ allowBuilds }) });
+      project.call(managers[name].add, origin);
+      assertDoesTheMainJob(project, ...managers[name].run);
+    });
 
   await t.test("pre-commit takes the released binary, with no compiler", (t) => {
     source.git("repack", "-adq");

@@ -14,7 +14,7 @@ import { serve } from "./server.mjs";
 
 const installed = (path) => join(import.meta.dirname, "node_modules", path);
 const local = ["node_modules/.bin/durable-tidy"];
-const managers = {
+export const managers = {
   npm: { add: ["npm", "install", "--save-dev", "--no-audit"], run: local },
   pnpm: { program: installed(`@pnpm/exe.${process.platform}-${process.arch}/pnpm`), add: ["pnpm", "add", "--save-dev"], run: local },
   "Yarn 1": { program: installed("yarn/bin/yarn.js"), add: ["yarn", "add", "--dev"], run: local },
@@ -46,7 +46,7 @@ async function serveRegistry(t) {
 }
 
 /** The manager has a home of its own, and knows of no other registry. */
-function projectOf(t, { program, add }, registry) {
+export function projectOf(t, { program, add }, registry) {
   const project = demoProject(t);
   const home = temporaryProject(t, { ".npmrc": `registry=${registry}\nupdate-notifier=false\n`, ".yarnrc": `registry "${registry}"\ndisable-self-update-check true\n` });
   if (program) symlinkSync(program, join(home, add[0]));
