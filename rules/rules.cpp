@@ -40,6 +40,12 @@ namespace durable::rules {
   X(slowStartupGate)           \
   X(cachedStub)                \
   X(stateLostOnWake)           \
+  X(invalidMigration)          \
+  X(destructiveMigration)      \
+  X(editedMigration)           \
+  X(changedObjectName)         \
+  X(strandedState)             \
+  X(costRegression)            \
   X(notAnalyzed)               \
   X(unexplainedSuppression)    \
   X(unusedSuppression)

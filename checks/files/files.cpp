@@ -131,6 +131,11 @@ std::shared_ptr<const SourceFile> Files::held(const std::string& path) const {
   return contents ? contents->file : nullptr;
 }
 
+std::shared_ptr<const ir::Module> Files::share(const ir::Module& module) const {
+  const std::shared_ptr<const ir::Module>* kept = modules_.find(module.file->path());
+  return kept ? *kept : nullptr;
+}
+
 bool Files::reload(const std::string& path, std::shared_ptr<const ir::Module> parsed) {
   const Contents* before = contents_.find(path);
   if (!before && !parsed)

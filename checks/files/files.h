@@ -69,6 +69,8 @@ public:
   };
 
   // Between runs only.
+  /// A module of these files, for others that may outlive them.
+  std::shared_ptr<const ir::Module> share(const ir::Module& module) const;
   /// The text that is held for the path, if any.
   std::shared_ptr<const SourceFile> held(const std::string& path) const;
   /// Reads the file again, and returns false if it is known to be the same. `parsed` is taken as its module

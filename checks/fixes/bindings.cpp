@@ -8,14 +8,6 @@ namespace {
 using config::Environment;
 using config::Value;
 
-/// Where the last key or value in a table ends.
-uint32_t endOf(const Value& value) {
-  uint32_t end = value.span.end;
-  for (const Value& item : value.items)
-    end = std::max(end, endOf(item));
-  return end;
-}
-
 class BindingCopier {
 public:
   BindingCopier(const ConfigEditor& editor, const Value& table, std::vector<const Value*> bindings)
@@ -49,7 +41,7 @@ private:
 
   Edit asTables() const {
     const std::string_view all = editor_.file().text();
-    uint32_t end = editor_.lineOf(endOf(table_)).end;
+    uint32_t end = editor_.lineOf(ConfigEditor::endOf(table_)).end;
     // A header would take over the keys that follow it.
     if (!all.substr(editor_.nextCode(end)).starts_with('['))
       end = editor_.lineOf(all.find_last_not_of(" \t\r\n")).end;

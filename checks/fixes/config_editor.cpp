@@ -19,6 +19,13 @@ std::string onOneLine(std::string_view item) {
 
 } // namespace
 
+uint32_t ConfigEditor::endOf(const Value& value) {
+  uint32_t end = value.span.end;
+  for (const Value& item : value.items)
+    end = std::max(end, endOf(item));
+  return end;
+}
+
 std::string ConfigEditor::quotedLike(const Value& model, std::string_view contents) const {
   const std::string_view quote = text(model.span).starts_with('\'') ? "'" : "\"";
   return concat(quote, contents, quote);

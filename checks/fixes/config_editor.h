@@ -21,6 +21,8 @@ public:
     constexpr size_t mostEnvironments = 50;
     return config.dialect == config::Dialect::Wrangler && config.environments.size() <= 1 + mostEnvironments;
   }
+  /// Where the last key or value in a table ends.
+  static uint32_t endOf(const config::Value& value);
   bool isToml() const { return file().path().ends_with(".toml"); }
   std::string quotedLike(const config::Value& model, std::string_view contents) const;
   /// `"key": value` or `key = value`.

@@ -55,6 +55,8 @@ struct Finding {
     Location at;
   };
   std::vector<Overruled> overrules;
+  /// It stays silent if another warning or error is shown on the line of one of these.
+  std::vector<Location> yieldsAt;
 
   /// The runner sets this for a rule on classes.
   std::string className;

@@ -56,6 +56,18 @@ void mergeDuplicates(std::vector<Finding>& findings) {
   findings = std::move(merged);
 }
 
+void dropOutspoken(std::vector<Finding>& findings) {
+  std::set<std::pair<const SourceFile*, uint32_t>> lines;
+  for (const Finding& finding : findings)
+    if (finding.severity != Severity::Note && finding.yieldsAt.empty())
+      lines.emplace(finding.at.file, finding.at.begin().line);
+  std::erase_if(findings, [&](const Finding& finding) {
+    return std::ranges::any_of(finding.yieldsAt, [&](Location at) {
+      return lines.contains({at.file, at.begin().line});
+    });
+  });
+}
+
 void dropOverruled(std::vector<Finding>& findings) {
   std::set<std::pair<std::string_view, Location>> overruled;
   for (const Finding& finding : findings)

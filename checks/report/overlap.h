@@ -11,5 +11,7 @@ void sortByPlace(std::vector<Finding>& findings);
 void mergeDuplicates(std::vector<Finding>& findings);
 /// Where two rules describe the same fault, leaves the one that overrules the other.
 void dropOverruled(std::vector<Finding>& findings);
+/// Drops those that yield to another of the list.
+void dropOutspoken(std::vector<Finding>& findings);
 
 } // namespace durable

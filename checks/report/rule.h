@@ -13,6 +13,7 @@ struct Threshold {
 };
 
 class Context;
+class Deploy;
 struct Rule;
 using RuleList = std::span<const Rule* const>;
 
@@ -35,6 +36,8 @@ struct Rule {
   Severity severity = Severity::Warning;
   /// It runs only when it is selected.
   bool optIn = false;
+  /// Only a suppression that gives a reason hides its findings.
+  bool needsReason = false;
   std::vector<Threshold> thresholds;
   /// Runs on many classes at once, so it must not look at any other class.
   void (*checkClass)(const DurableClass&, Context&) = nullptr;
@@ -42,6 +45,8 @@ struct Rule {
   void (*checkHandlers)(const DurableClass&, Context&) = nullptr;
   void (*checkWorker)(const Worker&, Context&) = nullptr;
   void (*checkProject)(const Project&, Context&) = nullptr;
+  /// Runs only where there is a base to compare with. Its findings and their evidence lie in the head.
+  void (*checkDeploy)(const Deploy&, Context&) = nullptr;
   void (*checkSuppression)(const SuppressionUse&, Context&) = nullptr;
 };
 

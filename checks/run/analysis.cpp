@@ -2,9 +2,11 @@
 
 #include "checks/files/parallel.h"
 #include "checks/files/paths.h"
+#include "checks/project/deploys/deploy.h"
 #include "checks/project/project_cache.h"
 #include "checks/report/overlap.h"
 #include "checks/report/undeployed.h"
+#include "checks/run/base.h"
 #include "checks/run/baselining.h"
 #include "checks/run/runner.h"
 #include "parsers/text.h"
@@ -143,6 +145,33 @@ std::vector<Suppression> Analysis::readAllSuppressions(const std::vector<Finding
   return suppressions;
 }
 
+bool Analysis::isOfDeploy(const Finding& finding) const {
+  return ruleNamed(rules_, finding.rule).checkDeploy != nullptr;
+}
+
+void Analysis::judgeDeploy(Report& report, const Runner& runner, RuleList selected) const {
+  std::vector<std::string> names;
+  for (const Rule* rule : selected)
+    if (rule->checkDeploy)
+      names.emplace_back(rule->name);
+  if (names.empty())
+    return;
+  Base* base = request_.base.get();
+  report.manifest = std::make_shared<Manifest>(*project_);
+  const bool isAffected = base && report.manifest->dependsOn(base->changed);
+  const Manifest* before = isAffected ? base->manifestFor(*this) : nullptr;
+  if ((!base || !base->failure().empty()) &&
+      std::ranges::any_of(workers(), [](const Worker* it) { return !it->hostings.empty(); }))
+    report.rulesNotRun = std::move(names);
+  // The account may be behind even where the code is the same.
+  if (!before && !request_.appliedTags)
+    return;
+  static const ChangedFiles none;
+  report.deploy = std::make_shared<Deploy>(before ? *before : *report.manifest, *report.manifest,
+                                           before ? base->changed : none, request_.appliedTags.get());
+  std::ranges::move(runner.judge(*report.deploy), std::back_inserter(report.findings));
+}
+
 /// Sets the suppressed findings aside, and adds those about the suppressions themselves.
 void Analysis::suppress(Report& report, const Runner& runner) const {
   std::vector<Suppression> suppressions = readAllSuppressions(report.findings);
@@ -165,8 +194,11 @@ void Analysis::suppress(Report& report, const Runner& runner) const {
     const std::string& path = finding.at.file->path();
     if (!settingsOf(path).selects(finding.rule))
       continue;
+    const auto mayHide = [&](const Suppression* it) {
+      return !it->reason.empty() || !ruleNamed(rules_, finding.rule).needsReason;
+    };
     // Or a comment could excuse itself from giving a reason.
-    if (index.covering(finding).empty() || finding.rule == "unexplained-suppression")
+    if (std::ranges::none_of(index.covering(finding), mayHide) || finding.rule == "unexplained-suppression")
       report.findings.push_back(std::move(finding));
     else if (isAskedAbout(finding))
       report.suppressed.push_back(std::move(finding));
@@ -198,6 +230,7 @@ Report Analysis::check() const {
   });
   const Runner runner(*project_, *settings_, selected);
   Report report{runner.judgeProject(), summarize()};
+  onLargeStack([&] { judgeDeploy(report, runner, selected); });
   std::vector<Finding>& findings = report.findings;
   std::erase_if(findings,
                 [&](const Finding& it) { return !settingsOf(it.at.file->path()).selects(it.rule); });
@@ -213,6 +246,7 @@ Report Analysis::check() const {
     });
   }
   applyBaselines(*this, report);
+  dropOutspoken(findings);
   for (std::vector<Finding>* list : {&findings, &report.hidden, &report.suppressed}) {
     std::erase_if(*list, [&](const Finding& finding) { return !isAskedAbout(finding); });
     for (Finding& finding : *list) {

@@ -1,10 +1,14 @@
 #pragma once
 
+#include "checks/project/deploys/applied_tags.h"
 #include "checks/report/baseline.h"
 #include "checks/run/settings_tree.h"
 
 namespace durable {
 
+class Base;
+class Deploy;
+class Manifest;
 class Runner;
 
 /// What a front end asks for. Paths may be relative to `workingFolder`.
@@ -22,6 +26,9 @@ struct Request {
   ProjectCache* cache = nullptr;
   /// Used in place of those that the settings name. An empty one hides nothing.
   std::optional<Baseline> baseline;
+  /// What is taken to be deployed. Without it, the rules on deploys have only `appliedTags` to go by.
+  std::shared_ptr<Base> base;
+  std::shared_ptr<const AppliedTags> appliedTags;
 };
 
 struct Summary {
@@ -50,6 +57,8 @@ public:
   const Request& request() const { return request_; }
   /// All that there are, selected or not.
   RuleList rules() const { return rules_; }
+  /// Whether its rule compares two revisions, so that no single one has it.
+  bool isOfDeploy(const Finding& finding) const;
   const Baseline& baseline() const { return baseline_; }
   /// Those of the other settings. They hide findings too, but only a run in their own folder updates them.
   const std::vector<Baseline>& otherBaselines() const { return otherBaselines_; }
@@ -74,6 +83,11 @@ public:
     /// The comments that turn rules off, anywhere, and the requested findings that they hide.
     std::vector<Suppression> suppressions;
     std::vector<Finding> suppressed;
+    /// What deploying it over the base does, with the manifest that this points into. Null if nothing.
+    std::shared_ptr<const Manifest> manifest;
+    std::shared_ptr<const Deploy> deploy;
+    /// The rules on deploys that were selected and had something to judge, but no base.
+    std::vector<std::string> rulesNotRun;
   };
   /// Runs the selected rules, and leaves out what is suppressed or in the baseline.
   Report check() const;
@@ -81,6 +95,7 @@ public:
 private:
   void applySettingsInUse(ProjectOptions& options, Files& files);
   std::vector<Suppression> readAllSuppressions(const std::vector<Finding>& findings) const;
+  void judgeDeploy(Report& report, const Runner& runner, RuleList selected) const;
   void suppress(Report& report, const Runner& runner) const;
   Summary summarize() const;
 

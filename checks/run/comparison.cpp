@@ -1,6 +1,7 @@
 #include "checks/run/comparison.h"
 
 #include "checks/report/matching.h"
+#include "checks/run/base.h"
 #include "checks/run/coverage.h"
 #include "parsers/text.h"
 
@@ -104,6 +105,29 @@ FindingChanges compare(const Project& base, const Report& before, const Project&
   for (const size_t position : positionsOfFixed(wasShown, isShown, head))
     comparison.fixed.push_back(&before.findings[position]);
   return comparison;
+}
+
+std::string keepFindingsOfChange(const Analysis& head, Report& report, const ChangedFiles& changed,
+                                 Severity least) {
+  const auto isTouched = [&](const Finding& finding) {
+    const auto isChanged = [&](const auto& part) { return changed.contains(part.at.file->path()); };
+    return head.isOfDeploy(finding) || isChanged(finding) || std::ranges::any_of(finding.evidence, isChanged);
+  };
+  // Deleting a watchdog leaves no evidence in the changed file. Only the base shows that it did harm.
+  const auto isInDoubt = [&](const Finding& it) { return it.severity >= least && !isTouched(it); };
+  Base* base = std::ranges::any_of(report.findings, isInDoubt) ? head.request().base.get() : nullptr;
+  const Analysis* earlier = base ? base->analysisFor(head) : nullptr;
+  std::set<const Finding*> introduced;
+  if (earlier)
+    for (const Finding* finding :
+         compare(earlier->project(), earlier->check(), head.project(), report, changed).introduced)
+      introduced.insert(finding);
+  std::vector<Finding> kept;
+  for (Finding& finding : report.findings)
+    if (isTouched(finding) || (finding.severity >= least && (!earlier || introduced.contains(&finding))))
+      kept.push_back(std::move(finding));
+  report.findings = std::move(kept);
+  return base ? base->failure() : "";
 }
 
 FindingChanges compareByLines(const Report& report,

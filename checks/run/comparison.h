@@ -1,7 +1,7 @@
 #pragma once
 
+#include "checks/project/deploys/changed_files.h"
 #include "checks/run/analysis.h"
-#include "checks/run/changed_files.h"
 
 #include <cstdint>
 #include <functional>
@@ -24,6 +24,12 @@ struct FindingChanges {
 /// made to say how. `silenced` are findings of the head's code that its settings hide, and so were not fixed.
 FindingChanges compare(const Project& base, const Report& before, const Project& head, Report& after,
                        const ChangedFiles& changed, const std::vector<Finding>& silenced = {});
+
+/// Keeps the findings that a change answers for: those of its deploy, those that lie or have evidence in a
+/// changed file, and those of at least `least` that it introduces. If the request's base cannot be analysed
+/// they all count as new, and the reason is returned.
+std::string keepFindingsOfChange(const Analysis& head, Report& report, const ChangedFiles& changed,
+                                 Severity least);
 
 /// For when there is no base: a finding is new if it lies on a changed line, or some of its evidence starts
 /// on one. `isChanged` is asked about a range of lines.

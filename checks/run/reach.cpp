@@ -3,6 +3,7 @@
 #include "checks/files/paths.h"
 #include "checks/platform/compatibility.h"
 #include "checks/platform/flags.h"
+#include "checks/project/deploys/deploy.h"
 
 #include <algorithm>
 #include <set>
@@ -31,12 +32,10 @@ bool isSame(const config::Value& one, const config::Value& other, std::string_vi
 
 /// Null if the config did not change, is new, or if there is no base.
 const config::WranglerConfig* earlierConfig(const Revisions& change, const Worker& worker) {
-  const auto file = change.files.find(worker.path());
-  if (file != change.files.end() && change.base)
-    for (const Worker& earlier : change.base->workers())
-      if (earlier.path() == file->second.oldPath)
-        return earlier.config.get();
-  return nullptr;
+  const Worker* earlier = change.base && change.files.contains(worker.path())
+                              ? earlierWorkerOf(worker, *change.base, change.head.project(), change.files)
+                              : nullptr;
+  return earlier ? earlier->config.get() : nullptr;
 }
 
 const Environment* counterpart(const config::WranglerConfig* earlier, const Environment& environment) {

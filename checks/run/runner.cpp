@@ -122,6 +122,14 @@ std::vector<Finding> Runner::judgeProject() const {
   return findings;
 }
 
+std::vector<Finding> Runner::judge(const Deploy& deploy) const {
+  return withinEffort([&] {
+    std::vector<Finding> findings;
+    apply(&Rule::checkDeploy, deploy, settings_.main(), findings);
+    return findings;
+  });
+}
+
 void Runner::judge(const SuppressionUse& use, std::vector<Finding>& findings) const {
   apply(&Rule::checkSuppression, use, settings_.of(use.suppression.at.file->path()), findings);
 }

@@ -12,6 +12,8 @@ public:
 
   /// The findings of every class, every Worker and the project as a whole, as the rules gave them.
   std::vector<Finding> judgeProject() const;
+  /// On a large stack.
+  std::vector<Finding> judge(const Deploy& deploy) const;
   void judge(const SuppressionUse& use, std::vector<Finding>& findings) const;
 
 private:

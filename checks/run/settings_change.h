@@ -1,7 +1,7 @@
 #pragma once
 
+#include "checks/project/deploys/changed_files.h"
 #include "checks/run/analysis.h"
-#include "checks/run/changed_files.h"
 #include "checks/run/loosening.h"
 
 namespace durable {

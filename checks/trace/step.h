@@ -22,7 +22,7 @@ enum class Effect : uint8_t {
   Write,  // place, value
   Delete, // place
   Wipe,
-  Arm,    // value: the time; name: a framework's callback; arguments: its payload
+  Arm,    // value: the time; name: a framework's callback; arguments: its payload; target: a cron
   Disarm, //
   /// `setAlarm` behind a proxy's trap. Another object may keep the alarm, and deliver the wake as a call.
   RelayedArm, // value: the time

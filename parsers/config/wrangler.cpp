@@ -83,14 +83,16 @@ Environment environmentOf(const Value& root, const Value& table, const std::stri
                           inherited("main"),
                           inherited("compatibility_date"),
                           inherited("compatibility_flags"),
-                          inherited("observability")};
+                          inherited("observability"),
+                          inherited("migrations"),
+                          inherited("exports")};
   if (!table["name"] && root["name"])
     environment.workerName = concat(root["name"].text, "-", name);
 
   HostedClasses hosted(environment.classes);
-  for (const Value& migration : inherited("migrations")->items)
+  for (const Value& migration : environment.migrations->items)
     hosted.migrate(migration);
-  for (const Value& entry : inherited("exports")->items)
+  for (const Value& entry : environment.exports->items)
     hosted.declare(entry);
   for (const Value& entry : table["durable_objects"]["bindings"].items) {
     const Value& className = entry["class_name"];

@@ -38,6 +38,8 @@ struct Environment {
   const Value* date;
   const Value* flags;
   const Value* observability;
+  const Value* migrations;
+  const Value* exports;
   std::vector<ObjectBinding> bindings;
   std::vector<HostedClass> classes;
 

@@ -19,7 +19,9 @@ void checkUnusedSuppression(const SuppressionUse& use, Context& context) {
     finding.message = concat("this suppression names ", ticked(suppression.rule), ", which is not a rule",
                              suggestion(suppression.rule, namesOf(use.allRules)));
     finding.help = "correct the name, with `--` before any reason; `durable-tidy rules` lists the rules";
-  } else if (suppression.rule != "unused-suppression" && isAmong(use.rulesThatRan)) {
+  } else if (suppression.rule != "unused-suppression" && isAmong(use.rulesThatRan) &&
+             // One that acknowledges a change matches nothing once that is the base, or where there is none.
+             !ruleNamed(use.allRules, suppression.rule).checkDeploy) {
     finding.message = concat("this suppression of ", ticked(suppression.rule), " matches no finding");
     finding.help = "remove it, or it will hide the next fault here";
   } else {

@@ -1,7 +1,8 @@
 #include "tools/cli/changes.h"
 
 #include "checks/files/paths.h"
-#include "checks/run/change_filter.h"
+#include "checks/run/base.h"
+#include "checks/run/comparison.h"
 #include "parsers/text.h"
 #include "tools/lib/output/terminal.h"
 
@@ -31,8 +32,7 @@ Changes::Changes(const ChangeOptions& options, bool willFix, const Host& host)
                                                          host.err,
                                                          host.useColour,
                                                          host.exitsAfterwards} {
-  for (const auto& [path, oldPath] : difference_.changes)
-    changed_[absolute(path.empty() ? oldPath : path)].oldPath = absolute(oldPath.empty() ? path : oldPath);
+  changed_ = repository_.filesIn(difference_);
   for (const std::string& remark : difference_.remarks)
     host.err << "durable-tidy: " << output::printable(remark) << "\n";
 }
@@ -49,11 +49,14 @@ std::shared_ptr<llvm::vfs::FileSystem> Changes::readIndex() {
   return git::snapshotOf(repository_.root(), indexEntries_, git::Outside::Disk);
 }
 
-std::shared_ptr<llvm::vfs::FileSystem> Changes::earlierFiles() const {
-  if (!base_)
-    return nullptr;
+std::shared_ptr<Base> Changes::base() const {
+  return base_ ? std::make_shared<Base>([this, commit = *base_] { return filesAt(commit); }, changed_)
+               : nullptr;
+}
+
+std::shared_ptr<llvm::vfs::FileSystem> Changes::filesAt(const std::string& base) const {
   if (!isStaged_ || willFix_)
-    return repository_.commit(*base_, git::Outside::Disk);
+    return repository_.commit(base, git::Outside::Disk);
   // The index knows which files can be read from the disk.
   std::vector<git::TreeEntry> entries = difference_.before;
   std::ranges::copy_if(indexEntries_, std::back_inserter(entries),
@@ -75,12 +78,12 @@ std::optional<Request> Changes::narrow(Request request) const {
   if (kept.empty())
     return std::nullopt;
   request.paths = std::move(kept);
+  request.base = base();
   return request;
 }
 
 void Changes::filter(const Analysis& analysis, Severity least, Report& report) const {
-  const std::string failure =
-      keepFindingsOfChange(analysis, report, changed_, least, [&] { return earlierFiles(); });
+  const std::string failure = keepFindingsOfChange(analysis, report, changed_, least);
   if (!failure.empty())
     outer_.err << "durable-tidy: every finding counts as new, because the earlier commit cannot be analysed: "
                << output::printable(failure) << "\n";

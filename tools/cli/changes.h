@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/run/changed_files.h"
+#include "checks/project/deploys/changed_files.h"
 #include "tools/cli/commands.h"
 #include "tools/lib/git/repository.h"
 
@@ -22,7 +22,8 @@ public:
 
   /// Reads the index for `--staged`, and otherwise the disk.
   Host& host() { return judged_; }
-  /// The request without the paths that are on disk but will not be committed. Nothing if no path is left.
+  /// The request with its base, and without the paths that are on disk but will not be committed. Nothing if
+  /// no path is left.
   std::optional<Request> narrow(Request request) const;
 
   /// Keeps the findings that lie or have evidence in a changed file, and those of at least `least` that the
@@ -34,7 +35,8 @@ public:
 private:
   std::string absolute(std::string_view path) const;
   std::shared_ptr<llvm::vfs::FileSystem> readIndex();
-  std::shared_ptr<llvm::vfs::FileSystem> earlierFiles() const;
+  std::shared_ptr<Base> base() const;
+  std::shared_ptr<llvm::vfs::FileSystem> filesAt(const std::string& base) const;
 
   Host outer_;
   git::Repository repository_;

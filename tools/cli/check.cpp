@@ -1,5 +1,6 @@
 #include "tools/cli/check.h"
 
+#include "checks/run/base.h"
 #include "parsers/text.h"
 #include "rules/rules.h"
 #include "tools/cli/input.h"
@@ -58,10 +59,26 @@ ExitStatus recordBaseline(const Checked& checked, Host& host) {
   return Clean;
 }
 
+/// A program that asked for a plain check knows that it gave no base.
+void sayWhatDidNotRun(const CheckOptions& options, const Checked& checked, Host& host) {
+  const Request& request = checked.analysis->request();
+  if (checked.report.rulesNotRun.empty() || options.isQuiet ||
+      (options.format != "text" && !options.changes.any()))
+    return;
+  const std::string why = request.base
+                              ? concat("the earlier commit cannot be analysed: ", request.base->failure())
+                          : options.changes.any() ? "there is no earlier commit to compare with"
+                                                  : "pass `--since REF` with the commit that is deployed";
+  host.err << "The rules on deploys "
+           << (request.appliedTags ? "judged only the applied migrations" : "did not run") << "; "
+           << output::printable(why) << ".\n";
+}
+
 /// `changes` is null unless the run is limited to them.
-ExitStatus judge(const CheckOptions& options, const Request& request, const Changes* changes, Host& judged,
+ExitStatus judge(const CheckOptions& options, Request request, const Changes* changes, Host& judged,
                  Host& host) {
   const usage::Pricing pricing = pricingOf(options.pricing, host);
+  request.appliedTags = pricing.appliedTags();
   std::set<std::string> unfixed;
   int runs = 0;
   const auto checkOnce = [&] {
@@ -88,6 +105,7 @@ ExitStatus judge(const CheckOptions& options, const Request& request, const Chan
   const Analysis& analysis = *checked.analysis;
   if (!options.baseline.write.empty())
     return recordBaseline(checked, host);
+  sayWhatDidNotRun(options, checked, host);
   if (printsReport)
     host.out << rendered(options, analysis, pricing.priced(analysis, checked.report), host);
   if (!options.isQuiet)

@@ -125,7 +125,8 @@ bool run(const Options& options, std::ostream& out, std::ostream& err) {
   if (target.isLocal())
     repository.mergeBase(commits.base, commits.head);
 
-  const Request request = inRepository(options.request, repository);
+  Request request = inRepository(options.request, repository);
+  request.appliedTags = options.pricing.appliedTags();
   Change change = analyseChange(repository, commits, request, options.failOn, remote.diff);
   if (options.pricing)
     addPrices(options.pricing, change);

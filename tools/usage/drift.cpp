@@ -63,8 +63,7 @@ public:
   }
 
   void compareMigrations() {
-    const Value& own = (*environment_.table)["migrations"];
-    const Value& migrations = own && !own.is(Value::Type::Null) ? own : config_.document.root["migrations"];
+    const Value& migrations = *environment_.migrations;
     const std::vector<Value>& steps = migrations.items;
     // Other tools than Wrangler make up their own tags, and `exports` has none.
     if (steps.empty() || migrations.unknownPart() || config_.dialect == config::Dialect::Alchemy)

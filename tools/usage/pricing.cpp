@@ -57,6 +57,17 @@ Report Pricing::priced(const Analysis& analysis, Report report) const {
   return report;
 }
 
+std::shared_ptr<const AppliedTags> Pricing::appliedTags() const {
+  if (!snapshot || !snapshot->scripts)
+    return nullptr;
+  auto tags = std::make_shared<AppliedTags>();
+  for (const Script& script : *snapshot->scripts)
+    (*tags)[script.name] = script.date.empty() && script.migrationTag.empty()
+                               ? std::nullopt
+                               : std::optional(script.migrationTag);
+  return tags;
+}
+
 std::vector<std::string> Pricing::remarks(const Analysis& analysis) const {
   if (!snapshot)
     return {};

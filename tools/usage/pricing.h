@@ -16,6 +16,8 @@ struct Pricing {
   void apply(const Analysis& analysis, std::vector<Finding>& findings) const;
   /// The same, and dearest first.
   Report priced(const Analysis& analysis, Report report) const;
+  /// Null unless the snapshot lists the account's Workers.
+  std::shared_ptr<const AppliedTags> appliedTags() const;
   /// What the user should know about the snapshot, as sentences.
   std::vector<std::string> remarks(const Analysis& analysis) const;
 };

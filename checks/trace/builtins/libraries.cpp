@@ -86,6 +86,7 @@ Value schedule(Tracer& tracer, const ClassValue& type, Provided effect, const Ca
       std::ranges::all_of(when.atoms(), [](const Atom& it) { return it.kind == Kind::Time && !it.flag; }))
     step.traits.add(Trait::EpochAsDelay);
   step.name = site.argument(first).string();
+  step.target = when.constant() && when.first->isExactString() ? when.string() : "";
   step.arguments = site.arguments.subspan(std::min(first + 1, site.arguments.size()));
   for (const Atom& atom : site.argument(first).atoms())
     if (atom.isExactString())

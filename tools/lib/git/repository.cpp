@@ -133,6 +133,14 @@ Difference Repository::diff(std::vector<std::string> sides) const {
   return difference;
 }
 
+ChangedFiles Repository::filesIn(const Difference& difference) const {
+  ChangedFiles files;
+  for (const auto& [path, oldPath] : difference.changes)
+    files[paths::join(root_, path.empty() ? oldPath : path)].oldPath =
+        paths::join(root_, oldPath.empty() ? path : oldPath);
+  return files;
+}
+
 Difference Repository::changesBetween(const std::string& base, const std::string& head) const {
   return diff({requireCommit(base), requireCommit(head)});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checks/project/deploys/changed_files.h"
 #include "tools/lib/git/snapshot.h"
 
 #include <optional>
@@ -52,6 +53,9 @@ public:
   Difference stagedChanges(const std::optional<std::string>& base) const;
   /// From `base` to the disk, with untracked files.
   Difference changesOnDisk(const std::string& base) const;
+
+  /// The same as the analysis takes it.
+  ChangedFiles filesIn(const Difference& difference) const;
 
   /// Runs git in the root, and returns its output.
   std::string run(std::vector<std::string> arguments) const;

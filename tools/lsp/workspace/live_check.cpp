@@ -11,7 +11,8 @@ namespace durable::lsp {
 LiveCheck::LiveCheck(llvm::vfs::FileSystem& disk, const Documents& documents, Request request,
                      bool listsFolders)
     : documents_(documents), overlay_(std::make_unique<Overlay>(disk, documents, listsFolders)),
-      cache_(std::make_unique<ProjectCache>(*overlay_)), request_(std::move(request)) {
+      cache_(std::make_unique<ProjectCache>(*overlay_)), request_(std::move(request)),
+      lastCommit_(disk, request_.workingFolder) {
   request_.cache = cache_.get();
 }
 
@@ -27,12 +28,17 @@ void LiveCheck::setPaths(std::vector<std::string> paths) {
   if (paths == request_.paths)
     return;
   request_.paths = std::move(paths);
+  lastCommit_.forgetAnalysis();
   invalidate();
 }
 
 void LiveCheck::fileChanged(const std::string& path, const std::shared_ptr<const ir::Module>& parsed) {
   if (overlay_->record().has(path) && cache_->fileChanged(path, parsed))
     invalidate();
+}
+
+void LiveCheck::documentClosed() {
+  lastCommit_.forgetChanges();
 }
 
 void LiveCheck::layoutChanged() {
@@ -46,10 +52,16 @@ void LiveCheck::lookAtDisk(const std::atomic<bool>& interrupted) {
     fileChanged(path);
   if (changes.isLayoutChanged)
     layoutChanged();
+  const bool isCommitted = lastCommit_.hasMoved();
+  if (isCommitted)
+    invalidate();
+  if (isCommitted || changes.isLayoutChanged || !changes.files.empty())
+    lastCommit_.forgetChanges();
 }
 
-std::string LiveCheck::run(const std::atomic<bool>& cancelled) {
+std::string LiveCheck::run(const std::atomic<bool>& cancelled, std::shared_ptr<Base> base) {
   invalidate();
+  request_.base = std::move(base);
   cache_->cancelWhen(cancelled);
   std::string failure;
   try {
@@ -70,7 +82,7 @@ void LiveCheck::preview(std::vector<std::string> folders, const std::atomic<bool
   };
   focusOn(std::move(folders));
   const auto widen = llvm::make_scope_exit([&] { focusOn({}); });
-  run(cancelled);
+  run(cancelled, nullptr);
   // A suppression may be needed by a class that is out of focus.
   std::erase_if(findings_, [&](const Finding& it) {
     return !documents_.contains(it.at.file->path()) || it.rule == "unused-suppression";
@@ -80,7 +92,7 @@ void LiveCheck::preview(std::vector<std::string> folders, const std::atomic<bool
 std::string LiveCheck::refresh(const std::atomic<bool>& cancelled) {
   if (isCurrent_)
     return "";
-  const std::string failure = run(cancelled);
+  const std::string failure = run(cancelled, lastCommit_.baseOf(documents_));
   isCurrent_ = true;
   const bool isNew = failure != failure_;
   failure_ = failure;

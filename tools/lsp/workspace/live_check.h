@@ -2,6 +2,7 @@
 
 #include "checks/run/analysis.h"
 #include "tools/lsp/workspace/document.h"
+#include "tools/lsp/workspace/last_commit.h"
 
 #include <atomic>
 
@@ -9,7 +10,7 @@ namespace durable::lsp {
 
 class Overlay;
 
-/// One run of `check`, kept up to date.
+/// One run of `check`, with `HEAD` as its base, kept up to date.
 class LiveCheck {
 public:
   LiveCheck(llvm::vfs::FileSystem& disk, const Documents& documents, Request request, bool listsFolders);
@@ -18,6 +19,8 @@ public:
   const std::string& folder() const { return request_.workingFolder; }
   void setPaths(std::vector<std::string> paths);
   void fileChanged(const std::string& path, const std::shared_ptr<const ir::Module>& parsed = nullptr);
+  /// It may have been saved while the disk was not looked at for it.
+  void documentClosed();
   void layoutChanged();
   void lookAtDisk(const std::atomic<bool>& interrupted);
 
@@ -39,12 +42,13 @@ public:
 private:
   void invalidate();
   /// Returns the reason if the run fails.
-  std::string run(const std::atomic<bool>& cancelled);
+  std::string run(const std::atomic<bool>& cancelled, std::shared_ptr<Base> base);
 
   const Documents& documents_;
   std::unique_ptr<Overlay> overlay_;
   std::unique_ptr<ProjectCache> cache_;
   Request request_;
+  LastCommit lastCommit_;
   std::unique_ptr<Analysis> analysis_;
   std::vector<Finding> findings_;
   std::string failure_;

@@ -67,6 +67,7 @@ void Workspace::close(const std::string& path) {
     return;
   const std::string& name = closed.mapped();
   documents_.erase(name);
+  std::ranges::for_each(checks(), &LiveCheck::documentClosed);
   const auto next = std::ranges::find(standingBy_, name, [](const auto& it) { return it.second.path(); });
   if (next == standingBy_.end())
     replaced(name);

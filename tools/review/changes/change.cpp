@@ -1,7 +1,9 @@
 #include "tools/review/changes/change.h"
 
 #include "checks/files/paths.h"
+#include "checks/run/base.h"
 #include "parsers/text.h"
+#include "rules/rules.h"
 
 #include <iterator>
 
@@ -32,14 +34,14 @@ std::set<std::string> pathsOfInterest(const Revision& revision) {
   return all;
 }
 
-Diff diffBetween(const git::Repository& repository, const std::string& base, Change& change) {
+Diff diffBetween(const git::Repository& repository, const std::string& base,
+                 const git::Difference& difference, Change& change) {
   std::set<std::string> ofInterest = pathsOfInterest(*change.head);
   if (change.base)
     ofInterest.merge(pathsOfInterest(*change.base));
 
   Diff diff;
   const std::string& head = change.head->commit();
-  const git::Difference difference = repository.changesBetween(base, head);
   std::ranges::copy(difference.remarks, std::back_inserter(change.remarks));
   for (const auto& [path, oldPath] : difference.changes) {
     FileDiff& file = diff.files[path.empty() ? oldPath : path];
@@ -66,23 +68,11 @@ ChangedFiles filesOf(const Diff& diff, std::string_view root) {
   return files;
 }
 
-/// Leaves out the paths that the pull request adds. False if none is left.
-bool keepExisting(Request& request, const git::Repository& repository, const std::string& commit) {
-  const auto snapshot = repository.commit(commit);
-  const auto isMissing = [&](const std::string& path) {
-    return !Files(*snapshot).exists(paths::join(request.workingFolder, path));
-  };
-  if (request.paths.empty())
-    request.paths = {"."};
-  std::erase_if(request.paths, isMissing);
-  return !request.paths.empty() && !isMissing(request.config);
-}
-
-std::optional<std::string> findMergeBase(const git::Repository& repository, const std::string& base,
+std::optional<std::string> findMergeBase(const git::Repository& repository, const Commits& commits,
                                          Change& change) {
   try {
-    if (!base.empty() && !change.isMerged)
-      return repository.mergeBase(base, change.head->commit());
+    if (!commits.base.empty() && !change.isMerged)
+      return repository.mergeBase(commits.base, commits.head);
   } catch (const UsageError&) {
     // The history is cut off before the two meet.
   }
@@ -95,8 +85,8 @@ std::optional<std::string> findMergeBase(const git::Repository& repository, cons
 void compareSettings(Change& change, llvm::vfs::FileSystem& earlier, const std::optional<FailOn>& failOn) {
   const Revision& head = *change.head;
   try {
-    change.settings = std::make_unique<SettingsChange>(head.analysis(), head.report(), head.files(), earlier,
-                                                       change.files, failOn);
+    change.settings = std::make_unique<SettingsChange>(head.analysis(), head.report(), *change.headFiles,
+                                                       earlier, change.files, failOn);
   } catch (const UsageError& error) {
     change.remarks.push_back(concat("the earlier settings cannot be used: ", error.what()));
   }
@@ -146,25 +136,31 @@ Change analyseChange(const git::Repository& repository, const Commits& commits, 
   Change change;
   const std::optional<std::string> head = repository.findCommit(commits.head);
   change.isMerged = !head;
-  change.head = std::make_unique<Revision>(repository,
-                                           head ? *head : mergeThatHolds(repository, commits.head), request);
-
-  const std::optional<std::string> base = findMergeBase(repository, commits.base, change);
-  const bool isAllAdded = base && !keepExisting(request, repository, *base);
-  try {
-    if (base && !isAllAdded)
-      change.base = std::make_unique<Revision>(repository, *base, std::move(request));
-  } catch (const UsageError& error) {
-    change.remarks.push_back(concat("the merge base cannot be analysed: ", error.what()));
-  }
-  change.diff = base ? diffBetween(repository, *base, change) : shown.value_or(Diff());
+  const std::string commit = head ? *head : mergeThatHolds(repository, commits.head);
+  const std::optional<std::string> base = findMergeBase(repository, {commits.base, commit}, change);
+  const git::Difference difference = base ? repository.changesBetween(*base, commit) : git::Difference();
+  const std::shared_ptr<Base> earlier =
+      base ? std::make_shared<Base>([repository, id = *base] { return repository.commit(id); },
+                                    repository.filesIn(difference))
+           : nullptr;
+  request.base = earlier;
+  change.headFiles = repository.commit(commit);
+  change.analysis = std::make_unique<Analysis>(*change.headFiles, std::move(request), rules::all());
+  const Analysis* before = earlier ? earlier->analysisFor(*change.analysis) : nullptr;
+  change.head = std::make_unique<Revision>(repository.root(), commit, *change.analysis);
+  if (base && before)
+    change.base = std::make_unique<Revision>(repository.root(), *base, *before);
+  const bool isAllAdded = earlier && !before && earlier->failure().empty();
+  if (earlier && !earlier->failure().empty())
+    change.remarks.push_back(concat("the merge base cannot be analysed: ", earlier->failure()));
+  if (!change.head->report().rulesNotRun.empty())
+    change.remarks.emplace_back("without the merge base, the rules on deploys did not run");
+  change.diff = base ? diffBetween(repository, *base, difference, change) : shown.value_or(Diff());
   change.files = filesOf(change.diff, repository.root());
   change.isExact = change.base || isAllAdded;
 
-  if (change.base)
-    compareSettings(change, change.base->files(), failOn);
-  else if (base)
-    compareSettings(change, *repository.commit(*base), failOn);
+  if (earlier)
+    compareSettings(change, earlier->files(), failOn);
   if (change.base) {
     compareWithBase(change);
   } else if (isAllAdded) {

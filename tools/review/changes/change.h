@@ -4,6 +4,7 @@
 #include "checks/run/new_suppressions.h"
 #include "checks/run/reach.h"
 #include "checks/run/settings_change.h"
+#include "tools/lib/git/repository.h"
 #include "tools/review/changes/diff.h"
 #include "tools/review/changes/revision.h"
 
@@ -17,6 +18,9 @@ struct Commits {
 
 /// What a pull request does to a project.
 struct Change {
+  /// Of the head. The request holds the base's.
+  std::shared_ptr<llvm::vfs::FileSystem> headFiles;
+  std::unique_ptr<Analysis> analysis;
   std::unique_ptr<Revision> head;
   /// The merge base. Null if it could not be analysed.
   std::unique_ptr<Revision> base;

@@ -1,13 +1,11 @@
 #include "tools/review/changes/revision.h"
 
 #include "checks/files/paths.h"
-#include "rules/rules.h"
 
 namespace durable::review {
 
-Revision::Revision(const git::Repository& repository, std::string commit, Request request)
-    : root_(repository.root()), commit_(std::move(commit)), files_(repository.commit(commit_)),
-      analysis_(*files_, std::move(request), rules::all()), report_(analysis_.check()) {}
+Revision::Revision(std::string root, std::string commit, const Analysis& analysis)
+    : root_(std::move(root)), commit_(std::move(commit)), analysis_(analysis), report_(analysis.check()) {}
 
 std::string Revision::pathOf(std::string_view absolute) const {
   return paths::relative(absolute, root_);

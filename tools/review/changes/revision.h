@@ -1,18 +1,16 @@
 #pragma once
 
 #include "checks/run/analysis.h"
-#include "tools/lib/git/repository.h"
 
 namespace durable::review {
 
-/// One commit, analysed.
+/// One commit, checked.
 class Revision {
 public:
-  /// Throws `UsageError` if the request cannot be carried out on that commit.
-  Revision(const git::Repository& repository, std::string commit, Request request);
+  /// The analysis must outlive it.
+  Revision(std::string root, std::string commit, const Analysis& analysis);
 
   const std::string& commit() const { return commit_; }
-  llvm::vfs::FileSystem& files() const { return *files_; }
   const Analysis& analysis() const { return analysis_; }
   const Project& project() const { return analysis_.project(); }
   const Report& report() const { return report_; }
@@ -25,8 +23,7 @@ public:
 private:
   std::string root_;
   std::string commit_;
-  std::shared_ptr<llvm::vfs::FileSystem> files_;
-  Analysis analysis_;
+  const Analysis& analysis_;
   Report report_;
 };
 

@@ -6,6 +6,7 @@
 #include "tools/lib/output/formats.h"
 #include "tools/lib/output/graph.h"
 #include "tools/lib/output/markdown.h"
+#include "tools/review/comments/deploy.h"
 #include "tools/review/comments/marker.h"
 #include "tools/review/comments/silencing.h"
 
@@ -20,7 +21,7 @@ using output::markdown::prose;
 using Blocks = std::vector<std::string>;
 
 // In bytes. With the headings and the verdict, they stay below GitHub's 65,536 characters.
-constexpr size_t findingsRoom = 24'000;
+constexpr size_t findingsRoom = 21'300;
 constexpr size_t graphRoom = 9'000;
 constexpr size_t flagsRoom = 6'000;
 constexpr size_t silencingRoom = 5'000;
@@ -179,6 +180,7 @@ std::string summaryOf(const Subject& subject, const std::set<const Finding*>& co
   for (const std::string& remark : change.remarks)
     text += concat("\n> **Note:** ", prose(remark), "\n");
   return concat(text, section("New findings", findingsRoom, newFindings(subject, commented)),
+                section("What this deploy does to stored objects", listRoom, effectsOfDeploy(change)),
                 section("Loosened settings", silencingRoom, loosenedSettings(subject)),
                 section("Suppressions", silencingRoom, changedSuppressions(subject)),
                 section("Added to the baseline", silencingRoom, baselineAdditions(subject)),

@@ -1,0 +1,84 @@
+#include "checks/project/deploys/manifest.h"
+
+#include "checks/files/paths.h"
+#include "checks/project/bindings.h"
+
+namespace durable {
+namespace {
+
+bool isAnyChanged(const std::set<const ir::Module*>& modules, const ChangedFiles& changed) {
+  return std::ranges::any_of(modules,
+                             [&](const ir::Module* it) { return changed.contains(it->file->path()); });
+}
+
+} // namespace
+
+const Hosting* Script::hostingOf(std::string_view className) const {
+  for (const Hosting* hosting : worker->hostedIn(*environment))
+    if (hosting->declared->name == className)
+      return hosting;
+  return nullptr;
+}
+
+bool Script::isRefused() const {
+  // Older versions of Wrangler leave these two to the API, which knows the classes of pruned steps.
+  const auto refuses = [](const MigrationFault& it) {
+    return it.kind != MigrationFault::Kind::NothingToDelete &&
+           it.kind != MigrationFault::Kind::NothingToRename &&
+           it.kind != MigrationFault::Kind::LastTagRepeated;
+  };
+  return std::ranges::any_of(migrations.faults, refuses) ||
+         std::ranges::count(worker->hostedIn(*environment), Hosting::Status::NotExported, &Hosting::status) >
+             0;
+}
+
+Manifest::Manifest(const Project& project) : project_(project) {
+  for (const Worker& worker : project.workers())
+    for (const config::Environment* environment : worker.environments)
+      scripts_.push_back({&worker, environment, {*worker.config, *environment}});
+}
+
+const StoredState& Manifest::stateOf(const DurableClass& type) const {
+  return states_.try_emplace(&type, type).first->second;
+}
+
+const ObjectNames& Manifest::namesOf(const DurableClass& type) const {
+  const auto known = names_.find(&type);
+  return known != names_.end() ? known->second
+                               : names_.emplace(&type, objectNamesOf(project_, type)).first->second;
+}
+
+bool Manifest::namesDependOn(const DurableClass& type, const ChangedFiles& changed) const {
+  const Reach reach = reachOf(project_, type);
+  // The scripts of other Workers are ruled out without reading any.
+  const auto mayNameIt = [&](const ChangedFiles::value_type& file) {
+    const auto holdsIt = [&](std::string_view folder) { return paths::isWithin(file.first, folder); };
+    return ir::isScriptPath(file.first) &&
+           (std::ranges::any_of(reach.folders, holdsIt) ||
+            std::ranges::none_of(project_.workers(), holdsIt, &Worker::folder));
+  };
+  return std::ranges::any_of(changed, mayNameIt) && isAnyChanged(namesOf(type).modules, changed);
+}
+
+bool Manifest::dependsOn(const ChangedFiles& changed) const {
+  for (const auto& [path, file] : changed) {
+    // A link or a submodule stands for files that are not listed.
+    const bool isIndirect = project_.files().isFolder(path) || project_.files().canonical(path) != path;
+    if (isIndirect || config::isWranglerConfigName(paths::name(path)) || path.ends_with(".sql") ||
+        path.ends_with("journal.json"))
+      return true;
+  }
+  for (const Worker& worker : project_.workers()) {
+    const auto isChanged = [&](const auto& file) { return changed.contains(file->path()); };
+    const auto losesExport = [](const Hosting& it) { return it.status == Hosting::Status::NotExported; };
+    if (isChanged(worker.config->file) || std::ranges::any_of(worker.config->sources, isChanged) ||
+        std::ranges::any_of(worker.hostings, losesExport))
+      return true;
+  }
+  return std::ranges::any_of(project_.classes(), [&](const auto& type) {
+    return !type->hostings.empty() &&
+           (isAnyChanged(type->modules(), changed) || namesDependOn(*type, changed));
+  });
+}
+
+} // namespace durable

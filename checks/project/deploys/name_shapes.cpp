@@ -1,0 +1,188 @@
+#include "checks/project/deploys/name_shapes.h"
+
+#include "checks/platform/packages.h"
+#include "checks/trace/origins.h"
+#include "parsers/text.h"
+
+#include <iterator>
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace durable {
+namespace {
+
+using Shapes = std::vector<Shape>;
+
+class ShapeReader {
+public:
+  explicit ShapeReader(Definitions& definitions) : definitions_(definitions) {}
+
+  Shapes read(Code code) {
+    constexpr size_t mostSteps = 400;
+    if (!code.node || ++steps_ > mostSteps)
+      return varying(true);
+    switch (code.node->kind) {
+    case ir::Kind::String: return {{.pattern = std::string(code.node->text), .literals = {code.at()}}};
+    case ir::Kind::Number: return {{.pattern = std::string(code.at().text()), .literals = {code.at()}}};
+    case ir::Kind::Nothing: return {};
+    case ir::Kind::Template: return joined(code, 0, {Shape()});
+    case ir::Kind::Binary: return code.node->text == "+" ? joined(code, 0, {Shape()}) : varying(false);
+    case ir::Kind::Conditional: return either({code[1], code[2]});
+    case ir::Kind::Logical: return code.node->text == "&&" ? read(code[1]) : either({code[0], code[1]});
+    case ir::Kind::Call: return called(code);
+    default: return named(code);
+    }
+  }
+
+private:
+  static Shapes varying(bool isOpen) { return {{.pattern = {wildcard}, .isOpen = isOpen}}; }
+
+  static Shapes goingBy(std::string_view name, Shapes shapes) {
+    for (Shape& shape : shapes)
+      if (shape.pattern == std::string{wildcard} && !name.empty())
+        shape.parts.emplace(name);
+    return shapes;
+  }
+
+  static Shapes product(const Shapes& left, const Shapes& right) {
+    constexpr size_t mostShapes = 16;
+    constexpr size_t longest = 1024;
+    Shapes all;
+    for (const Shape& first : left)
+      for (const Shape& second : right) {
+        Shape& both = all.emplace_back(first);
+        both.pattern += second.pattern;
+        both.parts.insert(second.parts.begin(), second.parts.end());
+        both.isOpen |= second.isOpen;
+        both.isRandom |= second.isRandom;
+        std::ranges::copy(second.literals, std::back_inserter(both.literals));
+        if (all.size() > mostShapes || both.pattern.size() > longest)
+          return varying(true);
+      }
+    return all;
+  }
+
+  Shapes joined(Code list, size_t from, const Shapes& separator) {
+    Shapes all{Shape()};
+    for (size_t i = from; i < list.node->operands.size(); ++i)
+      all = product(i == from ? all : product(all, separator), read(list[i]));
+    return all;
+  }
+
+  Shapes either(const std::vector<Code>& ways) {
+    Shapes all;
+    for (const Code& way : ways)
+      std::ranges::move(read(way), std::back_inserter(all));
+    return all;
+  }
+
+  Shapes named(Code code) {
+    if (const Code definition = definitions_.of(code))
+      return goingBy(code.node->text, read(definition));
+    return goingBy(code.node->text, varying(!comesFromRequest(code)));
+  }
+
+  /// `(await request.json()).room`, `url.pathname.split("/")[2]`: no code of the repository put it together.
+  bool comesFromRequest(Code code) {
+    constexpr int longestChain = 16;
+    for (int i = 0; i < longestChain && code.node; ++i) {
+      if (code.is(ir::Kind::Member) && isOneOf(code.node->text, {"searchParams", "pathname", "hostname",
+                                                                 "headers", "params", "req", "json"}))
+        return true;
+      const ir::Variable* variable = code.is(ir::Kind::Name) ? code.node->variable : nullptr;
+      const Code declaration{code.module, variable && !variable->reassigned ? variable->definition : nullptr};
+      if (declaration.is(ir::Kind::Declare) && declaration[0].is(ir::Kind::ObjectPattern) &&
+          isOneOf(variable->name, {"searchParams", "pathname", "hostname", "headers", "params"}))
+        return true;
+      const bool isPart = code.is(ir::Kind::Member) || code.is(ir::Kind::Index) || code.is(ir::Kind::Call) ||
+                          code.is(ir::Kind::Await);
+      code = isPart ? code[0] : declaration.is(ir::Kind::Declare) ? declaration[1] : definitions_.of(code);
+    }
+    return false;
+  }
+
+  Shapes called(Code call) {
+    const Code callee = call[0];
+    const std::string_view name = callee.node->text;
+    const bool isMethod = callee.is(ir::Kind::Member);
+    if (isMethod ? isOneOf(name, {"toString", "trim"})
+                 : isOneOf(name, {"String", "encodeURIComponent", "decodeURIComponent"}))
+      return read(isMethod ? callee[0] : call[1]);
+    if (isMethod && isOneOf(name, {"toLowerCase", "toUpperCase"})) {
+      Shapes shapes = read(callee[0]);
+      for (Shape& shape : shapes)
+        shape.pattern = name == "toLowerCase" ? llvm::StringRef(shape.pattern).lower()
+                                              : llvm::StringRef(shape.pattern).upper();
+      return shapes;
+    }
+    if (isMethod && name == "concat")
+      return product(read(callee[0]), joined(call, 1, {Shape()}));
+    if (const Code list = isMethod && name == "join" ? definitions_.resolved(callee[0]) : Code();
+        list.is(ir::Kind::Array) &&
+        std::ranges::count(list.node->operands, ir::Kind::Spread, &ir::Node::kind) == 0)
+      return joined(list, 0, call[1] ? read(call[1]) : Shapes{{","}});
+    if (mayMakeRandomValue(name))
+      return {{.pattern = {wildcard}, .isRandom = true}};
+    // Its parameters would say nothing of who calls the function around this call.
+    const Code wanted = definitions_.wanted;
+    const Code function = definitions_.resolved(callee);
+    definitions_.wanted = wanted;
+    if (function.function() && definitions_.calls.try_emplace(function.function(), call).second) {
+      const auto unbind = llvm::make_scope_exit([&] { definitions_.calls.erase(function.function()); });
+      return goingBy(name, either(resultsOf(function)));
+    }
+    const bool isGiven = comesFromRequest(call);
+    definitions_.wanted = wanted;
+    return goingBy(call[1].is(ir::Kind::String) ? call[1].node->text : call.at().text(), varying(!isGiven));
+  }
+
+  Definitions& definitions_;
+  size_t steps_ = 0;
+};
+
+} // namespace
+
+bool Shape::isFixed() const {
+  return pattern.find(wildcard) == std::string::npos;
+}
+
+std::string Shape::describe() const {
+  return ticked(withStars(pattern));
+}
+
+bool Shape::differsFrom(const Shape& other) const {
+  if (pattern == other.pattern)
+    return false;
+  // The same value with other text around it.
+  const bool sharesPart =
+      std::ranges::any_of(parts, [&](const std::string& it) { return other.parts.contains(it); });
+  if (!mayMatch(pattern, other.pattern) || sharesPart)
+    return true;
+  // One object for all, as against one for each caller. A caller may still ask for `room:lobby` as `room:*`.
+  return !isOpen && !other.isOpen &&
+         (isFixed() == other.isFixed() || (isFixed() ? other : *this).pattern.size() == 1);
+}
+
+std::vector<Shape> shapesOf(Definitions& definitions, Code code) {
+  return ShapeReader(definitions).read(code);
+}
+
+bool mayMatch(std::string_view pattern, std::string_view other) {
+  const auto endsOf = [](std::string_view it) {
+    return std::pair(it.substr(0, it.find(wildcard)), it.substr(it.rfind(wildcard) + 1));
+  };
+  const auto [start, end] = endsOf(pattern);
+  const auto [otherStart, otherEnd] = endsOf(other);
+  const bool varies = start != pattern;
+  const bool otherVaries = otherStart != other;
+  return pattern == other ||
+         (((varies && otherStart.starts_with(start)) || (otherVaries && start.starts_with(otherStart))) &&
+          ((varies && otherEnd.ends_with(end)) || (otherVaries && end.ends_with(otherEnd))));
+}
+
+std::string withStars(std::string pattern) {
+  std::ranges::replace(pattern, wildcard, '*');
+  return pattern;
+}
+
+} // namespace durable

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "checks/project/deploys/definitions.h"
+
+namespace durable {
+
+/// What is the same in every string that an expression gives, such as `room:*`.
+struct Shape {
+  /// With a `wildcard` for each part that varies.
+  std::string pattern;
+  /// The names and keys that the varying parts go by on their way here.
+  std::set<std::string> parts;
+  /// One of those may be put together by code that is out of view, and so have any shape.
+  bool isOpen = false;
+  /// One of them is new each time.
+  bool isRandom = false;
+  std::vector<Location> literals;
+
+  bool isFixed() const;
+  /// "`room:*`", "`*`".
+  std::string describe() const;
+  /// Whether, given the same input, the two certainly give different strings.
+  bool differsFrom(const Shape& other) const;
+};
+
+/// One for each way that the code may go.
+std::vector<Shape> shapesOf(Definitions& definitions, Code code);
+
+/// Whether some string fits both patterns, as far as their two ends show.
+bool mayMatch(std::string_view pattern, std::string_view other);
+std::string withStars(std::string pattern);
+
+} // namespace durable

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "checks/project/deploys/name_shapes.h"
+#include "checks/project/project.h"
+
+namespace durable {
+
+/// One way in which the repository's code names an object.
+struct ObjectName {
+  Shape shape;
+  /// Its pattern is empty if there is none.
+  Shape jurisdiction;
+  /// The call that makes the id or the stub.
+  Location at;
+  /// The calls that lead there with the name, innermost first.
+  std::vector<Location> callers;
+
+  bool isSameAs(const ObjectName& other) const {
+    return shape.pattern == other.shape.pattern && jurisdiction.pattern == other.jurisdiction.pattern;
+  }
+};
+
+struct ObjectNames {
+  std::vector<ObjectName> names;
+  /// False if there were too many ways to follow.
+  bool areAll = true;
+  /// The scripts that they were read from.
+  std::set<const ir::Module*> modules;
+};
+
+/// A name that passes through helpers is read at each of their callers, so it is the same wherever it is
+/// built.
+ObjectNames objectNamesOf(const Project& project, const DurableClass& type);
+
+} // namespace durable

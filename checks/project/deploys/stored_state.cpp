@@ -1,0 +1,143 @@
+#include "checks/project/deploys/stored_state.h"
+
+#include "checks/facts/endless_chains.h"
+#include "checks/platform/cron.h"
+#include "checks/platform/prices.h"
+#include "parsers/text.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace durable {
+namespace {
+
+std::vector<Location> trailOf(const Path& path) {
+  std::vector<Location> trail;
+  for (const Step* step : llvm::reverse(path))
+    trail.push_back(step->at);
+  return trail;
+}
+
+/// The entry point and the function nearest to it that uses the storage for it.
+void addUsers(const DurableClass& type, const Step& step, std::set<std::string>& users) {
+  for (const Occurrence& way : type.occurrences(step, anyStep))
+    users.insert(concat(way.entry->name, " ", type.siteOf(way.path).owner->name()));
+}
+
+/// It keeps a remote answer that a miss, or the next alarm, asks for again. Or it notes only the time.
+bool onlyCaches(const DurableClass& type, const Step& write) {
+  const Origins origins = write.value.origins;
+  const Sources sources = type.sourcesBehind(origins);
+  if (sources == Sources{Source::Clock})
+    return true;
+  if (!sources.hasAny({Source::Remote, Source::Unresolved}) || write.has(Trait::Appends) ||
+      origins.hasAny({Source::Incremented, Source::Adjusted, Source::Extended, Source::Random}))
+    return false;
+  return std::ranges::all_of(type.occurrences(write, anyStep), [&](const Occurrence& way) {
+    const auto isMiss = [&](const Guard& it) {
+      return std::ranges::any_of(type.placesBehind(it.condition.origins), [&](const Place* place) {
+        return place->isStored() && place->key == write.place->key;
+      });
+    };
+    return sources.has(Source::Remote) && (way.entry->isWake() || findGuard(way.path, isMiss));
+  });
+}
+
+bool isOfTable(const Step& step) {
+  const std::string_view code = step.at.text();
+  return step.has(Trait::UsesSql) && !contains(code.substr(0, code.find('(')), "kv");
+}
+
+/// The value that a `put` is given, as it is written.
+std::string contentsOf(const Step& write) {
+  const std::string_view code = write.at.text();
+  const size_t comma = code.find(',');
+  return std::string(comma == std::string_view::npos || isOfTable(write) ? "" : trim(code.substr(comma + 1)));
+}
+
+void addCells(const DurableClass& type, StoredState& state) {
+  for (const Effect effect : {Effect::Read, Effect::Write, Effect::Delete})
+    for (const Step* step : type.steps(effect)) {
+      if (isOneOf(step->place->key, {"sqlite_schema", "socket attachment"}))
+        continue;
+      StoredCell& cell = state.cells[std::string(step->place->key)];
+      cell.isTable |= isOfTable(*step);
+      cell.isRead |= effect == Effect::Read;
+      if (effect != Effect::Delete)
+        addUsers(type, *step, effect == Effect::Read ? cell.readers : cell.writers);
+      if (effect != Effect::Write)
+        continue;
+      if (!std::exchange(cell.isWritten, true))
+        cell.trail = trailOf(type.occurrence(*step).path);
+      cell.isCache = cell.isCache && onlyCaches(type, *step);
+      cell.contents.insert(contentsOf(*step));
+      cell.contents.erase("");
+      state.holdsData |= !cell.isCache;
+    }
+}
+
+bool mayCancel(const EntryPoint& entry) {
+  return entry.code->effects.has(Effect::Disarm);
+}
+
+void addSchedules(const DurableClass& type, StoredState& state) {
+  for (const Step* arm : type.steps(Effect::Arm)) {
+    const std::vector<Occurrence> ways = type.occurrences(*arm, anyStep);
+    if (!arm->has(Trait::Scheduled) || ways.empty())
+      continue;
+    const bool isOnePeriod = arm->value.count == 1 && !arm->value.open;
+    state.schedules.push_back({
+        .callback = std::string(arm->name),
+        .repeats = arm->has(Trait::Recurring),
+        .renews =
+            std::ranges::any_of(ways, [&](const Occurrence& it) { return it.entry->name == arm->name; }),
+        .milliseconds = isOnePeriod ? arm->value.greatest(Atom::Kind::Time) : periodOfCron(arm->target),
+        .cron = std::string(arm->target),
+        .trail = trailOf(ways[0].path),
+        .cancelsOthers = std::ranges::any_of(ways, [](const Occurrence& it) { return mayCancel(*it.entry); }),
+    });
+    for (const Occurrence& way : ways)
+      if (way.entry->name != arm->name)
+        state.schedules.back().entries.emplace(way.entry->name);
+  }
+}
+
+void addIdleWakes(const DurableClass& type, StoredState& state) {
+  constexpr double shortestPeriodMs = 1;
+  for (const EndlessChain& chain : endlessChains(type))
+    if (chain.period && chain.start && chain.cause != EndlessChain::Cause::Recurs)
+      state.idleWakes.push_back({std::max(*chain.period, shortestPeriodMs), trailOf(chain.reArm.path),
+                                 type.siteOf(chain.reArm.path).at});
+  // One that only its own callback, or a caller, cancels is taken to end with its work.
+  const bool mayEnd = std::ranges::any_of(type.entries(), [](const EntryPoint& it) {
+    return it.role != Role::StartUp && mayCancel(it) && !it.code->effects.has(Effect::Arm);
+  });
+  std::set<std::pair<std::string_view, double>> seen;
+  for (const StoredSchedule& it : state.schedules)
+    if (it.repeats && it.milliseconds && !mayEnd && seen.emplace(it.callback, *it.milliseconds).second)
+      state.idleWakes.push_back({std::max(*it.milliseconds, shortestPeriodMs), it.trail, it.trail.front()});
+}
+
+/// A chat agent stores its messages with no call in view.
+bool storesUnasked(const DurableClass& type) {
+  const Framework* framework = type.type().framework;
+  return framework && framework->provides("messages", type.type().version);
+}
+
+} // namespace
+
+StoredState::StoredState(const DurableClass& type)
+    : holdsData(storesUnasked(type)), isAllInView(!type.isPartlyOutOfView() && type.exceededLimit().empty()) {
+  addCells(type, *this);
+  addSchedules(type, *this);
+  addIdleWakes(type, *this);
+  cancelsOnWake = !type.entries().empty() && mayCancel(type.startUp());
+}
+
+double StoredState::wakesPerDay() const {
+  double wakes = 0;
+  for (const IdleWakes& it : idleWakes)
+    wakes += prices::secondsPerDay * 1000 / it.periodMs;
+  return wakes;
+}
+
+} // namespace durable

@@ -1,0 +1,91 @@
+#include "checks/project/deploys/migrations.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+Finding findingOf(const MigrationFault& fault, const Migrations& migrations) {
+  using Kind = MigrationFault::Kind;
+  const std::string name = ticked(fault.name);
+  const auto told = [&](std::string message, std::string label, std::string help, std::string other = "") {
+    Finding finding{fault.at, std::move(message), std::move(label), std::move(help), {}, Severity::Error};
+    if (fault.other)
+      finding.evidence = {{fault.other, std::move(other)}};
+    return finding;
+  };
+  switch (fault.kind) {
+  case Kind::NoTag:
+    return told("this migration has no `tag`, so Wrangler refuses the config", "no tag",
+                "give it a `tag`, as a string that no other step has");
+  case Kind::LastTagRepeated:
+    return told(
+        concat(
+            "the last tag, ", name,
+            ", is also an earlier step's, so Wrangler sends the steps after that one again on every deploy"),
+        "a repeated tag",
+        "give this step a tag of its own; if it was already applied, remove it or leave it empty",
+        "Wrangler takes this for the last applied step");
+  case Kind::CreatedTwice:
+    return told(
+        concat(name, " is created a second time, so the deploy is refused"), "it exists by now",
+        "remove this entry; a class cannot change its storage, so for that create one under a new name",
+        "it comes to exist here");
+  case Kind::NothingToRename:
+  case Kind::NothingToDelete:
+    return told(concat(name, " is ", fault.kind == Kind::NothingToRename ? "renamed" : "deleted",
+                       ", but the list has not created it by then, so Wrangler refuses the list"),
+                "no such class",
+                "Wrangler replays the whole list, so add the class's creation to an earlier step that is "
+                "already applied, or remove this entry",
+                "this is the last that the list says of it");
+  case Kind::BoundButGone:
+    return told(concat(name, " is still bound after it is deleted or renamed, so the deploy is refused"),
+                "no such class", "remove the binding, or bind the class under its new name", "it goes here");
+  case Kind::BoundButNeverCreated:
+    return told(concat(name, " is bound, but ",
+                       migrations.steps.empty() ? "`exports` lacks it" : "no migration creates it",
+                       ", so the deploy is refused"),
+                "never created",
+                concat(migrations.steps.empty() ? "add it to `exports`"
+                                                : "add a new step with it in `new_sqlite_classes`",
+                       "; if another Worker hosts it, name that one in `script_name`"));
+  case Kind::BesideExports: break;
+  }
+  return told("the config has both `migrations` and classes in `exports`, so Wrangler refuses it",
+              "beside `migrations`", "keep one of the two; a move to `exports` cannot be undone",
+              "the migrations");
+}
+
+void checkInvalidMigration(const Worker& worker, Context& context) {
+  for (const config::Environment* environment : worker.environments) {
+    const Migrations migrations(*worker.config, *environment);
+    for (const MigrationFault& fault : migrations.faults) {
+      Finding finding = findingOf(fault, migrations);
+      finding.environments = {environmentName(*environment)};
+      context.report(std::move(finding));
+    }
+    if (migrations.areKnown && migrations.isEmpty() && !environment->classes.empty())
+      context.report({
+          .at = worker.config->at(environment->classes.front().span),
+          .message = "this config binds a class of its own and has no migrations, so a first deploy of it is "
+                     "refused",
+          .label = "never created",
+          .help =
+              "add a migration with the class in `new_sqlite_classes`, unless a tool adds it for the deploy",
+          .severity = Severity::Note,
+          .environments = {environmentName(*environment)},
+      });
+  }
+}
+
+} // namespace
+
+Rule invalidMigration() {
+  return {.name = "invalid-migration",
+          .summary = "Wrangler or the API would refuse the migrations.",
+          .severity = Severity::Error,
+          .checkWorker = checkInvalidMigration};
+}
+
+} // namespace durable::rules
