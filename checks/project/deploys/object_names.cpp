@@ -118,10 +118,11 @@ private:
   }
 
   const std::vector<Code>& callersOf(Code helper) {
-    const auto [entry, isNew] = callers_.try_emplace(helper.method);
+    const bool isNew = !callers_.contains(helper.method);
+    std::vector<Code>& callers = callers_[helper.method];
     const std::string_view name = helper.method->name;
     if (!isNew || name.empty() || isOneOf(name, {"fetch", "constructor"}))
-      return entry->second;
+      return callers;
     std::vector<const ir::Module*> modules =
         modulesWhere(project_, project_.scripts(), reach_, [&](std::string_view text) {
           return containsName(text, name) && (isExported(helper) || text == helper.module->file->text());
@@ -133,11 +134,11 @@ private:
       ir::walk(module->body, [&](const ir::Node& node) {
         if (node.kind == ir::Kind::Call && spells(node[0], name) &&
             callees.resolved({module, &node[0]}).function() == helper.method) {
-          entry->second.push_back({module, &node});
+          callers.push_back({module, &node});
           definitions_.modules.insert(module);
         }
       });
-    return entry->second;
+    return callers;
   }
 
   /// A method is called from elsewhere through an object whose class is seldom in view.
