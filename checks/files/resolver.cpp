@@ -56,6 +56,10 @@ std::string Resolver::locateJson(const std::string& importer, std::string_view s
   return answerFor(importer, specifier).json;
 }
 
+std::string Resolver::locateSql(const std::string& importer, std::string_view specifier) {
+  return answerFor(importer, specifier.substr(0, specifier.rfind("?raw"))).sql;
+}
+
 std::string Resolver::whyUnresolved(const std::string& importer, std::string_view specifier) {
   return answerFor(importer, specifier).why;
 }

@@ -43,6 +43,8 @@ public:
   const std::string& locate(const std::string& importer, std::string_view specifier);
   /// The path of an imported JSON file, or nothing.
   std::string locateJson(const std::string& importer, std::string_view specifier);
+  /// The same for a `.sql` file, which is imported as its text.
+  std::string locateSql(const std::string& importer, std::string_view specifier);
   /// Why the project's own code was not found, as a clause such as "no such file exists". Empty for what
   /// resolves, and for an outside package, a built-in module or a file that is not code.
   std::string whyUnresolved(const std::string& importer, std::string_view specifier);
@@ -57,6 +59,7 @@ public:
   struct Answer {
     std::string script;
     std::string json;
+    std::string sql;
     std::string why;
 
     bool operator==(const Answer&) const = default;

@@ -165,6 +165,16 @@ bool definesTable(std::string_view specifier, std::string_view name) {
   return specifier == "drizzle-orm/sqlite-core" && name == "sqliteTable";
 }
 
+bool listsMigrations(std::string_view specifier, std::string_view name) {
+  return packageOf(specifier) == "durable-utils" && name == "SQLSchemaMigrations";
+}
+
+bool cutsIntoChunks(std::string_view specifier, std::string_view name) {
+  return (name == "chunk" &&
+          isOneOf(packageOf(specifier), {"lodash", "lodash-es", "es-toolkit", "remeda", "underscore"})) ||
+         isOneOf(specifier, {"lodash/chunk", "lodash-es/chunk", "lodash.chunk"});
+}
+
 bool isLogger(std::string_view specifier) {
   return isOneOf(packageOf(specifier), {"pino", "winston", "consola", "loglevel", "debug", "tslog",
                                         "workers-tagged-logger", "@logtape/logtape"});

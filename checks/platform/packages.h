@@ -46,6 +46,10 @@ bool servesSession(std::string_view specifier, std::string_view name);
 bool mapsConcurrently(std::string_view specifier);
 /// It describes the table that its first argument names.
 bool definesTable(std::string_view specifier, std::string_view name);
+/// A class that is given `{ migrations }`, each with its `idMonotonicInc` and `sql`.
+bool listsMigrations(std::string_view specifier, std::string_view name);
+/// `chunk(list, size)`.
+bool cutsIntoChunks(std::string_view specifier, std::string_view name);
 /// What it is given goes only to the logs.
 bool isLogger(std::string_view specifier);
 

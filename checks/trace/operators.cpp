@@ -105,6 +105,9 @@ Value Values::arithmetic(std::string_view operation, const Value& left, const Va
     result.origins.sources.add(Source::Incremented);
   if ((operation == "+" || operation == "-") && result.origins.hasAny({Source::Stored, Source::Field}))
     result.origins.sources.add(Source::Adjusted);
+  if ((operation == "%" || (operation == "/" && !result.has(Kind::EpochSeconds))) &&
+      result.origins.hasAny({Source::Clock, Source::Incremented}))
+    result.origins.sources.add(Source::Cut);
   // A remembered delay that doubles counts tries as well.
   if (operation == "*" && left.origins.hasAny({Source::Stored, Source::Field}) && right.constant() &&
       right.least() == 2.0)
@@ -131,6 +134,8 @@ Value Values::negate(const Value& value) {
 Value Values::concatenate(std::span<const Value> pieces) {
   constexpr size_t longest = 100'000;
   constexpr double largestExact = 1e15;
+  if (const std::optional<Value> statement = concatenateSql(pieces))
+    return *statement;
   std::string text;
   Origins all;
   for (const Value& piece : pieces) {

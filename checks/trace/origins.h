@@ -44,6 +44,8 @@ enum class Source : uint8_t {
   InPlace,
   /// A list with something added.
   Extended,
+  /// A list with something taken out, or a time or count that is rounded so that many give the same.
+  Cut,
   AcknowledgingWord,
   /// "started", which may acknowledge a job or report that something is up.
   StartWord,
@@ -55,7 +57,7 @@ using Sources = EnumSet<Source>;
 
 constexpr Sources dataMarks{Source::Stream,    Source::Socket,   Source::Request,  Source::Incremented,
                             Source::InPlace,   Source::Adjusted, Source::Extended, Source::AcknowledgingWord,
-                            Source::StartWord, Source::WakeWord};
+                            Source::StartWord, Source::WakeWord, Source::Cut};
 
 /// Stands for the part of a string that is not known.
 constexpr char wildcard = '\x01';

@@ -5,6 +5,8 @@
 
 namespace durable {
 
+struct Query;
+
 enum class Effect : uint8_t {
   // The shape of the flow.
   Join,
@@ -48,6 +50,8 @@ enum class Effect : uint8_t {
   AcceptHibernatable, // value: the socket
   /// `send` or `close` on something out of view.
   Send, // value: the message
+  /// `serializeAttachment` of an attachment that was read and added to.
+  ExtendAttachment, // value
   /// A connection to another server.
   OpenSocket,
   MakeStub, // target
@@ -159,6 +163,8 @@ enum class Trait : uint8_t {
   Mutates,
   /// It puts an empty collection in the field, which later steps may fill.
   Empties,
+  /// It pushes onto a list, or adds under a key that is new each time.
+  Lengthens,
   /// It adds a key to a set.
   AddsKey,
   /// The object whose field it sets was made by this event.
@@ -245,6 +251,7 @@ struct Step {
   std::span<const Value> arguments;
   /// The columns by which a statement chooses its rows.
   Places filter;
+  const Query* query = nullptr;
 
   /// Which way a condition, or an `await`, must go.
   enum class Outcome : uint8_t { Any, Holds, Fails };

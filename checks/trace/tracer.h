@@ -127,8 +127,8 @@ public:
   void noteMutation(const Value& holder, std::string_view property, const Value& value, Location at);
   /// Where the variable's value is kept. Null if the expression is not a variable.
   Value* variableNamedBy(const ir::Node& name);
-  /// Marks the list that `target` names as having grown.
-  void markExtended(const ir::Node& target);
+  /// Marks the list that `target` names as having grown, or with another mark.
+  void markExtended(const ir::Node& target, Source mark = Source::Extended);
   void escape(const Value& value, Location at);
 
 private:

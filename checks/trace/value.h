@@ -10,8 +10,10 @@ namespace durable {
 
 class MemberIndex;
 struct Activation;
+struct Assembly;
 struct ClassValue;
 struct Closure;
+struct Extent;
 struct Guard;
 struct Object;
 struct Step;
@@ -26,9 +28,10 @@ struct Atom {
     Number,       // number
     Time,         // number: milliseconds from now, or NaN; flag: a `Date`
     EpochSeconds, //
-    String,       // text, which may hold wildcards
+    String,       // text, which may hold wildcards; flag: it begins as SQL does; assembly
     Test,         // a boolean that is not known; the value's term says what decides it
     ObjectId,     //
+    Portion,      // number: the most elements of a piece cut from a list, or NaN
     Import,       // module, text: an export that has not been looked up yet
     Global,       // text, member
     Package,      // text, member: from outside the repository
@@ -67,10 +70,12 @@ struct Atom {
     const ClassValue* type;
     const ir::Module* module;
     Step* step;
+    const Assembly* assembly;
   };
 
   bool isData() const { return kind < Kind::Object; }
   bool isPlatform() const { return kind >= Kind::Context; }
+  bool isSql() const { return kind == Kind::String && flag; }
   bool isExactString() const { return kind == Kind::String && text.find(wildcard) == std::string_view::npos; }
   bool operator==(const Atom& other) const {
     return kind == other.kind && bits == other.bits && flag == other.flag && text == other.text &&
@@ -144,6 +149,8 @@ struct Object {
   std::optional<uint32_t> length;
   /// The arguments that a rest parameter holds, in order.
   std::span<const Value> items;
+  /// How long a list can be. Null if nothing is known.
+  const Extent* extent = nullptr;
   /// A collection that gives pairs of a key and a value to a loop.
   bool isMap = false;
   /// It was made during start-up, so every event sees the same one.

@@ -2,6 +2,7 @@
 
 #include "checks/platform/vocabulary.h"
 #include "checks/trace/step.h"
+#include "parsers/sql/tokens.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/Hashing.h>
@@ -14,9 +15,11 @@ using Kind = Atom::Kind;
 
 bool isCode(const Atom& atom) {
   if (atom.kind != Kind::Object)
-    return atom.kind == Kind::Pending || atom.kind == Kind::Closure;
+    return atom.kind == Kind::Pending || atom.kind == Kind::Closure || atom.isSql();
   return atom.object->shape == Object::Shape::Record &&
-         std::ranges::any_of(atom.object->slots, [](const Slot& it) { return it.value.has(Kind::Closure); });
+         std::ranges::any_of(atom.object->slots, [](const Slot& it) {
+           return it.value.has(Kind::Closure) || (it.value.count == 1 && it.value.first->isSql());
+         });
 }
 
 struct Values::Strings : llvm::DenseMap<llvm::StringRef, Value> {};
@@ -74,7 +77,7 @@ Value Values::boolean(bool truth) {
 Value Values::string(std::string_view text) {
   Value& value = (*strings_)[text];
   if (value.isUnset()) {
-    value = of(Kind::String, text);
+    value = of(Atom{Kind::String, sql::looksLikeStatement(text), text});
     if (vocabulary::isAcknowledgement(text))
       value.origins.sources.add(Source::AcknowledgingWord);
     if (vocabulary::announcesStart(text))

@@ -91,6 +91,10 @@ public:
   /// The pieces as one string, with wildcards for what is not known.
   Value concatenate(std::span<const Value> pieces);
 
+  // query.cpp
+  /// The same for SQL: each text that it may be, with the lists of placeholders in it.
+  std::optional<Value> concatenateSql(std::span<const Value> pieces);
+
 private:
   Value joinAtoms(const Value& a, const Value& b);
   Value compare(std::string_view operation, const Value& left, const Value& right);

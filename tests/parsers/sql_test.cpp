@@ -1,4 +1,4 @@
-#include "parsers/sql.h"
+#include "parsers/sql/statements.h"
 
 #include <gtest/gtest.h>
 #include <tuple>

@@ -9,6 +9,12 @@ target_include_directories(toml_headers SYSTEM INTERFACE ${TOMLPLUSPLUS_INCLUDE_
 target_compile_definitions(toml_headers INTERFACE TOML_ENABLE_UNRELEASED_FEATURES=1 TOML_EXCEPTIONS=0
                                                   TOML_ENABLE_FORMATTERS=0)
 
+find_path(SQLITE_INCLUDE_DIR sqlite3.h REQUIRED HINTS ${durable_sqlite_hints} PATH_SUFFIXES include)
+find_library(SQLITE_ARCHIVE NAMES libsqlite3.a sqlite3 REQUIRED HINTS ${durable_sqlite_hints} PATH_SUFFIXES lib)
+find_library(SQLITE_LIBRARY NAMES sqlite3 REQUIRED HINTS ${durable_sqlite_hints} PATH_SUFFIXES lib)
+add_library(sqlite_headers INTERFACE)
+target_include_directories(sqlite_headers SYSTEM INTERFACE ${SQLITE_INCLUDE_DIR})
+
 find_program(LLVM_CONFIG REQUIRED NAMES llvm-config llvm-config-14 llvm-config-15 llvm-config-16
                                         llvm-config-17 llvm-config-18 llvm-config-19 HINTS ${durable_llvm_hints})
 function(durable_ask_llvm variable)

@@ -50,7 +50,7 @@ endfunction()
 # durable_objects_of(VARIABLE [LAYER...]): the object files of the analysis, and then of these layers. Of the
 # copies of a template, the linker keeps the first, so a program lists these before any unoptimized code.
 function(durable_objects_of variable)
-  set(layers trace parsers files facts project platform report fixes run rules ${ARGN})
+  set(layers trace parsers files facts storage project platform report fixes run rules ${ARGN})
   list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:durable_\\0>")
   set(${variable} ${layers} PARENT_SCOPE)
 endfunction()

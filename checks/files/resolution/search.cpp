@@ -290,7 +290,7 @@ private:
 Resolver::Answer answerOf(Layout& layout, const std::string& path) {
   if (ir::isScriptPath(path))
     return {.script = layout.files.canonical(path)};
-  return {.json = path.ends_with(".json") ? path : ""};
+  return {.json = path.ends_with(".json") ? path : "", .sql = path.ends_with(".sql") ? path : ""};
 }
 
 } // namespace

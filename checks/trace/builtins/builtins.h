@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checks/trace/query.h"
 #include "checks/trace/tracer.h"
 
 /// What code that is not read does: the language's library, the platform, frameworks and known packages.
@@ -27,6 +28,33 @@ Value iterate(Tracer& tracer, const CallSite& site);
 /// `addEventListener`, a router's `post`: the closure it is given runs on a later event.
 bool registersCallback(std::string_view method);
 
+// lists.cpp
+/// The methods by which SQL is put together or taken apart, such as `join`. Nothing for any other call.
+std::optional<Value> callTextMethod(Tracer& tracer, const CallSite& site);
+/// The result of a method, with what the call says about the length of lists.
+Value measured(Tracer& tracer, const CallSite& site, Value result);
+/// `Array(n)`, `Array.from({ length })` and a package's `chunk`.
+std::optional<Value> makeSizedList(Tracer& tracer, const Atom& callee, const CallSite& site);
+/// The argument that `...list` gives.
+Value spreadOf(Values& values, const Value& list);
+void noteYield(Tracer& tracer, const Value& value);
+/// The change that was just made there makes a collection longer.
+void noteLengthening(Tracer& tracer, Location at);
+
+// drizzle.cpp
+/// Drizzle's tables, columns, operators and migrator. Nothing for any other call.
+std::optional<Value> callDrizzle(Tracer& tracer, const Atom& callee, const CallSite& site);
+/// A method of a column's or an index's definition.
+std::optional<Value> refineDefinition(Tracer& tracer, const CallSite& site);
+std::optional<Value> builderTemplate(Tracer& tracer, const Value& tag, std::span<const Value> pieces,
+                                     const CallSite& site);
+/// The name of a `sqliteTable`, or nothing.
+std::string_view nameOfTable(const Value& table);
+/// What `select(fields)` selects.
+std::string_view selectedBy(Tracer& tracer, const CallSite& site);
+/// Brings the SQL of a builder's statement up to date with one more call of its chain.
+void extendQuery(Tracer& tracer, Step& statement, const Atom& callee, const CallSite& site);
+
 // platform.cpp
 Value platformMember(Tracer& tracer, const Atom& object, std::string_view name, Location at);
 Value callPlatform(Tracer& tracer, const Atom& callee, const CallSite& site);
@@ -43,7 +71,11 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
 /// Gives a call to D1 the row that its statement writes, if it writes one.
 void noteRemoteWrite(Tracer& tracer, const Term& statement, Step& call);
 /// The first argument is the statement, the rest its parameters.
-Value runSql(Tracer& tracer, const CallSite& site);
+Value runSql(Tracer& tracer, const CallSite& site, SqlCall::Form form = SqlCall::Form::Exec);
+/// A script that a library runs once on each object. `order` is its time or number.
+void runMigration(Tracer& tracer, const Value& script, std::string_view name, double order, Location at);
+/// `new SQLSchemaMigrations({ migrations })`.
+Value runListedMigrations(Tracer& tracer, const Atom& callee, const CallSite& site);
 Step& addWrite(Tracer& tracer, std::string_view key, const Value& value, Location at);
 Value storedValue(Tracer& tracer, std::string_view key);
 /// Records `log.append(wakeEvent)` on something out of view as the write that it is.

@@ -189,6 +189,8 @@ Value callGlobal(Tracer& tracer, const Atom& callee, const CallSite& site) {
   const std::string_view method = callee.member;
   if (name == "console")
     return Values::nothing();
+  if (const std::optional<Value> list = makeSizedList(tracer, callee, site))
+    return *list;
   if (site.isNew())
     return construct(tracer, name, site);
   if (name == "fetch") {

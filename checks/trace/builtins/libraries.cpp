@@ -159,8 +159,12 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
     const Value promises = iterate(tracer, each);
     return combinePromises(tracer, "all", {site.at, "all", {}, tracer.arena().copy(std::array{promises})});
   }
-  if (definesTable(specifier, name))
-    return values.join(site.argument(0), Value::unknown());
+  if (const std::optional<Value> built = callDrizzle(tracer, callee, site))
+    return *built;
+  if (listsMigrations(specifier, name))
+    return runListedMigrations(tracer, callee, site);
+  if (const std::optional<Value> list = makeSizedList(tracer, callee, site))
+    return *list;
   if (isLogger(specifier) &&
       std::ranges::none_of(site.arguments, [](const Value& it) { return it.has(Kind::Closure); }))
     return values.of(Kind::Package, specifier);
@@ -238,7 +242,7 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
   case Provided::Sockets: return Value::unknown(Source::Sockets);
   case Provided::SetState: addWrite(tracer, "state", site.argument(0), site.at); return Values::nothing();
   case Provided::DurableWrite: addWrite(tracer, callee.member, site.argument(0), site.at); return done;
-  case Provided::SqlTag: return runSql(tracer, site);
+  case Provided::SqlTag: return runSql(tracer, site, SqlCall::Form::Tag);
   case Provided::Schedule:
   case Provided::ScheduleEvery:
   case Provided::Queue: return schedule(tracer, type, member->effect, site);

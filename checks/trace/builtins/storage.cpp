@@ -1,9 +1,9 @@
+#include "checks/platform/prices.h"
 #include "checks/platform/vocabulary.h"
 #include "checks/trace/builtins/builtins.h"
-#include "parsers/sql.h"
+#include "parsers/sql/statements.h"
 #include "parsers/text.h"
 
-#include <iterator>
 #include <llvm/ADT/StringRef.h>
 
 namespace durable::models {
@@ -110,6 +110,8 @@ Places columnsOf(Tracer& tracer, const Place& table, std::span<const std::string
 /// A query builder's table, by the name that it has in SQL.
 std::string_view tableOf(const CallSite& site) {
   const Value table = site.argument(0);
+  if (const std::string_view name = nameOfTable(table); !name.empty())
+    return name;
   if (!table.string().empty())
     return table.string();
   return site.node && site.node->optional(1) ? (*site.node)[1].text : "";
@@ -192,21 +194,52 @@ Value callStorage(Tracer& tracer, const Atom& callee, const CallSite& site) {
   } else {
     result = Value::unknown();
   }
+  for (Step* step : std::span(flow.activation().steps).subspan(firstStep))
+    if (step->place) {
+      step->name = method;
+      step->arguments = site.arguments;
+    }
   const bool isSynchronousKv = callee.flag;
   for (size_t i = firstStep; isSynchronousKv && i < flow.activation().steps.size(); ++i)
     flow.activation().steps[i]->traits.add(Trait::UsesSql);
   return isSynchronousKv ? result : settled(tracer, result);
 }
 
-Value runSql(Tracer& tracer, const CallSite& site) {
-  std::vector<sql::Statement> statements;
-  for (const Atom& atom : site.argument(0).atoms())
+void runMigration(Tracer& tracer, const Value& script, std::string_view name, double order, Location at) {
+  Step& step = addAccess(tracer, Effect::Read, "sqlite_schema", at);
+  step.traits = {Trait::UsesSql, Trait::OnlyOnce};
+  const SqlCall* call = tracer.arena().make<SqlCall>(
+      SqlCall{.form = SqlCall::Form::Migration, .text = script, .migration = name, .order = order});
+  step.query = tracer.arena().make<Query>(call, script.find(Kind::String), script.string());
+}
+
+Value runListedMigrations(Tracer& tracer, const Atom& callee, const CallSite& site) {
+  const Value* list = site.argument(0).option("migrations");
+  const Value entries = list ? tracer.values().elementOf(*list) : Value::unknown();
+  std::multimap<double, Value> scripts;
+  for (const Atom& atom : entries.atoms())
+    if (const Value entry(&atom, 1); entry.option("sql") && entry.option("idMonotonicInc"))
+      scripts.emplace(entry.option("idMonotonicInc")->least().value_or(0), *entry.option("sql"));
+  for (const auto& [id, script] : scripts)
+    runMigration(tracer, script, tracer.arena().keep(formatAmount(id)), id, site.at);
+  // A list in a field may be added to, but one of migrations never is.
+  if (scripts.size() != entries.count || scripts.empty())
+    runMigration(tracer, Value::unknown(), "", 0, site.at);
+  return tracer.values().of(Kind::Package, callee.text);
+}
+
+Value runSql(Tracer& tracer, const CallSite& site, SqlCall::Form form) {
+  const SqlCall* call = tracer.arena().make<SqlCall>(
+      form, site.argument(0), site.arguments.subspan(std::min<size_t>(1, site.arguments.size())));
+  std::vector<std::pair<sql::Statement, const Atom*>> statements;
+  for (const Atom& atom : call->text.atoms())
     if (atom.kind == Kind::String)
-      std::ranges::move(sql::parse(atom.text), std::back_inserter(statements));
+      for (sql::Statement& statement : sql::parse(atom.text))
+        statements.emplace_back(std::move(statement), &atom);
   if (statements.empty())
-    statements.emplace_back();
+    statements.emplace_back(sql::Statement(), call->text.find(Kind::String));
   Value result = Value::unknown();
-  for (const sql::Statement& statement : statements) {
+  for (const auto& [statement, script] : statements) {
     const bool writes = statement.verb == sql::Verb::Insert || statement.verb == sql::Verb::Update ||
                         statement.verb == sql::Verb::Unknown;
     const Value row = writes && !site.arguments.empty() ? rowOf(tracer, statement, site.arguments.subspan(1))
@@ -216,6 +249,7 @@ Value runSql(Tracer& tracer, const CallSite& site) {
                : addAccess(tracer, statement.verb == sql::Verb::Delete ? Effect::Delete : Effect::Read,
                            statement.verb == sql::Verb::Schema ? "sqlite_schema" : statement.table, site.at);
     step.traits = {Trait::UsesSql};
+    step.query = tracer.arena().make<Query>(call, script, statement.text);
     step.filter = columnsOf(tracer, *step.place, statement.conditionNames);
     if (statement.hasLimit)
       step.traits.add(Trait::Limited);
@@ -242,7 +276,9 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
     return tracer.callBack(site.argument(0), {values.of(Kind::Query)}, site.at);
   if (!statement && site.argument(0).has(Kind::String) &&
       isOneOf(method, {"run", "all", "get", "values", "execute"}))
-    return runSql(tracer, site);
+    return runSql(tracer, site, SqlCall::Form::Builder);
+  if (!statement && isOneOf(method, {"select", "selectDistinct"}))
+    return values.of(Kind::Query, selectedBy(tracer, site));
   if (statement &&
       isOneOf(method, {"all", "get", "run", "execute", "executeTakeFirst", "findFirst", "findMany", "sync"}))
     return settled(tracer, storedValue(tracer, statement->place->key));
@@ -294,6 +330,7 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
   if (!statement)
     return builder;
   statement->traits.add(Trait::UsesSql);
+  extendQuery(tracer, *statement, callee, site);
   return settled(tracer, values.join(builder, storedValue(tracer, statement->place->key)));
 }
 

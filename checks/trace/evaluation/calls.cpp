@@ -82,7 +82,7 @@ std::span<Value> Tracer::argumentsOf(const ir::Node& call, bool lazily) {
                list.constant() && list.has(Kind::Object) && !list.first->object->items.empty()) {
       arguments.append(list.first->object->items.begin(), list.first->object->items.end());
     } else {
-      arguments.emplace_back(values_.elementOf(list)).open = true;
+      arguments.push_back(models::spreadOf(values_, list));
     }
   }
   return arena_.copy(arguments);
@@ -143,6 +143,8 @@ Value Tracer::taggedTemplate(const ir::Node& node) {
   }
   arguments[0] = values_.concatenate(pieces);
   const CallSite site{here(node), node[0].text, {}, arena_.copy(arguments), &node};
+  if (const std::optional<Value> fragment = models::builderTemplate(*this, tag, pieces, site))
+    return *fragment;
   if (tag.has(Kind::Package))
     return values_.withOrigins(arguments[0], values_.deepOrigins(site.arguments));
   if (const Atom* atom = tag.find(Kind::Closure)) {
@@ -153,7 +155,7 @@ Value Tracer::taggedTemplate(const ir::Node& node) {
       return Values::boolean(traced && traced->effects.has(Effect::Write));
     });
     if (result.truth() == true)
-      return models::runSql(*this, site);
+      return models::runSql(*this, site, SqlCall::Form::OwnTag);
   }
   return invoke(tag, site);
 }
@@ -171,8 +173,13 @@ Value Tracer::invoke(const Value& callee, const CallSite& site) {
     unresolvedNames_.insert(site.name);
     if (callee.isNothing() && !site.receiver.has(Kind::Object))
       return Values::nothing();
+    if (const std::optional<Value> text = models::callTextMethod(*this, site))
+      return *text;
     const std::optional<Value> result = models::callDataMethod(*this, site);
-    return result ? *result : callee.isNothing() ? Values::nothing() : callUnresolved(site);
+    return models::measured(*this, site,
+                            result               ? *result
+                            : callee.isNothing() ? Values::nothing()
+                                                 : callUnresolved(site));
   }
   Value result;
   flow().either(targets.count,
@@ -307,7 +314,10 @@ Tracer::Activated Tracer::activate(Closure& closure, std::span<const Value> give
   // A constructor has to run for each new object, to fill it.
   const bool fillsObject = closure.home && (&function == closure.home->definition->constructor ||
                                             (function.body->kind == Node::Return && !function.isArrow));
-  widened &= !fillsObject && !same;
+  // A wrapper around `exec` has to run for each statement.
+  widened &= !fillsObject && !same && (onlyComputes || std::ranges::none_of(arguments, [](const Value& it) {
+                                         return it.count > 0 && it.first->isSql();
+                                       }));
   if (widened) {
     key = shape;
     if (Activation* alike = known(key))

@@ -48,7 +48,7 @@ size_t shapeHash(const Closure& closure, int depth) {
 
 /// Zero for plain data.
 size_t shapeHash(const Atom& atom, int depth) {
-  if (atom.isData() || (atom.kind == Kind::Pending && !atom.step))
+  if ((atom.isData() && !atom.isSql()) || (atom.kind == Kind::Pending && !atom.step))
     return 0;
   if (atom.kind == Kind::Closure)
     return shapeHash(*atom.closure, depth);

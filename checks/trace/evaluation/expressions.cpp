@@ -1,5 +1,5 @@
 #include "checks/platform/vocabulary.h"
-#include "checks/trace/tracer.h"
+#include "checks/trace/builtins/builtins.h"
 #include "parsers/text.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -91,6 +91,8 @@ Value Tracer::evaluate(const ir::Node& node) {
     for (const ir::Node* operand : node.operands) {
       const Value value = evaluate(*operand);
       result = values_.withOrigins(result, value.origins);
+      if (here(node).text().starts_with("yield"))
+        models::noteYield(*this, value);
     }
     return result;
   }
@@ -197,8 +199,9 @@ Value Tracer::assignment(const ir::Node& node) {
 Value Tracer::arrayLiteral(const ir::Node& node) {
   Object& list = newObject(Object::Shape::List);
   list.length = node.operands.size();
+  llvm::SmallVector<Value, 8> items;
   for (const ir::Node* operand : node.operands) {
-    const Value element = evaluate(*operand);
+    const Value element = items.emplace_back(evaluate(*operand));
     values_.addElement(list, element);
     if (operand->kind != Node::Spread)
       continue;
@@ -206,6 +209,8 @@ Value Tracer::arrayLiteral(const ir::Node& node) {
     if (node.operands.size() > 1)
       list.contents.sources.add(Source::Extended);
   }
+  if (list.length)
+    list.extent = exactExtent(arena_, items);
   return values_.of(list);
 }
 
@@ -292,6 +297,8 @@ void Tracer::bind(const ir::Node& pattern, const Value& value, bool declares, Lo
     const Value key = evaluate(pattern[1]);
     assignMember(object, key.constant() && key.first->isExactString() ? key.string() : "",
                  values_.keyedBy(value, key), at);
+    if (isFresh(key.origins))
+      models::noteLengthening(*this, at);
     break;
   }
   case Node::Default: {

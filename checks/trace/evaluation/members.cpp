@@ -105,6 +105,7 @@ Value Tracer::memberOfAtom(const Atom& atom, std::string_view name, Location at)
   switch (atom.kind) {
   case Kind::Nothing: return Values::nothing();
   case Kind::Pending:
+  case Kind::Portion:
   case Kind::Test: return {};
   case Kind::Object:
     return isInstance(atom) ? memberOfInstance(*atom.object, name, at)
@@ -390,16 +391,16 @@ Value* Tracer::variableNamedBy(const ir::Node& name) {
   return name.kind == ir::Kind::Name && name.variable ? slotOf(*name.variable, &frame) : nullptr;
 }
 
-void Tracer::markExtended(const ir::Node& target) {
+void Tracer::markExtended(const ir::Node& target, Source mark) {
   Value* holder = variableNamedBy(target);
   if (target.kind == ir::Kind::Member && target[0].kind == ir::Kind::This) {
     if (const Atom* self = scope_.frame->self.find(Kind::Object); self && startingUp_)
       holder = self->object->slot(target.text);
   } else if (target.kind == ir::Kind::Member) {
-    markExtended(target[0]);
+    markExtended(target[0], mark);
   }
   if (holder)
-    holder->origins.sources.add(Source::Extended);
+    holder->origins.sources.add(mark);
 }
 
 } // namespace durable

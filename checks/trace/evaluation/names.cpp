@@ -170,6 +170,11 @@ Value Tracer::imported(const ir::Module& importer, std::string_view specifier, s
     const config::Value& json = resolver_.files().json(path);
     return dataOf(name == "default" || name == "*" ? json : json[name]);
   }
+  if (const std::string path = module ? "" : resolver_.locateSql(importer.file->path(), specifier);
+      !path.empty())
+    if (const Files::Contents& contents = resolver_.files().read(path);
+        contents.error.empty() && name == "default")
+      return values_.copyOfString(contents.file->text());
   if (!module) {
     if (const std::string why = resolver_.whyUnresolved(importer.file->path(), specifier); !why.empty())
       addGap(placeOfImport(importer, specifier), concat(ticked(specifier), " was not read: ", why),

@@ -1,8 +1,11 @@
 #include "checks/facts/paths.h"
 #include "checks/facts/recovery.h"
 #include "checks/facts/timers.h"
+#include "checks/storage/model.h"
 #include "parsers/text.h"
 #include "tools/lib/output/formats.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 namespace durable::output {
 namespace {
@@ -18,7 +21,7 @@ constexpr std::string_view effects =
     "join,branch,loop,return,throw,await,reject,call,read,write,delete,wipe,arm,"
     "delete alarm,relayed arm,remote,sleep,promise,read body,waitUntil,"
     "recovered work,interval,timeout,clear timer,library timer,set,read "
-    "field,accept socket,accept hibernatable socket,send,open socket,"
+    "field,accept socket,accept hibernatable socket,send,extend attachment,open socket,"
     "make stub,dispose,super,out of view";
 constexpr std::string_view sources =
     "stored,memory,config,version,identity,clock,random,input,remote,sockets,"
@@ -110,6 +113,24 @@ void cells(Dump& dump, const DurableClass& type) {
   }
 }
 
+void statements(Dump& dump, const DurableClass& type) {
+  constexpr std::string_view verdicts =
+      "prepared,refused,no such table,no such column,conflict,undecided,past a limit";
+  for (const storage::Judged& statement : storage::Model::of(type).statements()) {
+    std::string text = statement.text;
+    std::ranges::replace(text, '\n', ' ');
+    std::ranges::replace(text, wildcard, '*');
+    dump.line(1,
+              concat("sql (", statement.hasHoles ? "not in view" : nameIn(verdicts, statement.verdict.kind),
+                     statement.isGuess ? ", a guess" : "", "): ", llvm::join(split(text, ' '), " ")),
+              statement.at);
+    if (!statement.verdict.message.empty())
+      dump.line(2, statement.verdict.message, {});
+    for (const storage::PlanLine& line : statement.plan)
+      dump.line(2, line.detail, {});
+  }
+}
+
 void conclusions(Dump& dump, const DurableClass& type) {
   constexpr std::string_view progress = "checkpointed,not applicable,nothing saved,no fresh operation";
   constexpr std::string_view watchdogs =
@@ -154,6 +175,7 @@ std::string dumpOnce(const Analysis& analysis, const DurableClass& type) {
     dump.steps(*entry.code, 2);
   }
   cells(dump, type);
+  statements(dump, type);
   conclusions(dump, type);
   for (const Gap& gap : type.gaps())
     dump.line(1, concat("gap: ", gap.cause), gap.at);

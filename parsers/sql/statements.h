@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-/// Just enough SQLite to say what a statement does to which table.
+/// What a statement does to which table, as far as its tokens say. The tracer needs that before there is a
+/// schema to prepare it against.
 namespace durable::sql {
 
 enum class Verb : uint8_t { Unknown, Select, Insert, Update, Delete, Schema };
@@ -22,6 +23,8 @@ struct Assignment {
 };
 
 struct Statement {
+  /// Part of the text that was parsed.
+  std::string_view text;
   Verb verb = Verb::Unknown;
   /// In lower case. Empty if it is not spelled out, or is one of SQLite's own.
   std::string table;
