@@ -44,6 +44,7 @@ namespace durable::rules {
   X(destructiveMigration)      \
   X(editedMigration)           \
   X(changedObjectName)         \
+  X(unmigratedSchema)          \
   X(strandedState)             \
   X(costRegression)            \
   X(notAnalyzed)               \

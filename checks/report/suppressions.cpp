@@ -117,6 +117,15 @@ std::vector<const Suppression*> SuppressionIndex::covering(const Finding& findin
   return found;
 }
 
+std::vector<Suppression> readSqlSuppressions(const SourceFile& file) {
+  std::vector<Span> comments;
+  for (uint32_t number = 1; number <= file.lineCount(); ++number)
+    if (llvm::StringRef line = llvm::StringRef(file.text(file.line(number))).ltrim();
+        line.consume_front("--"))
+      comments.push_back({file.line(number).end - static_cast<uint32_t>(line.size()), file.line(number).end});
+  return readSuppressions(file, comments);
+}
+
 std::vector<Suppression> readSuppressions(const SourceFile& file, std::span<const Span> comments) {
   CommentReader reader(file, comments);
   for (size_t i = 0; i < comments.size(); ++i)

@@ -35,6 +35,8 @@ private:
   std::multimap<std::pair<const SourceFile*, uint32_t>, const Suppression*> byLine_;
 };
 
+/// Those in the `--` comments of a `.sql` file that have a line to themselves.
+std::vector<Suppression> readSqlSuppressions(const SourceFile& file);
 std::vector<Suppression> readSuppressions(const SourceFile& file, std::span<const Span> comments);
 
 } // namespace durable

@@ -131,10 +131,13 @@ std::vector<const Worker*> Analysis::workers() const {
 std::vector<Suppression> Analysis::readAllSuppressions(const std::vector<Finding>& findings) const {
   std::set<std::string> scripts(project_->scriptsWithSuppressions().begin(),
                                 project_->scriptsWithSuppressions().end());
+  std::vector<Suppression> suppressions;
+  std::set<const SourceFile*> sqlFiles;
   for (const Finding& finding : findings)
     if (ir::isScriptPath(finding.at.file->path()))
       scripts.insert(finding.at.file->path());
-  std::vector<Suppression> suppressions;
+    else if (finding.at.file->path().ends_with(".sql") && sqlFiles.insert(finding.at.file).second)
+      std::ranges::move(readSqlSuppressions(*finding.at.file), std::back_inserter(suppressions));
   for (const std::string& path : scripts) {
     const ir::Module& module = project_->files().module(path);
     std::ranges::move(readSuppressions(*module.file, module.comments), std::back_inserter(suppressions));

@@ -2,6 +2,7 @@
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 #include "rules/deploy/history_edit.h"
+#include "rules/deploy/sql_places.h"
 
 namespace durable::rules {
 namespace {
@@ -94,7 +95,31 @@ void checkBackend(const ScriptDeploy& script, const ClassOperation& creation, Co
                context);
 }
 
+void checkSql(const Deploy& deploy, const Deploy::Survivor& type, Context& context) {
+  using Kind = SchemaUpgrade::Edit::Kind;
+  for (const auto& [kind, statement] : deploy.upgradeOf(type).edits) {
+    const std::string migration = concat("the SQL migration ", ticked(statement->migration));
+    const std::string objects = concat("each ", ticked(type.after.name()), " that exists");
+    context.report({
+        .at = placeInSql(context.project(), type.after, *statement),
+        .message = kind == Kind::Altered
+                       ? concat(objects, " has run ", migration, " already, so this edit never reaches it")
+                   : kind == Kind::OutOfOrder
+                       ? concat(objects, " has run a later migration, so it never runs ", migration)
+                       : concat(migration, " counts as new, so ", objects, " runs this again and fails"),
+        .label = kind == Kind::RunsAgain ? "already done" : "only new objects run this",
+        .help = "put the applied migrations back as they were, and make the change in a new one that comes "
+                "last; if they were never deployed, suppress this",
+        .evidence = {{statement->at, "runs each migration once, by its number or time"}},
+        .severity = Severity::Error,
+        .className = type.after.name(),
+    });
+  }
+}
+
 void checkEditedMigration(const Deploy& deploy, Context& context) {
+  for (const Deploy::Survivor& type : deploy.rewritten())
+    checkSql(deploy, type, context);
   for (const ScriptDeploy& script : deploy.scripts()) {
     if (script.hasLostTag())
       checkLastTag(script, context);

@@ -9,6 +9,8 @@ using NamedCell = std::pair<const std::string, StoredCell>;
 
 /// Whether any use of the revision's storage may be one of that cell.
 bool mayUse(const StoredState& state, const NamedCell& cell, bool countsUnknown) {
+  if (cell.second.isTable && state.namesInSql.contains(cell.first))
+    return true;
   return std::ranges::any_of(state.cells, [&](const NamedCell& it) {
     if (it.first == cell.first || it.second.isTable != cell.second.isTable)
       return it.first == cell.first;

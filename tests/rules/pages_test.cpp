@@ -13,7 +13,11 @@ class Pages : public TestWithParam<std::string_view> {
 protected:
   static const Rule& rule() { return ruleNamed(rules::all(), GetParam()); }
   static FileMap example(std::string_view heading) { return exampleIn(rules::pageOf(rule()), heading); }
-  static std::vector<std::string> findingsIn(const FileMap& files) {
+  static std::vector<std::string> findingsIn(FileMap files) {
+    for (const auto& [path, text] : example("Deployed")) {
+      files.try_emplace(path, text);
+      files[concat(beforePrefix, path)] = text;
+    }
     return TinyProject(files).findings({.selection = {.extendSelect = {"all"}}});
   }
 };

@@ -149,7 +149,6 @@ Case parseCase(const std::string& archive) {
     try {
       if (const std::string_view path = pathStartedBy(line); !path.empty()) {
         requireOfCase(started.emplace(path).second, ticked(path), " is given twice");
-        requireOfCase(!path.starts_with("before/"), "a case is one revision, so it cannot have `before/`");
       }
       if (!started.empty())
         continue;

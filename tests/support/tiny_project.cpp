@@ -11,12 +11,31 @@
 
 namespace durable::testing {
 
-TinyProject::TinyProject(const FileMap& files) {
+namespace {
+
+std::unique_ptr<llvm::vfs::FileSystem> inMemory(const FileMap& files) {
   auto memory = std::make_unique<llvm::vfs::InMemoryFileSystem>();
   memory->addFile("/project/.git/HEAD", 0, llvm::MemoryBuffer::getMemBuffer(""));
   for (const auto& [path, text] : files)
-    memory->addFile(paths::join("/project", path), 0, llvm::MemoryBuffer::getMemBufferCopy(text));
-  fileSystem_ = std::move(memory);
+    if (!path.starts_with(beforePrefix))
+      memory->addFile(paths::join("/project", path), 0, llvm::MemoryBuffer::getMemBufferCopy(text));
+  return memory;
+}
+
+} // namespace
+
+TinyProject::TinyProject(const FileMap& files) : fileSystem_(inMemory(files)) {
+  for (const auto& [name, text] : files) {
+    if (!name.starts_with(beforePrefix))
+      continue;
+    if (changed_.empty())
+      before_ = files;
+    const std::string path = name.substr(beforePrefix.size());
+    changed_[paths::join("/project", path)].oldPath = paths::join("/project", path);
+    before_[path] = text;
+    if (trim(text).empty())
+      before_.erase(path);
+  }
 }
 
 TinyProject::~TinyProject() = default;
@@ -32,6 +51,8 @@ TinyProject::Outcome TinyProject::run(std::vector<std::string> arguments, const 
 
 const Analysis& TinyProject::analyse(Request request) {
   request.workingFolder = paths::join("/project", request.workingFolder);
+  if (!changed_.empty())
+    request.base = std::make_shared<Base>([this] { return inMemory(before_); }, changed_);
   analysis_ = std::make_unique<Analysis>(*fileSystem_, std::move(request), rules::all());
   return *analysis_;
 }

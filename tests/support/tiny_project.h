@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/run/analysis.h"
+#include "checks/run/base.h"
 
 #include <map>
 
@@ -8,6 +8,9 @@ namespace durable::testing {
 
 /// Paths, relative to the project's folder, and their contents.
 using FileMap = std::map<std::string, std::string>;
+
+/// The files whose path starts with this are the base's, in place of the others. An empty one was not there.
+constexpr std::string_view beforePrefix = "before/";
 
 /// A project that exists only in memory, at `/project`.
 class TinyProject {
@@ -23,6 +26,7 @@ public:
   /// Runs the command line. `folder` is the working folder, relative to the project's.
   Outcome run(std::vector<std::string> arguments, const std::string& folder = ".",
               bool useColour = false) const;
+  llvm::vfs::FileSystem& files() const { return *fileSystem_; }
   /// The analysis lasts until the next call.
   const Analysis& analyse(Request request = {});
   /// Each finding as "severity rule path:line".
@@ -32,6 +36,9 @@ public:
 
 private:
   std::unique_ptr<llvm::vfs::FileSystem> fileSystem_;
+  /// Empty unless it is a change.
+  FileMap before_;
+  ChangedFiles changed_;
   std::unique_ptr<Analysis> analysis_;
 };
 

@@ -272,6 +272,10 @@ std::vector<Deploy::Survivor> Deploy::rewritten() const {
   return all;
 }
 
+const SchemaUpgrade& Deploy::upgradeOf(const Survivor& type) const {
+  return upgrades_.try_emplace({&type.before, &type.after}, type.before, type.after).first->second;
+}
+
 bool Deploy::heldData(const ClassFate& fate) const {
   return fate.oldType() && base_.stateOf(*fate.oldType()).holdsData;
 }

@@ -2,6 +2,7 @@
 
 #include "checks/project/deploys/applied_tags.h"
 #include "checks/project/deploys/manifest.h"
+#include "checks/project/deploys/schema_upgrade.h"
 
 /// The one comparison of two revisions: what deploying the head over the base does.
 namespace durable {
@@ -83,6 +84,9 @@ public:
   /// Those whose code, or a file that it may read, has changed.
   std::vector<Survivor> rewritten() const;
 
+  /// On a large stack, and under `withinEffort`.
+  const SchemaUpgrade& upgradeOf(const Survivor& type) const;
+
   /// Whether the base's class held data. False if its code was not analysed.
   bool heldData(const ClassFate& fate) const;
   /// The new class that takes over a lost one's binding or its code. Null if there is none.
@@ -103,6 +107,7 @@ private:
   const Manifest& head_;
   const ChangedFiles& changed_;
   std::vector<ScriptDeploy> scripts_;
+  mutable std::map<std::pair<const DurableClass*, const DurableClass*>, SchemaUpgrade> upgrades_;
 };
 
 /// The base's config that this one continues: the same file, moved, or in another format. Null if it is new.

@@ -3,6 +3,8 @@
 #include "checks/facts/endless_chains.h"
 #include "checks/platform/cron.h"
 #include "checks/platform/prices.h"
+#include "checks/trace/query.h"
+#include "parsers/sql/tokens.h"
 #include "parsers/text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -43,8 +45,17 @@ bool onlyCaches(const DurableClass& type, const Step& write) {
 }
 
 bool isOfTable(const Step& step) {
-  const std::string_view code = step.at.text();
-  return step.has(Trait::UsesSql) && !contains(code.substr(0, code.find('(')), "kv");
+  return step.query != nullptr;
+}
+
+/// Creating a table or an index is no use of what it holds.
+void addNamesInSql(const Step& step, StoredState& state) {
+  for (const std::string_view statement : sql::statementsIn(step.query->text))
+    if (const std::vector<sql::Token> tokens = sql::tokenize(statement);
+        !tokens.empty() && (!tokens[0].is("create") || sql::mentions(tokens, "select")) &&
+        (!tokens[0].is("alter") || sql::mentions(tokens, "rename")))
+      for (const sql::Token& token : tokens)
+        state.namesInSql.insert(token.text);
 }
 
 /// The value that a `put` is given, as it is written.
@@ -57,6 +68,8 @@ std::string contentsOf(const Step& write) {
 void addCells(const DurableClass& type, StoredState& state) {
   for (const Effect effect : {Effect::Read, Effect::Write, Effect::Delete})
     for (const Step* step : type.steps(effect)) {
+      if (isOfTable(*step))
+        addNamesInSql(*step, state);
       if (isOneOf(step->place->key, {"sqlite_schema", "socket attachment"}))
         continue;
       StoredCell& cell = state.cells[std::string(step->place->key)];

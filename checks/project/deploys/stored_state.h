@@ -48,6 +48,8 @@ struct StoredState {
 
   /// By key or name, which may hold wildcards. An empty one is not known.
   std::map<std::string, StoredCell> cells;
+  /// The words of the statements that use, move or drop tables.
+  std::set<std::string> namesInSql;
   std::vector<StoredSchedule> schedules;
   std::vector<IdleWakes> idleWakes;
   /// Start-up may cancel schedules.

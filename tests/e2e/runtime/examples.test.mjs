@@ -51,7 +51,36 @@ async function assertOnlyCorrectedSurvivesKill(start, input) {
   assert.equal(faulty.requests.length, 3);
 }
 
+/** Uses the deployed example, and then runs the faulty and the corrected change, each on the storage that it left. */
+async function afterDeploy(test, rule, use) {
+  const examples = examplesOf(rule);
+  const runtime = await Runtime.start(test, { faulty: examples.deployed, corrected: examples.deployed });
+  await runtime.both(use);
+  await runtime.kill();
+  await runtime.both((side) => (side.example = examples[side.name]));
+  await runtime.launch();
+  return runtime;
+}
+
 const experiments = {
+  async "changed-object-name"(start, test) {
+    const runtime = await afterDeploy(test, "changed-object-name", (side) => side.call("profile", "first", "ada", "saved"));
+    assert.deepEqual(await runtime.both((side) => side.call("profile", "first", "ada")), [undefined, "saved"]);
+  },
+
+  async "unmigrated-schema"(start, test) {
+    const { faulty, corrected } = await afterDeploy(test, "unmigrated-schema", (side) => side.call("add", "shop"));
+    await assert.rejects(faulty.call("add", "cook", 1), /no column named priority/);
+    await corrected.call("add", "cook", 1);
+    // In a new object, as in a test, the faulty change works.
+    await (await start()).faulty.call("add", "cook", 1);
+  },
+
+  async "stranded-state"(start, test) {
+    const runtime = await afterDeploy(test, "stranded-state", (side) => side.call("credit", 100));
+    assert.deepEqual(await runtime.both((side) => side.call("credit", 1)), [1, 101]);
+  },
+
   async "awaited-job"(start) {
     let release;
     const released = new Promise((resolve) => (release = resolve));

@@ -5,6 +5,8 @@
 #include "parsers/text.h"
 #include "tools/lib/output/markdown.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace durable::review {
 namespace {
 
@@ -49,6 +51,20 @@ std::string sentenceOn(const Report& report, const ClassFate& fate) {
   return "";
 }
 
+std::string schemaChangesOf(const SchemaUpgrade& upgrade) {
+  constexpr size_t mostNamed = 8;
+  std::vector<std::string> clauses;
+  for (const auto& [verb, parts] :
+       {std::pair("gains ", &upgrade.added), std::pair("**loses** ", &upgrade.removed)}) {
+    std::vector<std::string> names;
+    for (size_t i = 0; i < parts->size() && i <= mostNamed; ++i)
+      names.push_back(i < mostNamed ? code((*parts)[i]) : concat(std::to_string(parts->size() - i), " more"));
+    if (!names.empty())
+      clauses.push_back(verb + listed(names));
+  }
+  return llvm::join(clauses, ", and ");
+}
+
 std::string idleCostOf(const StoredState& state) {
   const double wakes = state.wakesPerDay();
   return wakes == 0 ? "nothing" : Cost::waking(prices::secondsPerDay * 1000 / wakes).summary();
@@ -72,6 +88,8 @@ std::vector<std::string> linesOn(const Report& report) {
   for (const auto& [sentence, workers] : sentences)
     lines.push_back(concat("- In ", listed(workers), ": ", sentence, "\n"));
   for (const Deploy::Survivor& type : deploy.rewritten()) {
+    if (const std::string changes = schemaChangesOf(deploy.upgradeOf(type)); !changes.empty())
+      lines.push_back(concat("- The schema of each ", code(type.after.name()), " ", changes, ".\n"));
     const std::string before = idleCostOf(deploy.base().stateOf(type.before));
     if (const std::string after = idleCostOf(deploy.head().stateOf(type.after)); after != before)
       lines.push_back(concat("- An idle ", code(type.after.name()), " cost ", output::markdown::prose(before),
