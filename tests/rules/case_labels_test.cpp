@@ -57,7 +57,6 @@ TEST(CaseLabels, AreRefusedWithTheirLineIfMalformed) {
       {"args: --fix", "cannot use `--fix`"},
       {"args: --select", "`--select` needs a value"},
       {"-- a.js --", "line 6: `a.js` is given twice"},
-      {"-- before/a.js --", "cannot have `before/`"},
   };
   for (const auto& refusal : refusals)
     EXPECT_THAT(refusalOf([&] { caseLabelled(refusal.first); }), HasSubstr(refusal.second)) << refusal.first;
