@@ -40,6 +40,14 @@ namespace durable::rules {
   X(slowStartupGate)           \
   X(cachedStub)                \
   X(stateLostOnWake)           \
+  X(invalidSql)                \
+  X(misreadCursor)             \
+  X(tooManyBindings)           \
+  X(unindexedScan)             \
+  X(unboundedRead)             \
+  X(growingValue)              \
+  X(writeAmplification)        \
+  X(unboundedGrowth)           \
   X(notAnalyzed)               \
   X(unexplainedSuppression)    \
   X(unusedSuppression)

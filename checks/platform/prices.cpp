@@ -69,6 +69,19 @@ Cost Cost::holding(double seconds) {
                           "keep-alive is on, which holds it for at most 15 minutes"}};
 }
 
+Cost Cost::ofRows(double rowsEach, bool areWritten, std::optional<double> periodMilliseconds) {
+  const double kept = areWritten ? 1000 : 100'000;
+  const double runs =
+      periodMilliseconds ? prices::secondsPerDay * prices::daysPerMonth * 1000 / *periodMilliseconds : 10'000;
+  const double dollars = runs * kept * rowsEach * (areWritten ? prices::perRowWritten : prices::perRowRead);
+  return {.growth = concat(
+              formatAmount(rowsEach), rowsEach == 1 ? " row " : " rows ", areWritten ? "written" : "read",
+              " per run for each row kept; at ", formatAmount(kept), " rows, ", formatDollars(dollars),
+              periodMilliseconds ? " per object per month" : concat(" per ", formatAmount(runs), " runs")),
+          .assumptions = {periodMilliseconds ? concat("it runs every ", describeDuration(*periodMilliseconds))
+                                             : "how often it runs is not known"}};
+}
+
 double Cost::weight() const {
   return bill ? bill->dollarsPerMonth : dollarsPerMonth.value_or(0) * objects.value_or(1);
 }
@@ -85,6 +98,8 @@ std::string Cost::summary() const {
   if (gigabyteSecondsEach)
     figures.push_back(concat(formatAmount(*gigabyteSecondsEach), " GB-s (",
                              formatDollars(*gigabyteSecondsEach * prices::perGigabyteSecond), ") each time"));
+  if (!growth.empty())
+    figures.push_back(growth);
   if (figures.empty())
     return bill ? bill->describe() : "unknown";
   std::string text = listed(figures);

@@ -68,6 +68,8 @@ struct Cost {
   std::optional<double> dollarsPerMonth;
   /// For a fault that costs something each time it happens, at a rate that depends on traffic.
   std::optional<double> gigabyteSecondsEach;
+  /// For a fault whose cost rises with the rows that are kept: by how much, as a phrase.
+  std::string growth;
   std::vector<std::string> assumptions;
   /// Population, environments and previews.
   std::vector<std::string> multipliers;
@@ -83,6 +85,8 @@ struct Cost {
   static Cost waking(std::optional<double> periodMilliseconds);
   /// Each occurrence holds the object for this long.
   static Cost holding(double seconds);
+  /// Each run reads or writes this many rows for each one that is kept.
+  static Cost ofRows(double rowsEach, bool areWritten, std::optional<double> periodMilliseconds);
 
   /// Dollars a month to order findings by: the bill if there is one, or else the estimate for all objects.
   double weight() const;

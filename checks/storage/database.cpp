@@ -170,6 +170,13 @@ bool Table::has(std::string_view column) const {
   return std::ranges::find(columns, column) != columns.end();
 }
 
+std::string spelledInSql(std::string_view name) {
+  const bool isPlain = !name.empty() && (llvm::isAlpha(name[0]) || name[0] == '_') &&
+                       std::ranges::all_of(name, isNameCharacter) &&
+                       sqlite3_keyword_check(name.data(), static_cast<int>(name.size())) == 0;
+  return isPlain ? std::string(name) : sql::quoted(name);
+}
+
 Database::Database() : connection_(std::make_unique<Connection>()) {
   static std::once_flag once;
   std::call_once(once, countAllocations);
@@ -255,10 +262,16 @@ std::vector<Table> Database::tables() {
         table.rowid = table.columns.back();
     });
     self.execute(concat("PRAGMA index_list(", sql::quoted(table.name), ")"), [&](sqlite3_stmt* row) {
-      table.indexes.push_back({lowered(textAt(row, 1).c_str()), {}, sqlite3_column_int(row, 2) != 0});
+      table.indexes.push_back({lowered(textAt(row, 1).c_str()),
+                               {},
+                               sqlite3_column_int(row, 2) != 0,
+                               sqlite3_column_int(row, 4) != 0});
       // Any other key needs an index.
       if (textAt(row, 3) == "pk")
         table.rowid.clear();
+    });
+    self.execute(concat("PRAGMA foreign_key_list(", sql::quoted(table.name), ")"), [&](sqlite3_stmt* row) {
+      table.references.emplace(lowered(textAt(row, 3).c_str()), lowered(textAt(row, 2).c_str()));
     });
     for (Index& index : table.indexes)
       self.execute(concat("PRAGMA index_info(", sql::quoted(index.name), ")"),

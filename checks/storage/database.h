@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -61,6 +62,7 @@ struct Index {
   /// An expression is an empty name.
   std::vector<std::string> columns;
   bool isUnique = false;
+  bool isPartial = false;
 };
 
 /// Names are in lower case.
@@ -70,10 +72,15 @@ struct Table {
   /// The `INTEGER PRIMARY KEY`, if there is one.
   std::string rowid;
   std::vector<Index> indexes;
+  /// The table that each foreign key's column refers to.
+  std::map<std::string, std::string> references;
   bool isVirtual = false;
 
   bool has(std::string_view column) const;
 };
+
+/// The name, in quotes if it needs them.
+std::string spelledInSql(std::string_view name);
 
 /// An empty database in memory that refuses what the runtime refuses. The SQL is untrusted: it reaches no
 /// file and no extension, and its steps and memory are counted. One thread at a time may use it.

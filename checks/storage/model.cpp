@@ -148,9 +148,31 @@ bool Model::knowsSchemaOf(std::string_view table) const {
          std::ranges::none_of(unseenChanges(), [&](std::string_view change) { return names(change, table); });
 }
 
+bool Model::seesAllSql() const {
+  return !unknown_ && !type_.isPartlyOutOfView() && type_.gaps().empty() && knowsSchemaOf("");
+}
+
+std::set<std::string> Model::tablesIn(const Judged& statement) const {
+  std::set<std::string> involved;
+  for (const sql::Token& token : sql::tokenize(statement.text))
+    if (table(token.text))
+      involved.insert(token.text);
+  return involved;
+}
+
+bool Model::isSchemaCertainFor(const Judged& statement) const {
+  const auto hasOneDefinition = [&](const std::string& name) {
+    return knowsSchemaOf(name) && std::ranges::count_if(statements_, [&](const Judged& it) {
+                                    return it.changesSchema() && it.table == name &&
+                                           (!names(it.text, "index") || !it.verdict.isAccepted());
+                                  }) == 1;
+  };
+  return seesAllSql() && std::ranges::all_of(tablesIn(statement), hasOneDefinition);
+}
+
 bool Model::isCertainlyMissing(const Judged& statement) const {
   const std::string& name = statement.verdict.name;
-  if (unknown_ || type_.isPartlyOutOfView() || !type_.gaps().empty() || !knowsSchemaOf(""))
+  if (!seesAllSql())
     return false;
   const auto isOtherChange = [&](const Judged& it) { return it.changesSchema() && &it != &statement; };
   if (statement.verdict.kind == Verdict::Kind::NoSuchTable) {
@@ -162,10 +184,7 @@ bool Model::isCertainlyMissing(const Judged& statement) const {
     return !sqlite::mayBeLibraryTable(name) && knowsSchemaOf(name) &&
            (!tables_.empty() || !type_.hostings.empty()) && std::ranges::none_of(statements_, mayCreate);
   }
-  std::set<std::string> involved;
-  for (const sql::Token& token : sql::tokenize(statement.text))
-    if (table(token.text))
-      involved.insert(token.text);
+  const std::set<std::string> involved = tablesIn(statement);
   if (!std::ranges::all_of(involved, [&](const std::string& it) {
         return knowsSchemaOf(it) && !sqlite::mayBeLibraryTable(it);
       }))

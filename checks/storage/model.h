@@ -26,14 +26,19 @@ public:
   bool knowsSchemaOf(std::string_view table) const;
   /// Whether the statement's missing table or column is in no schema that the class can have.
   bool isCertainlyMissing(const Judged& statement) const;
+  /// Whether each table that the statement names has one definition, which is in view.
+  bool isSchemaCertainFor(const Judged& statement) const;
   /// A statement of which too little is known to say what it does. Null if there is none.
   const Judged* unknownStatement() const { return unknown_; }
   /// The statement at which a limit was passed, if one was. Nothing is claimed then.
   const Judged* pastLimit() const { return pastLimit_; }
+  std::string_view limitName() const { return database_ ? Database::limitName : "5,000 statements"; }
 
 private:
   void buildSchema();
   void addStandIns();
+  bool seesAllSql() const;
+  std::set<std::string> tablesIn(const Judged& statement) const;
   void prepare(Judged& statement);
   /// The changes of schema that the class's files spell out, and that the trace did not come to.
   const std::vector<std::string_view>& unseenChanges() const;

@@ -11,7 +11,7 @@ static_assert(wildcard == sql::hole);
 /// One text that a concatenation may give.
 struct Draft {
   std::string text;
-  std::vector<Repetition> lists;
+  std::vector<PlaceholderList> lists;
   bool isGuess = false;
 
   Draft followedBy(const Atom& piece) const {

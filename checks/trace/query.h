@@ -28,7 +28,7 @@ bool isSpread(const Value& argument);
 bool isFresh(Origins key);
 
 /// Placeholders that are repeated for each element of a list.
-struct Repetition {
+struct PlaceholderList {
   Extent extent;
   size_t placeholdersEach;
 };
@@ -39,7 +39,7 @@ struct Assembly {
 
   Role role = Role::Text;
   /// In the order of their `sql::andSoOn`.
-  std::span<const Repetition> lists;
+  std::span<const PlaceholderList> lists;
   /// What a query builder binds.
   std::span<const Value> bindings;
   /// It is one combination of parts that vary, and the code may never make this one.

@@ -2,6 +2,7 @@
 #include "checks/project/bindings.h"
 #include "checks/project/main_script.h"
 #include "checks/report/rule.h"
+#include "checks/storage/model.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
@@ -110,6 +111,14 @@ void checkHostings(const Worker& worker, Context& context) {
 void checkGaps(const DurableClass& type, Context& context) {
   for (const Gap& gap : type.gaps())
     context.report({gap.at, gap.cause, "not followed", gap.remedy, {}, Severity::Note});
+  if (const storage::Model& model = storage::Model::of(type); model.pastLimit())
+    context.report({model.pastLimit()->at,
+                    concat("the SQL of ", ticked(type.name()),
+                           " was not checked: here it passed the limit of ", model.limitName()),
+                    "passed over",
+                    "simplify the statement or the schema, or suppress this finding",
+                    {},
+                    Severity::Note});
 }
 
 void checkCode(const Project& project, Context& context) {

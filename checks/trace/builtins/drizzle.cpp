@@ -87,7 +87,7 @@ public:
 private:
   Tracer& tracer_;
   std::string text_;
-  std::vector<Repetition> lists_;
+  std::vector<PlaceholderList> lists_;
   std::vector<Value> bindings_;
   Origins origins_;
 };

@@ -47,7 +47,7 @@ Value repeated(Tracer& tracer, const Atom& item, std::string_view separator, con
   // A row of unknown width counts as its first placeholder.
   for (size_t at = 0; (at = text.find(sql::andSoOn)) != std::string::npos;)
     text.erase(at, sql::andSoOn.size());
-  const std::array list{Repetition{extent, static_cast<size_t>(std::ranges::count(text, '?'))}};
+  const std::array list{PlaceholderList{extent, static_cast<size_t>(std::ranges::count(text, '?'))}};
   return tracer.values().of(
       Atom{.kind = Kind::String,
            .text = tracer.arena().keep(concat(text, sql::andSoOn)),

@@ -51,6 +51,15 @@ async function assertOnlyCorrectedSurvivesKill(start, input) {
   assert.equal(faulty.requests.length, 3);
 }
 
+/** The method adds a row, and says how many its other statement was billed for. */
+async function assertOnlyFaultyBillRises(start, method) {
+  const runtime = await start();
+  const billed = (text) => runtime.both(async (side) => (await side.call(method, text, text)).billed);
+  for (let i = 0; i < 20; ++i) await billed(`earlier ${i}`);
+  const [faulty, corrected] = await billed("last");
+  assert.ok(faulty >= 20 && corrected <= 2, `${faulty} and ${corrected} rows`);
+}
+
 const experiments = {
   async "awaited-job"(start) {
     let release;
@@ -260,6 +269,30 @@ const experiments = {
     assert.equal(await corrected.call("status"), "starting");
     await assert.rejects(faulty.call("status"), /blockConcurrencyWhile.*too long/);
   },
+
+  async "invalid-sql"(start) {
+    const { faulty, corrected } = await start();
+    await assert.rejects(faulty.call("ownedBy", "ada"), /no such column/);
+    assert.deepEqual(await corrected.call("ownedBy", "ada"), []);
+  },
+
+  async "misread-cursor"(start) {
+    const { faulty, corrected } = await start();
+    await assert.rejects(faulty.call("sizeOf", "A1"), /exactly one result/);
+    assert.equal(await corrected.call("sizeOf", "A1"), "unknown");
+  },
+
+  async "too-many-bindings"(start) {
+    const { faulty, corrected } = await start();
+    const ids = [...Array(101).keys()];
+    await faulty.call("markRead", ids.slice(1));
+    await assert.rejects(faulty.call("markRead", ids), /too many SQL variables/);
+    await corrected.call("markRead", ids);
+  },
+
+  "unindexed-scan": (start) => assertOnlyFaultyBillRises(start, "post"),
+  "unbounded-read": (start) => assertOnlyFaultyBillRises(start, "hit"),
+  "write-amplification": (start) => assertOnlyFaultyBillRises(start, "save"),
 
   async "sql-on-kv-class"(start) {
     const { faulty, corrected } = await start();

@@ -1,0 +1,279 @@
+#include "checks/storage/collections.h"
+
+#include "checks/platform/packages.h"
+#include "checks/platform/prices.h"
+#include "parsers/sql/selects.h"
+#include "parsers/text.h"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace durable::storage {
+namespace {
+
+using Growth = Collection::Growth;
+
+constexpr double day = prices::secondsPerDay * 1000;
+
+Value bindingOf(const Step& step, int position) {
+  const std::span<const Value> bindings = step.query->call->bindings;
+  for (int i = 0; i < static_cast<int>(bindings.size()); ++i)
+    if (i == position || isSpread(bindings[i]))
+      return bindings[i];
+  return Value::unknown();
+}
+
+enum class Key : uint8_t { Fresh, Callers, Repeats };
+
+/// What an insert gives one column of a key.
+Key keyIn(const sql::Statement& insert, const Table& table, const std::string& column, const Step& step) {
+  for (size_t i = 0; i < insert.assignments.size(); ++i) {
+    const sql::Assignment& given = insert.assignments[i];
+    if ((given.column.empty() && i < table.columns.size() ? table.columns[i] : given.column) != column)
+      continue;
+    if (given.parameter < 0)
+      return !given.isString && (given.expression == "null" || contains(given.expression, "random") ||
+                                 contains(given.expression, "max("))
+                 ? Key::Fresh
+                 : Key::Repeats;
+    const Value value = bindingOf(step, given.parameter);
+    return isFresh(value.origins)                                        ? Key::Fresh
+           : value.origins.has(Source::Input) && !insert.handlesConflict ? Key::Callers
+                                                                         : Key::Repeats;
+  }
+  return Key::Fresh;
+}
+
+/// A row is new only if it is new under each of the table's unique keys.
+Key keyOfRow(const sql::Statement& insert, const Table& table, const Step& step) {
+  Key row = table.rowid.empty() ? Key::Fresh : keyIn(insert, table, table.rowid, step);
+  for (const Index& index : table.indexes) {
+    Key key = Key::Repeats;
+    for (const std::string& column : index.columns)
+      key = std::min(key, column.empty() ? Key::Repeats : keyIn(insert, table, column, step));
+    row = index.isUnique ? std::max(row, key) : row;
+  }
+  return row;
+}
+
+/// How long ago the limit of a range is, if that is known.
+std::optional<double> ageIn(const sql::Test& test, const Step& step) {
+  for (const sql::Token& token : test.operand) {
+    if (token.kind == sql::Token::Kind::Parameter) {
+      const Value value = bindingOf(step, token.parameter);
+      if (const std::optional<double> time = value.greatest(Atom::Kind::Time))
+        return -*time;
+      if (const std::optional<double> seconds = value.greatest(Atom::Kind::EpochSeconds))
+        return -*seconds * 1000;
+    }
+    // `datetime('now', '-30 days')`
+    const auto [amount, unit] = llvm::StringRef(token.text).split(' ');
+    if (double count = 0;
+        token.kind == sql::Token::Kind::String && !amount.getAsDouble(count) && lengthOfUnit(unit))
+      return -count * *lengthOfUnit(unit);
+  }
+  return std::nullopt;
+}
+
+class Survey {
+public:
+  explicit Survey(const DurableClass& type) : type_(type), model_(Model::of(type)) {
+    for (const Step* wipe : type.steps(Effect::Wipe))
+      if (std::ranges::any_of(waysTo(*wipe),
+                              [](const Occurrence& it) { return runsByItself(it) && !runsOnce(it); }))
+        expiry_ = wipe;
+  }
+
+  Collection ofTable(const Table& table) const {
+    Collection rows{.name = table.name, .isTable = true};
+    for (const Judged& statement : model_.statements())
+      if (statement.verb == sql::Verb::Insert && statement.table == table.name &&
+          statement.verdict.isAccepted())
+        addInsert(rows, table, statement);
+    if (rows.additions.empty())
+      return rows;
+    rows.growth = Growth::Grows;
+    for (const Judged& statement : model_.statements()) {
+      const bool drops = statement.changesSchema() && !statement.runsAtStartUp &&
+                         llvm::StringRef(statement.text).take_front(4).equals_insensitive("drop");
+      if (statement.verb == sql::Verb::Delete && statement.table.empty())
+        lower(rows, Growth::Unknown, statement.at);
+      else if (statement.deletes.contains(table.name) ||
+               ((statement.verb == sql::Verb::Delete || drops) && statement.table == table.name))
+        addDelete(rows, statement, drops);
+    }
+    if (const Judged* unknown = model_.unknownStatement();
+        unknown && !unknown->query().call->text.origins.has(Source::Input))
+      lower(rows, Growth::Unknown, unknown->at);
+    return finished(std::move(rows));
+  }
+
+  std::vector<Collection> ofKeys() const {
+    std::map<std::string_view, Collection> byPattern;
+    for (const Step* write : type_.steps(Effect::Write)) {
+      if (write->name != "put" || write->query || !contains(write->place->key, std::string(1, wildcard)))
+        continue;
+      Collection& keys =
+          byPattern.try_emplace(write->place->key, Collection{std::string(write->place->key)}).first->second;
+      const Atom* entries = write->argument(0).find(Atom::Kind::Object);
+      if (isFresh(entries ? entries->object->contents : write->argument(0).origins))
+        addAddition(keys, *write, write->at);
+    }
+    std::vector<Collection> all;
+    for (auto& [pattern, keys] : byPattern) {
+      keys.growth = keys.additions.empty() ? Growth::Bounded : Growth::Grows;
+      for (const Step* removal : keys.additions.empty() ? Steps() : type_.steps(Effect::Delete))
+        if (!removal->query && removal->place->sharesKeyWith(*keys.additions[0]->place))
+          addRemoval(keys, *removal, removal->at, removal->arguments, false);
+      all.push_back(finished(std::move(keys)));
+    }
+    return all;
+  }
+
+private:
+  std::vector<Occurrence> waysTo(const Step& step) const { return type_.occurrences(step, anyStep); }
+
+  static void lower(Collection& collection, Growth growth, Location at) {
+    if (growth < collection.growth) {
+      collection.growth = growth;
+      collection.removedAt = at;
+    }
+  }
+
+  void addAddition(Collection& collection, const Step& step, Location at) const {
+    // A test of the collection itself is a cap, or finds the row before it makes one.
+    const auto consultsIt = [&](const Guard& guard) {
+      return std::ranges::any_of(guard.condition.origins.places(), [&](const Place* it) {
+        return it->isStored() && !it->key.empty() && it->sharesKeyWith(*step.place);
+      });
+    };
+    if (std::ranges::none_of(waysTo(step), [&](const Occurrence& way) {
+          return way.entry->role != Role::StartUp && !runsOnce(way) && !findGuard(way.path, consultsIt);
+        }))
+      return;
+    collection.additions.push_back(&step);
+    collection.addedAt = collection.addedAt ? collection.addedAt : at;
+  }
+
+  void addInsert(Collection& rows, const Table& table, const Judged& statement) const {
+    const sql::Statement insert = sql::parse(statement.text).at(0);
+    if (insert.copiesRows || statement.form == SqlCall::Form::Migration)
+      return;
+    for (const Step* step : statement.steps) {
+      const Key key = keyOfRow(insert, table, *step);
+      const size_t before = rows.additions.size();
+      if (key != Key::Repeats)
+        addAddition(rows, *step, statement.at);
+      if (rows.additions.size() > before && (before == 0 || key == Key::Fresh))
+        rows.doubt = key == Key::Callers ? "callers choose its keys" : "";
+    }
+  }
+
+  void addDelete(Collection& rows, const Judged& statement, bool drops) const {
+    if (statement.changesSchema() && !drops)
+      return;
+    const std::vector<sql::Token> tokens = sql::tokenize(statement.text);
+    const std::vector<sql::Select> selects = sql::selectsIn(tokens);
+    if (!drops && (statement.verb != sql::Verb::Delete || statement.hasHoles || selects.empty()))
+      return lower(rows, statement.hasHoles ? Growth::Unknown : Growth::Trimmed, statement.at);
+    const std::vector<sql::Test> tests = drops ? std::vector<sql::Test>() : selects[0].tests;
+    const auto range = std::ranges::find(tests, sql::Test::Form::Range, &sql::Test::form);
+    for (const Step* step : statement.steps) {
+      const std::optional<double> age = range == tests.end() ? std::nullopt : ageIn(*range, *step);
+      if (age >= day && rows.growth > Growth::KeptLong)
+        rows.keptMilliseconds = *age;
+      if (std::ranges::any_of(tests, [](const sql::Test& it) { return it.form != sql::Test::Form::Equal; }) ||
+          selects.size() > 1)
+        lower(rows, age >= day ? Growth::KeptLong : Growth::Trimmed, statement.at);
+      else
+        addRemoval(rows, *step, statement.at, step->query->call->bindings, tests.empty());
+    }
+  }
+
+  /// A removal bounds a collection unless all it does is to take out what a caller names.
+  void addRemoval(Collection& collection, const Step& step, Location at, std::span<const Value> keys,
+                  bool isWipe) const {
+    std::vector<const Step*> reads;
+    std::ranges::copy_if(isWipe ? type_.steps(Effect::Read) : Steps(), std::back_inserter(reads),
+                         [&](const Step* it) { return it->place->key == step.place->key; });
+    const bool isNamedByCaller = !keys.empty() && std::ranges::all_of(keys, [](const Value& it) {
+      return it.constant()
+                 ? !it.has(Atom::Kind::Object) && !it.origins.hasAny({Source::Stored, Source::Field})
+                 : !it.origins.hasAny({Source::Stored, Source::Field, Source::Clock});
+    }) && std::ranges::any_of(keys, [](const Value& it) { return it.origins.has(Source::Input); });
+    for (const Occurrence& way : waysTo(step)) {
+      if (runsOnce(way))
+        continue;
+      if ((!isWipe && !isNamedByCaller) || runsByItself(way) || runsWith(way, collection.additions) ||
+          (isWipe &&
+           !findFirst(stepsBefore(way.path),
+                      {{Effect::Read}, [&](const Step& it) { return std::ranges::count(reads, &it) > 0; }})
+                .empty()))
+        return lower(collection, Growth::Trimmed, at);
+      if (!isWipe && collection.growth == Growth::Grows) {
+        collection.removedAt = at;
+        collection.doubt = concat("callers can delete its ", collection.unit(), "s");
+      }
+    }
+  }
+
+  Collection finished(Collection collection) const {
+    if (expiry_ && collection.growth != Growth::Bounded)
+      lower(collection, Growth::Trimmed, expiry_->at);
+    if (collection.doubt.empty() && type_.isPartlyOutOfView())
+      collection.doubt = "code that is not in view may trim it";
+    return collection;
+  }
+
+  const DurableClass& type_;
+  const Model& model_;
+  /// The object deletes all its data by itself.
+  const Step* expiry_ = nullptr;
+};
+
+} // namespace
+
+std::string Collection::describe() const {
+  std::string text = name;
+  std::ranges::replace(text, wildcard, '*');
+  return concat(isTable ? "" : "the keys ", ticked(text));
+}
+
+const std::vector<Collection>& collectionsOf(const DurableClass& type) {
+  return type.cached<std::vector<Collection>>("", [&] {
+    const Survey survey(type);
+    std::vector<Collection> all;
+    for (const Table& table : Model::of(type).tables()) {
+      type.effort().spend(Model::of(type).statements().size());
+      all.push_back(survey.ofTable(table));
+    }
+    std::ranges::move(survey.ofKeys(), std::back_inserter(all));
+    return all;
+  });
+}
+
+const Collection* collectionOf(const DurableClass& type, const Table& table) {
+  return &collectionsOf(type).at(&table - Model::of(type).tables().data());
+}
+
+const Collection* collectionListedBy(const DurableClass& type, const Step& read) {
+  if (read.name != "list" || read.query)
+    return nullptr;
+  const Value options = read.argument(0);
+  const Atom* record = options.count == 1 ? options.find(Atom::Kind::Object) : nullptr;
+  if (!options.isNothing() && (!record || options.open || !record->object->elements.isUnset()))
+    return nullptr;
+  for (const Slot& slot : record ? std::span(record->object->slots) : std::span<Slot>())
+    if (isOneOf(slot.name, {"limit", "start", "startAfter", "end"}) && !slot.value.isNothing())
+      return nullptr;
+  const Value* given = options.option("prefix");
+  if (given && (given->count != 1 || given->open || !given->has(Atom::Kind::String)))
+    return nullptr;
+  const std::string_view prefix = given ? given->string() : "";
+  for (const Collection& keys : collectionsOf(type))
+    if (!keys.isTable && keys.growth == Growth::Grows && keys.name.starts_with(prefix) &&
+        keys.name.size() > prefix.size())
+      return &keys;
+  return nullptr;
+}
+
+} // namespace durable::storage

@@ -1,0 +1,148 @@
+#include "checks/storage/heat.h"
+
+#include "checks/facts/alarms.h"
+#include "parsers/text.h"
+
+namespace durable::storage {
+namespace {
+
+/// The event that a listener was added for.
+std::string_view eventOf(const EntryPoint& entry, const DurableClass& type) {
+  for (const Step* call :
+       entry.role == Role::Handler ? type.callersOf(*entry.code) : std::vector<const Step*>())
+    if (call->timing == Timing::Handler)
+      return call->argument(0).string();
+  return "";
+}
+
+bool takesMessages(const EntryPoint& entry, const DurableClass& type) {
+  return (entry.role == Role::Socket && entry.name.ends_with("Message")) || eventOf(entry, type) == "message";
+}
+
+bool isLoopGuard(const Guard& guard) {
+  return guard.branch && guard.branch->is(Effect::Loop);
+}
+
+/// The arm by which the handler is woken again and again, or null.
+const Step* chainOf(const DurableClass& type, const EntryPoint& handler) {
+  if (!handler.isWake())
+    return nullptr;
+  for (const ReArm& reArm : reArmsOf(type, handler))
+    if (!reArm.failure)
+      return &reArm.step();
+  for (const Step* arm : type.steps(Effect::Arm))
+    if (arm->has(Trait::Recurring) && arm->name == handler.name)
+      return arm;
+  return nullptr;
+}
+
+bool isRepeatedPerItem(const Path& path) {
+  constexpr double fewRounds = 10;
+  for (const Step* step : path)
+    for (const Loop* loop = step->loop; loop; loop = loop->outer)
+      if (loop->form != Loop::Form::While && !(loop->bound < fewRounds && loop->bound) &&
+          (loop->subject.open || !loop->subject.origins.sources.empty()))
+        return true;
+  return false;
+}
+
+bool dispatchesByName(const Guard& guard) {
+  return guard.form == Guard::Form::Enclosing && guard.anyTest([](const Comparison& test, bool holds) {
+    return holds && test.operation == "==" && test.left.origins.has(Source::Input) &&
+           test.right.has(Atom::Kind::String);
+  });
+}
+
+Heat heatAlong(const DurableClass& type, Occurrence way, Steps additions) {
+  using enum Heat::Cause;
+  Heat heat;
+  heat.isAskedFor = findGuard(way.path, dispatchesByName);
+  if (std::ranges::any_of(way.path, &Step::isInCatch)) {
+    heat.cause = None;
+  } else if (const Step* arm = chainOf(type, *way.entry)) {
+    heat.cause = AlarmChain;
+    const Delay delay = delayOf(type, *arm);
+    if (delay.shortest == delay.longest && delay.shortest > 0.0 &&
+        !findGuard(way.path, [](const Guard& it) { return it.form == Guard::Form::Enclosing; }))
+      heat.period = delay.shortest;
+  } else if (way.entry->role == Role::StartUp) {
+    heat.cause = StartUp;
+  } else if (runsWith(way, additions)) {
+    heat.cause = Adding;
+  } else if (takesMessages(*way.entry, type)) {
+    heat.cause = Message;
+  } else if (isRepeatedPerItem(way.path)) {
+    heat.cause = Loop;
+  }
+  heat.way = std::move(way);
+  return heat;
+}
+
+} // namespace
+
+std::string Heat::describe() const {
+  const std::string entry = way.entry->role == Role::Handler ? "a callback" : ticked(way.entry->name);
+  switch (cause) {
+  case Cause::AlarmChain:
+    return period ? concat("every ", describeDuration(*period)) : concat("as ", entry, " repeats");
+  case Cause::Adding: return concat("each time ", entry, " adds an item");
+  case Cause::StartUp: return "on every wake";
+  case Cause::Message: return isAskedFor ? "for each socket message of one kind" : "for each socket message";
+  case Cause::Loop: return concat("once for each item of a loop in ", entry);
+  default: return concat("when ", way.entry->role == Role::StartUp ? "start-up" : entry, " runs");
+  }
+}
+
+Heat heatOf(const DurableClass& type, Steps steps, Steps additions) {
+  constexpr size_t mostWays = 40;
+  Heat hottest;
+  size_t ways = 0;
+  for (const Step* step : steps)
+    for (Occurrence& way :
+         type.occurrences(*step, [](const Step& it) { return it.timing != Timing::Handler; })) {
+      if (hottest.cause == Heat::Cause::AlarmChain || (!way.entry->isWake() && ++ways > mostWays) ||
+          runsOnce(way))
+        continue;
+      if (Heat heat = heatAlong(type, std::move(way), additions);
+          !hottest.way ||
+          std::pair(heat.cause, !heat.isAskedFor) > std::pair(hottest.cause, !hottest.isAskedFor))
+        hottest = std::move(heat);
+    }
+  return hottest;
+}
+
+bool runsOnce(const Occurrence& way) {
+  const auto changesSchema = [](const Step* step) { return step->has(Trait::OnlyOnce); };
+  const auto asksStorage = [](const Guard& guard) {
+    return !isLoopGuard(guard) && guard.condition.origins.has(Source::Stored);
+  };
+  const auto isBesideChange = [&](const Step* step) {
+    step->owner->effort->spend(step->owner->steps.size());
+    return std::ranges::any_of(step->owner->steps, changesSchema);
+  };
+  return findGuard(way.path, asksStorage) &&
+         (way.entry->role == Role::StartUp || std::ranges::any_of(way.path, isBesideChange));
+}
+
+bool runsByItself(const Occurrence& way) {
+  const EntryPoint& entry = *way.entry;
+  const auto isClose = [](const Step* step) {
+    return step->timing == Timing::Handler && step->argument(0).string() == "close";
+  };
+  return !entry.servesCaller() || (entry.role == Role::Socket && !entry.name.ends_with("Message")) ||
+         std::ranges::any_of(way.path,
+                             [&](const Step* it) { return it->timing == Timing::Timer || isClose(it); });
+}
+
+bool runsWith(const Occurrence& way, Steps others) {
+  Effects effects;
+  for (const Step* other : others)
+    effects.add(other->effect);
+  const auto isOther = [&](const Step& step) {
+    return &step != &way.step() && std::ranges::find(others, &step) != others.end();
+  };
+  return way.entry->code->effects.hasAny(effects) &&
+         !findFirst(stepsAround(way.path), {effects, isOther}).empty();
+}
+
+} // namespace durable::storage

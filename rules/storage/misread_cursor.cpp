@@ -1,0 +1,84 @@
+#include "checks/fixes/sql.h"
+#include "checks/report/rule.h"
+#include "checks/storage/cursors.h"
+#include "checks/storage/model.h"
+#include "parsers/sql/selects.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+bool hasReturning(sql::Tokens tokens) {
+  return std::ranges::any_of(tokens, [](const sql::Token& it) { return it.is("returning"); });
+}
+
+bool canGiveNoRow(const storage::Judged& statement, sql::Tokens tokens) {
+  if (statement.verb == sql::Verb::Insert)
+    return hasReturning(tokens) && (sql::mentions(tokens, "ignore") || sql::mentions(tokens, "nothing"));
+  const std::vector<sql::Select> selects = sql::selectsIn(tokens);
+  const auto outermost = std::ranges::find(selects, sql::Select::Position::Outermost, &sql::Select::position);
+  if (outermost == selects.end() || outermost->isCompound)
+    return false;
+  return statement.verb != sql::Verb::Select || (!outermost->from.empty() && !outermost->isAggregate());
+}
+
+/// The same run has just made sure of the row, or start-up seeds it under a fixed key.
+bool isRowSeenTo(const storage::Model& model, const storage::Judged& query, const Occurrence& way) {
+  const Search inserts{{Effect::Write}, [&](const Step& it) {
+                         return it.place->key == query.table && it.query &&
+                                sql::mentions(sql::tokenize(it.query->text), "into");
+                       }};
+  const auto seeds = [&](const storage::Judged& it) {
+    return it.verb == sql::Verb::Insert && it.table == query.table && it.runsAtStartUp;
+  };
+  const auto varies = [](const Value& it) { return !it.constant(); };
+  return !findFirst(stepsBefore(way.path), inserts).empty() ||
+         (std::ranges::any_of(model.statements(), seeds) &&
+          std::ranges::none_of(query.query().call->bindings, varies));
+}
+
+void checkMisreadCursor(const DurableClass& type, Context& context) {
+  const storage::Model& model = storage::Model::of(type);
+  for (const storage::Judged& statement : model.statements()) {
+    if (statement.form != SqlCall::Form::Exec || statement.hasHoles || statement.changesSchema() ||
+        statement.verdict.fails())
+      continue;
+    const std::vector<sql::Token> tokens = sql::tokenize(statement.text);
+    const Occurrence& way = statement.way;
+    const storage::CursorUse use = storage::useOfCursor(way.path);
+    if (use.kind == storage::CursorUse::Kind::One && use.fallback && !use.isCaught &&
+        canGiveNoRow(statement, tokens))
+      context.report({
+          .at = use.at,
+          .message = "`one()` throws when the query gives no row, so the code for that case never runs",
+          .label = "throws if there is no row",
+          .help = "take `toArray()[0]`, which is `undefined` if there is none",
+          .evidence = Story()
+                          .reaching(way)
+                          .at(use.at, "asks for exactly one row")
+                          .at(use.fallback, "expects that there may be none"),
+          .severity =
+              use.isOnlyOptional || isRowSeenTo(model, statement, way) ? Severity::Note : Severity::Warning,
+          .fixes = fixes::takeFirstRow(use.at),
+      });
+    if (use.kind == storage::CursorUse::Kind::Dropped && hasReturning(tokens))
+      context.report({
+          .at = statement.at,
+          .message = "the rows of this `RETURNING` are never read, which keeps the write from being "
+                     "committed, so the call fails and the write is lost",
+          .label = "its rows are left unread",
+          .help = "read them with `toArray()`, or remove the `RETURNING`",
+          .evidence = Story().reaching(way).at(use.at, "drops the cursor"),
+      });
+  }
+}
+
+} // namespace
+
+Rule misreadCursor() {
+  return {.name = "misread-cursor",
+          .summary = "A cursor is read in a way that throws or loses the write.",
+          .checkClass = checkMisreadCursor};
+}
+
+} // namespace durable::rules

@@ -1,0 +1,46 @@
+#include "rules/storage/row_findings.h"
+
+#include "checks/report/costs.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+
+Cost costOfRows(const Context& context, const DurableClass& type, const storage::Heat& heat, double rowsEach,
+                bool areWritten) {
+  return costFor(context.project(), type, Cost::ofRows(rowsEach, areWritten, heat.period));
+}
+
+Story storyOfRows(const storage::Heat& heat, Location at, std::string what,
+                  const storage::Collection& collection) {
+  Occurrence way = heat.way;
+  // What a wrapper does with the statement adds nothing.
+  if (const auto last = std::ranges::find(way.path, at, &Step::at); last != way.path.end())
+    way.path.erase(last + 1, way.path.end());
+  Story story;
+  story.reaching(way).at(at, std::move(what));
+  if (collection.addedAt != at)
+    story.at(collection.addedAt, concat("adds a ", collection.unit(), " each time"));
+  if (collection.growth == storage::Collection::Growth::KeptLong && collection.removedAt != at)
+    story.at(collection.removedAt,
+             concat("removes rows only after ", describeDuration(collection.keptMilliseconds)));
+  return story;
+}
+
+std::string doubtIn(std::string_view doubt) {
+  return doubt.empty() ? "" : concat("; it may stay small, as ", doubt);
+}
+
+void overruleGrowth(Finding& finding, const DurableClass& type, const storage::Collection& collection) {
+  for (const Step* addition : collection.additions)
+    finding.overrules.push_back({"unbounded-growth", placeOfAddition(type, *addition)});
+}
+
+Location placeOfAddition(const DurableClass& type, const Step& addition) {
+  for (const storage::Judged& statement :
+       addition.query ? storage::Model::of(type).statements() : std::span<const storage::Judged>())
+    if (std::ranges::count(statement.steps, &addition) > 0)
+      return statement.at;
+  return addition.at;
+}
+
+} // namespace durable::rules

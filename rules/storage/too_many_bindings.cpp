@@ -1,0 +1,154 @@
+#include "checks/platform/sqlite.h"
+#include "checks/report/rule.h"
+#include "checks/storage/model.h"
+#include "parsers/sql/selects.h"
+#include "parsers/text.h"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace durable::rules {
+namespace {
+
+/// The most rows that the reads before the statement can have given to a list. NaN if that is not known.
+double rowsBehind(const storage::Model& model, const Occurrence& way, Origins list) {
+  const std::vector<Path> reads =
+      findAll(stepsBefore(way.path), {{Effect::Read, Effect::Write, Effect::Delete}, [&](const Step& it) {
+                                        return (it.is(Effect::Read) || it.query) && !it.place->key.empty() &&
+                                               list.mentions(*it.place);
+                                      }});
+  double most = reads.empty() ? NAN : 0;
+  for (const Path& read : reads) {
+    const Step& step = *read.back();
+    if (!step.is(Effect::Read))
+      continue;
+    const std::vector<sql::Token> tokens = sql::tokenize(step.query ? step.query->text : "");
+    const std::vector<sql::Select> selects = sql::selectsIn(tokens);
+    Value limit = step.argument(0).option("limit") ? *step.argument(0).option("limit") : Value();
+    double rows = INFINITY;
+    if (!selects.empty() && selects[0].isAggregate())
+      continue;
+    if (!selects.empty() && !selects[0].limit.empty()) {
+      const sql::Token& count = selects[0].limit[0];
+      const auto bindings = step.query->call->bindings;
+      if (llvm::StringRef(count.text).getAsDouble(rows))
+        limit = count.parameter >= 0 && std::cmp_less(count.parameter, bindings.size())
+                    ? bindings[count.parameter]
+                    : Value::unknown();
+    }
+    if (!limit.isUnset())
+      rows = limit.greatest().value_or(NAN);
+    if (std::isnan(rows) ||
+        (step.query ? !model.table(step.place->key) || contains(step.query->text, std::string(1, wildcard))
+                    : step.name != "list"))
+      return NAN;
+    most = std::max(most, rows);
+  }
+  return most == 0 ? NAN : most;
+}
+
+/// The most elements that the list can have when the statement runs.
+double mostElements(const storage::Model& model, const Occurrence& way, const Extent& extent) {
+  if (!std::isinf(extent.most))
+    return extent.most;
+  const auto capsLength = [](const Guard& guard) {
+    return guard.anyTest([](const Comparison& test, bool) {
+      const auto isCount = [](const Value& it) { return it.origins.has(Source::Counted); };
+      const Value& other = isCount(test.left) ? test.right : test.left;
+      return test.comparesSize() && (isCount(test.left) || isCount(test.right)) &&
+             !(other.constant() && other.greatest() <= 1.0);
+    });
+  };
+  if (extent.from.hasAny({Source::Cut, Source::Unresolved, Source::Config, Source::Field}) ||
+      findGuard(way.path, capsLength))
+    return NAN;
+  if (extent.from.has(Source::Stored))
+    return rowsBehind(model, way, extent.from);
+  return extent.from.hasAny({Source::Input, Source::Remote}) ? INFINITY : NAN;
+}
+
+/// What the list before this `andSoOn` is for.
+enum class ListUse : uint8_t { Columns, Kinds, Rows };
+
+ListUse useOfList(const storage::Model& model, sql::Tokens tokens, size_t end) {
+  if (tokens[end - 1].is(")"))
+    return ListUse::Rows;
+  size_t opening = end;
+  while (opening > 0 && tokens[opening].depth >= tokens[end].depth)
+    --opening;
+  if (opening > 0 && tokens[opening - 1].is("values"))
+    return ListUse::Columns;
+  if (opening < 3 || !tokens[opening - 1].is("in"))
+    return ListUse::Kinds;
+  // A key has as many values as there are rows. Another column may have only a few, as a status does.
+  const std::string& column = tokens[opening - (tokens[opening - 2].is("not") ? 3 : 2)].text;
+  const auto isKeyOf = [&](const storage::Table& table) {
+    return sql::mentions(tokens, table.name) &&
+           (table.rowid == column || column == "rowid" || table.references.contains(column) ||
+            std::ranges::any_of(table.indexes, [&](const storage::Index& it) {
+              return it.isUnique && std::ranges::count(it.columns, column) > 0;
+            }));
+  };
+  return std::ranges::any_of(model.tables(), isKeyOf) ? ListUse::Rows : ListUse::Kinds;
+}
+
+void checkList(const DurableClass& type, const storage::Judged& statement, const Step& step,
+               Context& context) {
+  const storage::Model& model = storage::Model::of(type);
+  const std::vector<sql::Token> tokens = sql::tokenize(step.query->text);
+  std::span<const PlaceholderList> lists = step.query->script->assembly->lists;
+  const auto placeholders =
+      static_cast<double>(std::ranges::count(tokens, sql::Token::Kind::Parameter, &sql::Token::kind));
+  for (size_t i = 1; i < tokens.size() && !lists.empty(); ++i) {
+    if (tokens[i].kind != sql::Token::Kind::AndSoOn)
+      continue;
+    const PlaceholderList& list = lists.front();
+    lists = lists.subspan(1);
+    const ListUse use = useOfList(model, tokens, i);
+    const auto each = static_cast<double>(list.placeholdersEach);
+    const double others = tokens[i - 1].is(")") ? 0 : placeholders - each;
+    const double room = std::floor((sqlite::mostBindings - others) / each);
+    for (const Occurrence& way :
+         use == ListUse::Columns ? std::vector<Occurrence>() : type.occurrences(step, anyStep)) {
+      // A public helper's list is the one that its callers in view give it.
+      const double most =
+          way.entry->alsoCalledInside && list.extent.from.has(Source::Input) && std::isinf(list.extent.most)
+              ? NAN
+              : mostElements(model, way, list.extent);
+      if (!(most > room))
+        continue;
+      context.report({
+          .at = statement.at,
+          .message = concat(
+              "this statement has ", counted(list.placeholdersEach, "placeholder", "placeholders"),
+              " for each element of a list ",
+              std::isinf(most) ? "that nothing in view bounds" : concat("of up to ", formatAmount(most)),
+              ", so it throws from ", formatAmount(room + 1), " elements on: the runtime takes 100 bindings"),
+          .label = "too many SQL variables",
+          .help = concat("run it on pieces of at most ", formatAmount(room),
+                         " elements, or bind the list as one JSON text and read it with `json_each(?)`"),
+          .evidence = Story().reaching(way).at(step, "runs the statement"),
+          .severity = use == ListUse::Rows || !std::isinf(most) ? Severity::Warning : Severity::Note,
+      });
+      return;
+    }
+  }
+}
+
+void checkTooManyBindings(const DurableClass& type, Context& context) {
+  for (const storage::Judged& statement : storage::Model::of(type).statements())
+    for (const Step* step : statement.steps)
+      if (const Atom* script = step->query->script;
+          script && script->assembly && !script->assembly->lists.empty())
+        checkList(type, statement, *step, context);
+}
+
+} // namespace
+
+Rule tooManyBindings() {
+  return {.name = "too-many-bindings",
+          .summary =
+              "A statement has a placeholder for each element of a list that can pass the limit of 100.",
+          .checkClass = checkTooManyBindings};
+}
+
+} // namespace durable::rules
