@@ -30,7 +30,7 @@ void checkLastTag(const ScriptDeploy& script, Context& context) {
                              : script.after->worker->config->at(list.keySpan),
                    .message = concat("the last applied tag, ", ticked(script.appliedTag),
                                      ", is gone, so Wrangler sends every step again",
-                                     isRefused ? " and the API refuses the deploy" : ""),
+                                     isRefused ? ", and the API refuses those that it has applied" : ""),
                    .label = concat("no step has the tag ", ticked(script.appliedTag)),
                    .help = concat("keep a step with the tag ", ticked(script.appliedTag),
                                   ", and put what is new in a step after it"),

@@ -1,6 +1,7 @@
 #include "checks/project/deploys/deploy.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
+#include "rules/deploy/sql_places.h"
 
 namespace durable::rules {
 namespace {
@@ -37,6 +38,17 @@ std::string describedCell(const NamedCell& cell) {
   return concat(cell.second.isTable ? "the table " : "the key ", ticked(withStars(cell.first)));
 }
 
+Location placeOfNewName(const Deploy& deploy, const Deploy::Survivor& type, const NamedCell& cell) {
+  for (const storage::Judged& it : storage::Model::of(type.after).statements())
+    if (cell.second.isTable && it.changesSchema() && it.table == cell.first)
+      return placeInSql(deploy.head().project(), type.after, it, cell.first);
+  const Location literal = deploy.causeOf(type, cell.second.trail, [&](Code it) {
+    const std::string_view text = it.is(ir::Kind::String) ? it.node->text : it.at().text();
+    return !text.empty() && contains(cell.first, text);
+  });
+  return literal ? literal : cell.second.trail.front();
+}
+
 void checkCells(const Deploy& deploy, const Deploy::Survivor& type, Context& context) {
   const StoredState& before = deploy.base().stateOf(type.before);
   const StoredState& after = deploy.head().stateOf(type.after);
@@ -56,13 +68,8 @@ void checkCells(const Deploy& deploy, const Deploy::Survivor& type, Context& con
     const NamedCell& now = *std::ranges::max(gained, {}, kinship);
     if (kinship(&now) == 0)
       continue;
-    const Location cause = deploy.causeOf(type, now.second.trail, [&](Code literal) {
-      const std::string_view text = literal.is(ir::Kind::String) ? literal.node->text : literal.at().text();
-      return !text.empty() &&
-             (contains(now.first, text) || (now.second.isTable && containsName(text, now.first)));
-    });
     context.report({
-        .at = cause ? cause : now.second.trail.front(),
+        .at = placeOfNewName(deploy, type, now),
         .message = concat(ticked(type.after.name()), " now uses ", describedCell(now), " in place of ",
                           describedCell(old), ", and nothing reads what its objects have stored there"),
         .label = "empty in every object that exists",

@@ -121,6 +121,15 @@ private:
                : std::ranges::count(base_.statements(), statement.migration, &Judged::migration) > 0;
   }
 
+  /// It counts as new, but stands for one that was applied.
+  bool isRegenerated(const Judged& statement) const {
+    return done_.contains(meaningOf(statement)) || std::ranges::any_of(base_.statements(), [&](const Judged& old) {
+      return isNumbered(old) && old.table == statement.table && std::ranges::none_of(head_.statements(), [&](const Judged& it) {
+        return it.migration == old.migration && it.order == old.order;
+      });
+    });
+  }
+
   void startNew() {
     std::multiset<std::string> done = done_;
     for (const Judged& statement : head_.statements()) {
@@ -141,7 +150,7 @@ private:
                        : alwaysRuns && verdict.kind != Verdict::Kind::NoSuchTable))
         addFailure(statement, verdict);
       if (verdict.fails() && isNumbered(statement) && statement.verdict.isAccepted() &&
-          done_.contains(meaningOf(statement)) && !ranAgain_)
+          !ranAgain_ && isRegenerated(statement))
         ranAgain_ = &statement;
     }
   }

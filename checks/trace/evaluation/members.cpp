@@ -1,4 +1,5 @@
 #include "checks/trace/builtins/builtins.h"
+#include "parsers/sql/tokens.h"
 #include "parsers/text.h"
 
 #include <utility>
@@ -289,7 +290,9 @@ Value Tracer::indexed(const Value& object, const Value& key, Location at) {
   const Atom* self = object.constant();
   Value element =
       self && isInstance(*self) ? methodsNamedInStrings(*self->object, at) : values_.elementOf(object);
-  element.open = true;
+  // Numbered steps of SQL are only asked for within their list.
+  const auto isStatement = [](const Atom& it) { return it.kind == Kind::String && sql::looksLikeStatement(it.text); };
+  element.open |= element.count == 0 || !std::ranges::all_of(element.atoms(), isStatement);
   return values_.withOrigins(element, key.origins.without(dataMarks));
 }
 
