@@ -123,8 +123,10 @@ struct Table {
     provide(it, Recovered, {"chat", "runTurn", "submitMessages"});
   });
 
-  Framework mcpAgent =
-      extending(agent, "McpAgent", [](Framework& it) { it.startUpHooks.emplace_back("init"); });
+  Framework mcpAgent = extending(agent, "McpAgent", [](Framework& it) {
+    it.startUpHooks.emplace_back("init");
+    it.servesOneSession = true;
+  });
 
   // Its `onStart` means that the container has started, not that the object woke.
   Framework container = extending(durableObject, "Container", [](Framework& it) {

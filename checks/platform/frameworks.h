@@ -77,6 +77,8 @@ struct Framework {
   /// It sets the alarm for its own purposes and overwrites anyone else's.
   bool ownsAlarm = false;
   bool needsSql = false;
+  /// Each object serves one client's session, and is of no use after it.
+  bool servesOneSession = false;
   /// It runs its start-up hooks inside `blockConcurrencyWhile`.
   bool gatesStartUp = false;
   /// The versions from which such a schedule is not added twice.

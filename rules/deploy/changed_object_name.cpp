@@ -1,6 +1,7 @@
 #include "checks/project/deploys/deploy.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
+#include "rules/deploy/samples.h"
 
 namespace durable::rules {
 namespace {
@@ -63,19 +64,29 @@ void checkNames(const Deploy& deploy, const Deploy::Survivor& type, Context& con
     const ObjectName& now = *std::ranges::max(gained, {}, kinship);
     if (kinship(&now) == 0 || !reported.insert(described(now)).second)
       continue;
+    // One fixed name among many that vary is the object for callers who give none.
+    const bool isFallback =
+        old->shape.isFixed() && std::ranges::any_of(before.names, [&](const ObjectName& it) {
+          return !it.shape.isFixed() &&
+                 std::ranges::any_of(after.names, [&](const ObjectName& kept) { return kept.isSameAs(it); });
+        });
     Story story;
     for (auto caller = now.callers.rbegin(); caller != now.callers.rend(); ++caller)
       story.at(*caller, "passes the name on");
-    context.report({
-        .at = placeOfChange(now, *old),
-        .message = concat("the objects of ", ticked(type.after.name()), " were named ", described(*old),
-                          " and are now looked for as ", described(now), ", so they start empty"),
-        .label = "another object",
-        .help = "keep the old name for the objects that exist, or copy their data across; if it may be left "
+    context.report(softenedForSample(
+        deploy, type.after,
+        {
+            .at = placeOfChange(now, *old),
+            .message = concat("the objects of ", ticked(type.after.name()), " were named ", described(*old),
+                              " and are now looked for as ", described(now), ", so they start empty"),
+            .label = "another object",
+            .help =
+                "keep the old name for the objects that exist, or copy their data across; if it may be left "
                 "behind, suppress this with the reason",
-        .evidence = story.at(now.at, "the name decides which object answers"),
-        .className = type.after.name(),
-    });
+            .evidence = story.at(now.at, "the name decides which object answers"),
+            .severity = isFallback ? Severity::Note : Severity::Warning,
+            .className = type.after.name(),
+        }));
   }
 }
 
@@ -95,18 +106,21 @@ void checkWorkerName(const Deploy& deploy, const ScriptDeploy& script, Context& 
   const auto nameOf = [&](const Script& it) {
     return ticked(followsTop ? it.worker->config->document.root["name"].text : it.name());
   };
-  context.report({
-      .at = config.at(own          ? own.entrySpan()
-                      : followsTop ? config.document.root["name"].entrySpan()
-                                   : script.after->environment->table->keySpan),
-      .message = concat(nameOf(*script.after), " is a new Worker, in which ", listed(classes),
-                        classes.size() == 1 ? " starts" : " start", " empty; the data stays with ",
-                        nameOf(*script.before)),
-      .label = "another Worker",
-      .help = "keep the name, or bring each class along with `transferred_classes` in place of its creation; "
+  context.report(softenedForSample(
+      deploy, script,
+      {
+          .at = config.at(own          ? own.entrySpan()
+                          : followsTop ? config.document.root["name"].entrySpan()
+                                       : script.after->environment->table->keySpan),
+          .message = concat(nameOf(*script.after), " is a new Worker, in which ", listed(classes),
+                            classes.size() == 1 ? " starts" : " start", " empty; the data stays with ",
+                            nameOf(*script.before)),
+          .label = "another Worker",
+          .help =
+              "keep the name, or bring each class along with `transferred_classes` in place of its creation; "
               "if the old Worker was never deployed, suppress this",
-      .environments = {environmentName(*script.after->environment)},
-  });
+          .environments = {environmentName(*script.after->environment)},
+      }));
 }
 
 /// A binding that turns to a new class, while nothing binds the old one any more.
@@ -118,16 +132,18 @@ void checkBindings(const Deploy& deploy, const ScriptDeploy& script, Context& co
     const ClassFate* successor = deploy.successorOf(script, fate);
     if (successor && successor->operation && successor->after && successor->after->declared->isBound &&
         deploy.heldData(fate))
-      context.report({
-          .at = script.after->worker->config->at(successor->after->declared->span),
-          .message = concat("the new class ", ticked(successor->name), " is bound in place of ",
-                            ticked(fate.oldName), ", so the objects start empty"),
-          .label = "another class",
-          .help = concat("rename the class with `renamed_classes`, or keep a binding to ",
-                         ticked(fate.oldName), " and copy the data"),
-          .environments = {environmentName(*script.after->environment)},
-          .className = successor->name,
-      });
+      context.report(softenedForSample(
+          deploy, script,
+          {
+              .at = script.after->worker->config->at(successor->after->declared->span),
+              .message = concat("the new class ", ticked(successor->name), " is bound in place of ",
+                                ticked(fate.oldName), ", so the objects start empty"),
+              .label = "another class",
+              .help = concat("rename the class with `renamed_classes`, or keep a binding to ",
+                             ticked(fate.oldName), " and copy the data"),
+              .environments = {environmentName(*script.after->environment)},
+              .className = successor->name,
+          }));
   }
 }
 

@@ -2,6 +2,7 @@
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 #include "rules/deploy/history_edit.h"
+#include "rules/deploy/samples.h"
 
 namespace durable::rules {
 namespace {
@@ -82,7 +83,7 @@ void reportLoss(const Deploy& deploy, const ScriptDeploy& script, const ClassFat
   } else {
     overruleFaultsOf(finding, script, {lost.oldName, successor ? successor->name : lost.oldName});
   }
-  context.report(std::move(finding));
+  context.report(softenedForSample(deploy, script, std::move(finding)));
 }
 
 void checkDestructiveMigration(const Deploy& deploy, Context& context) {

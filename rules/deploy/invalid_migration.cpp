@@ -57,12 +57,40 @@ Finding findingOf(const MigrationFault& fault, const Migrations& migrations) {
               "the migrations");
 }
 
+/// The API knows classes that the list does not, so a deploy works until Wrangler replays the list for it.
+bool isOnlyRefusedLocally(const Project& project, const Worker& worker, const MigrationFault& fault) {
+  constexpr Version replaysForDeploySince{{4, 131, 0}};
+  return (fault.kind == MigrationFault::Kind::NothingToDelete ||
+          fault.kind == MigrationFault::Kind::NothingToRename) &&
+         project.resolver().versionOf("wrangler", worker.path()) < replaysForDeploySince;
+}
+
+/// The top level hosts a class for `wrangler dev`, which needs no migration, where the deployed ones share
+/// it.
+bool isLocalStandIn(const Worker& worker, const config::Environment& environment,
+                    const MigrationFault& fault) {
+  const auto bindsElsewhere = [&](const config::ObjectBinding& it) {
+    return it.className == fault.name && !it.scriptName.empty();
+  };
+  return fault.kind == MigrationFault::Kind::BoundButNeverCreated && environment.name.empty() &&
+         std::ranges::any_of(worker.config->environments, [&](const config::Environment& it) {
+           return std::ranges::any_of(it.bindings, bindsElsewhere);
+         });
+}
+
 void checkInvalidMigration(const Worker& worker, Context& context) {
   for (const config::Environment* environment : worker.environments) {
     const Migrations migrations(*worker.config, *environment);
     for (const MigrationFault& fault : migrations.faults) {
       Finding finding = findingOf(fault, migrations);
       finding.environments = {environmentName(*environment)};
+      if (isOnlyRefusedLocally(context.project(), worker, fault)) {
+        finding.severity = Severity::Warning;
+        finding.message += " for `wrangler dev`, and from version 4.131 for a deploy too";
+      } else if (isLocalStandIn(worker, *environment, fault)) {
+        finding.severity = Severity::Note;
+        finding.message += "; this is only a note, because the named environments bind it in another Worker";
+      }
       context.report(std::move(finding));
     }
     if (migrations.areKnown && migrations.isEmpty() && !environment->classes.empty())

@@ -1,6 +1,7 @@
 #include "checks/project/deploys/deploy.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
+#include "rules/deploy/samples.h"
 #include "rules/deploy/sql_places.h"
 
 namespace durable::rules {
@@ -68,16 +69,18 @@ void checkCells(const Deploy& deploy, const Deploy::Survivor& type, Context& con
     const NamedCell& now = *std::ranges::max(gained, {}, kinship);
     if (kinship(&now) == 0)
       continue;
-    context.report({
-        .at = placeOfNewName(deploy, type, now),
-        .message = concat(ticked(type.after.name()), " now uses ", describedCell(now), " in place of ",
-                          describedCell(old), ", and nothing reads what its objects have stored there"),
-        .label = "empty in every object that exists",
-        .help = "keep the old name, fall back to it, or move the data at start-up; if it may be lost, "
-                "suppress this with the reason",
-        .evidence = {{now.second.trail.front(), concat("writes ", describedCell(now))}},
-        .className = type.after.name(),
-    });
+    context.report(softenedForSample(
+        deploy, type.after,
+        {
+            .at = placeOfNewName(deploy, type, now),
+            .message = concat(ticked(type.after.name()), " now uses ", describedCell(now), " in place of ",
+                              describedCell(old), ", and nothing reads what its objects have stored there"),
+            .label = "empty in every object that exists",
+            .help = "keep the old name, fall back to it, or move the data at start-up; if it may be lost, "
+                    "suppress this with the reason",
+            .evidence = {{now.second.trail.front(), concat("writes ", describedCell(now))}},
+            .className = type.after.name(),
+        }));
   }
 }
 

@@ -133,6 +133,7 @@ const Script* Deploy::predecessorOf(const Script& script) const {
 void Deploy::findApplied(ScriptDeploy& script, const AppliedTags* live) const {
   const Migrations& now = script.after->migrations;
   script.sent = now.steps;
+  script.isLive = script.before && live;
   if (!script.before || script.isRenamed())
     return;
   const Migrations& then = script.before->migrations;

@@ -44,6 +44,8 @@ struct ScriptDeploy {
   /// Null if the Worker is new.
   const Script* before;
   const Script* after;
+  /// The account is known to have it.
+  bool isLive = false;
   /// The last that was applied. Empty if none was.
   std::string appliedTag;
   /// It is the account's word, and not only the base's.

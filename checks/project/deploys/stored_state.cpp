@@ -143,6 +143,7 @@ StoredState::StoredState(const DurableClass& type)
   addCells(type, *this);
   addSchedules(type, *this);
   addIdleWakes(type, *this);
+  holdsData &= !type.type().framework || !type.type().framework->servesOneSession;
   cancelsOnWake = !type.entries().empty() && mayCancel(type.startUp());
 }
 

@@ -1,0 +1,56 @@
+#include "rules/deploy/samples.h"
+
+#include "checks/files/paths.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+bool isSampleWord(std::string_view word) {
+  return isOneOf(word, {"example", "examples", "fixture", "fixtures", "template", "templates", "sample",
+                        "samples", "starter", "playground"});
+}
+
+/// A clause to follow "because", or nothing.
+std::string signOfSample(const Project& head, const ScriptDeploy& script) {
+  if (script.isLive || !script.before || head.isNamed(script.after->worker->path()))
+    return "";
+  const std::string_view folder = script.after->worker->folder();
+  const std::string relative = paths::relative(folder, head.rootOf(folder));
+  if (std::ranges::any_of(split(relative, '/'), isSampleWord))
+    return concat(ticked(relative), " is a sample");
+  for (const Script* it : {script.before, script.after})
+    if (std::ranges::any_of(wordsOf(it->name()), isSampleWord))
+      return concat(ticked(it->name()), " is named as a sample");
+  const std::vector<std::string> words = wordsOf(script.before->name());
+  return words.size() > 1 && isOneOf(words.back(), {"dev", "local"})
+             ? concat(ticked(script.before->name()), " is named for development")
+             : "";
+}
+
+Finding softened(const std::string& sign, Finding finding) {
+  if (sign.empty() || finding.severity != Severity::Warning)
+    return finding;
+  finding.severity = Severity::Note;
+  finding.message += concat("; this is only a note, because ", sign);
+  return finding;
+}
+
+} // namespace
+
+Finding softenedForSample(const Deploy& deploy, const ScriptDeploy& script, Finding finding) {
+  return softened(signOfSample(deploy.head().project(), script), std::move(finding));
+}
+
+Finding softenedForSample(const Deploy& deploy, const DurableClass& type, Finding finding) {
+  std::string sign;
+  for (const ScriptDeploy& script : deploy.scripts())
+    if (std::ranges::count(script.classes, &type, &ClassFate::type) > 0) {
+      sign = signOfSample(deploy.head().project(), script);
+      if (sign.empty())
+        return finding;
+    }
+  return softened(sign, std::move(finding));
+}
+
+} // namespace durable::rules
