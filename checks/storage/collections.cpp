@@ -141,9 +141,11 @@ private:
 
   void addAddition(Collection& collection, const Step& step, Location at) const {
     // A test of the collection itself is a cap, or finds the row before it makes one.
+    const auto isIt = [&](const Place* it) { return it->isStored() && !it->key.empty() && it->sharesKeyWith(*step.place); };
     const auto consultsIt = [&](const Guard& guard) {
-      return std::ranges::any_of(guard.condition.origins.places(), [&](const Place* it) {
-        return it->isStored() && !it->key.empty() && it->sharesKeyWith(*step.place);
+      return guard.anyTest([&](const Comparison& test, bool) {
+        return (std::ranges::any_of(test.left.origins.places(), isIt) || std::ranges::any_of(test.right.origins.places(), isIt)) &&
+               (test.operation != "==" || test.right.isNothing() || test.right.has(Atom::Kind::Number));
       });
     };
     if (std::ranges::none_of(waysTo(step), [&](const Occurrence& way) {
@@ -255,24 +257,31 @@ const Collection* collectionOf(const DurableClass& type, const Table& table) {
   return &collectionsOf(type).at(&table - Model::of(type).tables().data());
 }
 
-const Collection* collectionListedBy(const DurableClass& type, const Step& read) {
+std::vector<const Collection*> collectionsListedBy(const DurableClass& type, const Step& read) {
   if (read.name != "list" || read.query)
-    return nullptr;
+    return {};
   const Value options = read.argument(0);
   const Atom* record = options.count == 1 ? options.find(Atom::Kind::Object) : nullptr;
   if (!options.isNothing() && (!record || options.open || !record->object->elements.isUnset()))
-    return nullptr;
+    return {};
   for (const Slot& slot : record ? std::span(record->object->slots) : std::span<Slot>())
     if (isOneOf(slot.name, {"limit", "start", "startAfter", "end"}) && !slot.value.isNothing())
-      return nullptr;
+      return {};
   const Value* given = options.option("prefix");
   if (given && (given->count != 1 || given->open || !given->has(Atom::Kind::String)))
-    return nullptr;
+    return {};
   const std::string_view prefix = given ? given->string() : "";
+  std::vector<const Collection*> listed;
   for (const Collection& keys : collectionsOf(type))
-    if (!keys.isTable && keys.growth == Growth::Grows && keys.name.starts_with(prefix) &&
-        keys.name.size() > prefix.size())
-      return &keys;
+    if (!keys.isTable && keys.name.starts_with(prefix) && keys.name.size() > prefix.size())
+      listed.push_back(&keys);
+  return listed;
+}
+
+const Collection* collectionListedBy(const DurableClass& type, const Step& read) {
+  for (const Collection* keys : collectionsListedBy(type, read))
+    if (keys->growth == Growth::Grows)
+      return keys;
   return nullptr;
 }
 

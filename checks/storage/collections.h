@@ -41,7 +41,9 @@ struct Collection {
 /// Tables first, each kind by name.
 const std::vector<Collection>& collectionsOf(const DurableClass& type);
 const Collection* collectionOf(const DurableClass& type, const Table& table);
-/// The growing keys that a `list` with no limit and no range gives all of. Null for any other step.
+/// The keys that a `list` with no limit and no range gives all of. Empty for any other step.
+std::vector<const Collection*> collectionsListedBy(const DurableClass& type, const Step& read);
+/// The first of them that grows, or null.
 const Collection* collectionListedBy(const DurableClass& type, const Step& read);
 
 } // namespace durable::storage

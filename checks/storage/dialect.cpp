@@ -122,7 +122,8 @@ Verdict verdictOf(std::string message, sql::Tokens tokens) {
   else if (says({"no such column: ", " has no column named "}))
     verdict = {.kind = NoSuchColumn,
                .name = nameAfter(says({"no such column: "}) ? "no such column: " : " named ")};
-  else if (says({"syntax error",
+  else if ((says({"duplicate column name"}) && tokens[0].is("create")) ||
+           says({"syntax error",
                  "incomplete input",
                  "unrecognized token",
                  "no such function",

@@ -53,7 +53,7 @@ public:
 
   std::vector<HeldList> lists() {
     for (const Step* step : changes_)
-      if (step->has(Trait::Lengthens))
+      if (step->has(Trait::Lengthens) && !isOnLoadedField(*step))
         add(*step->place, *step);
     const std::vector<HeldList> pushedTo = lists_;
     for (const Step* step : changes_)
@@ -69,6 +69,13 @@ private:
     (known == lists_.end() ? lists_.emplace_back(HeldList{&place}) : *known).additions.push_back(&step);
   }
 
+  /// A push onto a field is noted for the key that the field was loaded from too.
+  static bool isOnLoadedField(const Step& step) {
+    const auto later = std::span(step.owner->steps).subspan(step.index + 1);
+    const auto end = std::ranges::find_if(later, [&](const Step* it) { return it->at != step.at; });
+    return step.place->isStored() && std::any_of(later.begin(), end, [](const Step* it) { return it->keepsInField(); });
+  }
+
   /// `[...old, item]` or `old.concat(item)` is put where `old` came from.
   void addIfCopiedLonger(const Step& step, const std::vector<HeldList>& pushedTo) {
     if (!hasMark(step.value, Source::Extended))
@@ -79,7 +86,10 @@ private:
           value, [&](const Place& it) { return isSameCell(it, *step.place) && it.member == member; });
       const bool isMarkOfPush = std::ranges::any_of(
           pushedTo, [&](const HeldList& it) { return isSameCell(*it.place, *step.place); });
-      if (old && hasMark(value, Source::Extended) && (value.has(Atom::Kind::Object) || !isMarkOfPush))
+      // `has(item) ? old : [...old, item]`
+      bool isTested = false;
+      forEachTermOf(value, [&](const Term& term) { isTested |= old && term.guards && term.guards->condition.origins.mentions(*old); });
+      if (old && !isTested && hasMark(value, Source::Extended) && (value.has(Atom::Kind::Object) || !isMarkOfPush))
         add(*old, step);
     }
   }
@@ -224,8 +234,19 @@ private:
     for (const Step* step : list.save || place.isStored() ? Steps() : changes_)
       if (save.accept(*step))
         list.save = type_.occurrence(*step);
-    list.doubt = !isUnconditional ? "it is added to only in some states of the object" : "";
+    if (!isUnconditional)
+      list.doubt = "it is added to only in some states of the object";
+    else if (list.save && isEditOfSetUp(list))
+      list.doubt = "it is set up elsewhere, and only a caller adds to it";
     return isRepeatable && !expires() && judgeRemovals(list, key);
+  }
+
+  /// A list that never starts empty, and whose items have no time or id of their own, is no log.
+  static bool isEditOfSetUp(const HeldList& list) {
+    const Step& save = list.save.step();
+    return list.place->isStored() && list.place->member.empty() && !save.value.has(Atom::Kind::Object) && !save.query &&
+           list.save.entry->role != Role::Socket && !runsByItself(list.save) && list.additions[0]->has(Trait::Lengthens) &&
+           !list.additions[0]->value.origins.hasAny({Source::Clock, Source::Random});
   }
 
   bool expires() const {

@@ -14,6 +14,8 @@ struct HeldList {
   bool isManaged = false;
   /// Why it may stay small, as a clause. Empty if nothing suggests that.
   std::string doubt;
+
+  std::string name() const { return place->member == place->key ? std::string(place->key) : place->describe(); }
 };
 
 const std::vector<HeldList>& heldListsOf(const DurableClass& type);

@@ -6,7 +6,12 @@
 namespace durable::storage {
 
 /// A statement, and what SQLite says to it.
-struct Judged : Statement, Prepared {};
+struct Judged : Statement, Prepared {
+  /// SQLite had the whole text, and every table and column that it names.
+  bool isPrepared() const {
+    return verdict.isAccepted() || verdict.kind == Verdict::Kind::Refused || verdict.kind == Verdict::Kind::Conflict;
+  }
+};
 
 /// A class's schema as SQLite builds it, and its statements as SQLite prepares them there.
 class Model {

@@ -62,6 +62,9 @@ private:
       return std::nullopt;
     if (!select)
       return verb == "SCAN" ? scanOfChildren(*table) : std::nullopt;
+    // A test of no column may keep the loop from starting.
+    if (std::ranges::any_of(select->tests, [](const sql::Test& it) { return it.column.empty() && std::ranges::none_of(it.operand, &sql::Token::isName); }))
+      return std::nullopt;
     Scan scan{table, Scan::Purpose::Everything};
     scan.isAggregate = select->isAggregate() || !select->groupBy.empty();
     scan.sorts = std::ranges::any_of(prepared_.plan, [&](const PlanLine& it) {

@@ -48,10 +48,11 @@ std::string subjectOfChange(sql::Tokens tokens) {
 Location whereHandedOver(const Path& path) {
   const Atom* script = path.back()->query->script;
   const auto isGiven = [&](const Value& argument) {
-    const auto isIt = [&](const Value& it) {
-      return it.count == 1 && it.has(Atom::Kind::String) && it.string() == script->text;
-    };
-    return isIt(argument) || (argument.option("sql") && isIt(*argument.option("sql")));
+    bool found = false;
+    forEachAtomWithin(argument, [&](const Atom& it) { found |= it.kind == Atom::Kind::String && it.text == script->text; }, 2);
+    // A list of statements is not handed over for the sake of one.
+    const Atom* list = argument.find(Atom::Kind::Object);
+    return found && (!list || list->object->elements.count <= 1);
   };
   size_t depth = path.size() - 1;
   for (size_t i = depth; script && i-- > 0;)

@@ -77,9 +77,10 @@ bool isSpread(const Value& argument) {
 }
 
 bool isFresh(Origins key) {
+  // What was remembered may only have been kept beside a time.
+  const bool isRemembered = key.hasAny({Source::Stored, Source::Field});
   return key.has(Source::Random) ||
-         (!key.has(Source::Cut) && (key.has(Source::Clock) || (key.has(Source::Incremented) &&
-                                                               key.hasAny({Source::Stored, Source::Field}))));
+         (!key.has(Source::Cut) && key.has(isRemembered ? Source::Incremented : Source::Clock));
 }
 
 std::optional<Value> Values::concatenateSql(std::span<const Value> pieces) {

@@ -38,7 +38,8 @@ Test testOf(Tokens tokens) {
 }
 
 void addTests(Tokens condition, std::vector<Test>& tests, int levelsLeft = 8) {
-  if (condition.empty())
+  const auto isAlwaysTrue = [](const Token& it) { return it.text == "1" || it.isAny({"=", "true"}); };
+  if (std::ranges::all_of(condition, isAlwaysTrue))
     return;
   const bool isWrapped = condition.size() > 2 && condition[0].is("(") &&
                          std::ranges::count(condition, condition[0].depth, &Token::depth) == 2 &&

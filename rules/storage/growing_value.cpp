@@ -13,7 +13,7 @@ void reportHeldList(const DurableClass& type, const storage::HeldList& list, Con
   const Location at = placeOfAddition(type, save);
   Finding finding{
       .at = at,
-      .message = concat(ticked(list.place->describe()), " only ever gets longer and is stored whole in ",
+      .message = concat(ticked(list.name()), " only ever gets longer and is stored whole in ",
                         isState ? "the agent's state" : "one value",
                         ", so each write is larger than the last, and writes throw once it passes 2 MB",
                         doubtIn(doubt)),

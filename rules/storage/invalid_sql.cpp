@@ -104,6 +104,10 @@ std::optional<SqlFault> refusalByExec(const Step& step) {
                                  : "the runtime takes what follows the last `;` for an empty statement",
                     "remove the comment or the extra `;` at the end"};
   const size_t given = call->bindings.size();
+  // A wrapper may choose between two calls by whether it has bindings.
+  const auto isAlternative = [&](const Step* it) { return it->query && it->at != step.at && it->query->text.data() == step.query->text.data(); };
+  if (step.guards && std::ranges::any_of(step.owner->steps, isAlternative))
+    return std::nullopt;
   // A hole inside a string may hide placeholders.
   if (std::ranges::any_of(call->bindings, isSpread) || call->text.count > 1 ||
       contains(script->text, std::string(1, wildcard)) != contains(text, sql::andSoOn))

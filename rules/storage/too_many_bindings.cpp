@@ -85,7 +85,7 @@ ListUse useOfList(const storage::Model& model, sql::Tokens tokens, size_t end) {
     return sql::mentions(tokens, table.name) &&
            (table.rowid == column || column == "rowid" || table.references.contains(column) ||
             std::ranges::any_of(table.indexes, [&](const storage::Index& it) {
-              return it.isUnique && std::ranges::count(it.columns, column) > 0;
+              return it.isUnique && it.columns == std::vector{column};
             }));
   };
   return std::ranges::any_of(model.tables(), isKeyOf) ? ListUse::Rows : ListUse::Kinds;

@@ -1,3 +1,4 @@
+#include "checks/platform/packages.h"
 #include "checks/storage/cursors.h"
 #include "checks/storage/scans.h"
 #include "parsers/text.h"
@@ -5,6 +6,13 @@
 
 namespace durable::rules {
 namespace {
+
+/// Then what is read is the conversation, which the model's context bounds long before the rows cost anything.
+bool callsModelToo(const Occurrence& way) {
+  return !findFirst(stepsAround(way.path), {{Effect::Remote, Effect::Join}, [](const Step& it) {
+                      return callsModel(it.target) || (it.is(Effect::Remote) && it.name == "run" && it.argument(0).string().starts_with('@'));
+                    }}).empty();
+}
 
 void reportWholeRead(const DurableClass& type, const storage::Collection& collection, storage::Steps steps,
                      Location at, bool isTotal, Context& context) {
@@ -15,19 +23,23 @@ void reportWholeRead(const DurableClass& type, const storage::Collection& collec
     return;
   // A message that asks for everything is a request like any other.
   const bool isHot = heat.isHot() && !(heat.cause == storage::Heat::Cause::Message && heat.isAskedFor);
+  if (!isHot && !collection.doubt.empty())
+    return;
+  const std::string doubt = collection.doubt.empty() && heat.cause == storage::Heat::Cause::Adding && callsModelToo(heat.way)
+                                ? "each run also waits for a model" : collection.doubt;
   Finding finding{
       .at = at,
       .message = concat(heat.describe(), ", this ", isTotal ? "goes through" : "loads", " all of ",
                         collection.describe(), ", which nothing trims, so the rows billed",
                         isTotal ? "" : " and the memory used", " rise with every ", collection.unit(),
-                        " kept", doubtIn(collection.doubt)),
+                        " kept", doubtIn(doubt)),
       .label = concat("reads every ", collection.unit()),
       .help = isTotal ? "keep a running total in a row of its own, and update it with each write"
               : collection.isTable
                   ? "read only what is needed, with `LIMIT` in the order of an index, or delete old rows"
                   : "give `list` a `limit`, with `reverse` or `startAfter`, or delete old keys",
       .evidence = storyOfRows(heat, at, "reads it all", collection),
-      .severity = isHot && collection.doubt.empty() ? Severity::Warning : Severity::Note,
+      .severity = isHot && doubt.empty() ? Severity::Warning : Severity::Note,
       .cost = costOfRows(context, type, heat, 1),
   };
   overruleGrowth(finding, type, collection);

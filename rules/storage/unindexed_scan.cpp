@@ -43,7 +43,7 @@ std::optional<Finding> findingFor(const DurableClass& type, const storage::Judge
   const std::optional<storage::IndexAdvice> index = storage::indexFor(model, statement, scan);
   if (!isSelective && scan.mayEndEarly)
     return std::nullopt;
-  if (!heat.isHot() && (!index || !isSelective))
+  if (!heat.isHot() && (!index || !isSelective || !rows.doubt.empty()))
     return std::nullopt;
   cure = index ? index->statement : "";
   Finding finding{

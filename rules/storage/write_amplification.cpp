@@ -73,7 +73,7 @@ void checkLoopOfWrites(const DurableClass& type, const Step& write, const Occurr
         write.value.origins.mentions(*list.place))
       return reportRewrite(
           type, storage::heatOf(type, {&step, 1}, list.additions), placeOfAddition(type, write),
-          {.name = list.place->describe(), .isTable = true, .addedAt = list.additions[0]->at}, context);
+          {.name = list.name(), .isTable = true, .addedAt = list.additions[0]->at}, context);
   // Rows that are read, changed one by one and put back may all have changed, unless this run only added one.
   const Path read = findFirst(stepsBefore(way.path), {{Effect::Read}, [&](const Step& it) {
                                                         return !it.place->key.empty() &&

@@ -6,6 +6,7 @@
 #include "checks/run/analysis.h"
 #include "tools/audit/charges.h"
 #include "tools/audit/flag_changes.h"
+#include "tools/audit/stored_data.h"
 #include "tools/usage/drift.h"
 #include "tools/usage/pricing.h"
 
@@ -25,6 +26,7 @@ struct ClassAudit {
   const DurableClass* type;
   std::vector<PendingWork> work;
   std::vector<JobReview> jobs;
+  StorageAudit storage;
 };
 
 struct Advice {

@@ -85,7 +85,18 @@ private:
     Json object = at(audit.type->location(), {{"name", audit.type->name()}});
     object["pendingWork"] = listOf(audit.work, [&](const auto& it) { return of(it); });
     object["jobs"] = listOf(audit.jobs, [&](const auto& it) { return of(it); });
+    object["storage"] = listOf(audit.storage.data, [&](const auto& it) { return of(it); });
+    object["statements"] = listOf(audit.storage.statements, [&](const auto& it) { return at(it.first, {{"prepared", it.second}}); });
     return object;
+  }
+
+  Json of(const StoredData& data) const {
+    return {{"name", data.name},
+            {"kind", data.kind},
+            {"growth", keyOf(data.growth)},
+            {"addedAt", data.addedAt ? at(data.addedAt) : Json()},
+            {"removedAt", data.removedAt ? at(data.removedAt) : Json()},
+            {"scans", listOf(data.scans, [&](Location it) { return at(it); })}};
   }
 
   Json of(const EnvironmentAudit& audit) const {

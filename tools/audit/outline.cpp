@@ -47,6 +47,14 @@ bool isInSummary(const Finding* finding) {
   return finding->severity != Severity::Note || finding->rule == "not-analyzed";
 }
 
+bool accumulates(const StoredData& data) {
+  return data.growth >= storage::Collection::Growth::KeptLong;
+}
+
+bool hasSummary(const ClassAudit& audit) {
+  return !audit.jobs.empty() || std::ranges::any_of(audit.storage.data, accumulates);
+}
+
 class Outliner : Page {
 public:
   explicit Outliner(const Audit& audit)
@@ -86,7 +94,7 @@ private:
 
   void addWorker(const WorkerAudit& worker, const WakeGraph* graph) {
     if (!isDetailed_ && std::ranges::none_of(worker.findings, isInSummary) &&
-        std::ranges::all_of(worker.classes, [](const ClassAudit* it) { return it->jobs.empty(); }))
+        std::ranges::all_of(worker.classes, [](const ClassAudit* it) { return !hasSummary(*it); }))
       return;
     heading(1, titleOf(worker));
     if (isDetailed_)
@@ -94,7 +102,7 @@ private:
         addEnvironments(group);
     std::vector<const DurableClass*> types;
     for (const ClassAudit* type : worker.classes) {
-      if (isDetailed_ || !type->jobs.empty())
+      if (isDetailed_ || hasSummary(*type))
         addClass(*type);
       types.push_back(type->type);
     }
@@ -144,6 +152,23 @@ private:
       addPendingWork(audit);
     for (const JobReview& job : audit.jobs)
       addJob(job);
+    addStorage(audit.storage);
+  }
+
+  /// In brief, only what accumulates.
+  void addStorage(const StorageAudit& audit) {
+    if (isDetailed_ ? audit.data.empty() && audit.statements.empty() : std::ranges::none_of(audit.data, accumulates))
+      return;
+    const size_t prepared = std::ranges::count_if(audit.statements, [](const auto& it) { return it.second; });
+    paragraph(audit.statements.empty() ? "Storage:"
+                                       : concat("Storage, with ", std::to_string(prepared), " of ",
+                                                counted(audit.statements.size(), "SQL statement", "SQL statements"), " prepared:"));
+    for (const StoredData& data : audit.data)
+      if (isDetailed_ || accumulates(data))
+        item(concat(data.kind == "keys" ? "The prefix" : concat("The ", data.kind), " ", ticked(data.name), " ", wordingOf(data.growth),
+                    data.addedAt ? concat("; added to at ", place(data.addedAt)) : "",
+                    data.removedAt ? concat("; deleted from at ", place(data.removedAt)) : "",
+                    data.scans.empty() ? "" : concat("; scanned at ", places(data.scans, isDetailed_ ? 3 : 1))));
   }
 
   void addPendingWork(const ClassAudit& audit) {

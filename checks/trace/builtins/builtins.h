@@ -40,6 +40,8 @@ Value spreadOf(Values& values, const Value& list);
 void noteYield(Tracer& tracer, const Value& value);
 /// The change that was just made there makes a collection longer.
 void noteLengthening(Tracer& tracer, Location at);
+/// The same, if it was made under a key that is new.
+void noteKey(Tracer& tracer, const Value& key, Location at);
 
 // drizzle.cpp
 /// Drizzle's tables, columns, operators and migrator. Nothing for any other call.

@@ -177,8 +177,8 @@ Value measured(Tracer& tracer, const CallSite& site, Value result) {
   if (name == "push" || name == "unshift") {
     notePush(tracer, site);
     noteLengthening(tracer, site.at);
-  } else if ((name == "set" || name == "add") && isFresh(site.argument(0).origins)) {
-    noteLengthening(tracer, site.at);
+  } else if (name == "set" || name == "add") {
+    noteKey(tracer, site.argument(0), site.at);
   } else if (name == "map" || name == "filter" || name == "sort") {
     Extent extent = extentOf(values, site.receiver);
     extent.isExact &= name != "filter";
@@ -245,6 +245,12 @@ void noteYield(Tracer& tracer, const Value& value) {
   // Other generators are not followed.
   if (Activation& code = tracer.flow().activation(); value.origins.has(Source::Cut))
     code.result = tracer.values().join(code.result, tracer.values().listOf(value, &tracer.module()));
+}
+
+void noteKey(Tracer& tracer, const Value& key, Location at) {
+  // The key of an entry that is there already has the origins of its value too.
+  if (isFresh(key.origins) && !key.origins.hasAny({Source::Stored, Source::Field}))
+    noteLengthening(tracer, at);
 }
 
 void noteLengthening(Tracer& tracer, Location at) {

@@ -297,8 +297,7 @@ void Tracer::bind(const ir::Node& pattern, const Value& value, bool declares, Lo
     const Value key = evaluate(pattern[1]);
     assignMember(object, key.constant() && key.first->isExactString() ? key.string() : "",
                  values_.keyedBy(value, key), at);
-    if (isFresh(key.origins))
-      models::noteLengthening(*this, at);
+    models::noteKey(*this, key, at);
     break;
   }
   case Node::Default: {
