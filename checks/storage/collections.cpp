@@ -205,7 +205,7 @@ private:
     for (const Occurrence& way : waysTo(step)) {
       if (runsOnce(way))
         continue;
-      if ((!isWipe && !isNamedByCaller) || runsByItself(way) || runsWith(way, collection.additions) ||
+      if ((!isWipe && !isNamedByCaller) || runsByItself(way) || (runsWith(way, collection.additions) && !(isWipe && isAddedToElsewhere(collection, *way.entry))) ||
           (isWipe &&
            !findFirst(stepsBefore(way.path),
                       {{Effect::Read}, [&](const Step& it) { return std::ranges::count(reads, &it) > 0; }})
@@ -216,6 +216,12 @@ private:
         collection.doubt = concat("callers can delete its ", collection.unit(), "s");
       }
     }
+  }
+
+  bool isAddedToElsewhere(const Collection& collection, const EntryPoint& entry) const {
+    return std::ranges::any_of(collection.additions, [&](const Step* addition) {
+      return std::ranges::count(waysTo(*addition), &entry, &Occurrence::entry) == 0;
+    });
   }
 
   Collection finished(Collection collection) const {

@@ -242,7 +242,10 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
   case Provided::Sockets: return Value::unknown(Source::Sockets);
   case Provided::SetState: addWrite(tracer, "state", site.argument(0), site.at); return Values::nothing();
   case Provided::DurableWrite: addWrite(tracer, callee.member, site.argument(0), site.at); return done;
-  case Provided::SqlTag: return runSql(tracer, site, SqlCall::Form::Tag);
+  case Provided::SqlTag:
+    if (site.name == "bind")
+      return site.receiver;
+    return runSql(tracer, site, SqlCall::Form::Tag);
   case Provided::Schedule:
   case Provided::ScheduleEvery:
   case Provided::Queue: return schedule(tracer, type, member->effect, site);
