@@ -10,6 +10,8 @@
 #include <mutex>
 #include <sqlite3.h>
 
+static_assert(SQLITE_VERSION_NUMBER >= 3'040'000, "SQLite 3.40 or later is needed");
+
 namespace durable::storage {
 namespace {
 

@@ -53,6 +53,13 @@ std::optional<size_t> endOfAggregateOrder(sql::Tokens tokens, size_t order, size
   return end;
 }
 
+bool isUpdateOrDelete(sql::Tokens tokens) {
+  const auto verb = std::ranges::find_if(tokens, [](const Token& it) {
+    return it.depth == 0 && it.isAny({"select", "insert", "create", "update", "delete"});
+  });
+  return verb != tokens.end() && verb->isAny({"update", "delete"});
+}
+
 } // namespace
 
 std::string inOlderDialect(std::string_view statement, sql::Tokens tokens) {
@@ -73,6 +80,10 @@ std::string inOlderDialect(std::string_view statement, sql::Tokens tokens) {
       std::string digits = token.text;
       std::erase(digits, '_');
       replace(token, token, digits);
+    } else if (token.depth == 0 && token.isAny({"order", "limit"}) && isUpdateOrDelete(tokens)) {
+      // Few builds take these clauses here.
+      replace(token, tokens.back(), "");
+      break;
     } else if (token.isAny({"jsonb_each", "jsonb_tree"})) {
       replace(token, token, concat("json", token.text.substr(token.text.find('_'))));
     } else if (const auto end =
@@ -114,8 +125,10 @@ Verdict verdictOf(std::string message, sql::Tokens tokens) {
     return rest.substr(rest.rfind('.') + 1).trim('"').lower();
   };
   Verdict verdict{Undecided};
-  // Newer versions take an expression in `RAISE`, more options for a virtual table, and `iif` as a window.
-  if (sql::mentions(tokens, "raise") || sql::mentions(tokens, "virtual") || says({"error in "}))
+  // Newer versions take an expression in `RAISE`, more options for a virtual table. A hole, or an
+  // escape that was not read, is no token.
+  if (sql::mentions(tokens, "raise") || sql::mentions(tokens, "virtual") ||
+      says({"error in ", std::string_view(&sql::hole, 1), R"(token: "\")"}))
     verdict.kind = Undecided;
   else if (says({"no such table: "}))
     verdict = {.kind = NoSuchTable, .name = nameAfter("no such table: ")};

@@ -24,7 +24,7 @@ bool isSameCell(const Place& a, const Place& b) {
 
 /// The values that a write or an assignment stores, each under the name of its innermost record's member.
 void addParts(std::string_view name, const Value& value, std::vector<Slot>& parts, int depth = 3) {
-  const Atom* record = value.count == 1 ? value.find(Atom::Kind::Object) : nullptr;
+  const Atom* record = value.count == 1 && !value.open ? value.find(Atom::Kind::Object) : nullptr;
   if (!record || record->object->shape != Object::Shape::Record || record->object->slots.empty() ||
       depth == 0) {
     parts.push_back({name, value});
@@ -73,7 +73,8 @@ private:
   static bool isOnLoadedField(const Step& step) {
     const auto later = std::span(step.owner->steps).subspan(step.index + 1);
     const auto end = std::ranges::find_if(later, [&](const Step* it) { return it->at != step.at; });
-    return step.place->isStored() && std::any_of(later.begin(), end, [](const Step* it) { return it->keepsInField(); });
+    return step.place->isStored() &&
+           std::any_of(later.begin(), end, [](const Step* it) { return it->keepsInField(); });
   }
 
   /// `[...old, item]` or `old.concat(item)` is put where `old` came from.
@@ -88,8 +89,11 @@ private:
           pushedTo, [&](const HeldList& it) { return isSameCell(*it.place, *step.place); });
       // `has(item) ? old : [...old, item]`
       bool isTested = false;
-      forEachTermOf(value, [&](const Term& term) { isTested |= old && term.guards && term.guards->condition.origins.mentions(*old); });
-      if (old && !isTested && hasMark(value, Source::Extended) && (value.has(Atom::Kind::Object) || !isMarkOfPush))
+      forEachTermOf(value, [&](const Term& term) {
+        isTested |= old && term.guards && term.guards->condition.origins.mentions(*old);
+      });
+      if (old && !isTested && hasMark(value, Source::Extended) &&
+          (value.has(Atom::Kind::Object) || !isMarkOfPush))
         add(*old, step);
     }
   }
@@ -244,8 +248,9 @@ private:
   /// A list that never starts empty, and whose items have no time or id of their own, is no log.
   static bool isEditOfSetUp(const HeldList& list) {
     const Step& save = list.save.step();
-    return list.place->isStored() && list.place->member.empty() && !save.value.has(Atom::Kind::Object) && !save.query &&
-           list.save.entry->role != Role::Socket && !runsByItself(list.save) && list.additions[0]->has(Trait::Lengthens) &&
+    return list.place->isStored() && list.place->member.empty() && !save.value.has(Atom::Kind::Object) &&
+           !save.query && list.save.entry->role != Role::Socket && !runsByItself(list.save) &&
+           list.additions[0]->has(Trait::Lengthens) &&
            !list.additions[0]->value.origins.hasAny({Source::Clock, Source::Random});
   }
 

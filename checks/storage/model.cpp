@@ -1,6 +1,7 @@
 #include "checks/storage/model.h"
 
 #include "checks/platform/sqlite.h"
+#include "checks/trace/values.h"
 #include "parsers/sql/tokens.h"
 #include "parsers/text.h"
 
@@ -40,10 +41,15 @@ const Model& Model::of(const DurableClass& type) {
 
 Model::Model(const DurableClass& type) : type_(type) {
   for (Statement& statement : statementsOf(type))
-    if (!statement.hasHoles || !isWrapperOnItsOwn(statement))
+    if (statement.hasHoles && isWrapperOnItsOwn(statement))
+      takesCallersSql_ = true;
+    else
       statements_.push_back({std::move(statement), {{Verdict::Kind::Undecided}}});
   if (statements_.size() > mostStatements)
     pastLimit_ = &statements_.back();
+  for (const Judged& statement : statements_)
+    if (!pastLimit_ && statement.query().call->text.count >= mostCallees)
+      pastLimit_ = &statement;
   if (statements_.empty() || pastLimit_)
     return;
   database_ = std::make_unique<Database>();
@@ -87,7 +93,7 @@ void Model::buildSchema() {
   for (const Judged& statement : statements_)
     if (statement.changesSchema() && !beginsWith(statement, "drop") &&
         (statement.verdict.kind >= Verdict::Kind::Undecided ||
-         statement.verdict.kind == Verdict::Kind::Refused || statement.query().call->text.open))
+         statement.verdict.kind == Verdict::Kind::Refused || statement.isGuess))
       doubtful_.insert(statement.table);
 }
 
@@ -144,6 +150,7 @@ bool Model::knowsSchemaOf(std::string_view table) const {
   if (pastLimit_ || doubtful_.contains("") || doubtful_.contains(table) ||
       (unknown_ && !unknown_->query().call->text.origins.has(Source::Input)))
     return false;
+  type_.effort().spend(table.empty() ? 0 : Effort::perVisit * unseenChanges().size());
   return table.empty() ||
          std::ranges::none_of(unseenChanges(), [&](std::string_view change) { return names(change, table); });
 }
@@ -162,6 +169,7 @@ std::set<std::string> Model::tablesIn(const Judged& statement) const {
 
 bool Model::isSchemaCertainFor(const Judged& statement) const {
   const auto hasOneDefinition = [&](const std::string& name) {
+    type_.effort().spend(statements_.size());
     return knowsSchemaOf(name) && std::ranges::count_if(statements_, [&](const Judged& it) {
                                     return it.changesSchema() && it.table == name &&
                                            (!names(it.text, "index") || !it.verdict.isAccepted());
@@ -174,6 +182,7 @@ bool Model::isCertainlyMissing(const Judged& statement) const {
   const std::string& name = statement.verdict.name;
   if (!seesAllSql())
     return false;
+  type_.effort().spend(Effort::perVisit * statements_.size());
   const auto isOtherChange = [&](const Judged& it) { return it.changesSchema() && &it != &statement; };
   if (statement.verdict.kind == Verdict::Kind::NoSuchTable) {
     const auto mayCreate = [&](const Judged& it) {
@@ -181,8 +190,9 @@ bool Model::isCertainlyMissing(const Judged& statement) const {
              (it.table == name ? !names(it.text, "index") : names(it.text, "rename") && names(it.text, name));
     };
     // A base class may leave its tables to its subclasses.
-    return !sqlite::mayBeLibraryTable(name) && knowsSchemaOf(name) &&
-           (!tables_.empty() || !type_.hostings.empty()) && std::ranges::none_of(statements_, mayCreate);
+    return !sqlite::mayBeLibraryTable(name) && !takesCallersSql_ && doubtful_.empty() &&
+           knowsSchemaOf(name) && (!tables_.empty() || !type_.hostings.empty()) &&
+           std::ranges::none_of(statements_, mayCreate);
   }
   const std::set<std::string> involved = tablesIn(statement);
   if (!std::ranges::all_of(involved, [&](const std::string& it) {

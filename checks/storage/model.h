@@ -9,7 +9,8 @@ namespace durable::storage {
 struct Judged : Statement, Prepared {
   /// SQLite had the whole text, and every table and column that it names.
   bool isPrepared() const {
-    return verdict.isAccepted() || verdict.kind == Verdict::Kind::Refused || verdict.kind == Verdict::Kind::Conflict;
+    return verdict.isAccepted() || verdict.kind == Verdict::Kind::Refused ||
+           verdict.kind == Verdict::Kind::Conflict;
   }
 };
 
@@ -23,6 +24,7 @@ public:
   const std::vector<Judged>& statements() const { return statements_; }
   const std::vector<Table>& tables() const { return tables_; }
   const Table* table(std::string_view name) const;
+  const DurableClass& type() const { return type_; }
   /// Null if the class has no SQL.
   Database* database() const { return database_.get(); }
 
@@ -37,7 +39,9 @@ public:
   const Judged* unknownStatement() const { return unknown_; }
   /// The statement at which a limit was passed, if one was. Nothing is claimed then.
   const Judged* pastLimit() const { return pastLimit_; }
-  std::string_view limitName() const { return database_ ? Database::limitName : "5,000 statements"; }
+  std::string_view limitName() const {
+    return database_ ? Database::limitName : "5,000 statements, or 1,000 in one list";
+  }
 
 private:
   void buildSchema();
@@ -54,6 +58,8 @@ private:
   std::vector<Table> tables_;
   /// The tables with a change that was not followed. An empty name may be any.
   std::set<std::string, std::less<>> doubtful_;
+  /// A public method runs whatever it is given, which may create tables.
+  bool takesCallersSql_ = false;
   const Judged* unknown_ = nullptr;
   const Judged* pastLimit_ = nullptr;
   mutable std::optional<std::vector<std::string_view>> unseenChanges_;

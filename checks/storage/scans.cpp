@@ -63,7 +63,9 @@ private:
     if (!select)
       return verb == "SCAN" ? scanOfChildren(*table) : std::nullopt;
     // A test of no column may keep the loop from starting.
-    if (std::ranges::any_of(select->tests, [](const sql::Test& it) { return it.column.empty() && std::ranges::none_of(it.operand, &sql::Token::isName); }))
+    if (std::ranges::any_of(select->tests, [](const sql::Test& it) {
+          return it.column.empty() && std::ranges::none_of(it.operand, &sql::Token::isName);
+        }))
       return std::nullopt;
     Scan scan{table, Scan::Purpose::Everything};
     scan.isAggregate = select->isAggregate() || !select->groupBy.empty();
@@ -188,15 +190,7 @@ private:
   std::set<const sql::Source*> taken_;
 };
 
-} // namespace
-
-std::vector<Scan> scansOf(const Model& model, const Judged& statement) {
-  if (!statement.verdict.isAccepted() || !statement.isInView() || statement.plan.empty())
-    return {};
-  return PlanReader(model, statement, statement, {}).scans();
-}
-
-std::optional<IndexAdvice> indexFor(const Model& model, const Judged& statement, const Scan& scan) {
+std::optional<IndexAdvice> provenIndex(const Model& model, const Judged& statement, const Scan& scan) {
   const auto scansOfTable = [&](const Prepared& prepared, const Columns& index) {
     return std::ranges::count(PlanReader(model, statement, prepared, index).scans(), scan.table,
                               &Scan::table);
@@ -216,6 +210,23 @@ std::optional<IndexAdvice> indexFor(const Model& model, const Judged& statement,
       return IndexAdvice{terms, create};
   }
   return std::nullopt;
+}
+
+} // namespace
+
+std::vector<Scan> scansOf(const Model& model, const Judged& statement) {
+  if (!statement.verdict.isAccepted() || !statement.isInView() || statement.plan.empty())
+    return {};
+  return PlanReader(model, statement, statement, {}).scans();
+}
+
+std::optional<IndexAdvice> indexFor(const Model& model, const Judged& statement, const Scan& scan) {
+  // The database's budget is for the life of the class, however often that is checked.
+  std::string key = concat(statement.text, "\n", scan.table->name);
+  for (const Columns& terms : scan.candidates)
+    key += "\n" + llvm::join(terms, ",");
+  return model.type().cached<std::optional<IndexAdvice>>(key,
+                                                         [&] { return provenIndex(model, statement, scan); });
 }
 
 } // namespace durable::storage

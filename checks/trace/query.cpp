@@ -8,6 +8,8 @@ namespace {
 
 static_assert(wildcard == sql::hole);
 
+constexpr Assembly guess{.isGuess = true};
+
 /// One text that a concatenation may give.
 struct Draft {
   std::string text;
@@ -72,6 +74,14 @@ const Extent* exactExtent(Arena& arena, std::span<const Value> items) {
                             areStrings ? arena.copy(items) : std::span<Value>());
 }
 
+Value asGuess(Values& values, const Value& text) {
+  if (text.count != 1 || !text.first->isSql())
+    return text;
+  Atom marked = *text.first;
+  marked.assembly = &guess;
+  return values.withAtoms(text, {&marked, 1});
+}
+
 bool isSpread(const Value& argument) {
   return argument.term && argument.term->kind == Term::Kind::Member && argument.term->text == "...";
 }
@@ -85,6 +95,7 @@ bool isFresh(Origins key) {
 
 std::optional<Value> Values::concatenateSql(std::span<const Value> pieces) {
   constexpr size_t mostTexts = 16;
+  constexpr size_t longestVaried = 8000;
   if (std::ranges::none_of(pieces, isPartOfSql))
     return std::nullopt;
   const Atom unknown{Atom::Kind::Test};
@@ -96,7 +107,11 @@ std::optional<Value> Values::concatenateSql(std::span<const Value> pieces) {
     std::span<const Atom> options = piece.atoms();
     const bool isCounter = piece.unstable && piece.has(Atom::Kind::Number);
     if (isStem)
-      options = options.last(std::min(options.size(), mostTexts));
+      options =
+          options.last(std::min(options.size(), options.back().text.size() > longestVaried ? 1 : mostTexts));
+    else if ((drafts.size() > 1 || options.size() > 1) &&
+             drafts[0].text.size() + piece.string().size() > longestVaried)
+      options = {&unknown, 1};
     else if (piece.open || isCounter || options.empty() || options.size() * drafts.size() > mostTexts)
       options = {&unknown, 1};
     std::vector<Draft> longer;
@@ -106,7 +121,7 @@ std::optional<Value> Values::concatenateSql(std::span<const Value> pieces) {
         longer.back().isGuess |= options.size() > 1 || (piece.unstable && &option != &unknown);
       }
     drafts = std::move(longer);
-    result.open |= isStem && (piece.open || piece.count > mostTexts);
+    result.open |= isStem && (piece.open || piece.count > options.size());
     result.unstable |= piece.unstable;
     result.origins = origins_.join(result.origins, piece.origins);
   }
@@ -114,7 +129,6 @@ std::optional<Value> Values::concatenateSql(std::span<const Value> pieces) {
   std::vector<Atom> texts;
   for (const Draft& draft : drafts) {
     Atom& text = texts.emplace_back(*copyOfString(draft.text).first);
-    static const Assembly guess{.isGuess = true};
     if (!draft.lists.empty())
       text.assembly =
           arena_.make<Assembly>(Assembly{.lists = arena_.copy(draft.lists), .isGuess = draft.isGuess});

@@ -46,6 +46,9 @@ struct Assembly {
   bool isGuess = false;
 };
 
+/// The same text, marked as one that the code may never make, if it is SQL.
+Value asGuess(Values& values, const Value& text);
+
 /// One call that runs SQL.
 struct SqlCall {
   enum class Form : uint8_t {

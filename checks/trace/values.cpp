@@ -13,12 +13,18 @@ namespace durable {
 
 using Kind = Atom::Kind;
 
+/// A statement, or a list of them.
+bool holdsSql(const Value& value) {
+  const Value& text = value.count == 1 && value.has(Kind::Object) ? value.first->object->elements : value;
+  return text.count > 0 && text.first->isSql();
+}
+
 bool isCode(const Atom& atom) {
   if (atom.kind != Kind::Object)
     return atom.kind == Kind::Pending || atom.kind == Kind::Closure || atom.isSql();
   return atom.object->shape == Object::Shape::Record &&
          std::ranges::any_of(atom.object->slots, [](const Slot& it) {
-           return it.value.has(Kind::Closure) || (it.value.count == 1 && it.value.first->isSql());
+           return it.value.has(Kind::Closure) || holdsSql(it.value);
          });
 }
 

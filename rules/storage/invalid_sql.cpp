@@ -30,6 +30,8 @@ bool isProbe(const DurableClass& type, const Judged& statement) {
              return it->isStored() && it->key.empty();
            });
   };
+  if (lacksName && statement.changesSchema() && statement.isConditional)
+    return true;
   for (const Occurrence& way : type.occurrences(statement.step(), anyStep)) {
     if (lacksName && (findGuard(way.path, asksAboutSchema) || storage::runsOnce(way)))
       return true;
@@ -105,8 +107,14 @@ std::optional<SqlFault> refusalByExec(const Step& step) {
                     "remove the comment or the extra `;` at the end"};
   const size_t given = call->bindings.size();
   // A wrapper may choose between two calls by whether it has bindings.
-  const auto isAlternative = [&](const Step* it) { return it->query && it->at != step.at && it->query->text.data() == step.query->text.data(); };
+  const auto isAlternative = [&](const Step* it) {
+    return it->query && it->at != step.at && it->query->text.data() == step.query->text.data();
+  };
   if (step.guards && std::ranges::any_of(step.owner->steps, isAlternative))
+    return std::nullopt;
+  // What `apply` passes is not counted.
+  if (std::ranges::any_of(call->bindings,
+                          [&](const Value& it) { return it.first == step.query->call->text.first; }))
     return std::nullopt;
   // A hole inside a string may hide placeholders.
   if (std::ranges::any_of(call->bindings, isSpread) || call->text.count > 1 ||

@@ -36,6 +36,7 @@ void overruleGrowth(Finding& finding, const DurableClass& type, const storage::C
 }
 
 Location placeOfAddition(const DurableClass& type, const Step& addition) {
+  type.effort().spend(storage::Model::of(type).statements().size());
   for (const storage::Judged& statement :
        addition.query ? storage::Model::of(type).statements() : std::span<const storage::Judged>())
     if (std::ranges::count(statement.steps, &addition) > 0)

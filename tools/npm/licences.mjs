@@ -38,6 +38,8 @@ export function thirdPartyLicences(buildFolder) {
     "toml++": installed("libtomlplusplus-dev"),
     "nlohmann/json": installed("nlohmann-json3-dev"),
     CLI11: installed("libcli11-dev"),
+    // It is in the public domain, and Homebrew keeps no file that says so.
+    ...(!onMac && { SQLite: debian("libsqlite3-dev") }),
     // LLVM 19 needs no ncurses, and only Debian's files leave out the text of a common licence.
     ...(!onMac && { ncurses: debian("libncurses-dev"), "Apache License 2.0": ["/usr/share/common-licenses/Apache-2.0"] }),
   };

@@ -76,6 +76,8 @@ void noteRemoteWrite(Tracer& tracer, const Term& statement, Step& call);
 Value runSql(Tracer& tracer, const CallSite& site, SqlCall::Form form = SqlCall::Form::Exec);
 /// A script that a library runs once on each object. `order` is its time or number.
 void runMigration(Tracer& tracer, const Value& script, std::string_view name, double order, Location at);
+/// SQL that is out of view may run here, and change the schema.
+void noteUnseenSql(Tracer& tracer, Location at);
 /// `new SQLSchemaMigrations({ migrations })`.
 Value runListedMigrations(Tracer& tracer, const Atom& callee, const CallSite& site);
 Step& addWrite(Tracer& tracer, std::string_view key, const Value& value, Location at);

@@ -19,6 +19,18 @@ bool isGivenStorage(const CallSite& site) {
   return found;
 }
 
+/// A query builder, a bound `exec` or a framework's tag.
+bool isGivenWayToSql(const CallSite& site) {
+  bool found = false;
+  for (const Value& argument : site.arguments)
+    forEachAtomWithin(argument, [&](const Atom& atom) {
+      found |= (atom.kind == Kind::Query && !atom.step && atom.text.empty()) ||
+               (atom.kind == Kind::Sql && atom.member == "exec") ||
+               (atom.kind == Kind::Provided && atom.member == "sql");
+    });
+  return found;
+}
+
 /// A package's function that is given a class at the top of a module wraps it or mixes into it.
 std::optional<Value> wrappedClass(Tracer& tracer, const CallSite& site) {
   if (!tracer.isAtModuleLevel() || site.isNew())
@@ -170,6 +182,10 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
     return values.of(Kind::Package, specifier);
   if (const TimerOwner* owner = findTimerOwner(specifier, name))
     noteTimerOwner(tracer, *owner, site);
+  // Of the query builders, only Drizzle has its schema followed.
+  if (name != "drizzle" &&
+      (isGivenWayToSql(site) || (isQueryBuilder(specifier) && site.isNew() && isGivenStorage(site))))
+    noteUnseenSql(tracer, site.at);
   if (isQueryBuilder(specifier) && (name == "drizzle" || site.isNew()))
     return isGivenStorage(site) || contains(specifier, "durable") ? values.of(Kind::Query)
                                                                   : values.of(Kind::Client, specifier);

@@ -68,6 +68,12 @@ std::optional<Value> joinedText(Tracer& tracer, const CallSite& site) {
     for (const Value& item : extent.items)
       pieces.insert(pieces.end(), {item, separator});
     pieces.pop_back();
+    // A module's own statements are not run, and may add to its lists.
+    const ir::Node* body = list->object->longLived ? list->object->module->body : nullptr;
+    pieces[0].unstable |= body && std::ranges::any_of(body->operands, [](const ir::Node* it) {
+                            return it && (it->kind == ir::Kind::Discard || it->kind == ir::Kind::If ||
+                                          it->kind == ir::Kind::ForEach);
+                          });
     return values.concatenate(pieces);
   }
   // Conditions that are pushed one by one are not a repetition, unless they are all the same.
@@ -88,16 +94,18 @@ std::optional<Value> splitScript(Tracer& tracer, const CallSite& site) {
       !std::ranges::all_of(site.receiver.atoms(), &Atom::isSql))
     return std::nullopt;
   Value pieces{nullptr, 0, site.receiver.open};
+  const bool isClean = std::ranges::all_of(site.receiver.atoms(), [&](const Atom& script) {
+    return std::ranges::none_of(sql::statementsIn(script.text),
+                                [&](std::string_view it) { return contains(it, separator->text); });
+  });
   for (const Atom& script : site.receiver.atoms())
     for (std::string_view rest = script.text; !rest.empty();) {
       const size_t end = std::min(rest.find(separator->text), rest.size());
-      // Code that does this mostly filters the pieces too, which is not followed.
-      static const Assembly guess{.isGuess = true};
-      const std::string_view text = trim(rest.substr(0, end));
-      if (sql::looksLikeStatement(text))
-        pieces = tracer.values().join(
-            pieces,
-            tracer.values().of(Atom{.kind = Kind::String, .flag = true, .text = text, .assembly = &guess}));
+      // A piece of a trigger, or of a string, may be put together again.
+      if (const std::string_view text = trim(rest.substr(0, end)); sql::looksLikeStatement(text))
+        pieces =
+            tracer.values().join(pieces, isClean ? tracer.values().string(text)
+                                                 : asGuess(tracer.values(), tracer.values().string(text)));
       rest.remove_prefix(std::min(end + separator->text.size(), rest.size()));
     }
   return tracer.values().listOf(pieces, &tracer.module());
@@ -155,8 +163,7 @@ std::optional<Value> callTextMethod(Tracer& tracer, const CallSite& site) {
   if (site.name == "split")
     return splitScript(tracer, site);
   if (site.name == "repeat" && isPlaceholders(site.receiver.constant())) {
-    Extent extent = extentOfCount(tracer.values(), site.argument(0));
-    return repeated(tracer, *site.receiver.first, "", extent);
+    return repeated(tracer, *site.receiver.first, "", extentOfCount(tracer.values(), site.argument(0)));
   }
   if (site.name == "fill" && site.receiver.has(Kind::Object) && isPlaceholders(site.argument(0).constant()))
     return withExtent(tracer, tracer.values().listOf(site.argument(0), &tracer.module()),

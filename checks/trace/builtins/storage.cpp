@@ -213,6 +213,11 @@ void runMigration(Tracer& tracer, const Value& script, std::string_view name, do
   step.query = tracer.arena().make<Query>(call, script.find(Kind::String), script.string());
 }
 
+void noteUnseenSql(Tracer& tracer, Location at) {
+  runMigration(tracer, Value::unknown(), "", 0, at);
+  tracer.flow().activation().steps.back()->traits = {};
+}
+
 Value runListedMigrations(Tracer& tracer, const Atom& callee, const CallSite& site) {
   const Value* list = site.argument(0).option("migrations");
   const Value entries = list ? tracer.values().elementOf(*list) : Value::unknown();
@@ -236,6 +241,9 @@ Value runSql(Tracer& tracer, const CallSite& site, SqlCall::Form form) {
     if (atom.kind == Kind::String)
       for (sql::Statement& statement : sql::parse(atom.text))
         statements.emplace_back(std::move(statement), &atom);
+  // A file that was not found, among others that were.
+  if (call->text.has(Kind::Package) && !statements.empty())
+    noteUnseenSql(tracer, site.at);
   if (statements.empty())
     statements.emplace_back(sql::Statement(), call->text.find(Kind::String));
   Value result = Value::unknown();
@@ -277,6 +285,9 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
   if (!statement && site.argument(0).has(Kind::String) &&
       isOneOf(method, {"run", "all", "get", "values", "execute"}))
     return runSql(tracer, site, SqlCall::Form::Builder);
+  if (!statement && !site.arguments.empty() && !site.argument(0).has(Kind::Query) &&
+      isOneOf(method, {"run", "execute"}))
+    noteUnseenSql(tracer, site.at);
   if (!statement && isOneOf(method, {"select", "selectDistinct"}))
     return values.of(Kind::Query, selectedBy(tracer, site));
   if (statement &&

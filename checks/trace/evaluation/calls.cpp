@@ -146,7 +146,8 @@ Value Tracer::taggedTemplate(const ir::Node& node) {
   if (const std::optional<Value> fragment = models::builderTemplate(*this, tag, pieces, site))
     return *fragment;
   if (tag.has(Kind::Package))
-    return values_.withOrigins(arguments[0], values_.deepOrigins(site.arguments));
+    return values_.withOrigins(arguments.size() > 1 ? asGuess(values_, arguments[0]) : arguments[0],
+                               values_.deepOrigins(site.arguments));
   if (const Atom* atom = tag.find(Kind::Closure)) {
     // A tag that joins its pieces and runs them hides the statement, which is in plain view here.
     const Value result = inScratchFlow(*scope_.frame, [&] {

@@ -15,7 +15,34 @@ const nested = (open, close = "", inside = "1") => open.repeat(100_000) + inside
 const noise = createHash("shake256", { outputLength: 300_000 }).update("noise").digest();
 const tooDeep = /nests deeper than the limit of \d+/;
 
+const executing = (...statements) => script(running(statements.map((it) => `this.ctx.storage.sql.exec(${JSON.stringify(it)});`).join("\n")));
+const pastSqlite = /SQL of `Bad` was not checked.*steps and memory/;
+const endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
+const doubling = times(40, (i) => `c${i + 1} AS (SELECT 1 FROM c${i} a, c${i} b)`).join(", ");
+
 export const inputs = {
+  "SQL that recurs for ever": { files: executing(`CREATE TABLE t AS ${endless} SELECT count(*) FROM n`), passedOver: pastSqlite },
+  "1,000 statements that recur for ever": {
+    files: executing(...times(1000, (i) => `CREATE TABLE t${i} AS ${endless} SELECT count(*) FROM n`)),
+    passedOver: pastSqlite,
+  },
+  "SQL that makes a huge blob": { files: executing("CREATE TABLE t AS SELECT zeroblob(2000000000)"), passedOver: pastSqlite },
+  "SQL that sorts blobs without end": {
+    files: executing(`CREATE TABLE t AS ${endless} SELECT randomblob(200000) FROM n ORDER BY 1`),
+    passedOver: pastSqlite,
+  },
+  "SQL that doubles 40 times as it is compiled": { files: executing(`WITH c0 AS (SELECT 1), ${doubling} SELECT * FROM c40`), passedOver: pastSqlite },
+  "SQL that attaches a file": { files: executing("ATTACH 'bad/made.db' AS other", "CREATE TABLE other.t (a)", "VACUUM INTO 'bad/made.db'"), isRead: true },
+  "SQL with 40,000 nested brackets": { files: executing(`SELECT 1 FROM t WHERE ${"(".repeat(40_000)}1${")".repeat(40_000)}`) },
+  "10,000 tables": { files: executing(...times(10_000, (i) => `CREATE TABLE t${i} (a)`)), passedOver: /limit of 5,000 statements/ },
+  "10,000 tables in one script": { files: executing(lines(10_000, (i) => `CREATE TABLE t${i} (a);`)), passedOver: /limit of 5,000 statements/ },
+  "10,000 tables in one list": {
+    files: script(running("for (const it of all) this.ctx.storage.sql.exec(it);", `const all = ${JSON.stringify(times(10_000, (i) => `CREATE TABLE t${i} (a)`))};`)),
+    passedOver: /1,000 in one list/,
+  },
+  "2,000 tables that are altered": { files: executing(...times(2000, (i) => [`CREATE TABLE t${i} (a)`, `ALTER TABLE t${i} RENAME a TO b`]).flat()), passedOver: pastSqlite },
+  "2,000 tables that are misspelled": { files: executing(...times(2000, (i) => [`CREATE TABLE t${i} (a)`, `SELECT b FROM t${i}`]).flat()) },
+  "SQL that is added to in 2,000 branches": { files: script(running(`let q = "SELECT 1"; ${lines(2000, (i) => `if (a) q += " + ${i}";`)} this.ctx.storage.sql.exec(q);`)) },
   "100,000 nested brackets": { files: script(running(`return ${nested("[", "]")}`)), passedOver: tooDeep },
   "100,000 nested parentheses": { files: script(running(`return ${nested("(", ")")}`)), passedOver: tooDeep },
   "100,000 nested blocks": { files: script(running(nested("{", "}"))), passedOver: tooDeep },

@@ -28,7 +28,7 @@ function mac(t) {
 test("on macOS, tools/run installs the missing formulae, once", (t) => {
   const { home, run } = mac(t);
   for (const result of [run(), run()]) assert.equal(result.stdout, "built\n", result.stderr);
-  assert.match(readFileSync(join(home, "installs"), "utf8"), /^llvm@19 tomlplusplus nlohmann-json cli11\n$/);
+  assert.match(readFileSync(join(home, "installs"), "utf8"), /^llvm@19 tomlplusplus sqlite nlohmann-json cli11\n$/);
 });
 
 test("without Homebrew, it says where to get it", (t) => {

@@ -54,7 +54,7 @@ Json watcherRegistration() {
   return Json::parse(R"({"registrations": [{
     "id": "files", "method": "workspace/didChangeWatchedFiles",
     "registerOptions": {"watchers": [
-      {"globPattern": "**/*.{js,mjs,cjs,jsx,ts,mts,cts,tsx,json,jsonc,toml}"},
+      {"globPattern": "**/*.{js,mjs,cjs,jsx,ts,mts,cts,tsx,json,jsonc,toml,sql}"},
       {"globPattern": "**/{.gitignore,pnpm-workspace.yaml,.yarnrc.yml}"}]}}]})");
 }
 
