@@ -40,6 +40,17 @@ namespace durable::rules {
   X(slowStartupGate)           \
   X(cachedStub)                \
   X(stateLostOnWake)           \
+  X(displacedAlarm)            \
+  X(brokenAlarmChain)          \
+  X(neverArmedAlarm)           \
+  X(earlyDequeue)              \
+  X(raceAcrossAwait)           \
+  X(memoryOnlyState)           \
+  X(sharedModuleState)         \
+  X(nonHibernatingSocket)      \
+  X(workerWaitUntil)           \
+  X(deadSocketListener)        \
+  X(invalidSchedule)           \
   X(notAnalyzed)               \
   X(unexplainedSuppression)    \
   X(unusedSuppression)

@@ -42,6 +42,18 @@ Place memberOf(const Place& whole, std::string_view name) {
   return member;
 }
 
+Place wholeOf(const Place& cell) {
+  Place whole = cell;
+  whole.member = {};
+  return whole;
+}
+
+bool writesFixedRow(const Step& write) {
+  const std::vector<Slot> columns = partsWrittenBy(write);
+  return !write.has(Trait::Appends) && !columns.empty() && columns[0].value.constant() &&
+         !columns[0].value.has(Kind::Time);
+}
+
 std::vector<Slot> partsWrittenBy(const Step& write) {
   const Atom* record = write.value.count == 1 && !write.value.open ? write.value.find(Kind::Object) : nullptr;
   if (!record || !write.place->member.empty() || record->object->shape != Object::Shape::Record)
@@ -94,6 +106,16 @@ const std::vector<Change>& Cells::changesOf(const Place& cell) const {
           entry->second.push_back(*change);
     }
   return entry->second;
+}
+
+std::vector<const Step*> Cells::changersOf(const Place& cell) const {
+  std::vector<const Step*> steps = cell.isStored()
+                                       ? joined(type_.steps(Effect::Write), type_.steps(Effect::Delete))
+                                       : type_.steps(Effect::Assign);
+  std::erase_if(steps, [&](const Step* it) {
+    return !it->place || !it->place->sharesKeyWith(cell) || it->place->isKnown() != cell.isKnown();
+  });
+  return steps;
 }
 
 bool Cells::isByEvent(const Step& step) const {

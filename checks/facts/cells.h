@@ -28,6 +28,11 @@ std::vector<Slot> partsWrittenBy(const Step& write);
 /// The whole's member of that name. It is not interned, so it is equal to no other place by address.
 Place memberOf(const Place& whole, std::string_view name);
 
+/// The key, table or field that the cell is a part of.
+Place wholeOf(const Place& cell);
+/// The statement gives the first column a constant, as one does for a table with a single row.
+bool writesFixedRow(const Step& write);
+
 /// Start-up makes the write with no condition on the way.
 bool isSetByEveryStartUp(const DurableClass& type, const Step& write);
 
@@ -40,6 +45,8 @@ public:
   static const Cells& of(const DurableClass& type);
 
   const std::vector<Change>& changesOf(const Place& cell) const;
+  /// The steps that change any part of the key, table or field.
+  std::vector<const Step*> changersOf(const Place& cell) const;
   /// Events both add to it and take from it.
   bool isQueue(const Place& cell) const;
   AtRest atRest(const Place& cell) const;

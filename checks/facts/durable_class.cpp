@@ -34,7 +34,25 @@ std::string_view routeOf(const Step& registration) {
   return path.starts_with('/') || path == "*" ? path : "";
 }
 
+bool usesPrototypes(const ir::Module& module) {
+  bool found = false;
+  ir::walk(module.body,
+           [&](const ir::Node& node) { found |= node.kind == ir::Kind::Member && node.text == "prototype"; });
+  return found;
+}
+
 } // namespace
+
+bool areOneEvent(const Occurrence& first, const Occurrence& second) {
+  if (first.entry != second.entry)
+    return false;
+  const auto [a, b] = std::ranges::mismatch(first.path, second.path);
+  if (!first.entry->hasRoutes() || a == first.path.end() || b == second.path.end())
+    return true;
+  const auto [earlier, later] =
+      std::minmax(*a, *b, [](const Step* x, const Step* y) { return x->index < y->index; });
+  return std::ranges::count(stepsBefore(*later), earlier) > 0;
+}
 
 DurableClass::DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& type, std::string name)
     : tracer_(std::move(tracer)), effort_(tracer_->effort()), type_(type), name_(std::move(name)) {
@@ -258,6 +276,17 @@ std::vector<Occurrence> DurableClass::occurrences(const Step& step, const StepFi
   return found;
 }
 
+std::vector<Occurrence> DurableClass::waysTo(const Step& step) const {
+  const auto isOfEvent = [](const Step& it) { return it.timing != Timing::Handler; };
+  std::vector<Occurrence> found = occurrences(step, [](const Step&) { return false; });
+  for (const Step* caller : callersOf(*step.owner))
+    for (Occurrence& way : isOfEvent(*caller) ? occurrences(*caller, isOfEvent) : std::vector<Occurrence>()) {
+      way.path.push_back(&step);
+      found.push_back(std::move(way));
+    }
+  return found;
+}
+
 Occurrence DurableClass::occurrence(const Step& step) const {
   std::vector<Occurrence> all = occurrences(step, anyStep);
   return all.empty() ? Occurrence() : std::move(all.front());
@@ -336,6 +365,19 @@ bool DurableClass::reachesSyntaxError() const {
 
 bool DurableClass::selfEscapes() const {
   return std::ranges::count(steps(Effect::Escape), "this", &Step::name) > 0;
+}
+
+/// A method may be put on the object or its prototype at run time, or left to a subclass.
+bool DurableClass::mayHaveMethod(std::string_view name) const {
+  for (const ClassValue* level = &type_; level && level->definition; level = level->base) {
+    const ir::Module& module = *level->scope->module;
+    if (module.assignedProperties.contains(name) || usesPrototypes(module) ||
+        std::ranges::count(level->definition->fieldWrites, name, &ir::FieldWrite::field) > 0)
+      return true;
+  }
+  const ir::Class& definition = *type_.definition;
+  return type_.opaque || type_.find(name).member || entry(name) || selfEscapes() || definition.isDecorated ||
+         (hostings.empty() && definition.isAbstract);
 }
 
 std::vector<const Step*> DurableClass::readsOf(const Place& field) const {

@@ -44,6 +44,13 @@ struct EntryPoint {
   bool isRoute() const { return role == Role::Handler && !route.empty(); }
   /// Someone outside the object asks for it.
   bool servesCaller() const { return role >= Role::Request; }
+  /// The same, and it is certain: this is no helper that merely is not private.
+  bool isAskedFor() const {
+    return servesCaller() && role != Role::Overridable && (role != Role::Rpc || !alsoCalledInside) &&
+           (role != Role::Handler || isRoute() || name == "addEventListener");
+  }
+  /// It branches into what are different events to a caller.
+  bool hasRoutes() const { return role == Role::Request || role == Role::Socket || role == Role::Handler; }
 };
 
 /// A step, and one way that it is reached.
@@ -54,6 +61,9 @@ struct Occurrence {
   explicit operator bool() const { return entry != nullptr; }
   const Step& step() const { return *path.back(); }
 };
+
+/// Whether one event can come to both steps, as against two routes of one entry point.
+bool areOneEvent(const Occurrence& first, const Occurrence& second);
 
 /// A class's lifecycle: its entry points, and everything that they can do. The handlers in a plain Worker's
 /// script are traced as one of these too.
@@ -92,7 +102,9 @@ public:
   const std::vector<const Step*>& steps(Effect effect) const;
   /// For each entry point that reaches the step, its shortest path. `follow` is not asked about the step.
   std::vector<Occurrence> occurrences(const Step& step, const StepFilter& follow = startsNow) const;
-  /// The shortest of those, following timers too.
+  /// The same for each call of the step's function, so that a helper's callers in one entry point all count.
+  std::vector<Occurrence> waysTo(const Step& step) const;
+  /// The shortest occurrence, following timers too.
   Occurrence occurrence(const Step& step) const;
   const std::vector<const Step*>& callersOf(const Activation& code) const;
 
@@ -110,6 +122,8 @@ public:
   bool reachesSyntaxError() const;
   /// Whether the object itself goes to code out of view.
   bool selfEscapes() const;
+  /// False if the object certainly has no such method of the application's own.
+  bool mayHaveMethod(std::string_view name) const;
   /// The steps that read the field.
   std::vector<const Step*> readsOf(const Place& field) const;
   /// The first use of SQL, or of the synchronous `kv` interface, which is built on it.

@@ -19,7 +19,7 @@ bool isHandle(const Value& value) {
   return found;
 }
 
-bool isMadeFrom(const Value& value, const Step& read) {
+bool comesFrom(const Value& value, const Step& read) {
   bool found = false;
   forEachTermOf(value,
                 [&](const Term& term) { found |= term.kind == Term::Kind::Result && term.step == &read; });
@@ -76,11 +76,18 @@ std::vector<const Step*> FieldUse::reads() const {
   return found;
 }
 
+bool FieldUse::isEverLoaded() const {
+  return std::ranges::any_of(type_.steps(Effect::Assign), [&](const Step* it) {
+    const Origins origins = it->value.origins;
+    return isField(*it) && origins.hasAny({Source::Stored, Source::Sockets}) && !origins.mentions(field_);
+  });
+}
+
 const Step* FieldUse::branchOn(const Step& read) const {
   for (const Step* from : joined({&read}, type_.callersOf(*read.owner)))
     for (const Step* step : stepsOf(*from->owner).subspan(from->index + 1))
       if (step->is(Effect::Branch))
-        return isMadeFrom(step->value, read) || step->at.span.contains(read.at.span) ? step : nullptr;
+        return comesFrom(step->value, read) || step->at.span.contains(read.at.span) ? step : nullptr;
   return nullptr;
 }
 
@@ -110,7 +117,8 @@ Occurrence FieldUse::lastingWrite(Content content) const {
                          !write->value.has(Kind::Object) && origins.mentions(field_);
     const bool isWanted = content == Content::Total
                               ? isTotal
-                              : origins.hasAny({Source::Input, Source::Stream}) &&
+                              : (origins.hasAny({Source::Input, Source::Stream}) ||
+                                 (content == Content::GivenOrMadeUp && origins.has(Source::Random))) &&
                                     !origins.has(Source::Incremented) && !putsBack(*write);
     for (Occurrence& way : isWanted && !lasting ? type_.occurrences(*write) : std::vector<Occurrence>())
       if (!lasting && way.entry->servesCaller() &&

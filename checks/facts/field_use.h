@@ -16,8 +16,12 @@ public:
   static FieldUse of(const DurableClass& type, const Step& read);
   const Place& field() const { return field_; }
 
+  std::vector<const Step*> reads() const;
+  /// Some event fills it from storage, or from the sockets.
+  bool isEverLoaded() const;
+
   /// What makes a write worth keeping.
-  enum class Content : uint8_t { GivenByCaller, Total };
+  enum class Content : uint8_t { GivenByCaller, GivenOrMadeUp, Total };
   /// A write by which a caller leaves something for a later event. Empty if the field is meant to reset.
   Occurrence lastingWrite(Content content = Content::GivenByCaller) const;
   /// `if (this.owner === id) this.owner = null` does right by an empty field, and
@@ -33,7 +37,6 @@ public:
 private:
   bool isField(const Step& step) const;
   bool fills(const Step& step) const;
-  std::vector<const Step*> reads() const;
   bool putsBack(const Step& write) const;
   bool isGivenUp(const Place& field) const;
   bool isMeantToLapse() const;

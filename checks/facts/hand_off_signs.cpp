@@ -60,14 +60,6 @@ std::vector<const Step*> answersAfter(const Path& path) {
   return {};
 }
 
-Sources sourcesOf(const Value& value) {
-  Sources sources = value.origins.sources;
-  for (const Atom& atom : value.atoms())
-    if (atom.kind == Atom::Kind::Object)
-      sources |= atom.object->contents.sources;
-  return sources;
-}
-
 const Step* answerWith(const std::vector<const Step*>& answers, const std::function<bool(Sources)>& wanted) {
   const auto found =
       std::ranges::find_if(answers, [&](const Step* step) { return wanted(sourcesOf(step->value)); });

@@ -8,8 +8,6 @@ namespace durable {
 /// The `return`s that give the caller its answer once the path has been taken. A router's own result mixes
 /// all its routes, so the innermost function whose result is used speaks.
 std::vector<const Step*> answersAfter(const Path& path);
-/// Its own, and those of the data inside it.
-Sources sourcesOf(const Value& value);
 const Step* answerWith(const std::vector<const Step*>& answers, const std::function<bool(Sources)>& wanted);
 /// Whether that answer is a stream, which stays open while the work that was started on the path goes on.
 bool feedsResponse(const Path& path);

@@ -91,7 +91,8 @@ bool Paths::mayReject(const Value& promise) const {
 bool Paths::goesRound(const Loop& loop) const {
   for (const Step* step : stepsOf(*loop.head->owner).subspan(loop.head->index))
     for (const Step::Edge* edge = step->successors; edge; edge = edge->next)
-      if (edge->to == loop.head && reaches(*step) &&
+      if (Run past;
+          edge->to == loop.head && reaches(*step) && !endsPath(*step, past) &&
           (edge->outcome == Outcome::Any || outcomesOf(*step, *this)[edge->outcome == Outcome::Holds]))
         return true;
   return false;

@@ -1,5 +1,6 @@
 #include "checks/facts/requests.h"
 
+#include "checks/platform/packages.h"
 #include "parsers/text.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -37,6 +38,21 @@ bool isSpelledOut(const Step& request) {
                            : !options.open && object && object->object->elements.isUnset();
 }
 
+/// The header is the IETF's.
+Repetition repetitionByOptions(const Step& request) {
+  bool hasKey = false;
+  forEachAtomWithin(request.argument(1), [&](const Atom& atom) {
+    if (atom.kind == Kind::Object)
+      for (const Slot& slot : atom.object->slots)
+        hasKey |= llvm::StringRef(slot.name).lower().ends_with("idempotency-key");
+  });
+  const Value* method = request.argument(1).option("method");
+  if (!isSpelledOut(request) || (method && method->string().empty()))
+    return Repetition::Unknown;
+  const bool writes = method && isOneOf(method->string(), {"POST", "PATCH", "post", "patch"});
+  return writes && !hasKey ? Repetition::Unsafe : Repetition::Harmless;
+}
+
 } // namespace
 
 std::vector<Path> unboundedRequests(const Detachment& job) {
@@ -50,21 +66,26 @@ std::vector<Path> unboundedRequests(const Detachment& job) {
 }
 
 Repetition repetitionOf(const Step& operation) {
-  if (!operation.target.empty() || operation.has(Trait::ToObject) || !isSpelledOut(operation))
+  if (!operation.target.empty() || operation.has(Trait::ToObject))
     return Repetition::Unknown;
-  // The header is the IETF's; a path that names a stored or given id serves as well.
-  bool hasIdentity = operation.argument(0).has(Kind::String) &&
-                     operation.argument(0).origins.hasAny({Source::Stored, Source::Input});
-  forEachAtomWithin(operation.argument(1), [&](const Atom& atom) {
-    if (atom.kind == Kind::Object)
-      for (const Slot& slot : atom.object->slots)
-        hasIdentity |= llvm::StringRef(slot.name).lower().ends_with("idempotency-key");
-  });
-  const Value* method = operation.argument(1).option("method");
-  if (method && method->string().empty())
-    return Repetition::Unknown;
-  const bool writes = method && isOneOf(method->string(), {"POST", "PATCH", "post", "patch"});
-  return writes && !hasIdentity ? Repetition::Unsafe : Repetition::Harmless;
+  // A path that names a stored or given id serves as a key does.
+  const Value address = operation.argument(0);
+  const bool hasIdentity =
+      address.has(Kind::String) && address.origins.hasAny({Source::Stored, Source::Input});
+  const Repetition repetition = repetitionByOptions(operation);
+  return repetition == Repetition::Unsafe && hasIdentity ? Repetition::Harmless : repetition;
+}
+
+Repetition repetitionOfCall(const Step& operation) {
+  if (operation.has(Trait::Fetches))
+    return repetitionByOptions(operation);
+  return !operation.has(Trait::Appends) && isRepeatableMethod(operation.name) ? Repetition::Harmless
+                                                                              : Repetition::Unknown;
+}
+
+bool isGiven(const Step& operation, const Place& cell) {
+  return isMadeFrom(operation.value, cell) ||
+         std::ranges::any_of(operation.arguments, [&](const Value& it) { return isMadeFrom(it, cell); });
 }
 
 std::vector<Path> replayedRequests(const Detachment& job) {

@@ -1,6 +1,7 @@
 #include "checks/facts/timers.h"
 
 #include "checks/facts/paths.h"
+#include "checks/facts/sockets.h"
 
 namespace durable {
 namespace {
@@ -10,15 +11,6 @@ using Verdict = TimerFate::Verdict;
 
 bool notHandedOn(const Step& step) {
   return step.timing != Timing::Handler;
-}
-
-/// A socket that is given to `acceptWebSocket` sends its events to the object's methods, not to listeners.
-bool isDeadListener(const Step& call) {
-  return call.timing == Timing::Handler && call.name == "addEventListener" &&
-         std::ranges::any_of(call.owner->steps, [&](const Step* accept) {
-           return accept->is(Effect::AcceptHibernatable) && accept->value.origins.has(Source::Stream) &&
-                  call.value.origins.has(Source::Stream) && !call.owner->effects.has(Effect::AcceptSocket);
-         });
 }
 
 /// A handle is followed as a value through variables and calls, and by name through fields, where the
@@ -87,7 +79,7 @@ private:
   bool mayRun(const Step& clear) const {
     const std::vector<const Step*>& callers = type_.callersOf(*clear.owner);
     return callers.empty() ||
-           !std::ranges::all_of(callers, [](const Step* it) { return isDeadListener(*it); });
+           !std::ranges::all_of(callers, [&](const Step* it) { return isDeadListener(type_, *it); });
   }
 
   bool isClearedBy(const Step& clear) const {

@@ -72,6 +72,30 @@ Fixes makeEpochMilliseconds(const DurableClass& type, const Path& arm) {
   return readings;
 }
 
+Fixes renameCallback(const Step& schedule, std::string_view meant) {
+  const std::optional<Site> site = Site::of(schedule);
+  const Node* call =
+      site && !meant.empty() && !meant.starts_with('#') ? site->enclosing(Kind::Call) : nullptr;
+  for (const Node* name : call ? call->operands : Nodes())
+    if (name->kind == Kind::String && name->text == schedule.name)
+      return {{concat("Write ", meant),
+               false,
+               {site->replace({name->span.begin + 1, name->span.end - 1}, std::string(meant))}}};
+  return {};
+}
+
+Fixes passDate(const Step& schedule) {
+  const std::optional<Site> site = Site::of(schedule);
+  const Node* call = site ? site->enclosing(Kind::Call) : nullptr;
+  const Node* time = call && schedule.value.has(Atom::Kind::Time) ? call->optional(1) : nullptr;
+  // In a helper, other callers may pass a true delay.
+  if (!time || time->kind != Kind::Binary || !isCallOf(*call, "schedule"))
+    return {};
+  return {{"Pass a `Date`",
+           false,
+           {site->replace(time->span, concat("new Date(", site->text(time->span), ")"))}}};
+}
+
 Fixes deleteAlarmFirst(const Step& wipe) {
   const std::optional<Site> site = Site::of(wipe);
   const Node* call = site ? site->enclosing(Kind::Call) : nullptr;

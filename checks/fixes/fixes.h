@@ -41,6 +41,10 @@ Fixes addWatchdog(const DurableClass& type, const Detachment& job);
 Fixes guardAlarm(const DurableClass& type, const Path& arm);
 /// Turns the duration or the seconds that `setAlarm` is given into a time.
 Fixes makeEpochMilliseconds(const DurableClass& type, const Path& arm);
+/// Gives a scheduler the name that was meant, if there is one.
+Fixes renameCallback(const Step& schedule, std::string_view meant);
+/// Makes a `Date` of the timestamp that a scheduler would take for a delay.
+Fixes passDate(const Step& schedule);
 Fixes deleteAlarmFirst(const Step& wipe);
 /// Has an override of `alarm` run its framework's handler.
 Fixes callBaseAlarm(const DurableClass& type, const EntryPoint& handler);

@@ -80,6 +80,7 @@ struct Table {
     provide(it, Sockets, {"getConnections", "getConnection"});
     provide(it, SqlTag, {"sql"});
     provide(it, Name, {"name"});
+    it.otherMethods = {"broadcast", "setName"};
   });
 
   Framework yServer =
@@ -109,6 +110,12 @@ struct Table {
     provide(it, Wipe, {"destroy"});
     provide(it, Stub, {"subAgent"});
     provide(it, Host, {"parentAgent"});
+    it.otherMethods.insert(
+        it.otherMethods.end(),
+        {"dequeue",         "dequeueAll",     "dequeueAllByCallback", "removeMcpServer", "keepAlive",
+         "approveWorkflow", "rejectWorkflow", "terminateWorkflow",    "pauseWorkflow",   "resumeWorkflow",
+         "restartWorkflow", "deleteWorkflow", "deleteWorkflows",      "abortSubAgent",   "deleteSubAgent",
+         "cancelFiber",     "deleteFibers",   "clearMessages",        "resetTurnState",  "abortAllRequests"});
     it.members.push_back({"scheduler", Part, {}, &scheduler});
     it.members.push_back({"mcp", Part, {}, &mcpClient});
   });
@@ -132,6 +139,9 @@ struct Table {
     it.alarmHooks = {"onActivityExpired", "onStop"};
     // Each start-up works out the time to stop the container from it afresh.
     it.alarmFields = {"sleepAfter"};
+    it.otherMethods = {
+        "renewActivityTimeout", "scheduleNextAlarm",         "stopContainer", "startContainer", "killProcess",
+        "killAllProcesses",     "cleanupCompletedProcesses", "createBackup"};
     it.ownsAlarm = it.needsSql = true;
     provide(it, Schedule, {"schedule"});
     provide(it, CancelSchedule, {"deleteSchedules"});
@@ -212,6 +222,12 @@ const ProvidedMember* Framework::provides(std::string_view member, Version versi
     if (entry->name == member && entry->since <= version)
       return &*entry;
   return nullptr;
+}
+
+bool Framework::mayHave(std::string_view method) const {
+  const bool isHook = method.starts_with("on") && method.size() > 2 && method[2] >= 'A' && method[2] <= 'Z';
+  return isHook || method.starts_with('_') || provides(method, Version::latest()) ||
+         std::ranges::count(otherMethods, method) > 0 || isOneOf(method, {"alarm", "fetch"});
 }
 
 const Framework* findFramework(std::string_view specifier, std::string_view name) {

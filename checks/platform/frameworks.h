@@ -63,6 +63,8 @@ struct Framework {
   /// The package whose version decides `since`.
   std::string_view package;
   std::vector<ProvidedMember> members;
+  /// Further methods, whose effects are not modelled.
+  std::vector<std::string_view> otherMethods;
   /// Hooks that run on every wake, after the constructor.
   std::vector<std::string_view> startUpHooks;
   /// Hooks that the base's alarm handler calls.
@@ -85,6 +87,8 @@ struct Framework {
 
   /// Whether it is more than the platform's bare `DurableObject`.
   bool isLibrary() const { return base != nullptr; }
+  /// False if it certainly has no method of that name that a schedule could call.
+  bool mayHave(std::string_view method) const;
   /// Null if it has no such member.
   const ProvidedMember* provides(std::string_view member, Version version) const;
 };

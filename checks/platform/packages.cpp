@@ -103,6 +103,17 @@ bool isQueryBuilder(std::string_view specifier) {
   return isOneOf(packageOf(specifier), {"drizzle-orm", "kysely", "kysely-do", "kysely-d1", "workers-qb"});
 }
 
+// Source: @cloudflare/workers-types, for KV, R2, D1, Vectorize and Workers AI.
+bool isRepeatableMethod(std::string_view name) {
+  return isOneOf(name, {"get", "getWithMetadata", "head", "list", "put", "delete", "first", "all", "raw",
+                        "run", "exec", "batch", "query", "upsert", "read"});
+}
+
+// Source: @cloudflare/containers and @cloudflare/sandbox.
+bool makesContainerStub(std::string_view name) {
+  return isOneOf(name, {"getContainer", "getRandom", "loadBalance", "getSandbox"});
+}
+
 bool makesStub(std::string_view specifier, std::string_view name) {
   return !specifier.starts_with('.') &&
          isOneOf(name, {"getAgentByName", "getServerByName", "getContainer", "getRandom", "getSandbox"});

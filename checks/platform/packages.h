@@ -20,6 +20,10 @@ bool usesNetwork(std::string_view specifier, std::string_view name);
 bool callsModel(std::string_view specifier);
 /// It wraps a database: remote if given a binding or an address, local if given the object's storage.
 bool isQueryBuilder(std::string_view specifier);
+/// Calling a binding's method of this name twice does no more than calling it once.
+bool isRepeatableMethod(std::string_view name);
+/// It gives the stub of a container's object.
+bool makesContainerStub(std::string_view name);
 /// It turns `(namespace, name)` into a stub.
 bool makesStub(std::string_view specifier, std::string_view name);
 /// It gives a different value each time.

@@ -89,7 +89,7 @@ const Place& OriginTable::shared(const void* owner, std::string_view name) {
 }
 
 Origins OriginTable::of(const Place& place) {
-  return {{place.source}, tables_->singletons[place.id]};
+  return {{place.source, Source::Remembered}, tables_->singletons[place.id]};
 }
 
 const Places* OriginTable::intern(std::span<const Place*> places) {

@@ -37,6 +37,8 @@ enum class Source : uint8_t {
   Socket,
   /// Made by `new Request`.
   Request,
+  /// It is made of what a field or storage held, and does not only depend on a test of that.
+  Remembered,
   Incremented,
   /// Something remembered, with an amount added or taken off.
   Adjusted,
@@ -53,9 +55,9 @@ enum class Source : uint8_t {
 };
 using Sources = EnumSet<Source>;
 
-constexpr Sources dataMarks{Source::Stream,    Source::Socket,   Source::Request,  Source::Incremented,
-                            Source::InPlace,   Source::Adjusted, Source::Extended, Source::AcknowledgingWord,
-                            Source::StartWord, Source::WakeWord};
+constexpr Sources dataMarks{Source::Stream,    Source::Socket,   Source::Request,   Source::Incremented,
+                            Source::InPlace,   Source::Adjusted, Source::Extended,  Source::AcknowledgingWord,
+                            Source::StartWord, Source::WakeWord, Source::Remembered};
 
 /// Stands for the part of a string that is not known.
 constexpr char wildcard = '\x01';
@@ -77,6 +79,9 @@ struct Place {
   mutable bool isShared = false;
 
   bool isStored() const { return source == Source::Stored; }
+  bool isKnown() const { return !key.empty() && key[0] != wildcard; }
+  /// It is one key, table or field, and no pattern of keys.
+  bool isSingle() const { return !key.empty() && key.find(wildcard) == std::string_view::npos; }
   /// Whether they may be the same key, table or field, whatever the member.
   bool sharesKeyWith(const Place& other) const;
   /// The same, and one is the whole or both are the same member.

@@ -103,6 +103,8 @@ enum class Trait : uint8_t {
   MayTakeTurns,
   /// A method of an `RpcTarget`, which whoever holds the target may call.
   RpcMethod,
+  /// A read, or a call, whose result is only spread into an object.
+  Spread,
   /// A call through `super`.
   ToBase,
   /// A call into a network package that counts only once something waits for it.
@@ -119,6 +121,8 @@ enum class Trait : uint8_t {
   Speculative,
   // Storage.
   UsesSql,
+  /// A statement on a table, as against the use of a key.
+  OnRows,
   /// It adds a record rather than replacing one.
   Appends,
   /// A `DELETE` with no `WHERE`.
@@ -135,7 +139,9 @@ enum class Trait : uint8_t {
   Scheduled,
   Recurring,
   Deduplicated,
-  /// A scheduler that takes a delay in seconds is given milliseconds since the epoch.
+  /// Its callback is a method of the object, as against one that the scheduler was given.
+  CallsMethod,
+  /// A scheduler that takes a delay in seconds is given a time since the epoch.
   EpochAsDelay,
   // Remote.
   ToObject,

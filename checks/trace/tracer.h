@@ -200,6 +200,7 @@ private:
   Value* slotOf(const ir::Variable& variable, Frame** owner);
   Value lookUp(const ir::Node& name);
   Value recallIfShared(const Value& value, Location at);
+  void noteWriteToShared(const ir::Node& member, const Value& value, Location at);
   Value read(const ir::Variable& variable, Frame& frame);
   void write(const ir::Node& name, const Value& value, bool declares);
   Value imported(const ir::Module& importer, std::string_view specifier, std::string_view name);

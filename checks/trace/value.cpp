@@ -77,4 +77,24 @@ ClassValue::Found ClassValue::find(std::string_view name, bool isStatic, bool se
   return {};
 }
 
+Sources sourcesOf(const Value& value) {
+  Sources sources = value.origins.sources;
+  for (const Atom& atom : value.atoms())
+    if (atom.kind == Atom::Kind::Object)
+      sources |= atom.object->contents.sources;
+  return sources;
+}
+
+bool isMadeFrom(const Value& value, const Place& place) {
+  // A key that is not known may be any, which is too little to claim anything on.
+  const auto names = [&](Origins origins) {
+    return origins.has(Source::Remembered) && std::ranges::any_of(origins.places(), [&](const Place* it) {
+             return it->overlaps(place) && it->isKnown() == place.isKnown();
+           });
+  };
+  return names(value.origins) || std::ranges::any_of(value.atoms(), [&](const Atom& atom) {
+           return atom.kind == Atom::Kind::Object && !atom.object->type && names(atom.object->contents);
+         });
+}
+
 } // namespace durable

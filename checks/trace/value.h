@@ -146,6 +146,8 @@ struct Object {
   std::span<const Value> items;
   /// A collection that gives pairs of a key and a value to a loop.
   bool isMap = false;
+  /// A `WeakMap` or `WeakSet`, which tells nothing to code that does not hold the key.
+  bool isWeak = false;
   /// It was made during start-up, so every event sees the same one.
   bool longLived = false;
   /// Code out of view may hold it.
@@ -204,6 +206,11 @@ struct ClassValue {
   Found find(std::string_view name, bool isStatic = false, bool setter = false) const;
   Location location() const { return scope->module->at(definition->nameSpan); }
 };
+
+/// Its own, and those of the data inside it.
+Sources sourcesOf(const Value& value);
+/// Whether it, or the data inside it, was computed from what that place held.
+bool isMadeFrom(const Value& value, const Place& place);
 
 /// Calls `visit` on every atom of the value and of the data inside it.
 template <typename Visit>

@@ -14,6 +14,7 @@ Finding lostSettingFinding(const DurableClass& type, const Occurrence& write) {
       .label = "set in memory only",
       .help = "write it to storage, and read it back at start-up",
       .evidence = Story().reaching(write).at(write.step(), "sets it, and nothing restores it after a wake"),
+      .overrules = {{"memory-only-state", write.step().at}},
   };
 }
 
@@ -29,7 +30,7 @@ void checkStateLostOnWake(const DurableClass& type, Context& context) {
         .reaching(lost.read);
     for (const Step* other : lost.otherReads)
       story.at(*other, "it is also needed here");
-    context.report({
+    Finding finding{
         .at = lost.read.step().at,
         .message = concat(describe(*lost.read.entry), " needs ", ticked(lost.read.step().place->key),
                           ", which is gone once ", ticked(type.name()), " has hibernated or restarted"),
@@ -38,7 +39,10 @@ void checkStateLostOnWake(const DurableClass& type, Context& context) {
                            "`ctx.getWebSockets()` lists the sockets"
                          : "write it to storage, and read it back in the handler or at start-up",
         .evidence = story,
-    });
+    };
+    finding.overrule("memory-only-state", {&lost.write.step()});
+    finding.overrule("memory-only-state", stepsAround({&lost.write.step()}));
+    context.report(std::move(finding));
   }
 }
 

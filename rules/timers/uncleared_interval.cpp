@@ -1,3 +1,4 @@
+#include "checks/facts/sockets.h"
 #include "checks/facts/timers.h"
 #include "checks/fixes/fixes.h"
 #include "checks/project/callers.h"
@@ -76,6 +77,14 @@ void checkUnclearedInterval(const DurableClass& type, Context& context) {
         concat(cause, ", so ", ticked(type.name()), " cannot hibernate and is billed while idle");
     finding.evidence = story;
     finding.cost = costFor(context.project(), type, Cost::resident());
+    for (const Step* listener : deadListeners(type))
+      if (fate.verdict == Verdict::NeverCleared && listener->reach().has(Effect::ClearTimer)) {
+        finding.evidence.push_back(
+            {listener->at, "a listener never fires on a socket that is given to `acceptWebSocket`"});
+        finding.help =
+            "clear it in `webSocketClose` and `webSocketError`, which get the socket's events instead";
+        finding.overrule("dead-socket-listener", deadListeners(type));
+      }
     finding.fixes = fixes::clearInFinally(*interval, fate);
     context.report(std::move(finding));
   }

@@ -149,6 +149,7 @@ Value construct(Tracer& tracer, std::string_view name, const CallSite& site) {
   if (isOneOf(name, {"Map", "Set", "WeakMap", "WeakSet"})) {
     Object& collection = tracer.newObject(Object::Shape::Collection);
     collection.isMap = name.ends_with("Map");
+    collection.isWeak = name.starts_with("Weak");
     if (!site.arguments.empty()) {
       const Value entry = values.elementOf(site.argument(0));
       values.addElement(collection, collection.isMap ? values.elementOf(entry) : entry);

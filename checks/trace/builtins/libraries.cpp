@@ -82,9 +82,13 @@ Value schedule(Tracer& tracer, const ClassValue& type, Provided effect, const Ca
   Step& step = tracer.flow().add(Effect::Arm, site.at);
   step.traits.add(Trait::Scheduled);
   step.value = timeOf(values, when);
-  if (!when.open &&
-      std::ranges::all_of(when.atoms(), [](const Atom& it) { return it.kind == Kind::Time && !it.flag; }))
+  const auto isEpoch = [](const Atom& it) {
+    return (it.kind == Kind::Time && !it.flag) || it.kind == Kind::EpochSeconds;
+  };
+  if (when.count > 0 && !when.open && std::ranges::all_of(when.atoms(), isEpoch))
     step.traits.add(Trait::EpochAsDelay);
+  if (type.framework->callbacksOption.empty() && !site.argument(first).open)
+    step.traits.add(Trait::CallsMethod);
   step.name = site.argument(first).string();
   step.arguments = site.arguments.subspan(std::min(first + 1, site.arguments.size()));
   for (const Atom& atom : site.argument(first).atoms())

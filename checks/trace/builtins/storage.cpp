@@ -25,8 +25,17 @@ std::vector<std::string_view> keysIn(const Value& value) {
     if (atom.kind == Kind::String)
       keys.push_back(atom.text);
   });
-  if (keys.empty())
-    keys.emplace_back();
+  if (!keys.empty())
+    return keys;
+  // A key that `list` gave has the prefix that was listed.
+  Origins origins = value.origins;
+  if (const Atom* list = value.find(Kind::Object))
+    origins = list->object->contents;
+  for (const Place* place : origins.has(Source::Remembered) ? origins.places() : Places())
+    if (place->isStored() && place->isKnown() && place->member.empty() && place->key.ends_with(wildcard))
+      keys.push_back(place->key);
+  if (keys.size() != 1)
+    keys = {""};
   return keys;
 }
 
@@ -215,7 +224,7 @@ Value runSql(Tracer& tracer, const CallSite& site) {
         writes ? addWrite(tracer, statement.table, row, site.at)
                : addAccess(tracer, statement.verb == sql::Verb::Delete ? Effect::Delete : Effect::Read,
                            statement.verb == sql::Verb::Schema ? "sqlite_schema" : statement.table, site.at);
-    step.traits = {Trait::UsesSql};
+    step.traits = {Trait::UsesSql, Trait::OnRows};
     step.filter = columnsOf(tracer, *step.place, statement.conditionNames);
     if (statement.hasLimit)
       step.traits.add(Trait::Limited);
@@ -293,7 +302,7 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
   Value builder = values.ofStep(Kind::Query, statement);
   if (!statement)
     return builder;
-  statement->traits.add(Trait::UsesSql);
+  statement->traits |= {Trait::UsesSql, Trait::OnRows};
   return settled(tracer, values.join(builder, storedValue(tracer, statement->place->key)));
 }
 

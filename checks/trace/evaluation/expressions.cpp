@@ -242,8 +242,13 @@ Value Tracer::objectLiteral(const ir::Node& node) {
   record.slots.reserve(node.operands.size());
   Value result = values_.of(record);
   for (const ir::Node* property : node.operands) {
+    const size_t firstStep = flow().activation().steps.size();
     Value value = evaluate((*property)[0]);
     if (property->kind == Node::Spread) {
+      const bool isMemberOfRead = (*property)[0].kind == Node::Member && (*property)[0][0].kind != Node::This;
+      for (Step* step : std::span(flow().activation().steps).subspan(firstStep))
+        if (!isMemberOfRead)
+          step->traits.add(Trait::Spread);
       spreadInto(result, value);
       continue;
     }
@@ -286,12 +291,22 @@ Value Tracer::closureOf(const ir::Function& function, Frame& frame) {
 void Tracer::bind(const ir::Node& pattern, const Value& value, bool declares, Location at) {
   switch (pattern.kind) {
   case Node::Name: write(pattern, value, declares); break;
-  case Node::Member: assignMember(evaluate(pattern[0]), pattern.text, value, at); break;
+  case Node::Member: {
+    const Value object = evaluate(pattern[0]);
+    assignMember(object, pattern.text, value, at);
+    if (object.origins.places().empty())
+      noteWriteToShared(pattern, value, at);
+    break;
+  }
   case Node::Index: {
     const Value object = evaluate(pattern[0]);
     const Value key = evaluate(pattern[1]);
+    const size_t firstStep = flow().activation().steps.size();
     assignMember(object, key.constant() && key.first->isExactString() ? key.string() : "",
                  values_.keyedBy(value, key), at);
+    for (Step* step : std::span(flow().activation().steps).subspan(firstStep))
+      if (step->has(Trait::Mutates))
+        step->arguments = arena_.copy(std::array{key, value});
     break;
   }
   case Node::Default: {

@@ -369,8 +369,10 @@ void Tracer::noteMutation(const Value& holder, std::string_view property, const 
         values_.withOrigins(values_.join(value, capturedDuplicate(value)), values_.deepOrigins(value));
   };
   const Places places = holder.origins.places();
+  // What was only computed from a shared variable is the event's own.
   for (const Place* place : places.last(std::min(places.size(), mostHolders)))
-    record(property.empty() ? place : &values_.origins().memberOf(*place, property));
+    if (!place->isShared || holder.has(Kind::Object))
+      record(property.empty() ? place : &values_.origins().memberOf(*place, property));
   if (holder.origins.has(Source::Field))
     letGo(value, at);
   if (!holdsTimer(value))

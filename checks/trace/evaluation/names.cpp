@@ -55,6 +55,27 @@ Value Tracer::recallIfShared(const Value& value, Location at) {
   return value;
 }
 
+/// Notes `config.driver = value`, if `config` is a global or belongs to the module or to a class's factory.
+void Tracer::noteWriteToShared(const ir::Node& member, const Value& value, Location at) {
+  const ir::Node* root = &member;
+  while (root->kind == ir::Kind::Member)
+    root = &(*root)[0];
+  if (root->kind != ir::Kind::Name || isAtModuleLevel() || !self_)
+    return;
+  Frame* frame = nullptr;
+  // The factory of a class that no Worker is seen to make has not been run, and has no frame.
+  bool isShared = !root->variable || !slotOf(*root->variable, &frame) || !root->variable->owner;
+  for (const Frame* around = self_->type->scope; around; around = around->outer)
+    isShared |= around == frame;
+  if (!isShared)
+    return;
+  OriginTable& origins = values_.origins();
+  Step& step = flow().add(Effect::Assign, at);
+  step.place = &origins.memberOf(origins.shared(frame, root->text), member.text);
+  step.name = member.text;
+  step.value = value;
+}
+
 Value Tracer::lookUp(const ir::Node& name) {
   if (!name.variable)
     return values_.of(Kind::Global, name.text);
@@ -94,7 +115,8 @@ Value Tracer::read(const ir::Variable& variable, Frame& frame) {
   if (!variable.reassigned) {
     const Atom* held = variable.owner || !definition ? nullptr : value.constant();
     // An empty collection of the module is there for events to fill. Its origins go with its imports.
-    if (held && held->kind == Kind::Object && held->object->isEmpty() && !value.origins.list)
+    if (held && held->kind == Kind::Object && held->object->isEmpty() && !held->object->isWeak &&
+        !value.origins.list)
       slot = values_.withOrigins(value, origins.of(origins.shared(frame.module, variable.name)));
     return held ? slot : value;
   }

@@ -261,6 +261,81 @@ const experiments = {
     await assert.rejects(faulty.call("status"), /blockConcurrencyWhile.*too long/);
   },
 
+  async "race-across-await"(start) {
+    // Neither price is given until both charges have asked for theirs.
+    const runtime = await start(async (path, side) => {
+      await runtime.until(() => side.requests.length === 2);
+      return { body: "5" };
+    });
+    await runtime.both((side) => Promise.all([side.call("charge", "tea"), side.call("charge", "cake")]));
+    assert.deepEqual(await runtime.both((side) => side.call("stored", "spent")), [5, 10]);
+  },
+
+  async "displaced-alarm"(start) {
+    const runtime = await start();
+    const { faulty, corrected } = runtime;
+    const nextWeek = Date.now() + 7 * 86_400_000;
+    await runtime.both(async (side) => {
+      await side.call("remind", "tea", Date.now() + 10_000);
+      await side.call("remind", "bins", nextWeek);
+    });
+    await runtime.until(() => corrected.alarms.length > 0);
+    assert.deepEqual([faulty.hasFetched("/ring/tea"), corrected.hasFetched("/ring/tea")], [false, true]);
+    assert.deepEqual(await runtime.both((side) => side.call("pendingAlarm")), [nextWeek, nextWeek]);
+  },
+
+  async "broken-alarm-chain"(start) {
+    const runtime = await start(failingOnce);
+    const { faulty, corrected } = runtime;
+    await runtime.both((side) => side.call("load", [1, 2]));
+    await runtime.until(() => corrected.hasFetched("/narrate/2") && faulty.alarms.length > 0);
+    assert.deepEqual([await faulty.call("stored", "chapter:1"), await faulty.call("pendingAlarm")], [1, null]);
+  },
+
+  async "early-dequeue"(start) {
+    const runtime = await start(failingOnce);
+    await runtime.both((side) => side.call("sell", "a receipt"));
+    // Only the platform's retry finishes, and so is reported.
+    await runtime.both((side) => runtime.until(() => side.alarms.length > 0));
+    assert.deepEqual(await runtime.both((side) => side.requests.length), [1, 2]);
+  },
+
+  async "memory-only-state"(start) {
+    const runtime = await start();
+    await runtime.both((side) => side.call("choose", "a book"));
+    await runtime.until(async () => {
+      await sleep(14_000);
+      await runtime.both((side) => side.call("pendingAlarm"));
+      return runtime.faulty.wakes.length > 1 && runtime.corrected.wakes.length > 1;
+    });
+    assert.deepEqual(await runtime.both((side) => side.call("chosen")), [null, "a book"]);
+  },
+
+  async "shared-module-state"(start) {
+    const runtime = await start();
+    const titles = async (side) => {
+      for (const shop of ["bakery", "florist"]) await side.callOn(`?name=${shop}`, "open", shop);
+      return [await side.callOn("?name=bakery", "title"), await side.callOn("?name=florist", "title")];
+    };
+    assert.deepEqual(await runtime.both(titles), [
+      ["bakery", "bakery"],
+      ["bakery", "florist"],
+    ]);
+  },
+
+  async "non-hibernating-socket"(start) {
+    const runtime = await start();
+    await runtime.both((side) => side.connect());
+    await assertOnlyCorrectedHibernates(runtime);
+  },
+
+  async "dead-socket-listener"(start) {
+    const runtime = await start();
+    await runtime.both((side) => side.sendAndClose("a note"));
+    await runtime.both((side) => runtime.until(() => side.call("stored", "closed")));
+    assert.deepEqual(await runtime.both((side) => side.call("stored", "note")), [undefined, "a note"]);
+  },
+
   async "sql-on-kv-class"(start) {
     const { faulty, corrected } = await start();
     await assert.rejects(faulty.call("count"), /SQL/);

@@ -28,11 +28,12 @@ export function observed(Example) {
   };
 }
 
-/** Passes the test's calls and WebSockets on to one object: that of `binding`, unless the path names another. */
+/** Passes the test's calls and WebSockets on to one object: that of `binding`, unless the address names another. */
 export function callerOf(binding) {
   return {
     async fetch(request, env) {
-      const object = env[new URL(request.url).pathname.slice(1) || binding].getByName("main");
+      const { pathname, searchParams } = new URL(request.url);
+      const object = env[pathname.slice(1) || binding].getByName(searchParams.get("name") ?? "main");
       if (request.headers.has("Upgrade")) return object.fetch(request);
       const { method, args } = await request.json();
       try {

@@ -72,6 +72,13 @@ class Side {
     };
     const [, socket] = await once(this.#request({ headers }).end(), "upgrade");
     socket.on("error", () => socket.destroy()).resume();
+    return socket;
+  }
+
+  /** Sends a short text over a new WebSocket, and closes that. A mask of zeros leaves a frame's bytes as they are. */
+  async sendAndClose(message) {
+    const frame = (kind, payload) => Buffer.from([0x80 | kind, 0x80 | payload.length, 0, 0, 0, 0, ...payload]);
+    (await this.connect()).write(Buffer.concat([frame(1, Buffer.from(message)), frame(8, [3, 232])]));
   }
 }
 

@@ -1,4 +1,5 @@
 #include "checks/facts/paths.h"
+#include "checks/facts/sockets.h"
 #include "checks/facts/timers.h"
 #include "checks/platform/packages.h"
 #include "checks/report/costs.h"
@@ -90,13 +91,7 @@ std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
         std::ranges::any_of(type.steps(Effect::AcceptHibernatable), [&](const Step* other) {
           return areAlternatives(type.occurrence(*accept).path, type.occurrence(*other).path);
         });
-    const bool isClosedAtOnce =
-        !findFirst(stepsAfter(*accept), {{Effect::Send}, [](const Step& it) { return it.name == "close"; }})
-             .empty() &&
-        findFirst(stepsAfter(*accept),
-                  {{Effect::Call}, [](const Step& it) { return it.timing == Timing::Handler; }, anyStep})
-            .empty();
-    if (!isAlternative && !isClosedAtOnce)
+    if (!isAlternative && !isClosedAtOnce(*accept))
       found.push_back({Form::AcceptedSocket, type.occurrence(*accept)});
   }
   for (const Step* made : type.steps(Effect::LibraryTimer)) {

@@ -5,32 +5,12 @@
 namespace durable::rules {
 namespace {
 
-bool usesPrototypes(const ir::Module& module) {
-  bool found = false;
-  ir::walk(module.body,
-           [&](const ir::Node& node) { found |= node.kind == ir::Kind::Member && node.text == "prototype"; });
-  return found;
-}
-
-/// A handler may be put on the object or its prototype at run time, or left to a subclass.
-bool mayGainHandler(const DurableClass& type) {
-  for (const ClassValue* level = &type.type(); level && level->definition; level = level->base) {
-    const ir::Module& module = *level->scope->module;
-    if (module.assignedProperties.contains("alarm") || usesPrototypes(module) ||
-        std::ranges::count(level->definition->fieldWrites, "alarm", &ir::FieldWrite::field) > 0)
-      return true;
-  }
-  const ir::Class& definition = *type.type().definition;
-  return type.type().find("alarm").member || type.selfEscapes() || definition.isDecorated ||
-         (type.hostings.empty() && definition.isAbstract);
-}
-
 /// The arms of a class that certainly has no handler.
 std::vector<const Step*> unhandledArms(const DurableClass& type) {
   const Framework* framework = type.type().framework;
   const std::vector<const Step*> arms = rawArms(type);
   const bool mayHaveHandler =
-      arms.empty() || type.type().opaque || (framework && framework->isLibrary()) || mayGainHandler(type);
+      arms.empty() || (framework && framework->isLibrary()) || type.mayHaveMethod("alarm");
   return mayHaveHandler ? std::vector<const Step*>() : arms;
 }
 

@@ -1,0 +1,82 @@
+#include "checks/facts/claims.h"
+
+namespace durable {
+
+bool Mark::isFlag() const {
+  const bool isSet =
+      (value.has(Atom::Kind::Boolean) || value.has(Atom::Kind::String)) && value.truth() == true;
+  return !step->has(Trait::OnShortLived) && (isSet || step->has(Trait::AddsKey));
+}
+
+std::vector<Mark> marksBy(const Step& step) {
+  std::vector<Mark> marks;
+  if (!step.place || (!step.is(Effect::Write) && !step.is(Effect::Assign)))
+    return marks;
+  marks.push_back({&step, *step.place, step.value});
+  for (const auto& [name, value] : partsWrittenBy(step))
+    if (name != step.place->member)
+      marks.push_back({&step, memberOf(*step.place, name), value});
+  return marks;
+}
+
+const Guard* checkAgainst(const Mark& mark, const Path& path) {
+  const std::string_view word =
+      mark.step->has(Trait::AddsKey) || !mark.value.constant() ? "" : mark.value.string();
+  const auto names = [&](const Value& side) {
+    return std::ranges::any_of(side.origins.places(), [&](const Place* it) {
+      return it->sharesKeyWith(mark.cell) && it->key.empty() == mark.cell.key.empty() &&
+             it->member == mark.cell.member;
+    });
+  };
+  const auto turnsAway = [&](const Comparison& test, bool holds) {
+    if (test.operation == "==" && !test.right.string().empty())
+      return !word.empty() && names(test.left) && holds != (test.right.string() == word);
+    if (test.operation == "<")
+      return !holds && test.left.constant() && test.left.least() == 0.0 && names(test.right) &&
+             test.right.origins.has(Source::Counted);
+    const bool asksIfEmpty = test.operation == "==" && test.right.truth() == false;
+    return names(test.left) && (test.operation.empty() ? !holds : asksIfEmpty && holds);
+  };
+  // What is checked against the clock lapses by itself.
+  return findGuard(path, [&](const Guard& guard) {
+    return !guard.condition.origins.has(Source::Clock) && guard.form != Guard::Form::PossibleExit &&
+           guard.anyTest(turnsAway);
+  });
+}
+
+std::vector<Mark> claimsBefore(const Path& path) {
+  std::vector<Mark> claims;
+  const std::vector<const Step*> after = stepsAfter(path);
+  for (const Path& write : findAll(stepsBefore(path), {{Effect::Write, Effect::Assign}}))
+    for (const Mark& mark : marksBy(*write.back())) {
+      const auto releases = [&](const Step& it) { return it.at != mark.step->at && changeBy(it, mark.cell); };
+      const auto isChecked = [&](const Guard& it) { return it.condition.origins.mentions(mark.cell); };
+      // A lock makes the next event wait instead of turning it away, and is released afterwards.
+      const bool isLock = mark.isFlag() && !mark.cell.isStored() &&
+                          (mark.value.has(Atom::Kind::Boolean) || findGuard(write, isChecked)) &&
+                          !findFirst(after, {stateChanges, releases}).empty();
+      if (isLock || (mark.value.truth() != false && checkAgainst(mark, path)))
+        claims.push_back(mark);
+    }
+  return claims;
+}
+
+bool takesTurns(const Path& path) {
+  const auto queuesUp = [&](const Step& step) {
+    if (step.is(Effect::Await))
+      return step.value.count == 0 && step.value.origins.has(Source::Field) &&
+             !step.value.origins.hasAny({Source::Remote, Source::Stored});
+    const auto isOnPath = [&](const Atom& it) { return std::ranges::count(path, promisedStep(it)) > 0; };
+    // A promise that is made only if there is none yet is one that set-up shares.
+    const auto isOwnCheck = [&](const Guard& it) { return it.condition.origins.mentions(*step.place); };
+    return step.keepsPromise() && step.place &&
+           (std::ranges::any_of(step.value.atoms(), isOnPath) || !step.findGuard(isOwnCheck));
+  };
+  const auto keepsIt = [&](const Step& step) { return step.is(Effect::Assign) && queuesUp(step); };
+  // A package's lock is an object in a field that is awaited.
+  return std::ranges::any_of(path, [](const Step* it) { return it->has(Trait::MayTakeTurns); }) ||
+         !findFirst(stepsBefore(path), {{Effect::Assign, Effect::Await}, queuesUp}).empty() ||
+         !findFirst(stepsAfter(path), {{Effect::Assign}, keepsIt}).empty();
+}
+
+} // namespace durable

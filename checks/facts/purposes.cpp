@@ -1,0 +1,88 @@
+#include "checks/facts/purposes.h"
+
+#include "checks/facts/paths.h"
+
+namespace durable {
+namespace {
+
+Purpose::Care careOn(const Path& arm) {
+  const auto compares = [](const Comparison& test, bool) {
+    return test.comparesSize() && !test.sources().has(Source::Counted) &&
+           test.sources().hasAny({Source::PendingAlarm, Source::Stored, Source::Field, Source::Unresolved});
+  };
+  const auto asks = [](const Guard& it) { return it.condition.origins.has(Source::PendingAlarm); };
+  if (arm.back()->value.origins.has(Source::PendingAlarm) ||
+      findGuard(arm, [&](const Guard& it) { return it.anyTest(compares); }))
+    return Purpose::Care::KeepsEarlier;
+  return findGuard(arm, asks) ? Purpose::Care::LeavesAny : Purpose::Care::Overwrites;
+}
+
+} // namespace
+
+Purposes::Purposes(const DurableClass& type, const EntryPoint& handler) : type_(type) {
+  for (const Path& path :
+       findAll(stepsOf(*handler.code), {{Effect::Branch, Effect::Arm, Effect::Read, Effect::Delete}})) {
+    const Step& step = *path.back();
+    if (step.has(Trait::OnRows))
+      addDuty(*step.place, path, step.has(Trait::RowsPastLimit));
+    const bool isDeadline =
+        step.is(Effect::Arm) ? delayOf(type, step).isStoredDeadline : step.value.origins.has(Source::Clock);
+    for (const Place* cell : step.value.origins.places())
+      addDuty(*cell, path, isDeadline);
+  }
+  for (const Step* arm : rawArms(type))
+    for (Occurrence& way : type.waysTo(*arm))
+      if (way.entry->isAskedFor() && !isShared(way.path))
+        addPurpose(std::move(way));
+}
+
+void Purposes::addDuty(const Place& cell, const Path& test, bool isDeadline) {
+  type_.effort().spend(duties_.size());
+  const auto known = std::ranges::find_if(
+      duties_, [&](const Duty& it) { return it.cell->owner == cell.owner && it.cell->key == cell.key; });
+  if (known == duties_.end())
+    duties_.push_back({&cell, test, isDeadline});
+  else if (isDeadline && !known->isDeadline)
+    *known = {&cell, test, true};
+}
+
+void Purposes::addPurpose(Occurrence arm) {
+  Purpose purpose{{}, delayOf(type_, arm.step()), careOn(arm.path)};
+  // What comes later in a router may be another route's.
+  std::vector<const Step*> own = stepsAround(arm.path);
+  std::erase_if(own, [&](const Step* step) {
+    const Step& onPath = **std::ranges::find(arm.path, step->owner, &Step::owner);
+    return step->index > onPath.index && step->findGuard([&](const Guard& guard) {
+      return guard.form == Guard::Form::Enclosing && guard.branch && guard.branch->index > onPath.index;
+    });
+  });
+  const auto fills = [](const Step& it) { return it.place && it.value.truth() != false; };
+  for (const Path& write : findAll(own, {{Effect::Write, Effect::Assign}, fills})) {
+    const Place& cell = *purpose.writes.emplace_back(write.back())->place;
+    for (const Duty& duty : duties_)
+      if (cell.sharesKeyWith(*duty.cell) && cell.isKnown() == duty.cell->isKnown())
+        purpose.duties.push_back(&duty);
+  }
+  purpose.arm = std::move(arm);
+  purposes_.push_back(std::move(purpose));
+}
+
+bool Purposes::attendsTo(const Occurrence& event, const Place& cell) const {
+  const auto isOfCell = [&](const Place* it) { return it && it->sharesKeyWith(cell); };
+  const auto consults = [&](Origins origins) {
+    return origins.isCutShort() || std::ranges::any_of(type_.placesBehind(origins), isOfCell);
+  };
+  const Search changes{stateChanges, [&](const Step& it) { return isOfCell(it.place); }};
+  const Paths toChange(type_, Scenario::Succeeding, changes);
+  return consults(event.step().value.origins) ||
+         findGuard(event.path, [&](const Guard& it) { return consults(it.condition.origins); }) ||
+         !findFirst(stepsBefore(event.path), changes).empty() ||
+         std::ranges::any_of(event.path, [&](const Step* it) { return toChange.mustAfter(*it); });
+}
+
+bool Purposes::armsAfter(const Occurrence& event) const {
+  const Paths toArm(type_, Scenario::Succeeding, {{Effect::Arm}});
+  return std::ranges::any_of(event.path, [&](const Step* it) { return toArm.mustAfter(*it); });
+}
+
+} // namespace durable

@@ -1,0 +1,281 @@
+#include "checks/facts/races.h"
+
+#include "checks/facts/claims.h"
+#include "checks/facts/requests.h"
+#include "checks/facts/stale_reads.h"
+
+#include <iterator>
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+
+constexpr Sources growthMarks{Source::Incremented, Source::Adjusted, Source::Extended};
+
+/// It is the cell's old value with something added: an amount, or an item.
+bool buildsOn(const Value& value, const Place& cell) {
+  const Sources sources = sourcesOf(value);
+  return sources.hasAny(growthMarks) && !sources.has(Source::InPlace) && !value.has(Kind::Time) &&
+         isMadeFrom(value, cell);
+}
+
+/// The members that the write works out from their own last values.
+std::vector<Place> totalsOf(const Step& write) {
+  std::vector<Place> totals;
+  for (const auto& [name, value] : partsWrittenBy(write))
+    if (const Place part = memberOf(*write.place, name); buildsOn(value, part))
+      totals.push_back(part);
+  return totals;
+}
+
+/// It replaces the whole value with one that it made from the old.
+bool rewrites(const Step& write) {
+  if (write.has(Trait::OnRows))
+    return !totalsOf(write).empty();
+  return !write.has(Trait::Mutates) && !write.is(Effect::Delete) &&
+         (write.is(Effect::Write) ? isMadeFrom(write.value, *write.place) : !totalsOf(write).empty());
+}
+
+bool empties(const Step& write) {
+  const std::optional<Change> change = changeBy(write, *write.place);
+  if (!change || change->kind != Change::Kind::Clear || !write.place->member.empty())
+    return false;
+  if (write.has(Trait::OnRows))
+    return write.has(Trait::EveryRow);
+  return write.place->isSingle() && !write.has(Trait::Mutates) &&
+         (write.is(Effect::Delete) || write.has(Trait::Empties) || write.value.has(Kind::Object));
+}
+
+/// Events that share the object in a field see each other's changes, however late it is saved.
+bool savesField(const DurableClass& type, const Step& write) {
+  return write.is(Effect::Write) &&
+         std::ranges::any_of(write.value.origins.places(), [&](const Place* field) {
+           return !field->isStored() &&
+                  std::ranges::any_of(Cells::of(type).changesOf(*field), [&](const Change& it) {
+                    return !it.step->has(Trait::Mutates) && isMadeFrom(it.value, *write.place);
+                  });
+         });
+}
+
+/// Two of these can be under way at once.
+bool isRepeatable(const Occurrence& way) {
+  const EntryPoint& entry = *way.entry;
+  return entry.isAskedFor() && std::ranges::all_of(way.path, &Step::isWaitedFor);
+}
+
+/// Judges one write that comes after a stale read.
+class Suspect {
+public:
+  Suspect(const DurableClass& type, const StaleUse& stale, Occurrence write)
+      : type_(type), stale_(stale), write_(std::move(write)), cell_(*write_.step().place) {
+    const auto level = std::ranges::find(write_.path, stale.wait->owner, &Step::owner);
+    const Search suspension{waits | Effects{Effect::ReadBody}, suspends, isWaitedFor};
+    wait_ = joined({write_.path.begin(), level}, findFirst(std::array{stale.wait}, suspension));
+    claims_ = claimsBefore(wait_);
+  }
+
+  std::optional<Race> race() const {
+    if (std::optional<Race> found = empties(write_.step()) ? lostAddition() : lostChange())
+      return found;
+    return lateClaim();
+  }
+
+private:
+  Race raceOf(Race::Form form, Occurrence rival = {}, bool isMild = false) const {
+    return {form, cell_, stale_.read, wait_, write_, std::move(rival), isMild};
+  }
+
+  bool isKeptOut(const Occurrence& other) const {
+    return std::ranges::any_of(claims_, [&](const Mark& claim) {
+      const auto asks = [&](const Step& it) { return it.place->sharesKeyWith(claim.cell); };
+      return checkAgainst(claim, other.path) ||
+             (!claim.cell.isStored() &&
+              !findFirst(stepsBefore(other.path), {{Effect::Recall}, asks}).empty());
+    });
+  }
+
+  /// A wanted change of the cell by another event that can get in. An alarm beside a job is its watchdog.
+  Occurrence rival(const std::function<bool(const Step&)>& wanted) const {
+    const auto isOwnWork = [&](const Step* it) {
+      return it->owner->function == stale_.read->owner->function;
+    };
+    const bool isInEntry = write_.path[0]->owner == stale_.read->owner && write_.entry->hasRoutes();
+    for (const Step* change : Cells::of(type_).changersOf(cell_))
+      for (Occurrence& way : wanted(*change) ? type_.waysTo(*change) : std::vector<Occurrence>()) {
+        const bool isOther =
+            !areOneEvent(way, write_) && (isInEntry || std::ranges::none_of(way.path, isOwnWork));
+        if (isOther && (way.entry->isAskedFor() || (way.entry->isWake() && isRepeatable(write_))) &&
+            !isKeptOut(way))
+          return std::move(way);
+      }
+    return {};
+  }
+
+  /// The event adds to what it read, in the value that it writes or by changing that beforehand.
+  bool accumulates() const {
+    const auto adds = [&](const Step& it) {
+      return it.has(Trait::Mutates) && it.place && it.place->sharesKeyWith(cell_) &&
+             (it.name.empty() ? !it.value.isNothing() : buildsOn(it.value, *it.place));
+    };
+    return !totalsOf(write_.step()).empty() ||
+           !findFirst(stepsBefore(write_.path), {{Effect::Assign}, adds}).empty();
+  }
+
+  std::optional<Race> lostChange() const {
+    const Step& write = write_.step();
+    if (!rewrites(write))
+      return std::nullopt;
+    const std::vector<Place> totals = totalsOf(write);
+    const bool isOnlyCount = write.has(Trait::OnRows) || (!totals.empty() && !write.value.has(Kind::Object) &&
+                                                          !write.value.origins.has(Source::Extended));
+    const auto isUndone = [&](const Step& other) {
+      if (write.has(Trait::OnRows))
+        return std::ranges::any_of(totals, [&](const Place& total) {
+          const std::optional<Change> change = changeBy(other, total);
+          return change && change->kind != Change::Kind::Clear && isMadeFrom(change->value, total);
+        });
+      // Long work that writes its record back also brings back one that was deleted meanwhile.
+      return other.is(Effect::Delete) ? !isOnlyCount && !isRepeatable(write_)
+                                      : rewrites(other) || (!cell_.isStored() && other.has(Trait::Mutates));
+    };
+    // Two requests seldom edit the same one of many records at once, unless each adds to it.
+    if (Occurrence other = rival(isUndone))
+      return raceOf(Race::Form::WritesBack, std::move(other),
+                    !cell_.isSingle() && !write_.entry->isWake() && !accumulates());
+    return isRepeatable(write_) && claims_.empty() && accumulates()
+               ? std::optional(raceOf(Race::Form::WritesBack))
+               : std::nullopt;
+  }
+
+  std::optional<Race> lostAddition() const {
+    const auto isSent = [&](const Step& it) { return isGiven(it, cell_); };
+    const auto refills = [&](const Step& it) { return it.place->sharesKeyWith(cell_); };
+    if (findFirst(stepsBefore(stale_.use), {{Effect::Remote}, isSent, isWaitedFor}).empty() ||
+        (write_.step().has(Trait::OnRows) &&
+         !findFirst(stepsAfter(write_.step()), {{Effect::Write}, refills}).empty()))
+      return std::nullopt;
+    const auto adds = [&](const Step& it) {
+      return it.has(Trait::Appends) || (it.has(Trait::Mutates) ? it.name.empty() && !it.value.isNothing()
+                                                               : !it.has(Trait::OnRows) && rewrites(it));
+    };
+    if (Occurrence other = rival(adds))
+      return raceOf(Race::Form::Empties, std::move(other));
+    const auto replaces = [&](const Step& it) {
+      return it.is(Effect::Write) && it.value.origins.has(Source::Input);
+    };
+    Occurrence other = write_.step().is(Effect::Delete) ? rival(replaces) : Occurrence();
+    return other && !checkAgainst(marksBy(other.step())[0], other.path)
+               ? std::optional(raceOf(Race::Form::DeletesSlot, std::move(other), true))
+               : std::nullopt;
+  }
+
+  /// Doing it twice does harm: it is known to, or the mark is a record that it was done and no cache.
+  bool mustHappenOnce(const Step& operation, const Mark& mark) const {
+    const Repetition repetition = repetitionOfCall(operation);
+    const Sources sources = sourcesOf(mark.value);
+    const bool isCache = sources.has(Source::Remote) && !cell_.isSingle();
+    const bool isRecord =
+        mark.value.constant() || (sources.has(Source::Input) && !sources.has(Source::Remote));
+    return repetition == Repetition::Unsafe
+               ? !isCache
+               : repetition == Repetition::Unknown && type_.isDurable(cell_) && isRecord;
+  }
+
+  std::optional<Race> lateClaim() const {
+    if (!isRepeatable(write_) || !claims_.empty() || write_.step().isInCatch())
+      return std::nullopt;
+    const std::vector<const Step*> before = stepsBefore(stale_.use);
+    std::vector<Mark> marks = marksBy(write_.step());
+    for (const Step* change : before)
+      if (change->is(Effect::Assign) && change->place && change->place->sharesKeyWith(cell_))
+        std::ranges::copy(marksBy(*change), std::back_inserter(marks));
+    for (const Mark& mark : marks) {
+      const Guard* check = mark.value.truth() == false ? nullptr : checkAgainst(mark, write_.path);
+      for (const Path& call :
+           check ? findAll(before, {{Effect::Remote}, suspends, isWaitedFor}) : std::vector<Path>()) {
+        // A word in a field more often spares a call than forbids it.
+        Race race = raceOf(Race::Form::ClaimsLate, {}, !cell_.isStored() && mark.value.constant());
+        race.cell = mark.cell;
+        race.wait =
+            joined({write_.path.begin(), std::ranges::find(write_.path, call[0]->owner, &Step::owner)}, call);
+        if (checkAgainst(mark, race.wait) == check && mustHappenOnce(*call.back(), mark) &&
+            claimsBefore(race.wait).empty())
+          return race;
+      }
+    }
+    return std::nullopt;
+  }
+
+  const DurableClass& type_;
+  const StaleUse& stale_;
+  Occurrence write_;
+  Place cell_;
+  Path wait_;
+  std::vector<Mark> claims_;
+};
+
+bool mayRace(const DurableClass& type, const Step& write) {
+  if (!write.place || write.place->isShared || write.traits.hasAny({Trait::OnShortLived, Trait::Unclear}) ||
+      write.place->isStored() == write.is(Effect::Assign) || write.keepsPromise())
+    return false;
+  // A field's own object cannot be stale, and a late claim needs a check.
+  const bool mayClaim = !write.is(Effect::Delete) && (write.guards || write.is(Effect::Write));
+  return (mayClaim || rewrites(write) || empties(write)) && !savesField(type, write);
+}
+
+std::optional<Race> raceAfter(const DurableClass& type, const StaleUse& stale) {
+  const auto letsOthersIn = [](const Step& it) {
+    return it.timing != Timing::Gate && it.timing != Timing::Handler;
+  };
+  for (Occurrence& way : type.occurrences(*stale.use[0], letsOthersIn)) {
+    way.path.insert(way.path.end(), stale.use.begin() + 1, stale.use.end());
+    if ((way.entry->isAskedFor() || way.entry->isWake()) && !isShared(way.path) && !takesTurns(way.path))
+      if (std::optional<Race> race = Suspect(type, stale, std::move(way)).race())
+        return race;
+  }
+  return std::nullopt;
+}
+
+/// Of several writes after one read, the plainest tells the story.
+std::pair<bool, size_t> remotenessOf(const Race& race) {
+  size_t branches = 0;
+  findGuard(race.write.path,
+            [&](const Guard& it) { return branches += it.form == Guard::Form::Enclosing ? 1 : 0, false; });
+  return {race.isMild, branches + race.write.path.size()};
+}
+
+} // namespace
+
+std::vector<Race> races(const DurableClass& type) {
+  using Key = std::pair<const void*, std::string_view>;
+  std::map<std::pair<Key, bool>, StaleReads> byCell;
+  std::map<std::pair<Key, Location>, size_t> positions;
+  std::vector<Race> found;
+  for (const Effect effect : {Effect::Write, Effect::Delete, Effect::Assign})
+    for (const Step* write : type.steps(effect)) {
+      if (!mayRace(type, *write))
+        continue;
+      const Key key{write->place->owner, write->place->key};
+      // In `{ ...this.state, items: [...old, item] }`, the fresh read gives nothing to the member that grows.
+      const bool setsMember =
+          std::ranges::any_of(totalsOf(*write), [](const Place& it) { return !it.member.empty(); });
+      const StaleReads& reads = byCell
+                                    .try_emplace({key, setsMember}, type, *write->place,
+                                                 setsMember ? Traits{Trait::Spread} : Traits())
+                                    .first->second;
+      for (const StaleUse& stale : reads.usesBy(*write))
+        if (std::optional<Race> race = raceAfter(type, stale)) {
+          const EntryPoint& entry = *race->write.entry;
+          const auto [position, isNew] = positions.try_emplace(
+              {key, entry.isWake() ? entry.at : stale.read->owner->location()}, found.size());
+          if (isNew)
+            found.push_back(std::move(*race));
+          else if (remotenessOf(*race) < remotenessOf(found[position->second]))
+            found[position->second] = std::move(*race);
+        }
+    }
+  return found;
+}
+
+} // namespace durable

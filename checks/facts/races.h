@@ -1,0 +1,36 @@
+#pragma once
+
+#include "checks/facts/durable_class.h"
+
+namespace durable {
+
+/// A write on the strength of a read, with room for another event in between.
+struct Race {
+  enum class Form : uint8_t {
+    /// It writes back what it read, changed, over what the other event wrote.
+    WritesBack,
+    /// It empties a collection that the other event has added to.
+    Empties,
+    /// It deletes a single value that the other event has replaced.
+    DeletesSlot,
+    /// It records that a remote operation is done, which the other event has begun too.
+    ClaimsLate,
+  };
+
+  Form form;
+  Place cell;
+  /// The read, or the call that makes it.
+  const Step* read;
+  /// From the entry point to the suspension.
+  Path wait;
+  Occurrence write;
+  /// The other event's change. Empty if that is a second run of the same code.
+  Occurrence rival;
+  /// Little is likely to come of it.
+  bool isMild = false;
+};
+
+/// At most one for each cell and function that reads it, or for each cell and alarm handler.
+std::vector<Race> races(const DurableClass& type);
+
+} // namespace durable

@@ -1,0 +1,135 @@
+#include "checks/facts/paths.h"
+#include "checks/facts/requests.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+/// The column by which rows are chosen, if the statement gives it a constant.
+std::optional<Place> columnMarkedBy(const DurableClass& type, const Step& write) {
+  for (const auto& [name, value] :
+       write.has(Trait::OnRows) && !write.filter.empty() ? partsWrittenBy(write) : std::vector<Slot>())
+    if (const Place column = memberOf(*write.place, name); !name.empty() && value.constant() &&
+                                                           !value.has(Atom::Kind::Time) &&
+                                                           Cells::of(type).choosesRows(column))
+      return column;
+  return std::nullopt;
+}
+
+/// It takes items out of storage, or marks them so that no later run picks them.
+bool takesOut(const DurableClass& type, const Path& path) {
+  const Step& step = *path.back();
+  if (step.is(Effect::Delete))
+    return true;
+  if (const std::optional<Place> column = columnMarkedBy(type, step))
+    // A mark that something else changes again is a claim.
+    return std::ranges::none_of(Cells::of(type).changesOf(*column), [&](const Change& it) {
+      return it.step->is(Effect::Write) && it.step->at != step.at && !it.step->filter.empty() &&
+             std::ranges::any_of(it.step->filter,
+                                 [&](const Place* by) { return by->member == column->member; });
+    });
+  const auto shortens = [&](const Step& it) {
+    return it.has(Trait::Mutates) && it.place && it.place->sharesKeyWith(*step.place) && it.name.empty() &&
+           it.value.isNothing();
+  };
+  const Atom* list = step.value.constant();
+  return !step.has(Trait::OnRows) && ((list && list->kind == Atom::Kind::Object && list->object->isEmpty()) ||
+                                      !findFirst(stepsBefore(path), {{Effect::Assign}, shortens}).empty());
+}
+
+/// Callers leave it there for an alarm to deal with, or add it to a batch that this removal takes whole.
+bool holdsCallersWork(const DurableClass& type, const EntryPoint& taker, const Path& removal) {
+  const Step& step = *removal.back();
+  const auto drains = [&](const Step* it) { return it->loop && isMadeFrom(it->loop->subject, *step.place); };
+  const bool takesAll = step.has(Trait::OnRows)
+                            ? step.has(Trait::EveryRow)
+                            : step.place->isSingle() || std::ranges::any_of(removal, drains);
+  return std::ranges::any_of(Cells::of(type).changersOf(*step.place), [&](const Step* write) {
+    return write->is(Effect::Write) &&
+           std::ranges::any_of(type.occurrences(*write), [&](const Occurrence& way) {
+             return way.entry->isAskedFor() &&
+                    (taker.isWake()
+                         ? !findFirst(stepsAround(way.path), {{Effect::Arm}, anyStep, anyStep}).empty()
+                         : takesAll && write->has(Trait::Appends));
+           });
+  });
+}
+
+/// The removal that comes before the operation, if the operation carries out what was removed.
+Path removalBefore(const DurableClass& type, const EntryPoint& entry, const Path& operation) {
+  const Step& call = *operation.back();
+  const std::vector<const Step*> before = stepsBefore(operation);
+  const auto isSent = [&](const Step& it) { return !it.has(Trait::Unclear) && isGiven(call, *it.place); };
+  for (const Path& inner : findAll(before, {{Effect::Delete, Effect::Write}, isSent})) {
+    const Step& removal = *inner.back();
+    const Place& cell = *removal.place;
+    const Path path =
+        joined({operation.begin(), std::ranges::find(operation, inner[0]->owner, &Step::owner)}, inner);
+    const auto reads = [&](const Step& it) { return it.place->sharesKeyWith(cell); };
+    const auto keeps = [&](const Step& it) { return it.at != removal.at && isMadeFrom(it.value, cell); };
+    const auto comesBack = [&](const Step& it) {
+      return it.at != removal.at && (reads(it) || (keeps(it) && followsFailure(type, it)));
+    };
+    // What is read after the removal is what is left, such as the rows that have not lapsed.
+    const auto isReadAfter = [&](const Path& read) {
+      return comesBefore(
+          path,
+          joined({operation.begin(), std::ranges::find(operation, read[0]->owner, &Step::owner)}, read));
+    };
+    const auto carriesOut = [&](const Step& it) {
+      return it.at != call.at && isGiven(it, cell) && repetitionOfCall(it) != Repetition::Harmless;
+    };
+    if (takesOut(type, path) && findFirst(stepsBefore(path), {{Effect::Remote}, carriesOut}).empty() &&
+        holdsCallersWork(type, entry, path) && !removal.isInCatch() &&
+        std::ranges::none_of(findAll(before, {{Effect::Read}, reads}), isReadAfter) &&
+        findFirst(before, {{Effect::Write}, keeps}).empty() &&
+        findFirst(stepsAfter(operation), {{Effect::Write, Effect::Delete}, comesBack}).empty() &&
+        findFirst(
+            stepsAfter(operation),
+            {{Effect::Arm}, [&](const Step& it) { return isGiven(it, cell) && it.has(Trait::Scheduled); }})
+            .empty())
+      return path;
+  }
+  return {};
+}
+
+void checkEarlyDequeue(const DurableClass& type, Context& context) {
+  const auto acts = [](const Step& it) { return it.name != "delete" && !it.isInCatch(); };
+  std::set<Location> reported;
+  for (const EntryPoint& entry : type.entries()) {
+    if (!(entry.isWake() || entry.isAskedFor()) || !entry.code->effects.hasAny(durableWrites))
+      continue;
+    for (const Path& operation : findAll(stepsOf(*entry.code), {{Effect::Remote}, acts, isWaitedFor})) {
+      const Path removal = removalBefore(type, entry, operation);
+      if (removal.empty() || !reported.insert(removal.back()->at).second)
+        continue;
+      const Step& step = *removal.back();
+      const std::string_view verb =
+          step.has(Trait::OnRows) && step.is(Effect::Write) ? "marked done" : "removed";
+      context.report({
+          .at = (step.is(Effect::Delete) ? type.siteOf(removal) : step).at,
+          .message = concat("work in ", step.place->isKnown() ? ticked(step.place->describe()) : "storage",
+                            " is ", verb, " before ", describeOperation(*operation.back()),
+                            " carries it out, so a failure or a restart loses it"),
+          .label = concat(verb, " before it is done"),
+          .help = "do this after the call has succeeded, for only what was sent, and let a failure throw; "
+                  "the call can then happen twice, so give it an idempotency key",
+          .evidence = Story()
+                          .reaching({&entry, removal})
+                          .at(step, concat("the work is ", verb))
+                          .at(*operation.back(), "if this fails, nothing puts it back"),
+      });
+    }
+  }
+}
+
+} // namespace
+
+Rule earlyDequeue() {
+  return {.name = "early-dequeue",
+          .summary = "Stored work is removed before the call that carries it out.",
+          .checkClass = checkEarlyDequeue};
+}
+
+} // namespace durable::rules

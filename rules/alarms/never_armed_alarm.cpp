@@ -1,0 +1,64 @@
+#include "checks/facts/alarms.h"
+#include "checks/project/callers.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+/// Beside Workers that host other classes, one that none hosts is a base for subclasses.
+bool mayBeArmedOutOfView(const DurableClass& type, const Project& project) {
+  const Framework* framework = type.type().framework;
+  return type.isPartlyOutOfView() || !type.gaps().empty() || (framework && framework->ownsAlarm) ||
+         !type.steps(Effect::RelayedArm).empty() || type.type().definition->isDecorated ||
+         (type.hostings.empty() && (type.type().definition->isAbstract || !project.workers().empty()));
+}
+
+/// A public helper of the handler's sets the first alarm only if something outside calls it.
+bool setsFirstAlarm(const DurableClass& type, const Step& arm, const Context& context) {
+  return std::ranges::any_of(type.occurrences(arm, anyStep), [&](const Occurrence& way) {
+    const EntryPoint& entry = *way.entry;
+    return entry.role != Role::Alarm && (entry.role != Role::Rpc || !entry.alsoCalledInside ||
+                                         mayBeCalled(context.project(), type, entry));
+  });
+}
+
+void checkNeverArmedAlarm(const DurableClass& type, Context& context) {
+  const std::vector<const Step*>& arms = type.steps(Effect::Arm);
+  for (const EntryPoint& handler : type.entries()) {
+    const Path work =
+        handler.role == Role::Alarm && !handler.alsoCalledInside &&
+                !mayBeArmedOutOfView(type, context.project())
+            ? findFirst(stepsOf(*handler.code), {durableWrites | Effects{Effect::Remote, Effect::Send}})
+            : Path();
+    if (work.empty() ||
+        std::ranges::any_of(arms, [&](const Step* it) { return setsFirstAlarm(type, *it, context); }))
+      continue;
+    Story story;
+    story.through(work).at(*work.back(), "this work never runs");
+    if (!arms.empty())
+      story.at(*arms[0], "only the handler itself gets here");
+    Finding finding{
+        .at = handler.at,
+        .message = concat("nothing sets the ", arms.empty() ? "" : "first ", "alarm of ", ticked(type.name()),
+                          ", so ", describe(handler), " never runs"),
+        .label = "never called",
+        .help =
+            "call `setAlarm` where the work arrives, if no earlier alarm is pending; or delete the handler",
+        .evidence = story,
+    };
+    for (const ReArm& reArm : reArmsOf(type, handler))
+      finding.overrule("endless-alarm", reArm.path);
+    context.report(std::move(finding));
+  }
+}
+
+} // namespace
+
+Rule neverArmedAlarm() {
+  return {.name = "never-armed-alarm",
+          .summary = "An alarm handler has work to do, and nothing sets the first alarm.",
+          .checkClass = checkNeverArmedAlarm};
+}
+
+} // namespace durable::rules

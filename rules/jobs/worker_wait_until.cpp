@@ -1,0 +1,110 @@
+#include "checks/facts/hand_off_signs.h"
+#include "checks/facts/paths.h"
+#include "checks/platform/packages.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+/// Work that can outlast a Worker's `waitUntil`.
+struct Overrun {
+  Path operation;
+  std::string description;
+};
+
+bool callsContainer(const Step& call) {
+  const Atom* stub = call.value.find(Atom::Kind::Stub);
+  return stub && makesContainerStub(stub->step->name) && !isOneOf(call.name, {"stop", "destroy", "getState"});
+}
+
+/// Its test gives it a deadline that comes before the limit, or a number of rounds that is not known.
+bool endsSooner(const Loop& loop, double limitMs) {
+  return anyTestIn(loop.subject, true, [&](const Comparison& test, bool) {
+    const std::optional<double> span =
+        test.right.greatest(test.right.has(Atom::Kind::Time) ? Atom::Kind::Time : Atom::Kind::Number);
+    return test.comparesSize() && span.value_or(0) < limitMs;
+  });
+}
+
+/// The most that the sleep at the end of the path can take over all the rounds of the loops around it.
+double sleptOn(const DurableClass& type, const Path& sleep, double limitMs) {
+  double total = sleep.back()->value.greatest().value_or(0);
+  for (const Step* step : sleep)
+    for (const Loop* loop = step->waitingLoop; loop; loop = loop->outer) {
+      if (onlyRetries(type, *loop))
+        return 0;
+      if (loop->bound)
+        total *= *loop->bound;
+      else if (loop->form == Loop::Form::While && !endsSooner(*loop, limitMs))
+        total = limitMs;
+    }
+  return total;
+}
+
+std::optional<Overrun> overrunOf(const DurableClass& type, std::span<const Step* const> work,
+                                 double limitMs) {
+  const auto isPartOfIt = [&](const Step& it) {
+    return (it.isWaitedFor() || std::ranges::count(work, &it) > 0) && !it.has(Trait::Raced) &&
+           !it.isInCatch();
+  };
+  const auto isLong = [](const Step& it) { return it.has(Trait::ModelWithTools) || callsContainer(it); };
+  if (const Path call = findFirst(work, {{Effect::Remote}, isLong, isPartOfIt}); !call.empty())
+    return Overrun{call, call.back()->has(Trait::ModelWithTools) ? "runs a model with tools"
+                                                                 : "waits for a container"};
+  double slept = 0;
+  for (const Path& sleep : findAll(work, {{Effect::Sleep}, anyStep, isPartOfIt})) {
+    if (failureOn(type, sleep))
+      continue;
+    slept += sleptOn(type, sleep, limitMs);
+    if (slept >= limitMs)
+      return Overrun{sleep, std::ranges::any_of(sleep, &Step::waitingLoop)
+                                ? "sleeps in a loop"
+                                : concat("sleeps for ", describeDuration(slept))};
+  }
+  return std::nullopt;
+}
+
+/// The response is a stream that stays open: one made here, or that of the model's answer.
+bool keepsResponseOpen(const Path& start, const Overrun& overrun) {
+  const std::vector<const Step*> answers = answersAfter(start);
+  return answerWith(answers, [](Sources it) { return it.has(Source::Stream); }) ||
+         (overrun.operation.size() == 1 &&
+          answerWith(answers, [](Sources it) { return it.has(Source::Remote); }));
+}
+
+void checkWorkerWaitUntil(const DurableClass& worker, Context& context) {
+  const double limitMs = context.milliseconds("wait-until-seconds");
+  for (const std::vector<const Step*>& work : detachedWork(worker)) {
+    const std::optional<Overrun> overrun =
+        work[0]->timing == Timing::WaitUntil ? overrunOf(worker, work, limitMs) : std::nullopt;
+    for (const Occurrence& start : overrun ? worker.occurrences(*work[0]) : std::vector<Occurrence>()) {
+      if (start.entry->role != Role::Request || keepsResponseOpen(start.path, *overrun))
+        continue;
+      context.report({
+          .at = work[0]->consumer,
+          .message = concat("a Worker's `waitUntil` is cancelled ", describeDuration(limitMs),
+                            " after the response, and this work ", overrun->description,
+                            ", so it is cut off unnoticed"),
+          .label = "this can take longer",
+          .help = "hand the work to a Workflow, a Queue or a Durable Object's alarm",
+          .evidence = Story()
+                          .reaching(start)
+                          .through(overrun->operation)
+                          .at(*overrun->operation.back(), overrun->description),
+      });
+      break;
+    }
+  }
+}
+
+} // namespace
+
+Rule workerWaitUntil() {
+  return {.name = "worker-wait-until",
+          .summary = "A plain Worker leaves long work to waitUntil, which is cancelled after 30 s.",
+          .thresholds = {{"wait-until-seconds", 30}},
+          .checkHandlers = checkWorkerWaitUntil};
+}
+
+} // namespace durable::rules

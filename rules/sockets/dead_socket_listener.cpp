@@ -1,0 +1,54 @@
+#include "checks/facts/sockets.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+std::string_view handlerFor(std::string_view event) {
+  return event == "message" ? "webSocketMessage" : event == "close" ? "webSocketClose" : "webSocketError";
+}
+
+/// The listeners that one function adds have one cure, so they are one finding.
+void checkDeadSocketListener(const DurableClass& type, Context& context) {
+  std::map<Location, Finding> byFunction;
+  for (const Step* listener : deadListeners(type)) {
+    const std::string_view event = listener->argument(0).string();
+    const auto [entry, isFirst] = byFunction.try_emplace(listener->owner->location());
+    Finding& finding = entry->second;
+    if (isFirst)
+      finding = {
+          .at = listener->at,
+          .message = concat("this ", ticked(event),
+                            " listener never fires, because a socket that is given to "
+                            "`acceptWebSocket` sends its events to the methods of ",
+                            ticked(type.name())),
+          .label = "never called",
+          .help = concat("move its code to ", ticked(handlerFor(event)),
+                         ", and keep what it needs in `serializeAttachment`"),
+          .evidence =
+              Story().at(*type.steps(Effect::AcceptHibernatable)[0], "accepts the socket for hibernation"),
+          .severity = Severity::Error,
+      };
+    else if (finding.at != listener->at &&
+             std::ranges::count(finding.evidence, listener->at, &Evidence::at) == 0)
+      finding.evidence.push_back(
+          {listener->at, concat("nor does this one, which belongs in ", ticked(handlerFor(event)))});
+    for (const Path& write :
+         findAll(std::array{listener}, {{Effect::Assign}, [](const Step& it) { return it.place; }, anyStep}))
+      finding.overrule("state-lost-on-wake", type.readsOf(*write.back()->place));
+  }
+  for (auto& [function, finding] : byFunction)
+    context.report(std::move(finding));
+}
+
+} // namespace
+
+Rule deadSocketListener() {
+  return {.name = "dead-socket-listener",
+          .summary = "A listener is added to a hibernatable socket, and never fires.",
+          .severity = Severity::Error,
+          .checkClass = checkDeadSocketListener};
+}
+
+} // namespace durable::rules

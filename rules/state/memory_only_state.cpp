@@ -1,0 +1,128 @@
+#include "checks/facts/cells.h"
+#include "checks/facts/field_use.h"
+#include "checks/report/rule.h"
+#include "parsers/text.h"
+
+namespace durable::rules {
+namespace {
+
+using Content = FieldUse::Content;
+
+/// Its memory lasts as long as its clients do, since their connections keep it awake and end with it.
+bool livesWithConnections(const DurableClass& type) {
+  const Framework* framework = type.type().framework;
+  const bool frameworkHoldsSockets =
+      framework && framework->hibernation != Hibernation::OnlyIfAccepted && !type.hibernatesSockets();
+  return frameworkHoldsSockets || !type.steps(Effect::AcceptSocket).empty() ||
+         !type.steps(Effect::OpenSocket).empty();
+}
+
+bool isRequest(const EntryPoint& entry) {
+  return entry.isAskedFor() && entry.role != Role::Socket && entry.role != Role::Hook &&
+         (entry.role != Role::Handler || entry.isRoute());
+}
+
+/// A count that is only reported is a statistic. One that is held against a limit, or is the answer, is
+/// state.
+bool countMatters(const FieldUse& use, const Occurrence& write, const Occurrence& read) {
+  const auto isLimit = [&](const Step& it) {
+    return anyTestIn(it.value, true, [&](const Comparison& test, bool) {
+      return test.comparesSize() &&
+             (isMadeFrom(test.left, use.field()) || isMadeFrom(test.right, use.field()));
+    });
+  };
+  const auto isAnswer = [&](const Step& it) {
+    return !it.value.has(Atom::Kind::Object) && isMadeFrom(it.value, use.field());
+  };
+  return !write.step().value.origins.has(Source::Incremented) ||
+         !findFirst(stepsAfter(read.path), {{Effect::Branch, Effect::Return}, isLimit}).empty() ||
+         (areOneEvent(write, read) &&
+          !findFirst(
+               stepsAfter(write.path),
+               {{Effect::Return}, isAnswer, [&](const Step& it) { return it.owner == write.entry->code; }})
+               .empty());
+}
+
+/// What is dropped once there is too much of it is kept on a best-effort basis.
+bool isCapped(const DurableClass& type, const Place& field) {
+  return std::ranges::any_of(Cells::of(type).changersOf(field), [&](const Step* it) {
+    const Guard* test = it->guards;
+    return test && test->form == Guard::Form::Enclosing &&
+           test->anyTest([&](const Comparison& size, bool holds) {
+             return holds && size.comparesSize() && isMadeFrom(size.right, field) && size.left.least() != 0.0;
+           }) &&
+           (it->value.truth() == false ||
+            (!it->has(Trait::Mutates) && test->condition.origins.has(Source::Counted)));
+  });
+}
+
+/// A request that needs what the write left, and has no other way to it.
+Occurrence laterNeed(const DurableClass& type, const FieldUse& use, const Occurrence& write,
+                     Content content) {
+  for (const Step* step : use.reads())
+    for (Occurrence& read : use.onlyChanges(*step) && content != Content::Total ? std::vector<Occurrence>()
+                                                                                : type.occurrences(*step))
+      if (isRequest(*read.entry) && !use.isRefilledFor(read) &&
+          (content == Content::Total
+               ? countMatters(use, write, read) &&
+                     (!use.onlyChanges(*step) || write.step().value.origins.has(Source::Incremented))
+               : !use.isReplacedAfter(read)))
+        return std::move(read);
+  return {};
+}
+
+void checkMemoryOnlyState(const DurableClass& type, Context& context) {
+  if (livesWithConnections(type) || type.selfEscapes())
+    return;
+  std::set<std::tuple<const void*, std::string_view, std::string_view>> judged;
+  std::set<const Place*> reported;
+  std::map<Location, Finding> byFunction;
+  for (const Step* step : type.steps(Effect::Recall)) {
+    const FieldUse use = FieldUse::of(type, *step);
+    const Place& field = use.field();
+    if (field.isStored() || !judged.emplace(field.owner, field.key, field.member).second ||
+        use.isEverLoaded() || isCapped(type, field) || reported.contains(step->place))
+      continue;
+    for (const Content content : {Content::GivenOrMadeUp, Content::Total}) {
+      const Occurrence write = use.lastingWrite(content);
+      const Occurrence read =
+          write && isRequest(*write.entry) && !write.step().value.origins.has(Source::Stream)
+              ? laterNeed(type, use, write, content)
+              : Occurrence();
+      if (!read)
+        continue;
+      reported.insert(step->place);
+      // Storing what one function records cures all its fields.
+      const auto [entry, isFirst] = byFunction.try_emplace(write.step().owner->location());
+      if (isFirst)
+        entry->second = {
+            .at = write.step().at,
+            .message = concat(ticked(field.describe()), " is kept in memory only, so it is gone for a later ",
+                              describe(*read.entry), " once ", ticked(type.name()),
+                              " has been idle for a short while or has restarted"),
+            .label = "nothing stores this",
+            .help = "write it to storage here, and read it from there or load it at start-up",
+            .evidence = Story()
+                            .reaching(write)
+                            .at(write.step(), "records it")
+                            .reaching(read)
+                            .at(read.step(), "a later request depends on it"),
+        };
+      else if (entry->second.at != write.step().at)
+        entry->second.evidence.push_back({write.step().at, concat(ticked(field.describe()), " is lost too")});
+      break;
+    }
+  }
+  for (auto& [function, finding] : byFunction)
+    context.report(std::move(finding));
+}
+
+} // namespace
+
+Rule memoryOnlyState() {
+  return {.name = "memory-only-state",
+          .summary = "A request leaves something in a field only, and a later one depends on it.",
+          .checkClass = checkMemoryOnlyState};
+}
+
+} // namespace durable::rules
