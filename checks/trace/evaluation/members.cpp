@@ -230,10 +230,14 @@ Value Tracer::field(Object& object, std::string_view name, FieldRecord& record, 
       const std::vector<Value> arguments(function->parameters.size(), Value::unknown(Source::Input));
       // A method that looks into a collection and then adds to it finds what its last call left there.
       const bool isRunning = !stack_.empty() && stack_.back().activation->function == function;
-      if (!functions_.contains(function))
+      if (!functions_.contains(function)) {
+        // It is still a filler to its own reads, as it would be had it been traced first.
+        record.fillers = {{function, home}};
         inScratchFlow(*home->scope, [&] { return activate(*filler.first->closure, arguments), Value(); });
-      else if (isRunning && object.slot(name) && isContainer(*object.slot(name)))
+        record.fillers.clear();
+      } else if (isRunning && object.slot(name) && isContainer(*object.slot(name))) {
         inScratchFlow(*home->scope, [&] { return run(*filler.first->closure, arguments, 0, 0), Value(); });
+      }
     }
     --fillDepth_;
   }
@@ -370,8 +374,10 @@ void Tracer::noteMutation(const Value& holder, std::string_view property, const 
         values_.withOrigins(values_.join(value, capturedDuplicate(value)), values_.deepOrigins(value));
   };
   const Places places = holder.origins.places();
+  // What was only computed from a shared variable is the event's own.
   for (const Place* place : places.last(std::min(places.size(), mostHolders)))
-    record(property.empty() ? place : &values_.origins().memberOf(*place, property));
+    if (!place->isShared || holder.has(Kind::Object))
+      record(property.empty() ? place : &values_.origins().memberOf(*place, property));
   if (holder.origins.has(Source::Field))
     letGo(value, at);
   if (!holdsTimer(value))
