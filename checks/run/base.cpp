@@ -69,7 +69,12 @@ const Analysis* Base::analysisFor(const Analysis& head) {
 const Manifest* Base::manifestFor(const Analysis& head) {
   if (!manifest_ && analysisFor(head))
     manifest_.emplace(analysis_->project());
-  return manifest_ ? &*manifest_ : nullptr;
+  if (!manifest_)
+    return nullptr;
+  // An editor compares with the same base again and again.
+  for (const auto& type : analysis_->project().classes())
+    type->startWork();
+  return &*manifest_;
 }
 
 } // namespace durable

@@ -87,16 +87,19 @@ void reportLoss(const Deploy& deploy, const ScriptDeploy& script, const ClassFat
 }
 
 void checkDestructiveMigration(const Deploy& deploy, Context& context) {
-  for (const ScriptDeploy& script : deploy.scripts())
+  for (const ScriptDeploy& script : deploy.scripts()) {
+    const HistoryEdit edit = historyEditOf(deploy, script);
+    const bool isSentTwice = script.isSentTwice();
     for (const ClassFate& fate : script.classes) {
       // `unexported-class` reports one that is still bound, and `edited-migration` one that was written out
       // of the list.
       const bool isDropped = fate.kind == ClassFate::Kind::Dropped &&
-                             !(fate.after && fate.after->declared->isBound) && !script.isSentTwice() &&
-                             !historyEditOf(deploy, script).concerns(fate.oldName);
+                             !(fate.after && fate.after->declared->isBound) && !isSentTwice &&
+                             !edit.concerns(fate.oldName);
       if (isDropped || fate.kind == ClassFate::Kind::Deleted)
         reportLoss(deploy, script, fate, context);
     }
+  }
 }
 
 } // namespace

@@ -70,8 +70,9 @@ HistoryEdit historyEditOf(const Deploy& deploy, const ScriptDeploy& script) {
                               : edit.operations.end();
     if (creation != edit.operations.end() && creation->kind == Kind::Create)
       *creation = {Kind::Rename, creation->name, fate.oldName, "", creation->backend, creation->at};
-    // One that is still in use has only lost its creation, which `invalid-migration` judges.
-    else if (!fate.after)
+    // One that is still exported has only lost its creation, which `invalid-migration` judges.
+    else if (!fate.after &&
+             (fate.kind == ClassFate::Kind::Dropped || lastWordOn(script.skipped, fate.oldName).second))
       edit.operations.push_back({Kind::Delete, fate.oldName, "", "", fate.backend, at});
   }
   return edit;

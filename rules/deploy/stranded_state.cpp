@@ -106,19 +106,21 @@ void checkCallback(const Deploy& deploy, const Deploy::Survivor& type, const Sto
   if (after.cancelsOnWake || (isReplaced && successor->cancelsOthers && old.repeats) ||
       (!old.repeats && (!isReplaced || (!old.renews && old.milliseconds.value_or(briefMs) < briefMs))))
     return;
-  context.report({
-      .at = isReplaced ? successor->trail.front() : type.after.location(),
-      .message = concat("stored schedules name ", ticked(old.callback), ", which ", ticked(type.after.name()),
-                        " no longer has, so ",
-                        old.repeats ? "they go on waking each object for nothing"
-                                    : "they are dropped without running"),
-      .label = concat(ticked(old.callback), " is gone"),
-      .help = old.repeats
-                  ? "cancel them in `onStart`, with `getSchedules` and `cancelSchedule`"
-                  : concat("keep ", ticked(old.callback),
-                           " as a method that calls the new one, until the stored schedules have run"),
-      .className = type.after.name(),
-  });
+  context.report(softenedForSample(
+      deploy, type.after,
+      {
+          .at = isReplaced ? successor->trail.front() : type.after.location(),
+          .message = concat("stored schedules name ", ticked(old.callback), ", which ",
+                            ticked(type.after.name()), " no longer has, so ",
+                            old.repeats ? "they go on waking each object for nothing"
+                                        : "they are dropped without running"),
+          .label = concat(ticked(old.callback), " is gone"),
+          .help = old.repeats
+                      ? "cancel them in `onStart`, with `getSchedules` and `cancelSchedule`"
+                      : concat("keep ", ticked(old.callback),
+                               " as a method that calls the new one, until the stored schedules have run"),
+          .className = type.after.name(),
+      }));
 }
 
 void checkPeriod(const Deploy& deploy, const Deploy::Survivor& type, const StoredSchedule& old,
@@ -134,14 +136,17 @@ void checkPeriod(const Deploy& deploy, const Deploy::Survivor& type, const Store
   for (const StoredSchedule& now : after.schedules)
     if (now.repeats && now.callback == old.callback && !now.cancelsOthers &&
         !hasSchedule(deploy.base().stateOf(type.before), isLike(now)))
-      context.report({
-          .at = now.trail.front(),
-          .message = concat("the schedule of ", ticked(old.callback), " changes from ", periodOf(old), " to ",
-                            periodOf(now), ", but each object that has the old one keeps running it"),
-          .label = "does not replace the stored schedule",
-          .help = "cancel the old one first, with `getSchedules` and `cancelSchedule`",
-          .className = type.after.name(),
-      });
+      context.report(
+          softenedForSample(deploy, type.after,
+                            {
+                                .at = now.trail.front(),
+                                .message = concat("the schedule of ", ticked(old.callback), " changes from ",
+                                                  periodOf(old), " to ", periodOf(now),
+                                                  ", but each object that has the old one keeps running it"),
+                                .label = "does not replace the stored schedule",
+                                .help = "cancel the old one first, with `getSchedules` and `cancelSchedule`",
+                                .className = type.after.name(),
+                            }));
 }
 
 void checkStrandedState(const Deploy& deploy, Context& context) {

@@ -51,6 +51,12 @@ std::set<std::string_view> ownNamesOf(const Manifest& manifest, const DurableCla
 
 /// False if its entry point may still export the class.
 bool certainlyLacks(const Project& head, const Script& script, const ClassFate& fate) {
+  if (fate.after &&
+      (fate.after->status != Hosting::Status::NoSource || fate.after->type || fate.after->declared->isBound))
+    return fate.after->status == Hosting::Status::NotExported;
+  // What `exports` leaves out is refused, whatever the code has.
+  if (!fate.after && !script.migrations.exported.empty())
+    return true;
   if (const std::string main = mainScriptOf(head, *script.worker, *script.environment); !main.empty())
     return Tracer(head.resolver(), head.bindings())
         .exported(head.files().module(main), fate.oldName)
@@ -100,8 +106,11 @@ Deploy::Deploy(const Manifest& base, const Manifest& head, const ChangedFiles& c
   const auto isLive = [&](const Script& it) { return live->contains(it.name()); };
   if (live && std::ranges::none_of(base.scripts(), isLive) && std::ranges::none_of(head.scripts(), isLive))
     live = nullptr;
+  std::map<const Worker*, const Worker*> earlier;
+  for (const Worker& worker : head.project().workers())
+    earlier[&worker] = earlierWorkerOf(worker, base.project(), head.project(), changed);
   for (const Script& script : head.scripts()) {
-    const Script* before = predecessorOf(script);
+    const Script* before = predecessorOf(script, earlier[script.worker]);
     ScriptDeploy& deploy =
         scripts_.emplace_back(ScriptDeploy{before && live && !isLive(*before) ? nullptr : before, &script});
     findApplied(deploy, live);
@@ -110,23 +119,15 @@ Deploy::Deploy(const Manifest& base, const Manifest& head, const ChangedFiles& c
 }
 
 /// A Worker is known by its name, wherever its config goes.
-const Script* Deploy::predecessorOf(const Script& script) const {
-  const Worker* earlier = earlierWorkerOf(*script.worker, base_.project(), head_.project(), changed_);
-  const Script* namesake = nullptr;
-  const Script* counterpart = nullptr;
-  for (const Script& it : base_.scripts()) {
-    const bool isCounterpart = it.worker == earlier && it.environment->name == script.environment->name;
-    if (isCounterpart && it.name() == script.name())
-      return &it;
-    counterpart = isCounterpart ? &it : counterpart;
-    if (!namesake && !it.name().empty() && it.name() == script.name() &&
-        (it.worker == earlier || !hasConfigAt(head_.project(), it.worker->path())))
-      namesake = &it;
-  }
-  if (namesake || !counterpart)
-    return namesake;
-  const bool isRenamed = isWorkerName(counterpart->name()) && isWorkerName(script.name()) &&
-                         std::ranges::count(head_.scripts(), counterpart->name(), &Script::name) == 0;
+const Script* Deploy::predecessorOf(const Script& script, const Worker* earlier) const {
+  const Script* counterpart = base_.scriptOf(earlier, script.environment->name);
+  if (counterpart && counterpart->name() == script.name())
+    return counterpart;
+  for (const Script* namesake : base_.scriptsNamed(script.name()))
+    if (namesake->worker == earlier || !hasConfigAt(head_.project(), namesake->worker->path()))
+      return namesake;
+  const bool isRenamed = counterpart && isWorkerName(counterpart->name()) && isWorkerName(script.name()) &&
+                         head_.scriptsNamed(counterpart->name()).empty();
   return isRenamed ? counterpart : nullptr;
 }
 
@@ -156,8 +157,9 @@ void Deploy::findApplied(ScriptDeploy& script, const AppliedTags* live) const {
   // A class that is bound and that no step mentions was created by one that is gone.
   const bool mayHaveOthers =
       then.isPruned() || !then.areKnown || (then.isEmpty() && (!liveTag || !liveTag->empty()));
+  const ClassSet listed = classesAfter(then.steps);
   for (const config::HostedClass& hosted : script.before->environment->classes)
-    if (mayHaveOthers && !classesAfter(then.steps).contains(hosted.name))
+    if (mayHaveOthers && !listed.contains(hosted.name))
       script.existing.try_emplace(hosted.name, hosted.backend);
   // With no list, neither is the tag known.
   if (then.isEmpty() && !script.isTagLive)
@@ -172,10 +174,10 @@ void Deploy::run(const ClassOperation& operation, ScriptDeploy& script) const {
     script.classes.push_back(
         {Fate::Created, "", operation.name, operation.backend, nullptr, nullptr, &operation});
   } else if (subject == script.classes.end() && operation.kind == Kind::TransferIn) {
-    const auto source = std::ranges::find(base_.scripts(), operation.otherWorker, &Script::name);
+    const std::vector<const Script*>& sources = base_.scriptsNamed(operation.otherWorker);
     script.classes.push_back({Fate::TransferredIn, operation.from, operation.name, operation.backend,
-                              source == base_.scripts().end() ? nullptr : source->hostingOf(operation.from),
-                              nullptr, &operation});
+                              sources.empty() ? nullptr : sources[0]->hostingOf(operation.from), nullptr,
+                              &operation});
   } else if (subject != script.classes.end() && operation.kind == Kind::Rename) {
     subject->name = operation.name;
     subject->operation = &operation;
@@ -192,36 +194,21 @@ void Deploy::run(const ClassOperation& operation, ScriptDeploy& script) const {
 }
 
 Fate Deploy::fateWithoutStep(const ScriptDeploy& script, const ClassFate& fate) const {
-  const auto takesIt = [&](const ClassOperation& it) {
-    return it.kind == ClassOperation::Kind::TransferIn && it.from == fate.oldName &&
-           it.otherWorker == script.before->name();
-  };
-  for (const Script& other : head_.scripts())
-    if (std::ranges::any_of(other.migrations.exported, takesIt) ||
-        std::ranges::any_of(other.migrations.steps, [&](const MigrationStep& it) {
-          return std::ranges::any_of(it.operations, takesIt);
-        }))
-      return fate.after && fate.after->status != Hosting::Status::NotExported && !script.isRenamed()
-                 ? Fate::Kept
-                 : Fate::TransferredOut;
+  const bool isStillHere = fate.after && fate.after->status != Hosting::Status::NotExported;
+  if (head_.transfers(script.before->name(), fate.oldName))
+    return isStillHere ? Fate::Kept : Fate::TransferredOut;
   if (script.isRenamed())
     return Fate::LeftBehind;
   // The Worker that it is now bound in may have taken it, and be in another repository.
-  if (std::ranges::any_of(script.after->environment->bindings,
-                          [&](const config::ObjectBinding& it) {
-                            return it.className == fate.oldName && !it.scriptName.empty();
-                          }) &&
-      (!fate.after || fate.after->status == Hosting::Status::NotExported))
+  const auto bindsElsewhere = [&](const config::ObjectBinding& it) {
+    return it.className == fate.oldName && !it.scriptName.empty();
+  };
+  if (!isStillHere && std::ranges::any_of(script.after->environment->bindings, bindsElsewhere))
     return Fate::TransferredOut;
-  const Migrations& now = script.after->migrations;
   const bool wasThere = fate.before && fate.before->status != Hosting::Status::NotExported;
-  const bool isGone =
-      fate.after
-          ? fate.after->status == Hosting::Status::NotExported ||
-                (fate.after->status == Hosting::Status::NoSource && !fate.after->type &&
-                 !fate.after->declared->isBound && certainlyLacks(head_.project(), *script.after, fate))
-          : !now.exported.empty() || certainlyLacks(head_.project(), *script.after, fate);
-  return wasThere && isGone && now.areKnown ? Fate::Dropped : Fate::Kept;
+  return wasThere && script.after->migrations.areKnown && certainlyLacks(head_.project(), *script.after, fate)
+             ? Fate::Dropped
+             : Fate::Kept;
 }
 
 void Deploy::findFates(ScriptDeploy& script) const {

@@ -99,7 +99,7 @@ public:
                    const std::function<bool(Code)>& isWanted) const;
 
 private:
-  const Script* predecessorOf(const Script& script) const;
+  const Script* predecessorOf(const Script& script, const Worker* earlier) const;
   void findApplied(ScriptDeploy& script, const AppliedTags* live) const;
   void findFates(ScriptDeploy& script) const;
   void run(const ClassOperation& operation, ScriptDeploy& script) const;

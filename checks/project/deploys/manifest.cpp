@@ -14,10 +14,8 @@ bool isAnyChanged(const std::set<const ir::Module*>& modules, const ChangedFiles
 } // namespace
 
 const Hosting* Script::hostingOf(std::string_view className) const {
-  for (const Hosting* hosting : worker->hostedIn(*environment))
-    if (hosting->declared->name == className)
-      return hosting;
-  return nullptr;
+  const auto found = hostings.find(className);
+  return found == hostings.end() ? nullptr : found->second;
 }
 
 bool Script::isRefused() const {
@@ -36,6 +34,31 @@ Manifest::Manifest(const Project& project) : project_(project) {
   for (const Worker& worker : project.workers())
     for (const config::Environment* environment : worker.environments)
       scripts_.push_back({&worker, environment, {*worker.config, *environment}});
+  const auto noteTransfers = [&](const std::vector<ClassOperation>& operations) {
+    for (const ClassOperation& it : operations)
+      if (it.kind == ClassOperation::Kind::TransferIn)
+        transfers_.emplace(it.otherWorker, it.from);
+  };
+  for (Script& script : scripts_) {
+    for (const Hosting* hosting : script.worker->hostedIn(*script.environment))
+      script.hostings.emplace(hosting->declared->name, hosting);
+    byName_[script.name()].push_back(&script);
+    byEnvironment_[{script.worker, script.environment->name}] = &script;
+    noteTransfers(script.migrations.exported);
+    for (const MigrationStep& step : script.migrations.steps)
+      noteTransfers(step.operations);
+  }
+}
+
+const std::vector<const Script*>& Manifest::scriptsNamed(std::string_view name) const {
+  static const std::vector<const Script*> none;
+  const auto found = byName_.find(name);
+  return found == byName_.end() || name.empty() ? none : found->second;
+}
+
+const Script* Manifest::scriptOf(const Worker* worker, std::string_view environment) const {
+  const auto found = byEnvironment_.find({worker, environment});
+  return found == byEnvironment_.end() ? nullptr : found->second;
 }
 
 const StoredState& Manifest::stateOf(const DurableClass& type) const {

@@ -19,6 +19,18 @@ bool isGivenStorage(const CallSite& site) {
   return found;
 }
 
+/// A query builder, a bound `exec` or a framework's tag.
+bool isGivenWayToSql(const CallSite& site) {
+  bool found = false;
+  for (const Value& argument : site.arguments)
+    forEachAtomWithin(argument, [&](const Atom& atom) {
+      found |= (atom.kind == Kind::Query && !atom.step && atom.text.empty()) ||
+               (atom.kind == Kind::Sql && atom.member == "exec") ||
+               (atom.kind == Kind::Provided && atom.member == "sql");
+    });
+  return found;
+}
+
 /// A package's function that is given a class at the top of a module wraps it or mixes into it.
 std::optional<Value> wrappedClass(Tracer& tracer, const CallSite& site) {
   if (!tracer.isAtModuleLevel() || site.isNew())
@@ -82,9 +94,13 @@ Value schedule(Tracer& tracer, const ClassValue& type, Provided effect, const Ca
   Step& step = tracer.flow().add(Effect::Arm, site.at);
   step.traits.add(Trait::Scheduled);
   step.value = timeOf(values, when);
-  if (!when.open &&
-      std::ranges::all_of(when.atoms(), [](const Atom& it) { return it.kind == Kind::Time && !it.flag; }))
+  const auto isEpoch = [](const Atom& it) {
+    return (it.kind == Kind::Time && !it.flag) || it.kind == Kind::EpochSeconds;
+  };
+  if (when.count > 0 && !when.open && std::ranges::all_of(when.atoms(), isEpoch))
     step.traits.add(Trait::EpochAsDelay);
+  if (type.framework->callbacksOption.empty() && !site.argument(first).open)
+    step.traits.add(Trait::CallsMethod);
   step.name = site.argument(first).string();
   step.target = when.constant() && when.first->isExactString() ? when.string() : "";
   step.arguments = site.arguments.subspan(std::min(first + 1, site.arguments.size()));
@@ -171,6 +187,10 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
     return values.of(Kind::Package, specifier);
   if (const TimerOwner* owner = findTimerOwner(specifier, name))
     noteTimerOwner(tracer, *owner, site);
+  // Of the query builders, only Drizzle has its schema followed.
+  if (name != "drizzle" &&
+      (isGivenWayToSql(site) || (isQueryBuilder(specifier) && site.isNew() && isGivenStorage(site))))
+    noteUnseenSql(tracer, site.at);
   if (isQueryBuilder(specifier) && (name == "drizzle" || site.isNew()))
     return isGivenStorage(site) || contains(specifier, "durable") ? values.of(Kind::Query)
                                                                   : values.of(Kind::Client, specifier);
@@ -243,7 +263,10 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
   case Provided::Sockets: return Value::unknown(Source::Sockets);
   case Provided::SetState: addWrite(tracer, "state", site.argument(0), site.at); return Values::nothing();
   case Provided::DurableWrite: addWrite(tracer, callee.member, site.argument(0), site.at); return done;
-  case Provided::SqlTag: return runSql(tracer, site, SqlCall::Form::Tag);
+  case Provided::SqlTag:
+    if (site.name == "bind")
+      return site.receiver;
+    return runSql(tracer, site, SqlCall::Form::Tag);
   case Provided::Schedule:
   case Provided::ScheduleEvery:
   case Provided::Queue: return schedule(tracer, type, member->effect, site);

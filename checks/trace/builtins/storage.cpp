@@ -25,8 +25,17 @@ std::vector<std::string_view> keysIn(const Value& value) {
     if (atom.kind == Kind::String)
       keys.push_back(atom.text);
   });
-  if (keys.empty())
-    keys.emplace_back();
+  if (!keys.empty())
+    return keys;
+  // A key that `list` gave has the prefix that was listed.
+  Origins origins = value.origins;
+  if (const Atom* list = value.find(Kind::Object))
+    origins = list->object->contents;
+  for (const Place* place : origins.has(Source::Remembered) ? origins.places() : Places())
+    if (place->isStored() && place->isKnown() && place->member.empty() && place->key.ends_with(wildcard))
+      keys.push_back(place->key);
+  if (keys.size() != 1)
+    keys = {""};
   return keys;
 }
 
@@ -207,10 +216,15 @@ Value callStorage(Tracer& tracer, const Atom& callee, const CallSite& site) {
 
 void runMigration(Tracer& tracer, const Value& script, std::string_view name, double order, Location at) {
   Step& step = addAccess(tracer, Effect::Read, "sqlite_schema", at);
-  step.traits = {Trait::UsesSql, Trait::OnlyOnce};
+  step.traits = {Trait::UsesSql, Trait::OnRows, Trait::OnlyOnce};
   const SqlCall* call = tracer.arena().make<SqlCall>(
       SqlCall{.form = SqlCall::Form::Migration, .text = script, .migration = name, .order = order});
   step.query = tracer.arena().make<Query>(call, script.find(Kind::String), script.string());
+}
+
+void noteUnseenSql(Tracer& tracer, Location at) {
+  runMigration(tracer, Value::unknown(), "", 0, at);
+  tracer.flow().activation().steps.back()->traits = {};
 }
 
 Value runListedMigrations(Tracer& tracer, const Atom& callee, const CallSite& site) {
@@ -236,6 +250,9 @@ Value runSql(Tracer& tracer, const CallSite& site, SqlCall::Form form) {
     if (atom.kind == Kind::String)
       for (sql::Statement& statement : sql::parse(atom.text))
         statements.emplace_back(std::move(statement), &atom);
+  // A file that was not found, among others that were.
+  if (call->text.has(Kind::Package) && !statements.empty())
+    noteUnseenSql(tracer, site.at);
   if (statements.empty())
     statements.emplace_back(sql::Statement(), call->text.find(Kind::String));
   Value result = Value::unknown();
@@ -248,7 +265,7 @@ Value runSql(Tracer& tracer, const CallSite& site, SqlCall::Form form) {
         writes ? addWrite(tracer, statement.table, row, site.at)
                : addAccess(tracer, statement.verb == sql::Verb::Delete ? Effect::Delete : Effect::Read,
                            statement.verb == sql::Verb::Schema ? "sqlite_schema" : statement.table, site.at);
-    step.traits = {Trait::UsesSql};
+    step.traits = {Trait::UsesSql, Trait::OnRows};
     step.query = tracer.arena().make<Query>(call, script, statement.text);
     step.filter = columnsOf(tracer, *step.place, statement.conditionNames);
     if (statement.hasLimit)
@@ -277,6 +294,9 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
   if (!statement && site.argument(0).has(Kind::String) &&
       isOneOf(method, {"run", "all", "get", "values", "execute"}))
     return runSql(tracer, site, SqlCall::Form::Builder);
+  if (!statement && !site.arguments.empty() && !site.argument(0).has(Kind::Query) &&
+      isOneOf(method, {"run", "execute"}))
+    noteUnseenSql(tracer, site.at);
   if (!statement && isOneOf(method, {"select", "selectDistinct"}))
     return values.of(Kind::Query, selectedBy(tracer, site));
   if (statement &&
@@ -329,7 +349,7 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
   Value builder = values.ofStep(Kind::Query, statement);
   if (!statement)
     return builder;
-  statement->traits.add(Trait::UsesSql);
+  statement->traits |= {Trait::UsesSql, Trait::OnRows};
   extendQuery(tracer, *statement, callee, site);
   return settled(tracer, values.join(builder, storedValue(tracer, statement->place->key)));
 }

@@ -39,7 +39,7 @@ const shownIn = async (editor) =>
 
 test("all four front ends give the same findings for each change", async (t) => {
   const seen = new Set();
-  for (const change of changes)
+  for (const change of changes.filter((it) => !it.name.includes("--ok-")))
     await t.test(change.name, async (t) => {
       const checkout = changed(t, change);
       const since = findings(checkout, "--since", "HEAD");

@@ -16,6 +16,7 @@ const projects = readdirSync(join(repository, "testdata/cases"), { recursive: tr
   .sort()
   .map((name) => readFileSync(join(repository, "testdata/cases", name), "utf8"))
   .map((text) => [...text.matchAll(/^-- (.+) --\n([^]*?)(?=^-- .+ --$|$(?![^]))/gm)].map((it) => it.slice(1)))
+  .map((files) => files.filter(([path]) => !path.startsWith("before/")))
   .filter((files) => files.length > 2 && files.some(([path]) => /^wrangler/.test(path)));
 
 class Session {
