@@ -69,13 +69,6 @@ TEST(CaseLabels, AreNotLostInTheDescription) {
               HasSubstr("did you mean `forbid:`?"));
 }
 
-TEST(CaseLabels, MayNameAPlannedRuleUntilItIsBuilt) {
-  for (const std::string_view rule : plannedRules()) {
-    EXPECT_THAT(caseLabelled("allow: " + std::string(rule)).allowed, ElementsAre(rule));
-    EXPECT_THAT(namesOf(rules::all()), Not(Contains(rule))) << "take it out of testdata/planned-rules.txt";
-  }
-}
-
 TEST(CaseLabels, GiveArguments) {
   const Request request =
       caseLabelled(

@@ -3,7 +3,6 @@
 #include "tests/support/cases.h"
 
 #include <algorithm>
-#include <iterator>
 #include <llvm/ADT/StringRef.h>
 #include <span>
 #include <sstream>
@@ -33,8 +32,7 @@ std::string_view pathStartedBy(std::string_view line) {
 }
 
 std::string knownRule(std::string_view name) {
-  std::vector<std::string_view> known = plannedRules();
-  std::ranges::copy(namesOf(rules::all()), std::back_inserter(known));
+  const std::vector<std::string_view> known = namesOf(rules::all());
   requireOfCase(std::ranges::count(known, name) > 0, "no rule is named ", ticked(name),
                 suggestion(name, known));
   return std::string(name);
@@ -116,13 +114,6 @@ bool looksLikeLabel(std::string_view word) {
 }
 
 } // namespace
-
-std::vector<std::string_view> plannedRules() {
-  static const std::string list = readSourceFile("testdata/planned-rules.txt");
-  std::vector<std::string_view> names = split(list, '\n');
-  std::erase_if(names, [](std::string_view line) { return line.starts_with('#'); });
-  return names;
-}
 
 FileMap filesIn(const std::string& archive) {
   FileMap files;

@@ -49,8 +49,6 @@ Case readCase(const std::string& name);
 Case parseCase(const std::string& archive);
 /// The files of a case, each after a line `-- PATH --`.
 FileMap filesIn(const std::string& archive);
-/// The rules that labels may name although they are not built.
-std::vector<std::string_view> plannedRules();
 
 /// The files that a page shows under a heading.
 FileMap exampleIn(std::string_view page, std::string_view heading);

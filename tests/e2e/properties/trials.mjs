@@ -35,9 +35,7 @@ function verdictsOn(projects) {
 
 /** The cases whose name matches, with their verdicts. Code that is broken on purpose cannot be rewritten, nor can a change. */
 export function judgedCases(pattern = "") {
-  const cases = readCases().filter(
-    ({ name, files }) => new RegExp(pattern).test(name) && !Object.keys(files).some((path) => path.startsWith("before/")),
-  );
+  const cases = readCases().filter(({ name, before }) => new RegExp(pattern).test(name) && !before);
   const verdicts = verdictsOn(cases);
   return cases
     .map((it, index) => ({ ...it, verdicts: verdicts[index] }))
