@@ -79,7 +79,7 @@ void reportLoss(const Deploy& deploy, const ScriptDeploy& script, const ClassFat
   // A class that the base never deployed has nothing to lose.
   if (script.before->isRefused() && !script.isTagLive && isDropped) {
     finding.severity = Severity::Note;
-    finding.message += "; this is only a note, because the base could not be deployed either";
+    finding.message += "; this is only a note, because the base could not be deployed as it was";
   } else {
     overruleFaultsOf(finding, script, {lost.oldName, successor ? successor->name : lost.oldName});
   }

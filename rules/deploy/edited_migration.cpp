@@ -10,7 +10,7 @@ namespace {
 void reportOnList(const ScriptDeploy& script, Finding finding, Context& context) {
   finding.environments = {environmentName(*script.after->environment)};
   if (!script.isTagLive)
-    finding.help += "; if that step was never deployed, suppress this";
+    finding.help += "; if the base was never deployed, suppress this";
   if (!script.isTagLive && script.before->isRefused()) {
     finding.severity = Severity::Note;
     finding.message += "; this is only a note, because the base could not be deployed as it was";
@@ -95,6 +95,25 @@ void checkBackend(const ScriptDeploy& script, const ClassOperation& creation, Co
                context);
 }
 
+void checkExports(const ScriptDeploy& script, Context& context) {
+  for (const ClassOperation& entry : script.after->migrations.exported)
+    if (const auto old = script.existing.find(entry.name);
+        entry.kind == ClassOperation::Kind::Create && old != script.existing.end() &&
+        old->second != entry.backend && old->second != config::Backend::Unknown &&
+        entry.backend != config::Backend::Unknown)
+      reportOnList(
+          script,
+          {
+              .at = entry.at,
+              .message =
+                  concat(ticked(entry.name), " exists with another `storage`, so the API refuses the deploy"),
+              .label = "already created",
+              .help = "a class cannot change its storage: create one under a new name, and copy the data",
+              .severity = Severity::Error,
+          },
+          context);
+}
+
 void checkSql(const Deploy& deploy, const Deploy::Survivor& type, Context& context) {
   using Kind = SchemaUpgrade::Edit::Kind;
   for (const auto& [kind, statement] : deploy.upgradeOf(type).edits) {
@@ -121,6 +140,7 @@ void checkEditedMigration(const Deploy& deploy, Context& context) {
   for (const Deploy::Survivor& type : deploy.rewritten())
     checkSql(deploy, type, context);
   for (const ScriptDeploy& script : deploy.scripts()) {
+    checkExports(script, context);
     if (script.hasLostTag())
       checkLastTag(script, context);
     if (script.skipped.empty())

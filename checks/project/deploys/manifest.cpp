@@ -25,7 +25,7 @@ bool Script::isRefused() const {
            it.kind != MigrationFault::Kind::NothingToRename &&
            it.kind != MigrationFault::Kind::LastTagRepeated;
   };
-  return std::ranges::any_of(migrations.faults, refuses) ||
+  return migrations.isEmpty() || std::ranges::any_of(migrations.faults, refuses) ||
          std::ranges::count(worker->hostedIn(*environment), Hosting::Status::NotExported, &Hosting::status) >
              0;
 }

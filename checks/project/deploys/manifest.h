@@ -17,7 +17,8 @@ struct Script {
   const std::string& name() const { return environment->workerName; }
   /// Null if it hosts no class of that name.
   const Hosting* hostingOf(std::string_view className) const;
-  /// Wrangler or the API would have refused it, so it may not be what is deployed.
+  /// Wrangler or the API would have refused it, at least as a first deploy, so it may not be what is
+  /// deployed.
   bool isRefused() const;
 };
 

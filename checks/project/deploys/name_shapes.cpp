@@ -54,6 +54,7 @@ private:
         both.pattern += second.pattern;
         both.parts.insert(second.parts.begin(), second.parts.end());
         both.isOpen |= second.isOpen;
+        both.helper = std::max(first.helper, second.helper);
         both.isRandom |= second.isRandom;
         std::ranges::copy(second.literals, std::back_inserter(both.literals));
         if (all.size() > mostShapes || both.pattern.size() > longest)
@@ -79,7 +80,11 @@ private:
   Shapes named(Code code) {
     if (const Code definition = definitions_.of(code))
       return goingBy(code.node->text, read(definition));
-    return goingBy(code.node->text, varying(!comesFromRequest(code)));
+    Shapes shapes = goingBy(code.node->text, varying(!comesFromRequest(code)));
+    if (const ir::Variable* variable = code.is(ir::Kind::Name) ? code.node->variable : nullptr;
+        variable && variable->owner && !variable->definition)
+      shapes[0].helper = variable->owner->name;
+    return shapes;
   }
 
   /// `(await request.json()).room`, `url.pathname.split("/")[2]`: no code of the repository put it together.
@@ -153,9 +158,10 @@ std::string Shape::describe() const {
 bool Shape::differsFrom(const Shape& other) const {
   if (pattern == other.pattern)
     return false;
-  // The same value with other text around it.
-  const bool sharesPart =
-      std::ranges::any_of(parts, [&](const std::string& it) { return other.parts.contains(it); });
+  // The same value with other text around it. Another helper's callers may add that text themselves.
+  const bool sharesPart = helper == other.helper && std::ranges::any_of(parts, [&](const std::string& it) {
+                            return other.parts.contains(it);
+                          });
   if (!mayMatch(pattern, other.pattern) || sharesPart)
     return true;
   // One object for all, as against one for each caller. A caller may still ask for `room:lobby` as `room:*`.

@@ -12,6 +12,8 @@ struct Shape {
   std::set<std::string> parts;
   /// One of those may be put together by code that is out of view, and so have any shape.
   bool isOpen = false;
+  /// The function that is given one of them by callers out of view, if any.
+  std::string helper;
   /// One of them is new each time.
   bool isRandom = false;
   std::vector<Location> literals;

@@ -125,7 +125,7 @@ private:
       return callers;
     std::vector<const ir::Module*> modules =
         modulesWhere(project_, project_.scripts(), reach_, [&](std::string_view text) {
-          return containsName(text, name) && (isExported(helper) || text == helper.module->file->text());
+          return containsName(text, name) && mayImport(text, *helper.module);
         });
     if (std::ranges::count(modules, helper.module) == 0)
       modules.push_back(helper.module);
@@ -141,9 +141,10 @@ private:
     return callers;
   }
 
-  /// A method is called from elsewhere through an object whose class is seldom in view.
-  static bool isExported(Code helper) {
-    return helper.module->exports.contains(helper.method->name) || helper.module->exports.contains("default");
+  static bool mayImport(std::string_view text, const ir::Module& module) {
+    return std::ranges::any_of(module.exports, [&](const auto& it) {
+      return it.first == "default" || containsName(text, it.first);
+    });
   }
 
   static bool spells(const ir::Node& callee, std::string_view name) {
