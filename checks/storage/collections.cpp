@@ -79,7 +79,7 @@ public:
   explicit Survey(const DurableClass& type) : type_(type), model_(Model::of(type)) {
     for (const Step* wipe : type.steps(Effect::Wipe))
       if (std::ranges::any_of(waysTo(*wipe),
-                              [](const Occurrence& it) { return runsByItself(it) && !runsOnce(it); }))
+                              [&](const Occurrence& it) { return runsByItself(type, it) && !runsOnce(it); }))
         expiry_ = wipe;
   }
 
@@ -101,6 +101,9 @@ public:
                ((statement.verb == sql::Verb::Delete || drops) && statement.table == table.name))
         addDelete(rows, statement, drops);
     }
+    for (const Judged& statement : model_.statements())
+      if (statement.verb == sql::Verb::Update && statement.table == table.name && !rows.isEdited && sql::parse(statement.text).at(0).hasWhere)
+        rows.isEdited = std::ranges::any_of(statement.steps, [&](const Step* it) { return isAskedOfOneRow(*it); });
     if (const Judged* unknown = model_.unknownStatement();
         unknown && !unknown->query().call->text.origins.has(Source::Input))
       lower(rows, Growth::Unknown, unknown->at);
@@ -130,13 +133,38 @@ public:
   }
 
 private:
-  std::vector<Occurrence> waysTo(const Step& step) const { return type_.occurrences(step, anyStep); }
+  std::vector<Occurrence> waysTo(const Step& step) const { return storage::waysTo(type_, step); }
 
   static void lower(Collection& collection, Growth growth, Location at) {
     if (growth < collection.growth) {
       collection.growth = growth;
       collection.removedAt = at;
     }
+  }
+
+  bool isAskedOfOneRow(const Step& update) const {
+    return !update.loop && std::ranges::any_of(waysTo(update), [&](const Occurrence& way) {
+      return !runsByItself(type_, way) && !runsOnce(way) && !way.entry->alsoCalledInside;
+    });
+  }
+
+  /// The test, before the step or any call that leads to it, of the collection's size against a number.
+  const Guard* capOn(const Step& addition) const {
+    const auto isIt = [&](const Place* it) { return it->isStored() && it->key == addition.place->key; };
+    const auto isCap = [&](const Comparison& test, bool) {
+      const auto caps = [&](const Value& size, const Value& most) { return std::ranges::any_of(size.origins.places(), isIt) && most.least() > 1.0; };
+      return test.comparesSize() && (caps(test.left, test.right) || caps(test.right, test.left));
+    };
+    std::vector<const Step*> steps{&addition};
+    std::set<const Activation*> seen;
+    for (size_t i = 0; i < steps.size(); ++i) {
+      type_.effort().spend(Effort::perSearch);
+      if (const Guard* cap = steps[i]->findGuard([&](const Guard& it) { return it.anyTest(isCap); }))
+        return cap;
+      if (seen.insert(steps[i]->owner).second)
+        std::ranges::copy(type_.callersOf(*steps[i]->owner), std::back_inserter(steps));
+    }
+    return nullptr;
   }
 
   void addAddition(Collection& collection, const Step& step, Location at) const {
@@ -205,7 +233,7 @@ private:
     for (const Occurrence& way : waysTo(step)) {
       if (runsOnce(way))
         continue;
-      if ((!isWipe && !isNamedByCaller) || runsByItself(way) || (runsWith(way, collection.additions) && !(isWipe && isAddedToElsewhere(collection, *way.entry))) ||
+      if ((!isWipe && !isNamedByCaller) || runsByItself(type_, way) || (runsWith(way, collection.additions) && !(isWipe && isAddedToElsewhere(collection, *way.entry))) ||
           (isWipe &&
            !findFirst(stepsBefore(way.path),
                       {{Effect::Read}, [&](const Step& it) { return std::ranges::count(reads, &it) > 0; }})
@@ -225,6 +253,9 @@ private:
   }
 
   Collection finished(Collection collection) const {
+    for (const Step* addition : collection.additions)
+      if (const Guard* cap = collection.growth == Growth::Grows ? capOn(*addition) : nullptr)
+        lower(collection, Growth::Trimmed, cap->at);
     if (expiry_ && collection.growth != Growth::Bounded)
       lower(collection, Growth::Trimmed, expiry_->at);
     if (collection.doubt.empty() && type_.isPartlyOutOfView())
@@ -239,6 +270,12 @@ private:
 };
 
 } // namespace
+
+std::string Collection::doubtFor(const Heat& heat) const {
+  return doubt.empty() && isEdited && growth == Growth::Grows && heat.cause != Heat::Cause::AlarmChain
+             ? "its rows are records that callers edit, and not a log"
+             : doubt;
+}
 
 std::string Collection::describe() const {
   std::string text = name;

@@ -32,6 +32,11 @@ struct Collection {
   /// Why it may stay small although it is said to grow, as a clause. Empty if nothing suggests that.
   std::string doubt;
 
+  /// Requests update its rows one by one.
+  bool isEdited = false;
+
+  /// The doubt, for a read with that heat. A table of things is seldom large enough for reads on request to cost.
+  std::string doubtFor(const Heat& heat) const;
   /// "`events`", "the keys `event:*`".
   std::string describe() const;
   /// "row" or "key".

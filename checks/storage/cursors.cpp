@@ -30,6 +30,24 @@ struct Use {
   }
 };
 
+bool asksIfPresent(const ir::Node& parent, const ir::Node& operand) {
+  switch (parent.kind) {
+  case NodeKind::Unary: return parent.text == "!";
+  case NodeKind::If:
+  case NodeKind::Conditional:
+  case NodeKind::Logical: return parent.optional(0) == &operand;
+  case NodeKind::Binary:
+    return isOneOf(parent.text, {"==", "===", "!=", "!=="}) && (parent[0].kind == NodeKind::Nothing || parent[1].kind == NodeKind::Nothing);
+  default: return false;
+  }
+}
+
+const ir::Function* functionNamedBy(const ir::Node& name) {
+  const ir::Node* definition = name.kind == NodeKind::Name && name.variable ? name.variable->definition : nullptr;
+  const ir::Node* value = definition ? definition->optional(1) : nullptr;
+  return value && value->kind == NodeKind::Function ? value->function : nullptr;
+}
+
 class Follower {
 public:
   explicit Follower(const Path& path) : path_(path) {}
@@ -68,19 +86,19 @@ public:
     return parent[0].variable->reads == 0 ? std::vector{use} : uses;
   }
 
-  /// Whether the use asks if there is a value at all.
+  /// Whether the use asks if there is a value at all, itself or through a function of its file.
   static bool testsPresence(const Use& use) {
     const ir::Node& parent = use.parent();
-    switch (parent.kind) {
-    case NodeKind::Unary: return parent.text == "!";
-    case NodeKind::If:
-    case NodeKind::Conditional:
-    case NodeKind::Logical: return use.isFirstOperand();
-    case NodeKind::Binary:
-      return isOneOf(parent.text, {"==", "===", "!=", "!=="}) &&
-             (parent[0].kind == NodeKind::Nothing || parent[1].kind == NodeKind::Nothing);
-    default: return false;
-    }
+    const ir::Function* function = parent.kind == NodeKind::Call ? functionNamedBy(parent[0]) : nullptr;
+    const size_t position = std::ranges::find(parent.operands, &use.node()) - parent.operands.begin() - 1;
+    if (!function || position >= function->parameters.size() || function->parameters[position]->kind != NodeKind::Name)
+      return asksIfPresent(parent, use.node());
+    bool tests = false;
+    ir::walk(function->body, [&](const ir::Node& node) {
+      for (const ir::Node* operand : node.operands)
+        tests |= operand && operand->kind == NodeKind::Name && operand->variable == function->parameters[position]->variable && asksIfPresent(node, *operand);
+    });
+    return tests;
   }
 
   bool isOptionalChain(const Use& use) const {

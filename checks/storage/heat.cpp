@@ -53,20 +53,37 @@ bool dispatchesByName(const Guard& guard) {
   });
 }
 
+/// `if (this.isLoaded) return`, in a function that sets the field and never clears it.
+bool lastsForTheWake(const Guard& guard) {
+  const Places places = guard.condition.origins.places();
+  if (!guard.branch || isLoopGuard(guard) || places.empty() || places.back()->isStored() ||
+      !guard.anyTest([](const Comparison& test, bool holds) { return test.operation.empty() ? !holds : holds && test.right.isNothing(); }))
+    return false;
+  bool isSet = false;
+  guard.branch->owner->effort->spend(guard.branch->owner->steps.size());
+  for (const Step* step : guard.branch->owner->steps)
+    if (step->is(Effect::Assign) && step->place == places.back()) {
+      if (step->value.truth() == false)
+        return false;
+      isSet = true;
+    }
+  return isSet;
+}
+
 Heat heatAlong(const DurableClass& type, Occurrence way, Steps additions) {
   using enum Heat::Cause;
   Heat heat;
   heat.isAskedFor = findGuard(way.path, dispatchesByName);
   if (std::ranges::any_of(way.path, &Step::isInCatch)) {
     heat.cause = None;
+  } else if (way.entry->role == Role::StartUp || findGuard(way.path, lastsForTheWake)) {
+    heat.cause = StartUp;
   } else if (const Step* arm = chainOf(type, *way.entry)) {
     heat.cause = AlarmChain;
     const Delay delay = delayOf(type, *arm);
     if (delay.shortest == delay.longest && delay.shortest > 0.0 &&
         !findGuard(way.path, [](const Guard& it) { return it.form == Guard::Form::Enclosing; }))
       heat.period = delay.shortest;
-  } else if (way.entry->role == Role::StartUp) {
-    heat.cause = StartUp;
   } else if (runsWith(way, additions)) {
     heat.cause = Adding;
   } else if (takesMessages(*way.entry, type)) {
@@ -93,13 +110,17 @@ std::string Heat::describe() const {
   }
 }
 
+std::vector<Occurrence> waysTo(const DurableClass& type, const Step& step) {
+  return type.occurrences(step, [](const Step& it) { return it.timing != Timing::Handler; });
+}
+
 Heat heatOf(const DurableClass& type, Steps steps, Steps additions) {
   constexpr size_t mostWays = 40;
   Heat hottest;
   size_t ways = 0;
   for (const Step* step : steps)
     for (Occurrence& way :
-         type.occurrences(*step, [](const Step& it) { return it.timing != Timing::Handler; })) {
+         waysTo(type, *step)) {
       if (hottest.cause == Heat::Cause::AlarmChain || (!way.entry->isWake() && ++ways > mostWays) ||
           runsOnce(way))
         continue;
@@ -124,14 +145,10 @@ bool runsOnce(const Occurrence& way) {
          (way.entry->role == Role::StartUp || std::ranges::any_of(way.path, isBesideChange));
 }
 
-bool runsByItself(const Occurrence& way) {
+bool runsByItself(const DurableClass& type, const Occurrence& way) {
   const EntryPoint& entry = *way.entry;
-  const auto isClose = [](const Step* step) {
-    return step->timing == Timing::Handler && step->argument(0).string() == "close";
-  };
   return !entry.servesCaller() || (entry.role == Role::Socket && !entry.name.ends_with("Message")) ||
-         std::ranges::any_of(way.path,
-                             [&](const Step* it) { return it->timing == Timing::Timer || isClose(it); });
+         isOneOf(eventOf(entry, type), {"close", "error"}) || std::ranges::count(way.path, Timing::Timer, &Step::timing) > 0;
 }
 
 bool runsWith(const Occurrence& way, Steps others) {

@@ -27,10 +27,12 @@ struct Heat {
 /// Its way is empty if only a migration comes to them.
 Heat heatOf(const DurableClass& type, Steps steps, Steps additions);
 
+/// The ways to a step. A listener or a route is an entry point of its own, whoever registered it.
+std::vector<Occurrence> waysTo(const DurableClass& type, const Step& step);
 /// It is part of a change of schema or a set-up, which runs once.
 bool runsOnce(const Occurrence& way);
 /// No caller asks for it: a wake, a timer or a socket's end leads to it.
-bool runsByItself(const Occurrence& way);
+bool runsByItself(const DurableClass& type, const Occurrence& way);
 /// Whether the same run can come to one of the other steps, before or after.
 bool runsWith(const Occurrence& way, Steps others);
 

@@ -171,10 +171,10 @@ private:
                    it.condition.origins.mentions(*step->place) && !hasOtherMember(it, *list.place);
           }))
         continue;
-      for (const Occurrence& way : type_.occurrences(*step, anyStep)) {
+      for (const Occurrence& way : waysTo(type_, *step)) {
         if (replaces && way.entry->role == Role::StartUp)
           continue;
-        if (runsByItself(way) || runsWith(way, list.additions) || (replaces && isUsedUp(way, *list.place)))
+        if (runsByItself(type_, way) || runsWith(way, list.additions) || (replaces && isUsedUp(way, *list.place)))
           return false;
         list.isManaged |= !replaces;
       }
@@ -221,7 +221,7 @@ private:
     bool isRepeatable = false;
     bool isUnconditional = false;
     for (const Step* addition : list.additions)
-      for (const Occurrence& way : type_.occurrences(*addition, anyStep)) {
+      for (const Occurrence& way : waysTo(type_, *addition)) {
         if (way.entry->role == Role::StartUp || runsOnce(way))
           continue;
         if (findGuard(way.path, consultsIt))
@@ -246,17 +246,17 @@ private:
   }
 
   /// A list that never starts empty, and whose items have no time or id of their own, is no log.
-  static bool isEditOfSetUp(const HeldList& list) {
+  bool isEditOfSetUp(const HeldList& list) const {
     const Step& save = list.save.step();
     return list.place->isStored() && list.place->member.empty() && !save.value.has(Atom::Kind::Object) &&
-           !save.query && list.save.entry->role != Role::Socket && !runsByItself(list.save) &&
+           !save.query && list.save.entry->role != Role::Socket && !runsByItself(type_, list.save) &&
            list.additions[0]->has(Trait::Lengthens) &&
            !list.additions[0]->value.origins.hasAny({Source::Clock, Source::Random});
   }
 
   bool expires() const {
     return std::ranges::any_of(type_.steps(Effect::Wipe), [&](const Step* wipe) {
-      return std::ranges::any_of(type_.occurrences(*wipe, anyStep), runsByItself);
+      return std::ranges::any_of(waysTo(type_, *wipe), [&](const Occurrence& it) { return runsByItself(type_, it); });
     });
   }
 

@@ -10,7 +10,7 @@ void reportHeldList(const DurableClass& type, const storage::HeldList& list, Con
   const bool isState = save.name != "put" && !save.query;
   const std::string doubt =
       list.doubt.empty() && type.type().opaque ? "code that is not in view may trim it" : list.doubt;
-  const Location at = placeOfAddition(type, save);
+  const Location at = placeOfAccess(type, list.save.path);
   Finding finding{
       .at = at,
       .message = concat(ticked(list.name()), " only ever gets longer and is stored whole in ",

@@ -32,7 +32,7 @@ bool isProbe(const DurableClass& type, const Judged& statement) {
   };
   if (lacksName && statement.changesSchema() && statement.isConditional)
     return true;
-  for (const Occurrence& way : type.occurrences(statement.step(), anyStep)) {
+  for (const Occurrence& way : storage::waysTo(type, statement.step())) {
     if (lacksName && (findGuard(way.path, asksAboutSchema) || storage::runsOnce(way)))
       return true;
     const ir::Node* attempt = storage::catcherOn(way.path);

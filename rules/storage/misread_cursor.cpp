@@ -1,6 +1,7 @@
 #include "checks/fixes/sql.h"
 #include "checks/report/rule.h"
 #include "checks/storage/cursors.h"
+#include "checks/storage/heat.h"
 #include "checks/storage/model.h"
 #include "parsers/sql/selects.h"
 #include "parsers/text.h"
@@ -23,16 +24,17 @@ bool canGiveNoRow(const storage::Judged& statement, sql::Tokens tokens) {
 }
 
 /// The same run has just made sure of the row, or start-up seeds it under a fixed key.
-bool isRowSeenTo(const storage::Model& model, const storage::Judged& query, const Occurrence& way) {
+bool isRowSeenTo(const storage::Model& model, const storage::Judged& query) {
   const Search inserts{{Effect::Write}, [&](const Step& it) {
                          return it.place->key == query.table && it.query &&
                                 sql::mentions(sql::tokenize(it.query->text), "into");
-                       }};
+                       }, [](const Step& it) { return it.startsNow() && !it.findGuard([](const Guard& guard) { return guard.form == Guard::Form::Enclosing; }); }};
   const auto seeds = [&](const storage::Judged& it) {
     return it.verb == sql::Verb::Insert && it.table == query.table && it.runsAtStartUp;
   };
   const auto varies = [](const Value& it) { return !it.constant(); };
-  return !findFirst(stepsBefore(way.path), inserts).empty() ||
+  const auto insertsFirst = [&](const Occurrence& way) { return !findFirst(stepsBefore(way.path), inserts).empty(); };
+  return std::ranges::all_of(storage::waysTo(model.type(), query.step()), insertsFirst) ||
          (std::ranges::any_of(model.statements(), seeds) &&
           std::ranges::none_of(query.query().call->bindings, varies));
 }
@@ -58,7 +60,7 @@ void checkMisreadCursor(const DurableClass& type, Context& context) {
                           .at(use.at, "asks for exactly one row")
                           .at(use.fallback, "expects that there may be none"),
           .severity =
-              use.isOnlyOptional || isRowSeenTo(model, statement, way) ? Severity::Note : Severity::Warning,
+              use.isOnlyOptional || isRowSeenTo(model, statement) ? Severity::Note : Severity::Warning,
           .fixes = fixes::takeFirstRow(use.at),
       });
     if (use.kind == storage::CursorUse::Kind::Dropped && hasReturning(tokens))

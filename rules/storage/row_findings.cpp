@@ -35,6 +35,16 @@ void overruleGrowth(Finding& finding, const DurableClass& type, const storage::C
     finding.overrules.push_back({"unbounded-growth", placeOfAddition(type, *addition)});
 }
 
+Location placeOfAccess(const DurableClass& type, const Path& path) {
+  const std::string_view key = path.back()->place->key;
+  const Step& site = type.siteOf(path);
+  const auto givesKey = [&](const Step* call) {
+    return std::ranges::any_of(call->arguments, [&](const Value& it) { return !it.string().empty() && key.starts_with(it.string()); });
+  };
+  const auto call = std::find_if(std::ranges::find(path, &site), path.end() - 1, givesKey);
+  return path.back()->query ? placeOfAddition(type, *path.back()) : (*call)->at;
+}
+
 Location placeOfAddition(const DurableClass& type, const Step& addition) {
   type.effort().spend(storage::Model::of(type).statements().size());
   for (const storage::Judged& statement :

@@ -16,6 +16,8 @@ Story storyOfRows(const storage::Heat& heat, Location at, std::string what,
 std::string doubtIn(std::string_view doubt);
 /// Keeps `unbounded-growth` from saying again that the collection grows.
 void overruleGrowth(Finding& finding, const DurableClass& type, const storage::Collection& collection);
+/// The last step of the path, or the call that gives its key to a helper with other callers too.
+Location placeOfAccess(const DurableClass& type, const Path& path);
 /// Where an addition to a collection is written.
 Location placeOfAddition(const DurableClass& type, const Step& addition);
 

@@ -1,5 +1,6 @@
 #include "checks/platform/sqlite.h"
 #include "checks/report/rule.h"
+#include "checks/storage/heat.h"
 #include "checks/storage/model.h"
 #include "parsers/sql/selects.h"
 #include "parsers/text.h"
@@ -16,7 +17,8 @@ double rowsBehind(const storage::Model& model, const Occurrence& way, Origins li
                                         return (it.is(Effect::Read) || it.query) && !it.place->key.empty() &&
                                                list.mentions(*it.place);
                                       }});
-  double most = reads.empty() ? NAN : 0;
+  // Which of the reads it came from is not known, so the smallest decides.
+  std::optional<double> most;
   for (const Path& read : reads) {
     const Step& step = *read.back();
     if (!step.is(Effect::Read))
@@ -41,9 +43,9 @@ double rowsBehind(const storage::Model& model, const Occurrence& way, Origins li
         (step.query ? !model.table(step.place->key) || contains(step.query->text, std::string(1, wildcard))
                     : step.name != "list"))
       return NAN;
-    most = std::max(most, rows);
+    most = std::min(most.value_or(rows), rows);
   }
-  return most == 0 ? NAN : most;
+  return most.value_or(NAN);
 }
 
 /// The most elements that the list can have when the statement runs.
@@ -77,10 +79,11 @@ ListUse useOfList(const storage::Model& model, sql::Tokens tokens, size_t end) {
     --opening;
   if (opening > 0 && tokens[opening - 1].is("values"))
     return ListUse::Columns;
-  if (opening < 3 || !tokens[opening - 1].is("in"))
+  // What is to be kept is mostly few.
+  if (opening < 3 || !tokens[opening - 1].is("in") || tokens[opening - 2].is("not"))
     return ListUse::Kinds;
   // A key has as many values as there are rows. Another column may have only a few, as a status does.
-  const std::string& column = tokens[opening - (tokens[opening - 2].is("not") ? 3 : 2)].text;
+  const std::string& column = tokens[opening - 2].text;
   const auto isKeyOf = [&](const storage::Table& table) {
     return sql::mentions(tokens, table.name) &&
            (table.rowid == column || column == "rowid" || table.references.contains(column) ||
@@ -108,7 +111,7 @@ void checkList(const DurableClass& type, const storage::Judged& statement, const
     const double others = tokens[i - 1].is(")") ? 0 : placeholders - each;
     const double room = std::floor((sqlite::mostBindings - others) / each);
     for (const Occurrence& way :
-         use == ListUse::Columns ? std::vector<Occurrence>() : type.occurrences(step, anyStep)) {
+         use == ListUse::Columns ? std::vector<Occurrence>() : storage::waysTo(type, step)) {
       // A public helper's list is the one that its callers in view give it.
       const double most =
           way.entry->alsoCalledInside && list.extent.from.has(Source::Input) && std::isinf(list.extent.most)

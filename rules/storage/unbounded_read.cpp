@@ -23,10 +23,11 @@ void reportWholeRead(const DurableClass& type, const storage::Collection& collec
     return;
   // A message that asks for everything is a request like any other.
   const bool isHot = heat.isHot() && !(heat.cause == storage::Heat::Cause::Message && heat.isAskedFor);
-  if (!isHot && !collection.doubt.empty())
+  std::string doubt = collection.doubtFor(heat);
+  if (!isHot && !doubt.empty())
     return;
-  const std::string doubt = collection.doubt.empty() && heat.cause == storage::Heat::Cause::Adding && callsModelToo(heat.way)
-                                ? "each run also waits for a model" : collection.doubt;
+  if (doubt.empty() && heat.cause == storage::Heat::Cause::Adding && callsModelToo(heat.way))
+    doubt = "each run also waits for a model";
   Finding finding{
       .at = at,
       .message = concat(heat.describe(), ", this ", isTotal ? "goes through" : "loads", " all of ",
@@ -59,7 +60,7 @@ void checkUnboundedRead(const DurableClass& type, Context& context) {
         reportWholeRead(type, rows, statement.steps, statement.at, scan.isAggregate, context);
   for (const Step* read : type.steps(Effect::Read))
     if (const storage::Collection* keys = storage::collectionListedBy(type, *read))
-      reportWholeRead(type, *keys, {&read, 1}, read->at, false, context);
+      reportWholeRead(type, *keys, {&read, 1}, placeOfAccess(type, type.occurrence(*read).path), false, context);
 }
 
 } // namespace

@@ -39,24 +39,25 @@ std::optional<Finding> findingFor(const DurableClass& type, const storage::Judge
   const storage::Heat heat = storage::heatOf(type, statement.steps, rows.additions);
   if (!heat.way)
     return std::nullopt;
+  const std::string doubt = rows.doubtFor(heat);
   const bool isSelective = scan.isSelective || looksForPassingState(model, scan, heat);
   const std::optional<storage::IndexAdvice> index = storage::indexFor(model, statement, scan);
   if (!isSelective && scan.mayEndEarly)
     return std::nullopt;
-  if (!heat.isHot() && (!index || !isSelective || !rows.doubt.empty()))
+  if (!heat.isHot() && (!index || !isSelective || !doubt.empty()))
     return std::nullopt;
   cure = index ? index->statement : "";
   Finding finding{
       .at = statement.at,
       .message = concat(heat.describe(), ", this statement ", purposeOf(scan),
-                        ", so the rows billed rise with every row kept", doubtIn(rows.doubt)),
+                        ", so the rows billed rise with every row kept", doubtIn(doubt)),
       .label = "no index serves this",
       .help =
           index ? concat("add ", ticked(index->statement), "; SQLite then plans it without the scan")
                 : "no index on its columns would serve it: narrow it by an indexed column, or trim the table",
       .evidence = storyOfRows(heat, statement.at, "scans the table", rows),
       .severity =
-          heat.isHot() && index && isSelective && rows.doubt.empty() ? Severity::Warning : Severity::Note,
+          heat.isHot() && index && isSelective && doubt.empty() ? Severity::Warning : Severity::Note,
       .cost = costOfRows(context, type, heat, scan.purpose == Scan::Purpose::Sort ? 2 : 1),
       .fixes = index ? fixes::addIndex(model, *scan.table, index->statement) : fixes::Fixes(),
       .overrules = {{"unbounded-read", statement.at}},
