@@ -102,8 +102,10 @@ public:
         addDelete(rows, statement, drops);
     }
     for (const Judged& statement : model_.statements())
-      if (statement.verb == sql::Verb::Update && statement.table == table.name && !rows.isEdited && sql::parse(statement.text).at(0).hasWhere)
-        rows.isEdited = std::ranges::any_of(statement.steps, [&](const Step* it) { return isAskedOfOneRow(*it); });
+      if (statement.verb == sql::Verb::Update && statement.table == table.name && !rows.isEdited &&
+          sql::parse(statement.text).at(0).hasWhere)
+        rows.isEdited =
+            std::ranges::any_of(statement.steps, [&](const Step* it) { return isAskedOfOneRow(*it); });
     if (const Judged* unknown = model_.unknownStatement();
         unknown && !unknown->query().call->text.origins.has(Source::Input))
       lower(rows, Growth::Unknown, unknown->at);
@@ -152,7 +154,9 @@ private:
   const Guard* capOn(const Step& addition) const {
     const auto isIt = [&](const Place* it) { return it->isStored() && it->key == addition.place->key; };
     const auto isCap = [&](const Comparison& test, bool) {
-      const auto caps = [&](const Value& size, const Value& most) { return std::ranges::any_of(size.origins.places(), isIt) && most.least() > 1.0; };
+      const auto caps = [&](const Value& size, const Value& most) {
+        return std::ranges::any_of(size.origins.places(), isIt) && most.least() > 1.0;
+      };
       return test.comparesSize() && (caps(test.left, test.right) || caps(test.right, test.left));
     };
     std::vector<const Step*> steps{&addition};
@@ -169,10 +173,13 @@ private:
 
   void addAddition(Collection& collection, const Step& step, Location at) const {
     // A test of the collection itself is a cap, or finds the row before it makes one.
-    const auto isIt = [&](const Place* it) { return it->isStored() && !it->key.empty() && it->sharesKeyWith(*step.place); };
+    const auto isIt = [&](const Place* it) {
+      return it->isStored() && !it->key.empty() && it->sharesKeyWith(*step.place);
+    };
     const auto consultsIt = [&](const Guard& guard) {
       return guard.anyTest([&](const Comparison& test, bool) {
-        return (std::ranges::any_of(test.left.origins.places(), isIt) || std::ranges::any_of(test.right.origins.places(), isIt)) &&
+        return (std::ranges::any_of(test.left.origins.places(), isIt) ||
+                std::ranges::any_of(test.right.origins.places(), isIt)) &&
                (test.operation != "==" || test.right.isNothing() || test.right.has(Atom::Kind::Number));
       });
     };
@@ -233,7 +240,8 @@ private:
     for (const Occurrence& way : waysTo(step)) {
       if (runsOnce(way))
         continue;
-      if ((!isWipe && !isNamedByCaller) || runsByItself(type_, way) || (runsWith(way, collection.additions) && !(isWipe && isAddedToElsewhere(collection, *way.entry))) ||
+      if ((!isWipe && !isNamedByCaller) || runsByItself(type_, way) ||
+          (runsWith(way, collection.additions) && !(isWipe && isAddedToElsewhere(collection, *way.entry))) ||
           (isWipe &&
            !findFirst(stepsBefore(way.path),
                       {{Effect::Read}, [&](const Step& it) { return std::ranges::count(reads, &it) > 0; }})

@@ -35,7 +35,8 @@ struct Collection {
   /// Requests update its rows one by one.
   bool isEdited = false;
 
-  /// The doubt, for a read with that heat. A table of things is seldom large enough for reads on request to cost.
+  /// The doubt, for a read with that heat. A table of things is seldom large enough for reads on request to
+  /// cost.
   std::string doubtFor(const Heat& heat) const;
   /// "`events`", "the keys `event:*`".
   std::string describe() const;

@@ -37,13 +37,15 @@ bool asksIfPresent(const ir::Node& parent, const ir::Node& operand) {
   case NodeKind::Conditional:
   case NodeKind::Logical: return parent.optional(0) == &operand;
   case NodeKind::Binary:
-    return isOneOf(parent.text, {"==", "===", "!=", "!=="}) && (parent[0].kind == NodeKind::Nothing || parent[1].kind == NodeKind::Nothing);
+    return isOneOf(parent.text, {"==", "===", "!=", "!=="}) &&
+           (parent[0].kind == NodeKind::Nothing || parent[1].kind == NodeKind::Nothing);
   default: return false;
   }
 }
 
 const ir::Function* functionNamedBy(const ir::Node& name) {
-  const ir::Node* definition = name.kind == NodeKind::Name && name.variable ? name.variable->definition : nullptr;
+  const ir::Node* definition =
+      name.kind == NodeKind::Name && name.variable ? name.variable->definition : nullptr;
   const ir::Node* value = definition ? definition->optional(1) : nullptr;
   return value && value->kind == NodeKind::Function ? value->function : nullptr;
 }
@@ -91,12 +93,15 @@ public:
     const ir::Node& parent = use.parent();
     const ir::Function* function = parent.kind == NodeKind::Call ? functionNamedBy(parent[0]) : nullptr;
     const size_t position = std::ranges::find(parent.operands, &use.node()) - parent.operands.begin() - 1;
-    if (!function || position >= function->parameters.size() || function->parameters[position]->kind != NodeKind::Name)
+    if (!function || position >= function->parameters.size() ||
+        function->parameters[position]->kind != NodeKind::Name)
       return asksIfPresent(parent, use.node());
     bool tests = false;
     ir::walk(function->body, [&](const ir::Node& node) {
       for (const ir::Node* operand : node.operands)
-        tests |= operand && operand->kind == NodeKind::Name && operand->variable == function->parameters[position]->variable && asksIfPresent(node, *operand);
+        tests |= operand && operand->kind == NodeKind::Name &&
+                 operand->variable == function->parameters[position]->variable &&
+                 asksIfPresent(node, *operand);
     });
     return tests;
   }

@@ -57,7 +57,9 @@ bool dispatchesByName(const Guard& guard) {
 bool lastsForTheWake(const Guard& guard) {
   const Places places = guard.condition.origins.places();
   if (!guard.branch || isLoopGuard(guard) || places.empty() || places.back()->isStored() ||
-      !guard.anyTest([](const Comparison& test, bool holds) { return test.operation.empty() ? !holds : holds && test.right.isNothing(); }))
+      !guard.anyTest([](const Comparison& test, bool holds) {
+        return test.operation.empty() ? !holds : holds && test.right.isNothing();
+      }))
     return false;
   bool isSet = false;
   guard.branch->owner->effort->spend(guard.branch->owner->steps.size());
@@ -119,8 +121,7 @@ Heat heatOf(const DurableClass& type, Steps steps, Steps additions) {
   Heat hottest;
   size_t ways = 0;
   for (const Step* step : steps)
-    for (Occurrence& way :
-         waysTo(type, *step)) {
+    for (Occurrence& way : waysTo(type, *step)) {
       if (hottest.cause == Heat::Cause::AlarmChain || (!way.entry->isWake() && ++ways > mostWays) ||
           runsOnce(way))
         continue;
@@ -148,7 +149,8 @@ bool runsOnce(const Occurrence& way) {
 bool runsByItself(const DurableClass& type, const Occurrence& way) {
   const EntryPoint& entry = *way.entry;
   return !entry.servesCaller() || (entry.role == Role::Socket && !entry.name.ends_with("Message")) ||
-         isOneOf(eventOf(entry, type), {"close", "error"}) || std::ranges::count(way.path, Timing::Timer, &Step::timing) > 0;
+         isOneOf(eventOf(entry, type), {"close", "error"}) ||
+         std::ranges::count(way.path, Timing::Timer, &Step::timing) > 0;
 }
 
 bool runsWith(const Occurrence& way, Steps others) {

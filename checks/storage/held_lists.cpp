@@ -174,7 +174,8 @@ private:
       for (const Occurrence& way : waysTo(type_, *step)) {
         if (replaces && way.entry->role == Role::StartUp)
           continue;
-        if (runsByItself(type_, way) || runsWith(way, list.additions) || (replaces && isUsedUp(way, *list.place)))
+        if (runsByItself(type_, way) || runsWith(way, list.additions) ||
+            (replaces && isUsedUp(way, *list.place)))
           return false;
         list.isManaged |= !replaces;
       }
@@ -256,7 +257,8 @@ private:
 
   bool expires() const {
     return std::ranges::any_of(type_.steps(Effect::Wipe), [&](const Step* wipe) {
-      return std::ranges::any_of(waysTo(type_, *wipe), [&](const Occurrence& it) { return runsByItself(type_, it); });
+      return std::ranges::any_of(waysTo(type_, *wipe),
+                                 [&](const Occurrence& it) { return runsByItself(type_, it); });
     });
   }
 

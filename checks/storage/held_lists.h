@@ -15,7 +15,9 @@ struct HeldList {
   /// Why it may stay small, as a clause. Empty if nothing suggests that.
   std::string doubt;
 
-  std::string name() const { return place->member == place->key ? std::string(place->key) : place->describe(); }
+  std::string name() const {
+    return place->member == place->key ? std::string(place->key) : place->describe();
+  }
 };
 
 const std::vector<HeldList>& heldListsOf(const DurableClass& type);

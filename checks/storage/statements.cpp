@@ -49,7 +49,9 @@ Location whereHandedOver(const Path& path) {
   const Atom* script = path.back()->query->script;
   const auto isGiven = [&](const Value& argument) {
     bool found = false;
-    forEachAtomWithin(argument, [&](const Atom& it) { found |= it.kind == Atom::Kind::String && it.text == script->text; }, 2);
+    forEachAtomWithin(
+        argument, [&](const Atom& it) { found |= it.kind == Atom::Kind::String && it.text == script->text; },
+        2);
     // A list of statements is not handed over for the sake of one.
     const Atom* list = argument.find(Atom::Kind::Object);
     return found && (!list || list->object->elements.count <= 1);

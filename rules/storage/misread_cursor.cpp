@@ -25,15 +25,23 @@ bool canGiveNoRow(const storage::Judged& statement, sql::Tokens tokens) {
 
 /// The same run has just made sure of the row, or start-up seeds it under a fixed key.
 bool isRowSeenTo(const storage::Model& model, const storage::Judged& query) {
-  const Search inserts{{Effect::Write}, [&](const Step& it) {
+  const Search inserts{{Effect::Write},
+                       [&](const Step& it) {
                          return it.place->key == query.table && it.query &&
                                 sql::mentions(sql::tokenize(it.query->text), "into");
-                       }, [](const Step& it) { return it.startsNow() && !it.findGuard([](const Guard& guard) { return guard.form == Guard::Form::Enclosing; }); }};
+                       },
+                       [](const Step& it) {
+                         return it.startsNow() && !it.findGuard([](const Guard& guard) {
+                           return guard.form == Guard::Form::Enclosing;
+                         });
+                       }};
   const auto seeds = [&](const storage::Judged& it) {
     return it.verb == sql::Verb::Insert && it.table == query.table && it.runsAtStartUp;
   };
   const auto varies = [](const Value& it) { return !it.constant(); };
-  const auto insertsFirst = [&](const Occurrence& way) { return !findFirst(stepsBefore(way.path), inserts).empty(); };
+  const auto insertsFirst = [&](const Occurrence& way) {
+    return !findFirst(stepsBefore(way.path), inserts).empty();
+  };
   return std::ranges::all_of(storage::waysTo(model.type(), query.step()), insertsFirst) ||
          (std::ranges::any_of(model.statements(), seeds) &&
           std::ranges::none_of(query.query().call->bindings, varies));

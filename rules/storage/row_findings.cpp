@@ -39,7 +39,9 @@ Location placeOfAccess(const DurableClass& type, const Path& path) {
   const std::string_view key = path.back()->place->key;
   const Step& site = type.siteOf(path);
   const auto givesKey = [&](const Step* call) {
-    return std::ranges::any_of(call->arguments, [&](const Value& it) { return !it.string().empty() && key.starts_with(it.string()); });
+    return std::ranges::any_of(call->arguments, [&](const Value& it) {
+      return !it.string().empty() && key.starts_with(it.string());
+    });
   };
   const auto call = std::find_if(std::ranges::find(path, &site), path.end() - 1, givesKey);
   return path.back()->query ? placeOfAddition(type, *path.back()) : (*call)->at;

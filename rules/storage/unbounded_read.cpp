@@ -7,11 +7,16 @@
 namespace durable::rules {
 namespace {
 
-/// Then what is read is the conversation, which the model's context bounds long before the rows cost anything.
+/// Then what is read is the conversation, which the model's context bounds long before the rows cost
+/// anything.
 bool callsModelToo(const Occurrence& way) {
-  return !findFirst(stepsAround(way.path), {{Effect::Remote, Effect::Join}, [](const Step& it) {
-                      return callsModel(it.target) || (it.is(Effect::Remote) && it.name == "run" && it.argument(0).string().starts_with('@'));
-                    }}).empty();
+  return !findFirst(stepsAround(way.path), {{Effect::Remote, Effect::Join},
+                                            [](const Step& it) {
+                                              return callsModel(it.target) ||
+                                                     (it.is(Effect::Remote) && it.name == "run" &&
+                                                      it.argument(0).string().starts_with('@'));
+                                            }})
+              .empty();
 }
 
 void reportWholeRead(const DurableClass& type, const storage::Collection& collection, storage::Steps steps,
@@ -60,7 +65,8 @@ void checkUnboundedRead(const DurableClass& type, Context& context) {
         reportWholeRead(type, rows, statement.steps, statement.at, scan.isAggregate, context);
   for (const Step* read : type.steps(Effect::Read))
     if (const storage::Collection* keys = storage::collectionListedBy(type, *read))
-      reportWholeRead(type, *keys, {&read, 1}, placeOfAccess(type, type.occurrence(*read).path), false, context);
+      reportWholeRead(type, *keys, {&read, 1}, placeOfAccess(type, type.occurrence(*read).path), false,
+                      context);
 }
 
 } // namespace

@@ -56,8 +56,7 @@ std::optional<Finding> findingFor(const DurableClass& type, const storage::Judge
           index ? concat("add ", ticked(index->statement), "; SQLite then plans it without the scan")
                 : "no index on its columns would serve it: narrow it by an indexed column, or trim the table",
       .evidence = storyOfRows(heat, statement.at, "scans the table", rows),
-      .severity =
-          heat.isHot() && index && isSelective && doubt.empty() ? Severity::Warning : Severity::Note,
+      .severity = heat.isHot() && index && isSelective && doubt.empty() ? Severity::Warning : Severity::Note,
       .cost = costOfRows(context, type, heat, scan.purpose == Scan::Purpose::Sort ? 2 : 1),
       .fixes = index ? fixes::addIndex(model, *scan.table, index->statement) : fixes::Fixes(),
       .overrules = {{"unbounded-read", statement.at}},

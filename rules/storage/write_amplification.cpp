@@ -71,9 +71,9 @@ void checkLoopOfWrites(const DurableClass& type, const Step& write, const Occurr
   for (const storage::HeldList& list : storage::heldListsOf(type))
     if (!list.place->isStored() && goesThrough(loop, *list.place) &&
         write.value.origins.mentions(*list.place))
-      return reportRewrite(
-          type, storage::heatOf(type, {&step, 1}, list.additions), placeOfAddition(type, write),
-          {.name = list.name(), .isTable = true, .addedAt = list.additions[0]->at}, context);
+      return reportRewrite(type, storage::heatOf(type, {&step, 1}, list.additions),
+                           placeOfAddition(type, write),
+                           {.name = list.name(), .isTable = true, .addedAt = list.additions[0]->at}, context);
   // Rows that are read, changed one by one and put back may all have changed, unless this run only added one.
   const Path read = findFirst(stepsBefore(way.path), {{Effect::Read}, [&](const Step& it) {
                                                         return !it.place->key.empty() &&

@@ -209,23 +209,22 @@ TEST(Audit, RefusesBadOptions) {
 }
 
 TEST(Audit, ListsWhatGrowsWhatIsTrimmedAndWhatIsScanned) {
-  const Json type = auditOf(configDated("2026-10-01"), classWith(R"(async add(text) { const { sql, kv } = this.ctx.storage;
+  const std::string source = classWith(R"js(async add(text) { const { sql, kv } = this.ctx.storage;
     sql.exec("CREATE TABLE IF NOT EXISTS log (text); CREATE TABLE IF NOT EXISTS recent (at)");
     sql.exec("INSERT INTO log VALUES (?)", text);
     sql.exec("INSERT INTO recent VALUES (?)", Date.now());
     sql.exec("DELETE FROM recent WHERE at < ?", Date.now() - 1000);
-    kv.put(`seen:${
-    text}`, true);
-    return sql.exec(`SELECT ${text} FROM log`).toArray();
-})"))["workers"][0]["classes"][0];
+    kv.put(`seen:${text}`, true);
+    return sql.exec(`SELECT ${text} FROM log`).toArray(); })js");
+  const Json type = auditOf(configDated("2026-10-01"), source)["workers"][0]["classes"][0];
   std::vector<std::string> data;
-for (const Json& it : type["storage"])
-  data.push_back(concat(it["name"].get<std::string>(), " ", it["growth"].get<std::string>(), " ",
-                        std::to_string(it["scans"].size())));
-EXPECT_THAT(data, ElementsAre("log grows 0", "recent trimmed 1", "seen:* bounded 0"));
-EXPECT_EQ(type["storage"][0]["addedAt"]["line"], 4);
-EXPECT_EQ(type["statements"].size(), 6);
-EXPECT_EQ(type["statements"][5]["prepared"], false);
+  for (const Json& it : type["storage"])
+    data.push_back(concat(it["name"].get<std::string>(), " ", it["growth"].get<std::string>(), " ",
+                          std::to_string(it["scans"].size())));
+  EXPECT_THAT(data, ElementsAre("log grows 0", "recent trimmed 1", "seen:* bounded 0"));
+  EXPECT_EQ(type["storage"][0]["addedAt"]["line"], 4);
+  EXPECT_EQ(type["statements"].size(), 6);
+  EXPECT_EQ(type["statements"][5]["prepared"], false);
 }
 
 } // namespace

@@ -84,7 +84,8 @@ Audit::Audit(const Analysis& analysis, Options options)
 const ClassAudit& Audit::auditOf(const DurableClass& type) {
   const auto [entry, isNew] = classes_.try_emplace(&type, ClassAudit{&type});
   if (isNew && type.exceededLimit().empty())
-    entry->second = {&type, pendingWorkOf(type), reviewJobs(type, limitsFor(analysis_, type)), storageOf(type)};
+    entry->second = {&type, pendingWorkOf(type), reviewJobs(type, limitsFor(analysis_, type)),
+                     storageOf(type)};
   return entry->second;
 }
 

@@ -86,7 +86,9 @@ private:
     object["pendingWork"] = listOf(audit.work, [&](const auto& it) { return of(it); });
     object["jobs"] = listOf(audit.jobs, [&](const auto& it) { return of(it); });
     object["storage"] = listOf(audit.storage.data, [&](const auto& it) { return of(it); });
-    object["statements"] = listOf(audit.storage.statements, [&](const auto& it) { return at(it.first, {{"prepared", it.second}}); });
+    object["statements"] = listOf(audit.storage.statements, [&](const auto& it) {
+      return at(it.first, {{"prepared", it.second}});
+    });
     return object;
   }
 

@@ -157,18 +157,22 @@ private:
 
   /// In brief, only what accumulates.
   void addStorage(const StorageAudit& audit) {
-    if (isDetailed_ ? audit.data.empty() && audit.statements.empty() : std::ranges::none_of(audit.data, accumulates))
+    if (isDetailed_ ? audit.data.empty() && audit.statements.empty()
+                    : std::ranges::none_of(audit.data, accumulates))
       return;
     const size_t prepared = std::ranges::count_if(audit.statements, [](const auto& it) { return it.second; });
-    paragraph(audit.statements.empty() ? "Storage:"
-                                       : concat("Storage, with ", std::to_string(prepared), " of ",
-                                                counted(audit.statements.size(), "SQL statement", "SQL statements"), " prepared:"));
+    paragraph(audit.statements.empty()
+                  ? "Storage:"
+                  : concat("Storage, with ", std::to_string(prepared), " of ",
+                           counted(audit.statements.size(), "SQL statement", "SQL statements"),
+                           " prepared:"));
     for (const StoredData& data : audit.data)
       if (isDetailed_ || accumulates(data))
-        item(concat(data.kind == "keys" ? "The prefix" : concat("The ", data.kind), " ", ticked(data.name), " ", wordingOf(data.growth),
-                    data.addedAt ? concat("; added to at ", place(data.addedAt)) : "",
-                    data.removedAt ? concat("; deleted from at ", place(data.removedAt)) : "",
-                    data.scans.empty() ? "" : concat("; scanned at ", places(data.scans, isDetailed_ ? 3 : 1))));
+        item(concat(
+            data.kind == "keys" ? "The prefix" : concat("The ", data.kind), " ", ticked(data.name), " ",
+            wordingOf(data.growth), data.addedAt ? concat("; added to at ", place(data.addedAt)) : "",
+            data.removedAt ? concat("; deleted from at ", place(data.removedAt)) : "",
+            data.scans.empty() ? "" : concat("; scanned at ", places(data.scans, isDetailed_ ? 3 : 1))));
   }
 
   void addPendingWork(const ClassAudit& audit) {

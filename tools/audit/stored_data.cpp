@@ -15,7 +15,8 @@ StorageAudit storageOf(const DurableClass& type) {
     audit.data.push_back({name, it.isTable ? "table" : "keys", it.growth, it.addedAt, it.removedAt});
   }
   const auto addScan = [&](const storage::Collection* collection, Location at) {
-    if (std::vector<Location>& scans = audit.data[collection - collections.data()].scans; std::ranges::count(scans, at) == 0)
+    if (std::vector<Location>& scans = audit.data[collection - collections.data()].scans;
+        std::ranges::count(scans, at) == 0)
       scans.push_back(at);
   };
   for (const storage::Judged& statement : model.statements()) {
@@ -38,8 +39,8 @@ std::string_view keyOf(storage::Collection::Growth growth) {
 }
 
 std::string_view wordingOf(storage::Collection::Growth growth) {
-  constexpr std::array wordings{"has no fresh keys in view", "may be trimmed by SQL that is not in view", "is trimmed",
-                                "keeps its rows for a day or more", "grows"};
+  constexpr std::array wordings{"has no fresh keys in view", "may be trimmed by SQL that is not in view",
+                                "is trimmed", "keeps its rows for a day or more", "grows"};
   return wordings[static_cast<size_t>(growth)];
 }
 

@@ -66,9 +66,11 @@ std::string Workspace::named(std::string_view folder, std::string_view name) {
     return "";
   for (; !folder.empty(); folder = paths::parent(folder)) {
     const auto first = all->second.lower_bound(concat(folder, folder == "/" ? "" : "/"));
-    const auto end = std::find_if(first, all->second.end(), [&](const std::string& it) { return !paths::isWithin(it, folder); });
+    const auto end = std::find_if(first, all->second.end(),
+                                  [&](const std::string& it) { return !paths::isWithin(it, folder); });
     // The root of a workspace is often named after its main package.
-    const auto member = std::find_if(first, end, [&](const std::string& it) { return !files_.json(it)["workspaces"]; });
+    const auto member =
+        std::find_if(first, end, [&](const std::string& it) { return !files_.json(it)["workspaces"]; });
     if (first != end)
       return std::string(paths::parent(member == end ? *first : *member));
   }
