@@ -189,9 +189,9 @@ bool Model::isCertainlyMissing(const Judged& statement) const {
       return isOtherChange(it) &&
              (it.table == name ? !names(it.text, "index") : names(it.text, "rename") && names(it.text, name));
     };
-    // A base class may leave its tables to its subclasses.
+    // A class that creates no table at all has its schema from somewhere else, such as a subclass.
     return !sqlite::mayBeLibraryTable(name) && !takesCallersSql_ && doubtful_.empty() &&
-           knowsSchemaOf(name) && (!tables_.empty() || !type_.hostings.empty()) &&
+           knowsSchemaOf(name) && !tables_.empty() &&
            std::ranges::none_of(statements_, mayCreate);
   }
   const std::set<std::string> involved = tablesIn(statement);
