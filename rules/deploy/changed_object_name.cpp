@@ -52,13 +52,18 @@ std::string described(const ObjectName& name) {
 void checkNames(const Deploy& deploy, const Deploy::Survivor& type, Context& context) {
   const ObjectNames& before = deploy.base().namesOf(type.before);
   const ObjectNames& after = deploy.head().namesOf(type.after);
-  if (!before.areAll || !after.areAll)
+  constexpr size_t mostNames = 400;
+  if (!before.areAll || !after.areAll || std::max(before.names.size(), after.names.size()) > mostNames)
     return;
   const Names gained = namesOnlyIn(after, before);
   std::set<std::string> reported;
   for (const ObjectName* old : namesOnlyIn(before, after)) {
-    if (gained.empty() ||
-        !std::ranges::all_of(gained, [&](const ObjectName* it) { return findsOtherObjects(*it, *old); }))
+    // One name is made in many places, whose variables differ. A single pair of them settles it.
+    const auto isOther = [&](const ObjectName* name) {
+      return std::ranges::any_of(
+          gained, [&](const ObjectName* it) { return it->isSameAs(*name) && findsOtherObjects(*it, *old); });
+    };
+    if (gained.empty() || !std::ranges::all_of(gained, isOther))
       continue;
     const auto kinship = [&](const ObjectName* it) { return kinshipOf(*it, *old, deploy.changed()); };
     const ObjectName& now = *std::ranges::max(gained, {}, kinship);

@@ -69,9 +69,10 @@ void sayWhatDidNotRun(const CheckOptions& options, const Checked& checked, Host&
                               ? concat("the earlier commit cannot be analysed: ", request.base->failure())
                           : options.changes.any() ? "there is no earlier commit to compare with"
                                                   : "pass `--since REF` with the commit that is deployed";
-  host.err << "The rules on deploys "
-           << (request.appliedTags ? "judged only the applied migrations" : "did not run") << "; "
-           << output::printable(why) << ".\n";
+  (options.format == "text" && !options.countsByRule ? host.out : host.err)
+      << "The rules on deploys "
+      << (request.appliedTags ? "judged only the applied migrations" : "did not run") << "; "
+      << output::printable(why) << ".\n";
 }
 
 /// `changes` is null unless the run is limited to them.
@@ -105,9 +106,10 @@ ExitStatus judge(const CheckOptions& options, Request request, const Changes* ch
   const Analysis& analysis = *checked.analysis;
   if (!options.baseline.write.empty())
     return recordBaseline(checked, host);
-  sayWhatDidNotRun(options, checked, host);
-  if (printsReport)
+  if (printsReport) {
+    sayWhatDidNotRun(options, checked, host);
     host.out << rendered(options, analysis, pricing.priced(analysis, checked.report), host);
+  }
   if (!options.isQuiet)
     for (const std::string& remark : pricing.remarks(analysis))
       host.err << output::printable(remark) << "\n";

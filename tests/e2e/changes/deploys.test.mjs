@@ -105,7 +105,7 @@ test("the review's summary says what the deploy does", (t) => {
 });
 
 test("without a base, it is said once that these rules did not run", (t) => {
-  const count = ({ stderr }) => stderr.match(/rules on deploys did not run/g)?.length ?? 0;
+  const count = ({ output }) => output.match(/rules on deploys did not run/g)?.length ?? 0;
   const checkout = new Checkout(t, cleanWorker);
   checkout.git("add", "--all");
   assert.equal(count(checkout.tidy([])), 1);

@@ -55,8 +55,12 @@ for (const isBaselined of [false, true]) {
   it(`passes ${which} whose date moves, or whose class and file are renamed`, async (t) => {
     const forge = await openOn(t, { "wrangler.jsonc": config({ compatibility_date: "2026-04-15" }), "src/room.ts": room(leak()) }, isBaselined);
     forge.history.git("mv", "src/room.ts", "src/hall.ts");
+    const renamed = {
+      durable_objects: { bindings: [{ name: "ROOM", class_name: "Hall" }] },
+      migrations: [...JSON.parse(config()).migrations, { tag: "v2", renamed_classes: [{ from: "Room", to: "Hall" }] }],
+    };
     const files = {
-      "wrangler.jsonc": config({ compatibility_date: "2026-06-01", main: "src/hall.ts" }).replaceAll('"Room"', '"Hall"'),
+      "wrangler.jsonc": config({ compatibility_date: "2026-06-01", main: "src/hall.ts", ...renamed }),
       "src/hall.ts": room(leak()).replace("Room", "Hall"),
     };
     assert.equal(await reviewWith(forge, files, ["--fail-on", "note"]), 0);
