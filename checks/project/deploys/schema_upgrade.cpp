@@ -123,11 +123,13 @@ private:
 
   /// It counts as new, but stands for one that was applied.
   bool isRegenerated(const Judged& statement) const {
-    return done_.contains(meaningOf(statement)) || std::ranges::any_of(base_.statements(), [&](const Judged& old) {
-      return isNumbered(old) && old.table == statement.table && std::ranges::none_of(head_.statements(), [&](const Judged& it) {
-        return it.migration == old.migration && it.order == old.order;
-      });
-    });
+    return done_.contains(meaningOf(statement)) ||
+           std::ranges::any_of(base_.statements(), [&](const Judged& old) {
+             return isNumbered(old) && old.table == statement.table &&
+                    std::ranges::none_of(head_.statements(), [&](const Judged& it) {
+                      return it.migration == old.migration && it.order == old.order;
+                    });
+           });
   }
 
   void startNew() {
@@ -149,8 +151,8 @@ private:
           (needsNoRows ? !isOld && (statement.runsAtStartUp || isNumbered(statement))
                        : alwaysRuns && verdict.kind != Verdict::Kind::NoSuchTable))
         addFailure(statement, verdict);
-      if (verdict.fails() && isNumbered(statement) && statement.verdict.isAccepted() &&
-          !ranAgain_ && isRegenerated(statement))
+      if (verdict.fails() && isNumbered(statement) && statement.verdict.isAccepted() && !ranAgain_ &&
+          isRegenerated(statement))
         ranAgain_ = &statement;
     }
   }
