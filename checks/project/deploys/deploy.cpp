@@ -78,10 +78,10 @@ const Worker* earlierWorkerOf(const Worker& worker, const Project& base, const P
   const Worker* found = nullptr;
   for (const Worker& earlier : base.workers()) {
     // One file may declare several Workers.
-    if (earlier.path() == oldPath &&
-        (!found || found->path() != oldPath || nameOf(earlier) == nameOf(worker)))
-      found = &earlier;
-    else if (!found && stemOf(earlier.path()) == stemOf(worker.path()) && !hasConfigAt(head, earlier.path()))
+    const bool isSameFile = earlier.path() == oldPath &&
+                            (!found || found->path() != oldPath || nameOf(earlier) == nameOf(worker));
+    if (isSameFile ||
+        (!found && stemOf(earlier.path()) == stemOf(worker.path()) && !hasConfigAt(head, earlier.path())))
       found = &earlier;
   }
   return found;

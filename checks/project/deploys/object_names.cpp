@@ -3,6 +3,7 @@
 #include "checks/files/paths.h"
 #include "checks/platform/packages.h"
 #include "checks/project/bindings.h"
+#include "checks/trace/tracer.h"
 #include "parsers/text.h"
 
 namespace durable {
