@@ -280,7 +280,7 @@ private:
 } // namespace
 
 std::string Collection::doubtFor(const Heat& heat) const {
-  return doubt.empty() && isEdited && growth == Growth::Grows && heat.cause != Heat::Cause::AlarmChain
+  return doubt.empty() && isEdited && growth == Growth::Grows && !heat.period
              ? "its rows are records that callers edit, and not a log"
              : doubt;
 }

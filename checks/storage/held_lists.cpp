@@ -92,10 +92,21 @@ private:
       forEachTermOf(value, [&](const Term& term) {
         isTested |= old && term.guards && term.guards->condition.origins.mentions(*old);
       });
-      if (old && !isTested && hasMark(value, Source::Extended) &&
-          (value.has(Atom::Kind::Object) || !isMarkOfPush))
+      // A field that is loaded from there is judged for itself.
+      const auto isItsField = [&](const Place& it) {
+        return !it.isStored() && isLoadedFrom(it, *step.place);
+      };
+      if (old && !isTested && !(old->isStored() && placeWithin(value, isItsField)) &&
+          hasMark(value, Source::Extended) && (value.has(Atom::Kind::Object) || !isMarkOfPush))
         add(*old, step);
     }
+  }
+
+  bool isLoadedFrom(const Place& field, const Place& key) const {
+    type_.effort().spend(changes_.size());
+    return std::ranges::any_of(changes_, [&](const Step* it) {
+      return it->is(Effect::Assign) && isSameCell(*it->place, field) && it->value.origins.mentions(key);
+    });
   }
 
   /// The key that a field is loaded from, or the place itself if it is stored.
@@ -204,6 +215,12 @@ private:
 
   bool judge(HeldList& list) const {
     const Place& place = *list.place;
+    const auto isStored = [&](const Step* it) {
+      return it->is(Effect::Write) && it->value.origins.mentions(place);
+    };
+    type_.effort().spend(changes_.size());
+    if (std::ranges::none_of(changes_, isStored))
+      return false;
     const Place* key = keyOf(place);
     const auto consultsIt = [&](const Guard& guard) {
       return std::ranges::any_of(guard.condition.origins.places(), [&](const Place* it) {

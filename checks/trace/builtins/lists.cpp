@@ -255,8 +255,9 @@ void noteYield(Tracer& tracer, const Value& value) {
 }
 
 void noteKey(Tracer& tracer, const Value& key, Location at) {
-  // The key of an entry that is there already has the origins of its value too.
-  if (isFresh(key.origins) && !key.origins.hasAny({Source::Stored, Source::Field}))
+  // A key that was taken out of other data may only have been kept beside a time, or be used again.
+  if (isFresh(key.origins) && !key.unstable &&
+      !key.origins.hasAny({Source::Stored, Source::Field, Source::Remote, Source::Unresolved}))
     noteLengthening(tracer, at);
 }
 
