@@ -20,6 +20,7 @@ bool allowsVirtualTable(std::string_view module) {
 
 bool refusesFunction(std::string_view name) {
   return name.starts_with("sqlite_compileoption") || name.starts_with("fts5_") ||
+         name.starts_with("percentile") || name == "median" ||
          isOneOf(name, {"sqlite_version", "sqlite_source_id", "sqlite_offset", "power", "ceiling", "log10",
                         "if", "subtype", "unistr", "unistr_quote", "json_pretty", "json_error_position",
                         "json_array_insert", "jsonb_array_insert", "rtreenode", "rtreedepth", "soundex",

@@ -110,7 +110,7 @@ std::optional<Verdict> refusalOf(std::string_view statement, sql::Tokens tokens)
     return refusalOfPragma(tokens);
 
   if (verb.is("alter") && tokens.size() > 4 &&
-      ((tokens[3].is("add") && tokens[4].is("constraint")) || tokens[3].is("alter")))
+      ((tokens[3].is("add") && tokens[4].isAny({"constraint", "check"})) || tokens[3].is("alter")))
     return forbidden("changes to a column's type or constraints", "make a new table, and copy the rows");
   return verb.is("create") && tokens.size() > 1 ? refusalOfCreate(tokens) : std::nullopt;
 }
