@@ -50,8 +50,8 @@ Place wholeOf(const Place& cell) {
 
 bool writesFixedRow(const Step& write) {
   const std::vector<Slot> columns = partsWrittenBy(write);
-  return !write.has(Trait::Appends) && !columns.empty() && columns[0].value.constant() &&
-         !columns[0].value.has(Kind::Time);
+  const Atom* key = columns.empty() ? nullptr : columns[0].value.constant();
+  return key && (key->kind == Kind::Number || (key->isExactString() && !write.has(Trait::Appends)));
 }
 
 std::vector<Slot> partsWrittenBy(const Step& write) {

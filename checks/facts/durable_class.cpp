@@ -309,18 +309,24 @@ const Step& DurableClass::siteOf(const Path& path) const {
   return *path[depth];
 }
 
-void DurableClass::followFields(Origins origins, Sources& sources, std::vector<const Place*>& places) const {
+const DurableClass::Behind& DurableClass::followFields(const Places* from) const {
+  if (const auto known = behind_.find(from); known != behind_.end())
+    return known->second;
+  Behind found;
+  llvm::DenseSet<const void*> seen;
   const auto add = [&](Origins more) {
-    sources |= more.sources;
-    effort_.spend(1 + more.places().size() * (1 + places.size() / Effort::perSearch));
+    found.sources |= more.sources;
+    if (!more.list || !seen.insert(more.list).second)
+      return;
+    effort_.spend(more.places().size());
     for (const Place* place : more.places())
-      if (std::ranges::find(places, place) == places.end())
-        places.push_back(place);
+      if (seen.insert(place).second)
+        found.places.push_back(place);
   };
-  add(origins);
+  add({{}, from});
   // The list grows as it is read.
-  for (size_t next = 0; next < places.size();) {
-    const Place& place = *places[next++];
+  for (size_t next = 0; next < found.places.size();) {
+    const Place& place = *found.places[next++];
     const auto assigned = assignments_.find({place.owner, place.key});
     if (place.isStored() || assigned == assignments_.end())
       continue;
@@ -329,19 +335,16 @@ void DurableClass::followFields(Origins origins, Sources& sources, std::vector<c
       if (assignment->place->overlaps(place))
         add(assignment->value.origins);
   }
+  return behind_[from] = std::move(found);
 }
 
 Sources DurableClass::sourcesBehind(Origins origins) const {
-  Sources sources;
-  std::vector<const Place*> places;
-  followFields(origins, sources, places);
-  return sources;
+  return origins.sources | followFields(origins.list).sources;
 }
 
-std::vector<const Place*> DurableClass::placesBehind(Origins origins) const {
-  Sources sources;
-  std::vector<const Place*> places;
-  followFields(origins, sources, places);
+const std::vector<const Place*>& DurableClass::placesBehind(Origins origins) const {
+  const std::vector<const Place*>& places = followFields(origins.list).places;
+  effort_.spend(1 + places.size() / Effort::perVisit);
   return places;
 }
 

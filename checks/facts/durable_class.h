@@ -113,7 +113,7 @@ public:
 
   /// The origins, together with those of everything that is put in the fields among them.
   Sources sourcesBehind(Origins origins) const;
-  std::vector<const Place*> placesBehind(Origins origins) const;
+  const std::vector<const Place*>& placesBehind(Origins origins) const;
   /// Whether a place outlives a restart: it is in storage, or is a field that is saved there.
   bool isDurable(const Place& place) const;
 
@@ -140,7 +140,10 @@ public:
   const Fact& cachedForNow(const std::string& key, Compute compute) const {
     return cachedIn<Fact>(passingFacts_, key, compute);
   }
-  void forgetFacts() { facts_.clear(); }
+  void forgetFacts() {
+    facts_.clear();
+    behind_.clear();
+  }
 
 private:
   /// What was known before the class was given up on may be in use or half made, so it is set aside.
@@ -156,7 +159,11 @@ private:
   void traceEntries();
   std::optional<Role> roleOf(const ir::Member& member) const;
   void index();
-  void followFields(Origins origins, Sources& sources, std::vector<const Place*>& places) const;
+  struct Behind {
+    Sources sources;
+    std::vector<const Place*> places;
+  };
+  const Behind& followFields(const Places* from) const;
 
   std::unique_ptr<Tracer> tracer_;
   Effort& effort_;
@@ -172,6 +179,7 @@ private:
   std::unordered_map<const ir::Function*, std::set<Location>> callSites_;
   std::unordered_multimap<const Activation*, const EntryPoint*> entriesByCode_;
   std::map<std::pair<const void*, std::string_view>, std::vector<const Step*>> assignments_;
+  mutable std::unordered_map<const Places*, Behind> behind_;
   mutable Facts facts_;
   mutable Facts passingFacts_;
 };

@@ -268,7 +268,15 @@ bool FieldUse::lastsOneEvent(const Occurrence& write) const {
   // A socket that does not hibernate keeps the object awake, and is closed by a restart.
   const bool holdsLiveSocket = !acceptsSocket && write.entry->code->effects.has(Effect::AcceptSocket) &&
                                write.step().value.origins.has(Source::Stream);
-  return holdsLiveSocket || (!acceptsSocket && !findFirst(after, clears).empty()) ||
+  // A timer that empties it keeps the object awake until then.
+  const auto empties = [&](const Step& it) {
+    return isField(it) && (it.has(Trait::Empties) || it.value.truth() == false);
+  };
+  const auto flushes = [&](const Step& timer) {
+    return reaches(timer, {{Effect::Assign}, empties, anyStep});
+  };
+  return holdsLiveSocket || !findFirst(after, {{Effect::Timeout}, flushes, anyStep}).empty() ||
+         (!acceptsSocket && !findFirst(after, clears).empty()) ||
          !findFirst(after, {{Effect::Interval}, anyStep, anyStep}).empty();
 }
 

@@ -25,7 +25,7 @@ std::optional<Equality> equalityIn(const DurableClass& type, const Guard& guard)
     return std::nullopt;
   // A field and the key that it is loaded from are one cell.
   const Place* cell = term->left.origins.places()[0];
-  const std::vector<const Place*> behind = type.placesBehind(term->left.origins);
+  const std::vector<const Place*>& behind = type.placesBehind(term->left.origins);
   const auto stored = std::ranges::find_if(behind, &Place::isStored);
   return Equality{memberOf(stored == behind.end() ? *cell : **stored, cell->member), term->right.string(),
                   holds};

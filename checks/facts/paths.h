@@ -28,6 +28,8 @@ public:
   /// Whether something other than a setting may keep a run from passing the guard.
   bool mayStopAt(const Guard& guard) const { return !truthOf(guard.condition).canBeMade[guard.holds]; }
   bool goesRound(const Loop& loop) const;
+  /// Whether the function can throw, or give a promise that rejects.
+  bool mayThrow(const Activation& code) const { return runOf(code).throws != nullptr; }
 
   /// The same search, kept to these paths.
   Search within(Search search) const;

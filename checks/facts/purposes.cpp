@@ -80,9 +80,4 @@ bool Purposes::attendsTo(const Occurrence& event, const Place& cell) const {
          std::ranges::any_of(event.path, [&](const Step* it) { return toChange.mustAfter(*it); });
 }
 
-bool Purposes::armsAfter(const Occurrence& event) const {
-  const Paths toArm(type_, Scenario::Succeeding, {{Effect::Arm}});
-  return std::ranges::any_of(event.path, [&](const Step* it) { return toArm.mustAfter(*it); });
-}
-
 } // namespace durable

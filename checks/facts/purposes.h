@@ -38,8 +38,6 @@ public:
   const std::vector<Purpose>& all() const { return purposes_; }
   /// Whether the event has the cell in mind: it tests it on the way, or certainly changes it.
   bool attendsTo(const Occurrence& event, const Place& cell) const;
-  /// The event goes on to set the alarm, whatever happens.
-  bool armsAfter(const Occurrence& event) const;
 
 private:
   void addDuty(const Place& cell, const Path& test, bool isDeadline);

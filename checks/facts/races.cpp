@@ -1,6 +1,7 @@
 #include "checks/facts/races.h"
 
 #include "checks/facts/claims.h"
+#include "checks/facts/field_use.h"
 #include "checks/facts/requests.h"
 #include "checks/facts/stale_reads.h"
 
@@ -29,10 +30,49 @@ std::vector<Place> totalsOf(const Step& write) {
   return totals;
 }
 
+/// The columns that the statement gives what it read from them, changed or not. A key is not among them.
+std::vector<Place> columnsWrittenBack(const Step& write) {
+  std::vector<Place> columns = totalsOf(write);
+  const std::vector<Slot> parts = partsWrittenBy(write);
+  for (const auto& [name, value] : std::span(parts).subspan(write.filter.empty() && !parts.empty() ? 1 : 0)) {
+    const Place column = memberOf(*write.place, name);
+    const auto isColumn = [&](const Place* it) {
+      return it->overlaps(column) && it->member == column.member;
+    };
+    if (!write.has(Trait::Appends) && !name.empty() && isMadeFrom(value, column) &&
+        !value.origins.has(Source::InPlace) && std::ranges::any_of(value.origins.places(), isColumn) &&
+        (!write.filter.empty() || writesFixedRow(write)) && parts.size() <= 2)
+      columns.push_back(column);
+  }
+  return columns;
+}
+
+/// The flag that the step sets, by the name that tells it from others in its key or table, and its value.
+std::optional<std::pair<std::string_view, bool>> flagSetBy(const Step& write) {
+  const auto truthOf = [](const Value& it) -> std::optional<bool> {
+    const Atom* atom = it.constant();
+    if (atom && atom->isExactString())
+      return isOneOf(atom->text, {"0", "1", "true", "false"})
+                 ? std::optional(isOneOf(atom->text, {"1", "true"}))
+                 : std::nullopt;
+    return atom && (atom->kind == Kind::Boolean || atom->kind == Kind::Number) ? it.truth() : std::nullopt;
+  };
+  if (!write.has(Trait::OnRows)) {
+    const std::optional<bool> truth = write.is(Effect::Delete) ? false : truthOf(write.value);
+    return truth && write.place->isSingle() ? std::optional(std::pair(write.place->member, *truth))
+                                            : std::nullopt;
+  }
+  // In a table of keys and values, the row's key names it.
+  const std::vector<Slot> parts = write.is(Effect::Write) ? partsWrittenBy(write) : std::vector<Slot>();
+  const std::optional<bool> truth =
+      parts.size() == 2 && writesFixedRow(write) ? truthOf(parts[1].value) : std::nullopt;
+  return truth ? std::optional(std::pair(parts[0].value.string(), *truth)) : std::nullopt;
+}
+
 /// It replaces the whole value with one that it made from the old.
 bool rewrites(const Step& write) {
   if (write.has(Trait::OnRows))
-    return !totalsOf(write).empty();
+    return !columnsWrittenBack(write).empty();
   return !write.has(Trait::Mutates) && !write.is(Effect::Delete) &&
          (write.is(Effect::Write) ? isMadeFrom(write.value, *write.place) : !totalsOf(write).empty());
 }
@@ -49,6 +89,9 @@ bool empties(const Step& write) {
 
 /// Events that share the object in a field see each other's changes, however late it is saved.
 bool savesField(const DurableClass& type, const Step& write) {
+  if (write.is(Effect::Assign))
+    return FieldUse(type, *write.place).isEverLoaded() && !write.value.constant() &&
+           !(write.value.term && write.value.term->kind == Term::Kind::Arithmetic);
   return write.is(Effect::Write) &&
          std::ranges::any_of(write.value.origins.places(), [&](const Place* field) {
            return !field->isStored() &&
@@ -72,13 +115,14 @@ public:
     const auto level = std::ranges::find(write_.path, stale.wait->owner, &Step::owner);
     const Search suspension{waits | Effects{Effect::ReadBody}, suspends, isWaitedFor};
     wait_ = joined({write_.path.begin(), level}, findFirst(std::array{stale.wait}, suspension));
-    claims_ = claimsBefore(wait_);
   }
 
   std::optional<Race> race() const {
-    if (std::optional<Race> found = empties(write_.step()) ? lostAddition() : lostChange())
-      return found;
-    return lateClaim();
+    for (const auto form :
+         {&Suspect::lostMark, &Suspect::lostAddition, &Suspect::lostChange, &Suspect::lateClaim})
+      if (std::optional<Race> found = (this->*form)())
+        return found;
+    return std::nullopt;
   }
 
 private:
@@ -86,8 +130,12 @@ private:
     return {form, cell_, stale_.read, wait_, write_, std::move(rival), isMild};
   }
 
+  const std::vector<Mark>& claims() const {
+    return claims_ ? *claims_ : claims_.emplace(claimsBefore(wait_));
+  }
+
   bool isKeptOut(const Occurrence& other) const {
-    return std::ranges::any_of(claims_, [&](const Mark& claim) {
+    return std::ranges::any_of(claims(), [&](const Mark& claim) {
       const auto asks = [&](const Step& it) { return it.place->sharesKeyWith(claim.cell); };
       return checkAgainst(claim, other.path) ||
              (!claim.cell.isStored() &&
@@ -96,17 +144,20 @@ private:
   }
 
   /// A wanted change of the cell by another event that can get in. An alarm beside a job is its watchdog.
-  Occurrence rival(const std::function<bool(const Step&)>& wanted) const {
+  Occurrence rival(const StepFilter& wanted, const std::function<bool(const Occurrence&)>& suits = {}) const {
     const auto isOwnWork = [&](const Step* it) {
       return it->owner->function == stale_.read->owner->function;
     };
-    const bool isInEntry = write_.path[0]->owner == stale_.read->owner && write_.entry->hasRoutes();
+    // The function that reads may be a router, under any number of wrappers.
+    const bool isInEntry = write_.entry->hasRoutes() && findGuard({stale_.read}, [](const Guard& it) {
+                             return it.condition.origins.hasAny({Source::Input, Source::Unresolved});
+                           });
     for (const Step* change : Cells::of(type_).changersOf(cell_))
       for (Occurrence& way : wanted(*change) ? type_.waysTo(*change) : std::vector<Occurrence>()) {
         const bool isOther =
             !areOneEvent(way, write_) && (isInEntry || std::ranges::none_of(way.path, isOwnWork));
         if (isOther && (way.entry->isAskedFor() || (way.entry->isWake() && isRepeatable(write_))) &&
-            !isKeptOut(way))
+            !isKeptOut(way) && (!suits || suits(way)))
           return std::move(way);
       }
     return {};
@@ -124,14 +175,15 @@ private:
 
   std::optional<Race> lostChange() const {
     const Step& write = write_.step();
-    if (!rewrites(write))
+    if (!rewrites(write) || empties(write))
+
       return std::nullopt;
     const std::vector<Place> totals = totalsOf(write);
     const bool isOnlyCount = write.has(Trait::OnRows) || (!totals.empty() && !write.value.has(Kind::Object) &&
                                                           !write.value.origins.has(Source::Extended));
     const auto isUndone = [&](const Step& other) {
       if (write.has(Trait::OnRows))
-        return std::ranges::any_of(totals, [&](const Place& total) {
+        return std::ranges::any_of(columnsWrittenBack(write), [&](const Place& total) {
           const std::optional<Change> change = changeBy(other, total);
           return change && change->kind != Change::Kind::Clear && isMadeFrom(change->value, total);
         });
@@ -143,12 +195,39 @@ private:
     if (Occurrence other = rival(isUndone))
       return raceOf(Race::Form::WritesBack, std::move(other),
                     !cell_.isSingle() && !write_.entry->isWake() && !accumulates());
-    return isRepeatable(write_) && claims_.empty() && accumulates()
+    return isRepeatable(write_) && accumulates() && claims().empty()
                ? std::optional(raceOf(Race::Form::WritesBack))
                : std::nullopt;
   }
 
+  /// A flag says that something has changed and is to be sent, and is lowered only after the call.
+  std::optional<Race> lostMark() const {
+    const auto lowered = flagSetBy(write_.step());
+    const auto asks = [&](const Guard& it) { return it.condition.origins.mentions(cell_); };
+    if (!lowered || lowered->second || !findGuard(wait_, asks) ||
+        std::ranges::any_of(claims(), [&](const Mark& it) { return it.cell.sharesKeyWith(cell_); }))
+      return std::nullopt;
+    const std::vector<Path> calls =
+        findAll(stepsBefore(stale_.use), {{Effect::Remote}, suspends, isWaitedFor});
+    const auto changesWhatIsSent = [&](const Step& it) {
+      return it.place && !it.place->sharesKeyWith(cell_) &&
+             std::ranges::any_of(calls, [&](const Path& call) { return isGiven(*call.back(), *it.place); });
+    };
+    Occurrence other =
+        rival([&](const Step& it) { return flagSetBy(it) == std::pair(lowered->first, true); },
+              [&](const Occurrence& way) {
+                // A flag that turns either event away is a lock.
+                const Mark raised = marksBy(way.step())[0];
+                return (write_.step().has(Trait::OnRows) ||
+                        (!checkAgainst(raised, way.path) && !checkAgainst(raised, wait_))) &&
+                       !findFirst(stepsAround(way.path), {stateChanges, changesWhatIsSent}).empty();
+              });
+    return other ? std::optional(raceOf(Race::Form::ClearsMark, std::move(other))) : std::nullopt;
+  }
+
   std::optional<Race> lostAddition() const {
+    if (!empties(write_.step()))
+      return std::nullopt;
     const auto isSent = [&](const Step& it) { return isGiven(it, cell_); };
     const auto refills = [&](const Step& it) { return it.place->sharesKeyWith(cell_); };
     if (findFirst(stepsBefore(stale_.use), {{Effect::Remote}, isSent, isWaitedFor}).empty() ||
@@ -174,7 +253,8 @@ private:
   bool mustHappenOnce(const Step& operation, const Mark& mark) const {
     const Repetition repetition = repetitionOfCall(operation);
     const Sources sources = sourcesOf(mark.value);
-    const bool isCache = sources.has(Source::Remote) && !cell_.isSingle();
+    const bool isCache =
+        sources.has(Source::Remote) && (!cell_.isSingle() || write_.step().has(Trait::OnRows));
     const bool isRecord =
         mark.value.constant() || (sources.has(Source::Input) && !sources.has(Source::Remote));
     return repetition == Repetition::Unsafe
@@ -183,7 +263,7 @@ private:
   }
 
   std::optional<Race> lateClaim() const {
-    if (!isRepeatable(write_) || !claims_.empty() || write_.step().isInCatch())
+    if (!isRepeatable(write_) || write_.step().isInCatch())
       return std::nullopt;
     const std::vector<const Step*> before = stepsBefore(stale_.use);
     std::vector<Mark> marks = marksBy(write_.step());
@@ -200,7 +280,7 @@ private:
         race.wait =
             joined({write_.path.begin(), std::ranges::find(write_.path, call[0]->owner, &Step::owner)}, call);
         if (checkAgainst(mark, race.wait) == check && mustHappenOnce(*call.back(), mark) &&
-            claimsBefore(race.wait).empty())
+            claimsBefore(race.wait).empty() && claims().empty())
           return race;
       }
     }
@@ -212,7 +292,7 @@ private:
   Occurrence write_;
   Place cell_;
   Path wait_;
-  std::vector<Mark> claims_;
+  mutable std::optional<std::vector<Mark>> claims_;
 };
 
 bool mayRace(const DurableClass& type, const Step& write) {
@@ -221,7 +301,12 @@ bool mayRace(const DurableClass& type, const Step& write) {
     return false;
   // A field's own object cannot be stale, and a late claim needs a check.
   const bool mayClaim = !write.is(Effect::Delete) && (write.guards || write.is(Effect::Write));
-  return (mayClaim || rewrites(write) || empties(write)) && !savesField(type, write);
+  return (mayClaim || rewrites(write) || empties(write) || flagSetBy(write)) && !savesField(type, write);
+}
+
+/// Where the race is reported once for: the alarm handler, or the function that reads.
+Location homeOf(const EntryPoint& entry, const StaleUse& stale) {
+  return entry.isWake() ? entry.at : stale.read->owner->location();
 }
 
 std::optional<Race> raceAfter(const DurableClass& type, const StaleUse& stale) {
@@ -230,8 +315,9 @@ std::optional<Race> raceAfter(const DurableClass& type, const StaleUse& stale) {
   };
   for (Occurrence& way : type.occurrences(*stale.use[0], letsOthersIn)) {
     way.path.insert(way.path.end(), stale.use.begin() + 1, stale.use.end());
-    if ((way.entry->isAskedFor() || way.entry->isWake()) && !isShared(way.path) && !takesTurns(way.path))
-      if (std::optional<Race> race = Suspect(type, stale, std::move(way)).race())
+    if ((way.entry->isAskedFor() || way.entry->isWake()) && !isShared(way.path))
+      if (std::optional<Race> race = Suspect(type, stale, std::move(way)).race();
+          race && !takesTurns(race->write.path))
         return race;
   }
   return std::nullopt;
@@ -251,6 +337,7 @@ std::vector<Race> races(const DurableClass& type) {
   using Key = std::pair<const void*, std::string_view>;
   std::map<std::pair<Key, bool>, StaleReads> byCell;
   std::map<std::pair<Key, Location>, size_t> positions;
+  std::set<std::tuple<const Place*, Location, Location, Location>> judged;
   std::vector<Race> found;
   for (const Effect effect : {Effect::Write, Effect::Delete, Effect::Assign})
     for (const Step* write : type.steps(effect)) {
@@ -265,10 +352,12 @@ std::vector<Race> races(const DurableClass& type) {
                                                  setsMember ? Traits{Trait::Spread} : Traits())
                                     .first->second;
       for (const StaleUse& stale : reads.usesBy(*write))
-        if (std::optional<Race> race = raceAfter(type, stale)) {
-          const EntryPoint& entry = *race->write.entry;
-          const auto [position, isNew] = positions.try_emplace(
-              {key, entry.isWake() ? entry.at : stale.read->owner->location()}, found.size());
+        if (std::optional<Race> race =
+                judged.emplace(write->place, write->at, stale.use[0]->at, stale.read->at).second
+                    ? raceAfter(type, stale)
+                    : std::nullopt) {
+          const auto [position, isNew] =
+              positions.try_emplace({key, homeOf(*race->write.entry, stale)}, found.size());
           if (isNew)
             found.push_back(std::move(*race));
           else if (remotenessOf(*race) < remotenessOf(found[position->second]))

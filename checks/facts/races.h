@@ -11,6 +11,8 @@ struct Race {
     WritesBack,
     /// It empties a collection that the other event has added to.
     Empties,
+    /// It marks as sent what the other event has changed and marked again.
+    ClearsMark,
     /// It deletes a single value that the other event has replaced.
     DeletesSlot,
     /// It records that a remote operation is done, which the other event has begun too.

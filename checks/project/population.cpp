@@ -26,10 +26,12 @@ Population populationIn(const Project& project, const Reach& reach,
   Tracer tracer(project.resolver(), project.bindings());
   Population largest;
   std::set<std::string_view> fixedNames;
+  size_t otherNames = 0;
   for (const ir::Module* module : modules)
     ir::walk(module->body, [&](const ir::Node& node) {
-      if (node.kind == ir::Kind::Call && std::ranges::count(urlRouters, node[0].text) > 0 &&
-          largest.size < Size::OnePerKey)
+      const bool isRouter = node.kind == ir::Kind::Call && std::ranges::count(urlRouters, node[0].text) > 0;
+      otherNames += isRouter ? 1 : 0;
+      if (isRouter && largest.size < Size::OnePerKey)
         largest = {Size::OnePerKey, module->at(node.span)};
       const auto [space, name] = idCallOf(node);
       if (!space)
@@ -46,9 +48,12 @@ Population populationIn(const Project& project, const Reach& reach,
         size = Size::Unbounded;
       else if (!name || (key.constant() && key.first->isExactString()))
         size = fixedNames.insert(key.string()).second && fixedNames.size() > 1 ? Size::OnePerKey : Size::One;
+      otherNames +=
+          node[0].text == "newUniqueId" || (name && !(key.constant() && key.first->isExactString())) ? 1 : 0;
       if (size > largest.size)
         largest = {size, module->at(node.span)};
     });
+  largest.isFixed = !fixedNames.empty() && otherNames == 0;
   return largest;
 }
 

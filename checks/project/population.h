@@ -11,6 +11,8 @@ struct Population {
   Size size = Size::Unknown;
   /// Where the id that shows it is made.
   Location at;
+  /// Every name is a constant, so there are a few objects at most.
+  bool isFixed = false;
 };
 Population populationOf(const Project& project, const DurableClass& type);
 /// The same, but it looks only for ids that are new each time, which takes fewer files.

@@ -5,17 +5,12 @@
 namespace durable {
 namespace {
 
-/// The path of `app.post("/jobs", handler)`, in the style that Hono and itty-router share. Empty if the node
-/// registers no route.
-std::string_view pathRegisteredBy(const ir::Node& node) {
-  if (node.kind != ir::Kind::Call || node[0].kind != ir::Kind::Member || node.operands.size() < 3 ||
-      !isOneOf(node[0].text, {"get", "post", "put", "patch", "delete", "all", "use", "openapi"}))
-    return {};
-  if (node[0].text == "openapi")
-    return "*";
-  const bool isPath =
-      node[1].kind == ir::Kind::String && (node[1].text.starts_with('/') || node[1].text == "*");
-  return isPath ? node[1].text : "";
+/// It has the form of `app.post(path, handler)`, in the style that Hono and itty-router share.
+bool mayRegisterRoute(const ir::Node& node) {
+  return node.kind == ir::Kind::Call && node[0].kind == ir::Kind::Member && node.operands.size() >= 3 &&
+         isOneOf(node[0].text, {"get", "post", "put", "patch", "delete", "all", "use", "openapi"}) &&
+         (node[0].text == "openapi" || node[1].kind == ir::Kind::String || node[1].kind == ir::Kind::Name ||
+          node[1].kind == ir::Kind::Member);
 }
 
 template <typename Definition>
@@ -68,9 +63,10 @@ std::vector<Tracer::Route> Tracer::enterWorker() {
     ir::walk(script.body, [&](const ir::Node& node) {
       if (isHandlerObject(script, node))
         addFetchOf(evaluate(node));
-      else if (const std::string_view path = pathRegisteredBy(node);
-               !path.empty() && !isInsideAny(script.classes, node))
-        add(path, evaluate(*node.operands.back()));
+      else if (mayRegisterRoute(node) && !isInsideAny(script.classes, node))
+        if (const std::string_view path = node[0].text == "openapi" ? "*" : evaluate(node[1]).string();
+            path.starts_with('/') || path == "*")
+          add(path, evaluate(*node.operands.back()));
     });
     return Value();
   });

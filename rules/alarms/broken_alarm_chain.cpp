@@ -49,8 +49,8 @@ Location endOfFailure(const DurableClass& type, const Path& operation, Scenario 
 
 /// Whether the failure can get out of the handler, so that the platform retries.
 bool throwsOn(const Paths& failing, const Path& operation) {
-  const Step* exit = failing.exitAfter(*operation[0]);
-  return !exit || !exit->is(Effect::Return) || !exit->arguments.empty();
+  const auto rejects = [&](const Step* it) { return failing.mayThrow(*it->owner); };
+  return std::ranges::all_of(operation, rejects);
 }
 
 /// Success sets the next alarm. A failure neither does that, nor is thrown on, nor is put on record.
@@ -80,12 +80,12 @@ std::optional<ChainBreak> breakByFailure(const DurableClass& type, const EntryPo
   return std::nullopt;
 }
 
-/// An event that lifts the flag which the guard stops at, and sets no alarm.
+/// An event that lifts the flag which keeps the handler from passing the guard, and sets no alarm.
 const Step* releaseWithoutAlarm(const DurableClass& type, const Guard& pause) {
   const Places flags = pause.condition.origins.places();
   bool stopsIfSet = false;
   const bool isFlag = flags.size() == 1 && pause.anyTest([&](const Comparison& test, bool holds) {
-    stopsIfSet = holds;
+    stopsIfSet = !holds;
     return test.operation.empty() && !test.sources().has(Source::Counted);
   });
   if (!isFlag || !type.isDurable(*flags[0]))
@@ -105,32 +105,44 @@ const Step* releaseWithoutAlarm(const DurableClass& type, const Guard& pause) {
   return nullptr;
 }
 
+/// Where a run that does not pass the guard leaves its function, if it does nothing on the way.
+const Step* plainExitAt(const Guard& passed) {
+  const Step::Edge* edge = passed.branch->successors;
+  while (edge && edge->outcome != (passed.holds ? Step::Outcome::Fails : Step::Outcome::Holds))
+    edge = edge->next;
+  const Path rest = edge ? joined({edge->to}, stepsAfter(*edge->to)) : Path();
+  const auto acts = [](const Step* it) {
+    return it->reach().hasAny(durableWrites |
+                              Effects{Effect::Arm, Effect::Disarm, Effect::Throw, Effect::Remote});
+  };
+  const auto exit = std::ranges::find(rest, Effect::Return, &Step::effect);
+  if (exit == rest.end() || std::ranges::any_of(rest, acts))
+    return nullptr;
+  return (*exit)->has(Trait::Implied) ? passed.branch : *exit;
+}
+
 /// The handler returns before its work, for a reason that passes without setting an alarm.
 std::optional<ChainBreak> breakByReturn(const DurableClass& type, const ReArm& reArm) {
   std::optional<ChainBreak> found;
   findGuard(reArm.path, [&](const Guard& passed) {
-    if (passed.form != Guard::Form::EarlyExit || !passed.branch || passed.branch->loop)
+    if (passed.form == Guard::Form::PossibleExit || !passed.branch || passed.branch->loop)
       return false;
-    const Step* exit = nullptr;
-    const bool acts = encloses(*passed.branch, [&](const Guard&, const Step& it) {
-      exit = it.is(Effect::Return) ? &it : exit;
-      return it.reach().hasAny(durableWrites |
-                               Effects{Effect::Arm, Effect::Disarm, Effect::Throw, Effect::Remote});
-    });
+    const Step* exit = plainExitAt(passed);
     const auto takesWork = [&](const Step& it) {
       return (it.has(Trait::OnRows) || !it.place->isSingle()) && Cells::of(type).isQueue(*it.place) &&
              !passed.condition.origins.mentions(*it.place);
     };
-    if (acts || !exit || !findFirst(stepsBefore(*exit), {{Effect::Arm}}).empty() ||
+    if (!exit || !findFirst(stepsBefore(*passed.branch), {{Effect::Arm}}).empty() ||
         findFirst(stepsAfter(*passed.branch), {{Effect::Delete}, takesWork}).empty())
       return false;
     const Path toExit =
         joined({reArm.path.begin(), std::ranges::find(reArm.path, exit->owner, &Step::owner)}, {exit});
-    if (!findFirst(stepsAround(toExit), {{Effect::Arm}}).empty())
+    if (!findFirst(stepsAround({toExit.begin(), toExit.end() - 1}), {{Effect::Arm}}).empty())
       return false;
-    if (const Step* release = releaseWithoutAlarm(type, *exit->guards))
+    if (const Step* release = releaseWithoutAlarm(type, passed))
       found = {ChainBreak::Form::Pause, exit->at, toExit, release};
-    else if (passed.condition.origins.sources == Sources{Source::Remote} && !followsFailure(type, *exit))
+    else if (passed.condition.origins.sources == Sources{Source::Remote} &&
+             Paths::in(type, Scenario::Succeeding).mayStopAt(passed))
       found = {ChainBreak::Form::EarlyReturn, exit->at, toExit, &reArm.step()};
     return found.has_value();
   });
@@ -216,7 +228,7 @@ Finding breakFinding(const EntryPoint& handler, const ChainBreak& found) {
     story.at(cause, isSwallowed ? "this rejects" : "this is answered with an error status");
   return {.at = found.at,
           .message = concat(
-              isSwallowed ? "one error that is caught here" : "this `return`", " ends the chain of ", name,
+              isSwallowed ? "one error that is caught here" : "this early exit", " ends the chain of ", name,
               ": nothing sets the next alarm and the platform does not retry, so the work stops"),
           .label = "skips the next alarm",
           .help = concat("throw, so that the platform retries six times; or store a count of tries, ", arming,

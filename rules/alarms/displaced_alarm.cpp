@@ -23,6 +23,13 @@ struct Displacement {
   bool isMild = false;
 };
 
+/// The event goes on to set the alarm by other code, which has the last word.
+bool isSetAgain(const Occurrence& arm) {
+  return !findFirst(stepsAfter(arm.path),
+                    {{Effect::Arm}, [&](const Step& it) { return it.at != arm.step().at; }})
+              .empty();
+}
+
 bool addsItem(const Step& write) {
   if (write.has(Trait::OnRows))
     return write.filter.empty() && !writesFixedRow(write);
@@ -40,8 +47,7 @@ public:
     for (const Purpose& purpose : purposes_.all())
       for (const auto form :
            {&Displacements::byOwnItem, &Displacements::bySomeDeadlines, &Displacements::byOtherPurpose})
-        if (std::optional<Displacement> it = (this->*form)(purpose);
-            it && !purposes_.armsAfter(purpose.arm)) {
+        if (std::optional<Displacement> it = (this->*form)(purpose); it && !isSetAgain(purpose.arm)) {
           found.push_back(std::move(*it));
           break;
         }

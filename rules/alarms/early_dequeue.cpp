@@ -45,14 +45,18 @@ bool holdsCallersWork(const DurableClass& type, const EntryPoint& taker, const P
   const bool takesAll = step.has(Trait::OnRows)
                             ? step.has(Trait::EveryRow)
                             : step.place->isSingle() || std::ranges::any_of(removal, drains);
-  return std::ranges::any_of(Cells::of(type).changersOf(*step.place), [&](const Step* write) {
+  if (!taker.isWake())
+    return takesAll && std::ranges::any_of(Cells::of(type).changersOf(*step.place),
+                                           [](const Step* it) { return it->has(Trait::Appends); });
+  const auto comesWithAlarm = [&](const Step* write) {
     return write->is(Effect::Write) &&
            std::ranges::any_of(type.occurrences(*write), [&](const Occurrence& way) {
              return way.entry->isAskedFor() &&
-                    (taker.isWake()
-                         ? !findFirst(stepsAround(way.path), {{Effect::Arm}, anyStep, anyStep}).empty()
-                         : takesAll && write->has(Trait::Appends));
+                    !findFirst(stepsAround(way.path), {{Effect::Arm}, anyStep, anyStep}).empty();
            });
+  };
+  return type.cached<bool>(concat("left for the alarm ", step.place->key), [&] {
+    return std::ranges::any_of(Cells::of(type).changersOf(*step.place), comesWithAlarm);
   });
 }
 
@@ -60,7 +64,9 @@ bool holdsCallersWork(const DurableClass& type, const EntryPoint& taker, const P
 Path removalBefore(const DurableClass& type, const EntryPoint& entry, const Path& operation) {
   const Step& call = *operation.back();
   const std::vector<const Step*> before = stepsBefore(operation);
-  const auto isSent = [&](const Step& it) { return !it.has(Trait::Unclear) && isGiven(call, *it.place); };
+  const auto isSent = [&](const Step& it) {
+    return !it.has(Trait::Unclear) && !it.has(Trait::Appends) && isGiven(call, *it.place);
+  };
   for (const Path& inner : findAll(before, {{Effect::Delete, Effect::Write}, isSent})) {
     const Step& removal = *inner.back();
     const Place& cell = *removal.place;
@@ -80,8 +86,8 @@ Path removalBefore(const DurableClass& type, const EntryPoint& entry, const Path
     const auto carriesOut = [&](const Step& it) {
       return it.at != call.at && isGiven(it, cell) && repetitionOfCall(it) != Repetition::Harmless;
     };
-    if (takesOut(type, path) && findFirst(stepsBefore(path), {{Effect::Remote}, carriesOut}).empty() &&
-        holdsCallersWork(type, entry, path) && !removal.isInCatch() &&
+    if (holdsCallersWork(type, entry, path) && takesOut(type, path) &&
+        findFirst(stepsBefore(path), {{Effect::Remote}, carriesOut}).empty() && !removal.isInCatch() &&
         std::ranges::none_of(findAll(before, {{Effect::Read}, reads}), isReadAfter) &&
         findFirst(before, {{Effect::Write}, keeps}).empty() &&
         findFirst(stepsAfter(operation), {{Effect::Write, Effect::Delete}, comesBack}).empty() &&
@@ -95,13 +101,20 @@ Path removalBefore(const DurableClass& type, const EntryPoint& entry, const Path
 }
 
 void checkEarlyDequeue(const DurableClass& type, Context& context) {
-  const auto acts = [](const Step& it) { return it.name != "delete" && !it.isInCatch(); };
+  const auto isGivenStored = [](const Value& it) { return sourcesOf(it).has(Source::Stored); };
+  const auto acts = [&](const Step& it) {
+    return it.name != "delete" && !it.isInCatch() &&
+           (isGivenStored(it.value) || std::ranges::any_of(it.arguments, isGivenStored));
+  };
   std::set<Location> reported;
   for (const EntryPoint& entry : type.entries()) {
     if (!(entry.isWake() || entry.isAskedFor()) || !entry.code->effects.hasAny(durableWrites))
       continue;
+    // A helper that many steps call is traced for each of them.
+    std::set<std::pair<Location, Location>> judged;
     for (const Path& operation : findAll(stepsOf(*entry.code), {{Effect::Remote}, acts, isWaitedFor})) {
-      const Path removal = removalBefore(type, entry, operation);
+      const bool isNew = judged.emplace(operation.back()->at, type.siteOf(operation).at).second;
+      const Path removal = isNew ? removalBefore(type, entry, operation) : Path();
       if (removal.empty() || !reported.insert(removal.back()->at).second)
         continue;
       const Step& step = *removal.back();

@@ -21,7 +21,7 @@ bool usesStub(const Step& call, const Step& made) {
 
 /// It is in a retry loop that goes round again after it has thrown.
 bool isTriedAgain(const DurableClass& type, const Step& call) {
-  return call.loop && onlyRetries(type, *call.loop) &&
+  return call.loop && call.loop->bound != 0.0 && onlyRetries(type, *call.loop) &&
          Paths::in(type, Scenario::Rejecting).goesRound(*call.loop);
 }
 
@@ -67,9 +67,9 @@ std::vector<CachedStub> cachedStubs(const DurableClass& type) {
             ? Path{call}
             : findFirst(stepsAfter(*stub->step),
                         {{Effect::Remote}, [&](const Step& step) { return &step == call; }, isWaitedFor});
-    if (std::ranges::any_of(path, [&](const Step* step) {
-          return isTriedAgain(type, *step) && !stub->step->isIn(*step->loop);
-        }))
+    const auto retry = std::ranges::find_if(
+        path, [&](const Step* step) { return isTriedAgain(type, *step) && !stub->step->isIn(*step->loop); });
+    if (retry != path.end())
       found.push_back({stub->step, nullptr, call});
   }
   return found;

@@ -94,14 +94,18 @@ void checkMemoryOnlyState(const DurableClass& type, Context& context) {
       reported.insert(step->place);
       // Storing what one function records cures all its fields.
       const auto [entry, isFirst] = byFunction.try_emplace(write.step().owner->location());
+      const bool isSaved = type.isDurable(field);
       if (isFirst)
+
         entry->second = {
             .at = write.step().at,
-            .message = concat(ticked(field.describe()), " is kept in memory only, so it is gone for a later ",
-                              describe(*read.entry), " once ", ticked(type.name()),
+            .message = concat(ticked(field.describe()),
+                              isSaved ? " is stored but never read back" : " is kept in memory only", ", so ",
+                              describe(*read.entry), " finds it gone once ", ticked(type.name()),
                               " has been idle for a short while or has restarted"),
-            .label = "nothing stores this",
-            .help = "write it to storage here, and read it from there or load it at start-up",
+            .label = isSaved ? "nothing loads this after a wake" : "nothing stores this",
+            .help = concat(isSaved ? "" : "write it to storage here, and ",
+                           "read it from storage or load it at start-up"),
             .evidence = Story()
                             .reaching(write)
                             .at(write.step(), "records it")

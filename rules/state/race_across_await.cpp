@@ -30,6 +30,11 @@ RaceWording wordingOf(const Race& race, const std::string& name) {
             "this also removes what came in meanwhile",
             "remove only the items that were sent, from the collection as it is after the `await`",
             concat("meanwhile, ", other, " adds to it")};
+  case Race::Form::ClearsMark:
+    return {concat("clears it, so a change that ", other, " makes in between is never sent"),
+            "this also clears the mark of a newer change",
+            "clear it before the `await`, and set it again if the call fails",
+            concat("meanwhile, ", other, " makes a change and marks it")};
   case Race::Form::DeletesSlot:
     return {concat("deletes it, so a value that ", other, " stores in between is never sent"),
             "this may be a newer value by now",

@@ -15,7 +15,7 @@ bool isCostly(const DurableClass& type, const EndlessChain& chain, Context& cont
   // A connection to another server keeps an object awake anyway.
   const bool keepsConnection = chain.reArm.entry->code->effects.has(Effect::OpenSocket) && *chain.period > 0;
   return (*chain.period < context.milliseconds("fast-seconds") && !keepsConnection) ||
-         populationOf(context.project(), type).size != Population::Size::One;
+         !populationOf(context.project(), type).isFixed;
 }
 
 void checkEndlessAlarm(const DurableClass& type, Context& context) {

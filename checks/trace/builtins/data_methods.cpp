@@ -11,7 +11,10 @@ using Kind = Atom::Kind;
 
 Value insert(Tracer& tracer, const CallSite& site) {
   Values& values = tracer.values();
+  // A new list that is filled from a remembered one is a copy of it, and no longer than that.
+  const bool isRemembered = values.deepOrigins(site.receiver).has(Source::Remembered);
   Value added;
+
   for (const Value& argument : site.arguments.subspan(site.name == "set" ? 1 : 0))
     added = values.join(added, argument);
   for (const Atom& atom : site.receiver.atoms())
@@ -23,7 +26,7 @@ Value insert(Tracer& tracer, const CallSite& site) {
       atom.object->length.reset();
       atom.object->items = {};
     }
-  if (site.node && site.name != "set" && site.name != "add")
+  if (site.node && isRemembered && site.name != "set" && site.name != "add")
     tracer.markExtended((*site.node)[0][0]);
   const auto& steps = tracer.flow().activation().steps;
   const size_t firstStep = steps.size();

@@ -148,7 +148,8 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
   if (servesSession(specifier, name))
     tracer.noteSession(site.argument(1));
   if (const Atom* binding = site.argument(0).find(Kind::Binding); makesStub(specifier, name))
-    return values.join(makeStub(tracer, binding ? binding->text : "", site),
+    return values.join(makeStub(tracer, binding ? binding->text : "",
+                                {site.at, name, site.receiver, site.arguments, site.node}),
                        values.ofStep(Kind::Pending, nullptr));
   if (makesRandomValue(specifier, name))
     return Value::unknown(Source::Random);

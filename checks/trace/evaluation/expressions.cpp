@@ -116,7 +116,9 @@ Value Tracer::logical(const ir::Node& node, bool asCondition) {
     return asCondition || isAnd ? condition(operand) : evaluate(operand);
   };
   const Value left = side(node[0]);
-  if (node.text == "??" && !left.open && !left.unstable && !left.has(Kind::Nothing))
+  const bool isListOfSockets =
+      left.origins.sources == Sources{Source::Sockets, Source::Socket} && node[0].kind == Node::Call;
+  if (node.text == "??" && (isListOfSockets || (!left.open && !left.unstable && !left.has(Kind::Nothing))))
     return left;
   const Value goesOn = isAnd               ? left
                        : node.text == "??" ? values_.binary("==", left, Values::nothing())
@@ -245,9 +247,8 @@ Value Tracer::objectLiteral(const ir::Node& node) {
     const size_t firstStep = flow().activation().steps.size();
     Value value = evaluate((*property)[0]);
     if (property->kind == Node::Spread) {
-      const bool isMemberOfRead = (*property)[0].kind == Node::Member && (*property)[0][0].kind != Node::This;
       for (Step* step : std::span(flow().activation().steps).subspan(firstStep))
-        if (!isMemberOfRead)
+        if (!value.term || value.term->kind != Term::Kind::Member)
           step->traits.add(Trait::Spread);
       spreadInto(result, value);
       continue;

@@ -375,7 +375,7 @@ void Tracer::noteMutation(const Value& holder, std::string_view property, const 
   const Places places = holder.origins.places();
   // What was only computed from a shared variable is the event's own.
   for (const Place* place : places.last(std::min(places.size(), mostHolders)))
-    if (!place->isShared || holder.has(Kind::Object))
+    if (!place->isShared || (holder.has(Kind::Object) && places.size() == 1))
       record(property.empty() ? place : &values_.origins().memberOf(*place, property));
   if (holder.origins.has(Source::Field))
     letGo(value, at);

@@ -79,7 +79,8 @@ export async function tryRewrites(plan, limit = Infinity) {
     const projects = batch.splice(0);
     verdictsOn(projects).forEach((after, index) => {
       const { name, recipe, verdicts } = projects[index];
-      const [lost, gained] = [beyond(verdicts, after), beyond(after, verdicts)];
+      const isCured = (verdict) => recipe.includes("lockWrapper") && verdict.endsWith(" race-across-await");
+      const [lost, gained] = [beyond(verdicts, after).filter((it) => !isCured(it)), beyond(after, verdicts)];
       const warns = gained.some((it) => !it.startsWith("note"));
       if (lost.length + gained.length > 0) flips.push({ name, recipe, lost, gained, warns });
     });
