@@ -1,6 +1,7 @@
 #include "checks/storage/heat.h"
 
 #include "checks/facts/alarms.h"
+#include "checks/platform/prices.h"
 #include "parsers/text.h"
 
 namespace durable::storage {

@@ -55,10 +55,9 @@ public:
     for (const Step* step : changes_)
       if (step->has(Trait::Lengthens) && !isOnLoadedField(*step))
         add(*step->place, *step);
-    const std::vector<HeldList> pushedTo = lists_;
     for (const Step* step : changes_)
       if (!step->has(Trait::Mutates) || !step->name.empty())
-        addIfCopiedLonger(*step, pushedTo);
+        addIfCopiedLonger(*step);
     std::erase_if(lists_, [&](HeldList& list) { return !judge(list); });
     return std::move(lists_);
   }
@@ -78,15 +77,16 @@ private:
   }
 
   /// `[...old, item]` or `old.concat(item)` is put where `old` came from.
-  void addIfCopiedLonger(const Step& step, const std::vector<HeldList>& pushedTo) {
+  void addIfCopiedLonger(const Step& step) {
     if (!hasMark(step.value, Source::Extended))
       return;
     for (const auto& [name, value] : partsOf(step)) {
       const std::string_view member = name;
       const Place* old = placeWithin(
           value, [&](const Place& it) { return isSameCell(it, *step.place) && it.member == member; });
-      const bool isMarkOfPush = std::ranges::any_of(
-          pushedTo, [&](const HeldList& it) { return isSameCell(*it.place, *step.place); });
+      const bool isLonger = std::ranges::any_of(value.atoms(), [](const Atom& it) {
+        return it.kind == Atom::Kind::Object && it.object->contents.has(Source::Extended);
+      });
       // `has(item) ? old : [...old, item]`
       bool isTested = false;
       forEachTermOf(value, [&](const Term& term) {
@@ -96,8 +96,7 @@ private:
       const auto isItsField = [&](const Place& it) {
         return !it.isStored() && isLoadedFrom(it, *step.place);
       };
-      if (old && !isTested && !(old->isStored() && placeWithin(value, isItsField)) &&
-          hasMark(value, Source::Extended) && (value.has(Atom::Kind::Object) || !isMarkOfPush))
+      if (old && !isTested && !(old->isStored() && placeWithin(value, isItsField)) && isLonger)
         add(*old, step);
     }
   }

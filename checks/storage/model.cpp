@@ -191,8 +191,7 @@ bool Model::isCertainlyMissing(const Judged& statement) const {
     };
     // A class that creates no table at all has its schema from somewhere else, such as a subclass.
     return !sqlite::mayBeLibraryTable(name) && !takesCallersSql_ && doubtful_.empty() &&
-           knowsSchemaOf(name) && !tables_.empty() &&
-           std::ranges::none_of(statements_, mayCreate);
+           knowsSchemaOf(name) && !tables_.empty() && std::ranges::none_of(statements_, mayCreate);
   }
   const std::set<std::string> involved = tablesIn(statement);
   if (!std::ranges::all_of(involved, [&](const std::string& it) {

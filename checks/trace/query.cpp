@@ -106,13 +106,13 @@ std::optional<Value> Values::concatenateSql(std::span<const Value> pieces) {
     const bool isStem = &piece == pieces.data() && isPartOfSql(piece);
     std::span<const Atom> options = piece.atoms();
     const bool isCounter = piece.unstable && piece.has(Atom::Kind::Number);
+    const bool isTooLong =
+        drafts.size() * options.size() > 1 && drafts[0].text.size() + piece.string().size() > longestVaried;
     if (isStem)
       options =
           options.last(std::min(options.size(), options.back().text.size() > longestVaried ? 1 : mostTexts));
-    else if ((drafts.size() > 1 || options.size() > 1) &&
-             drafts[0].text.size() + piece.string().size() > longestVaried)
-      options = {&unknown, 1};
-    else if (piece.open || isCounter || options.empty() || options.size() * drafts.size() > mostTexts)
+    else if (isTooLong || piece.open || isCounter || options.empty() ||
+             options.size() * drafts.size() > mostTexts)
       options = {&unknown, 1};
     std::vector<Draft> longer;
     for (const Draft& draft : drafts)

@@ -202,6 +202,8 @@ Value measured(Tracer& tracer, const CallSite& site, Value result) {
   const Origins origins = values.deepOrigins(site.receiver);
   if (isOneOf(name, {"pop", "shift", "splice"}) && site.node && origins.has(Source::Extended))
     tracer.markExtended((*site.node)[0][0], Source::Cut);
+  if (name == "concat" && origins.hasAny({Source::Stored, Source::Field}) && !site.receiver.has(Kind::String))
+    result = values.join(result, values.listOf(Value::unknown(result.origins), &tracer.module()));
   if (name == "slice" || name == "splice")
     result = portionOf(tracer, site, result);
   const bool shortens =
