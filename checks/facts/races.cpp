@@ -1,7 +1,7 @@
 #include "checks/facts/races.h"
 
 #include "checks/facts/claims.h"
-#include "checks/facts/field_use.h"
+
 #include "checks/facts/requests.h"
 #include "checks/facts/stale_reads.h"
 
@@ -89,9 +89,12 @@ bool empties(const Step& write) {
 
 /// Events that share the object in a field see each other's changes, however late it is saved.
 bool savesField(const DurableClass& type, const Step& write) {
+  const Term* saved = write.value.term;
   if (write.is(Effect::Assign))
-    return FieldUse(type, *write.place).isEverLoaded() && !write.value.constant() &&
-           !(write.value.term && write.value.term->kind == Term::Kind::Arithmetic);
+    return saved && saved->kind != Term::Kind::Arithmetic &&
+           std::ranges::any_of(write.owner->steps, [&](const Step* it) {
+             return it->is(Effect::Write) && it->value.term == saved;
+           });
   return write.is(Effect::Write) &&
          std::ranges::any_of(write.value.origins.places(), [&](const Place* field) {
            return !field->isStored() &&
@@ -175,7 +178,9 @@ private:
 
   std::optional<Race> lostChange() const {
     const Step& write = write_.step();
-    if (!rewrites(write) || empties(write))
+    // What is written only when nothing is there is new, whatever else its variable may hold.
+    if (!rewrites(write) || empties(write) ||
+        checkAgainst({&write, wholeOf(cell_), Value::unknown()}, stale_.use))
 
       return std::nullopt;
     const std::vector<Place> totals = totalsOf(write);
@@ -185,16 +190,26 @@ private:
       if (write.has(Trait::OnRows))
         return std::ranges::any_of(columnsWrittenBack(write), [&](const Place& total) {
           const std::optional<Change> change = changeBy(other, total);
-          return change && change->kind != Change::Kind::Clear && isMadeFrom(change->value, total);
+          const bool isOtherRow =
+              writesFixedRow(write) && writesFixedRow(other) &&
+              !(*partsWrittenBy(write)[0].value.first == *partsWrittenBy(other)[0].value.first);
+          return change && change->kind != Change::Kind::Clear && isMadeFrom(change->value, total) &&
+                 !isOtherRow;
         });
       // Long work that writes its record back also brings back one that was deleted meanwhile.
       return other.is(Effect::Delete) ? !isOnlyCount && !isRepeatable(write_)
                                       : rewrites(other) || (!cell_.isStored() && other.has(Trait::Mutates));
     };
+    // A loader that waits only to fill in a missing member does so once.
+    const bool repairsAsItReads =
+        stale_.wait == stale_.read &&
+        findGuard({std::ranges::find(wait_, stale_.wait) + 1, wait_.end()}, [&](const Guard& it) {
+          return it.form == Guard::Form::Enclosing && it.condition.origins.mentions(cell_);
+        });
     // Two requests seldom edit the same one of many records at once, unless each adds to it.
     if (Occurrence other = rival(isUndone))
       return raceOf(Race::Form::WritesBack, std::move(other),
-                    !cell_.isSingle() && !write_.entry->isWake() && !accumulates());
+                    (!cell_.isSingle() && !write_.entry->isWake() && !accumulates()) || repairsAsItReads);
     return isRepeatable(write_) && accumulates() && claims().empty()
                ? std::optional(raceOf(Race::Form::WritesBack))
                : std::nullopt;
@@ -253,8 +268,8 @@ private:
   bool mustHappenOnce(const Step& operation, const Mark& mark) const {
     const Repetition repetition = repetitionOfCall(operation);
     const Sources sources = sourcesOf(mark.value);
-    const bool isCache =
-        sources.has(Source::Remote) && (!cell_.isSingle() || write_.step().has(Trait::OnRows));
+    const bool isCache = write_.step().value.origins.has(Source::Remote) &&
+                         (!cell_.isSingle() || write_.step().has(Trait::OnRows));
     const bool isRecord =
         mark.value.constant() || (sources.has(Source::Input) && !sources.has(Source::Remote));
     return repetition == Repetition::Unsafe
@@ -337,7 +352,9 @@ std::vector<Race> races(const DurableClass& type) {
   using Key = std::pair<const void*, std::string_view>;
   std::map<std::pair<Key, bool>, StaleReads> byCell;
   std::map<std::pair<Key, Location>, size_t> positions;
-  std::set<std::tuple<const Place*, Location, Location, Location>> judged;
+  // A helper is traced for each of its callers, and a few of those traces stand for the rest.
+  constexpr int mostTries = 4;
+  std::map<std::tuple<const Place*, Location, Location, Location>, int> tries;
   std::vector<Race> found;
   for (const Effect effect : {Effect::Write, Effect::Delete, Effect::Assign})
     for (const Step* write : type.steps(effect)) {
@@ -353,7 +370,7 @@ std::vector<Race> races(const DurableClass& type) {
                                     .first->second;
       for (const StaleUse& stale : reads.usesBy(*write))
         if (std::optional<Race> race =
-                judged.emplace(write->place, write->at, stale.use[0]->at, stale.read->at).second
+                ++tries[{write->place, write->at, stale.use[0]->at, stale.read->at}] <= mostTries
                     ? raceAfter(type, stale)
                     : std::nullopt) {
           const auto [position, isNew] =

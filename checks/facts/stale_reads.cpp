@@ -59,8 +59,8 @@ StaleReads::Ages StaleReads::after(const Step& step, const Ages& before, bool se
   Ages result = own.mayBeUntouched ? before : Ages();
   if (own.wait) {
     result.add({.wait = before.mayBeUntouched || before.wait ? &step : nullptr});
-    // A remote call tells a better story than the wait for a request's body.
-    if (before.stale && !before.staleSince->is(Effect::ReadBody))
+    // A remote call tells a better story than the wait for a request's body, or one inside the read.
+    if (before.stale && !before.staleSince->is(Effect::ReadBody) && before.staleSince != before.stale)
       result.add({.stale = before.stale, .staleSince = before.staleSince});
     result.add({.stale = before.stale ? before.stale : before.fresh, .staleSince = &step});
   }

@@ -58,15 +58,17 @@ std::optional<ChainBreak> breakByFailure(const DurableClass& type, const EntryPo
                                          Scenario scenario) {
   const Paths& failing = Paths::in(type, scenario);
   const Search reArms{{Effect::Arm}, [&](const Step& it) { return wakes(type, it, handler); }};
-  const auto dealsWithIt = [&](const Step& it) {
-    if (it.is(Effect::Remote))
-      return !it.has(Trait::Fetches) && it.isInCatch();
-    return !onlyNotesFailure(it);
-  };
   const Effects endings =
       durableWrites | Effects{Effect::Arm, Effect::Disarm, Effect::Remote, Effect::Escape, Effect::Recovered};
   for (const Path& operation :
        findAll(stepsOf(*handler.code), failing.within({{Effect::Remote}, anyStep, isWaitedFor}))) {
+    // A handler that goes on to other calls has only done without this one.
+    const auto dealsWithIt = [&](const Step& it) {
+      if (it.is(Effect::Remote))
+        return it.isInCatch() ? !it.has(Trait::Fetches)
+                              : it.at != operation.back()->at && !failureOn(type, type.occurrence(it).path);
+      return !onlyNotesFailure(it);
+    };
     const std::vector<const Step*> after = stepsAfter(operation);
     const Path skipped = findFirst(after, Paths::in(type, Scenario::Succeeding).within(reArms));
     if (skipped.empty() || !findFirst(stepsBefore(operation), {{Effect::Arm}}).empty() ||

@@ -89,6 +89,9 @@ Value rowOf(Tracer& tracer, const sql::Statement& statement, std::span<const Val
     values.addElement(row, parameter);
   OriginTable& origins = values.origins();
   for (const auto& [column, expression, parameter, isString] : statement.assignments) {
+    // An upsert gives the row that is there what it would have inserted.
+    if (expression == "excluded." + column)
+      continue;
     Value value = Value::unknown();
     double number = 0;
     if (parameter >= 0 && !parameters.empty())
