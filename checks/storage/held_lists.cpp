@@ -55,10 +55,9 @@ public:
     for (const Step* step : changes_)
       if (step->has(Trait::Lengthens) && !isOnLoadedField(*step))
         add(*step->place, *step);
-    const std::vector<HeldList> pushedTo = lists_;
     for (const Step* step : changes_)
       if (!step->has(Trait::Mutates) || !step->name.empty())
-        addIfCopiedLonger(*step, pushedTo);
+        addIfCopiedLonger(*step);
     std::erase_if(lists_, [&](HeldList& list) { return !judge(list); });
     return std::move(lists_);
   }
@@ -78,24 +77,35 @@ private:
   }
 
   /// `[...old, item]` or `old.concat(item)` is put where `old` came from.
-  void addIfCopiedLonger(const Step& step, const std::vector<HeldList>& pushedTo) {
+  void addIfCopiedLonger(const Step& step) {
     if (!hasMark(step.value, Source::Extended))
       return;
     for (const auto& [name, value] : partsOf(step)) {
       const std::string_view member = name;
       const Place* old = placeWithin(
           value, [&](const Place& it) { return isSameCell(it, *step.place) && it.member == member; });
-      const bool isMarkOfPush = std::ranges::any_of(
-          pushedTo, [&](const HeldList& it) { return isSameCell(*it.place, *step.place); });
+      const bool isLonger = std::ranges::any_of(value.atoms(), [](const Atom& it) {
+        return it.kind == Atom::Kind::Object && it.object->contents.has(Source::Extended);
+      });
       // `has(item) ? old : [...old, item]`
       bool isTested = false;
       forEachTermOf(value, [&](const Term& term) {
         isTested |= old && term.guards && term.guards->condition.origins.mentions(*old);
       });
-      if (old && !isTested && hasMark(value, Source::Extended) &&
-          (value.has(Atom::Kind::Object) || !isMarkOfPush))
+      // A field that is loaded from there is judged for itself.
+      const auto isItsField = [&](const Place& it) {
+        return !it.isStored() && isLoadedFrom(it, *step.place);
+      };
+      if (old && !isTested && !(old->isStored() && placeWithin(value, isItsField)) && isLonger)
         add(*old, step);
     }
+  }
+
+  bool isLoadedFrom(const Place& field, const Place& key) const {
+    type_.effort().spend(changes_.size());
+    return std::ranges::any_of(changes_, [&](const Step* it) {
+      return it->is(Effect::Assign) && isSameCell(*it->place, field) && it->value.origins.mentions(key);
+    });
   }
 
   /// The key that a field is loaded from, or the place itself if it is stored.
@@ -204,6 +214,12 @@ private:
 
   bool judge(HeldList& list) const {
     const Place& place = *list.place;
+    const auto isStored = [&](const Step* it) {
+      return it->is(Effect::Write) && it->value.origins.mentions(place);
+    };
+    type_.effort().spend(changes_.size());
+    if (std::ranges::none_of(changes_, isStored))
+      return false;
     const Place* key = keyOf(place);
     const auto consultsIt = [&](const Guard& guard) {
       return std::ranges::any_of(guard.condition.origins.places(), [&](const Place* it) {
