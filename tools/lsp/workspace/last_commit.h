@@ -12,7 +12,7 @@ public:
   LastCommit(llvm::vfs::FileSystem& disk, std::string folder) : disk_(disk), folder_(std::move(folder)) {}
 
   /// Whether `HEAD` has moved since `baseOf` was last called.
-  bool hasMoved() const { return isCurrent_ && findHead() != commit_; }
+  bool hasMoved() const { return findHead() != commit_; }
   /// Files may have changed on disk, or `HEAD` may have moved.
   void forgetChanges() { isCurrent_ = false; }
   /// The next base is analysed for another request.
