@@ -30,6 +30,17 @@ bool loads(const Change& change) {
          change.value.origins.has(Source::Stored) && change.value.term && !change.value.has(Kind::Test);
 }
 
+/// The function goes on to ask whether the value that it has stored is empty, so it can be.
+bool mayBeEmpty(const Change& change) {
+  const auto asksAboutIt = [&](const Comparison& test, bool) {
+    return test.operation.empty() && test.left.term == change.value.term &&
+           test.left.origins.sources == change.value.origins.sources;
+  };
+  return std::ranges::any_of(stepsAfter(*change.step), [&](const Step* it) {
+    return it->is(Effect::Branch) && anyTestIn(it->value, true, asksAboutIt);
+  });
+}
+
 bool isBesideWipe(const Step& step) {
   return step.owner->effects.has(Effect::Wipe);
 }
@@ -171,7 +182,8 @@ Cells::AtRest Cells::findAtRest(const Place& cell) const {
     return isData ? AtRest::Absent : AtRest::Unknown;
   const auto leavesPresent = [&](const Change& it) {
     return it.value.truth() == true || it.kind == Change::Kind::Add || it.value.origins.mentions(cell) ||
-           (isData && !it.value.origins.hasAny({Source::Stored, Source::Field, Source::Remote}));
+           (isData && !it.value.origins.hasAny({Source::Stored, Source::Field, Source::Remote}) &&
+            !mayBeEmpty(it));
   };
   return std::ranges::all_of(changes, leavesPresent) ? AtRest::Present : AtRest::Unknown;
 }
