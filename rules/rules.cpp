@@ -40,6 +40,32 @@ namespace durable::rules {
   X(slowStartupGate)           \
   X(cachedStub)                \
   X(stateLostOnWake)           \
+  X(displacedAlarm)            \
+  X(brokenAlarmChain)          \
+  X(neverArmedAlarm)           \
+  X(earlyDequeue)              \
+  X(raceAcrossAwait)           \
+  X(memoryOnlyState)           \
+  X(sharedModuleState)         \
+  X(nonHibernatingSocket)      \
+  X(workerWaitUntil)           \
+  X(deadSocketListener)        \
+  X(invalidSchedule)           \
+  X(invalidSql)                \
+  X(misreadCursor)             \
+  X(tooManyBindings)           \
+  X(unindexedScan)             \
+  X(unboundedRead)             \
+  X(growingValue)              \
+  X(writeAmplification)        \
+  X(unboundedGrowth)           \
+  X(invalidMigration)          \
+  X(destructiveMigration)      \
+  X(editedMigration)           \
+  X(changedObjectName)         \
+  X(unmigratedSchema)          \
+  X(strandedState)             \
+  X(costRegression)            \
   X(notAnalyzed)               \
   X(unexplainedSuppression)    \
   X(unusedSuppression)

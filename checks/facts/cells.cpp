@@ -30,6 +30,17 @@ bool loads(const Change& change) {
          change.value.origins.has(Source::Stored) && change.value.term && !change.value.has(Kind::Test);
 }
 
+/// The function goes on to ask whether the value that it has stored is empty, so it can be.
+bool mayBeEmpty(const Change& change) {
+  const auto asksAboutIt = [&](const Comparison& test, bool) {
+    return test.operation.empty() && test.left.term == change.value.term &&
+           test.left.origins.sources == change.value.origins.sources;
+  };
+  return std::ranges::any_of(stepsAfter(*change.step), [&](const Step* it) {
+    return it->is(Effect::Branch) && anyTestIn(it->value, true, asksAboutIt);
+  });
+}
+
 bool isBesideWipe(const Step& step) {
   return step.owner->effects.has(Effect::Wipe);
 }
@@ -40,6 +51,18 @@ Place memberOf(const Place& whole, std::string_view name) {
   Place member = whole;
   member.member = name.empty() ? whole.member : name;
   return member;
+}
+
+Place wholeOf(const Place& cell) {
+  Place whole = cell;
+  whole.member = {};
+  return whole;
+}
+
+bool writesFixedRow(const Step& write) {
+  const std::vector<Slot> columns = partsWrittenBy(write);
+  const Atom* key = columns.empty() ? nullptr : columns[0].value.constant();
+  return key && (key->kind == Kind::Number || (key->isExactString() && !write.has(Trait::Appends)));
 }
 
 std::vector<Slot> partsWrittenBy(const Step& write) {
@@ -96,6 +119,16 @@ const std::vector<Change>& Cells::changesOf(const Place& cell) const {
   return entry->second;
 }
 
+std::vector<const Step*> Cells::changersOf(const Place& cell) const {
+  std::vector<const Step*> steps = cell.isStored()
+                                       ? joined(type_.steps(Effect::Write), type_.steps(Effect::Delete))
+                                       : type_.steps(Effect::Assign);
+  std::erase_if(steps, [&](const Step* it) {
+    return !it->place || !it->place->sharesKeyWith(cell) || it->place->isKnown() != cell.isKnown();
+  });
+  return steps;
+}
+
 bool Cells::isByEvent(const Step& step) const {
   const auto [entry, isNew] = runsInEvent_.try_emplace(step.owner);
   if (isNew)
@@ -149,7 +182,8 @@ Cells::AtRest Cells::findAtRest(const Place& cell) const {
     return isData ? AtRest::Absent : AtRest::Unknown;
   const auto leavesPresent = [&](const Change& it) {
     return it.value.truth() == true || it.kind == Change::Kind::Add || it.value.origins.mentions(cell) ||
-           (isData && !it.value.origins.hasAny({Source::Stored, Source::Field, Source::Remote}));
+           (isData && !it.value.origins.hasAny({Source::Stored, Source::Field, Source::Remote}) &&
+            !mayBeEmpty(it));
   };
   return std::ranges::all_of(changes, leavesPresent) ? AtRest::Present : AtRest::Unknown;
 }

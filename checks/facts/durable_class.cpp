@@ -34,7 +34,25 @@ std::string_view routeOf(const Step& registration) {
   return path.starts_with('/') || path == "*" ? path : "";
 }
 
+bool usesPrototypes(const ir::Module& module) {
+  bool found = false;
+  ir::walk(module.body,
+           [&](const ir::Node& node) { found |= node.kind == ir::Kind::Member && node.text == "prototype"; });
+  return found;
+}
+
 } // namespace
+
+bool areOneEvent(const Occurrence& first, const Occurrence& second) {
+  if (first.entry != second.entry)
+    return false;
+  const auto [a, b] = std::ranges::mismatch(first.path, second.path);
+  if (!first.entry->hasRoutes() || a == first.path.end() || b == second.path.end())
+    return true;
+  const auto [earlier, later] =
+      std::minmax(*a, *b, [](const Step* x, const Step* y) { return x->index < y->index; });
+  return std::ranges::count(stepsBefore(*later), earlier) > 0;
+}
 
 DurableClass::DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& type, std::string name)
     : tracer_(std::move(tracer)), effort_(tracer_->effort()), type_(type), name_(std::move(name)) {
@@ -258,6 +276,17 @@ std::vector<Occurrence> DurableClass::occurrences(const Step& step, const StepFi
   return found;
 }
 
+std::vector<Occurrence> DurableClass::waysTo(const Step& step) const {
+  const auto isOfEvent = [](const Step& it) { return it.timing != Timing::Handler; };
+  std::vector<Occurrence> found = occurrences(step, [](const Step&) { return false; });
+  for (const Step* caller : callersOf(*step.owner))
+    for (Occurrence& way : isOfEvent(*caller) ? occurrences(*caller, isOfEvent) : std::vector<Occurrence>()) {
+      way.path.push_back(&step);
+      found.push_back(std::move(way));
+    }
+  return found;
+}
+
 Occurrence DurableClass::occurrence(const Step& step) const {
   std::vector<Occurrence> all = occurrences(step, anyStep);
   return all.empty() ? Occurrence() : std::move(all.front());
@@ -280,18 +309,24 @@ const Step& DurableClass::siteOf(const Path& path) const {
   return *path[depth];
 }
 
-void DurableClass::followFields(Origins origins, Sources& sources, std::vector<const Place*>& places) const {
+const DurableClass::Behind& DurableClass::followFields(const Places* from) const {
+  if (const auto known = behind_.find(from); known != behind_.end())
+    return known->second;
+  Behind found;
+  llvm::DenseSet<const void*> seen;
   const auto add = [&](Origins more) {
-    sources |= more.sources;
-    effort_.spend(1 + more.places().size() * (1 + places.size() / Effort::perSearch));
+    found.sources |= more.sources;
+    if (!more.list || !seen.insert(more.list).second)
+      return;
+    effort_.spend(more.places().size());
     for (const Place* place : more.places())
-      if (std::ranges::find(places, place) == places.end())
-        places.push_back(place);
+      if (seen.insert(place).second)
+        found.places.push_back(place);
   };
-  add(origins);
+  add({{}, from});
   // The list grows as it is read.
-  for (size_t next = 0; next < places.size();) {
-    const Place& place = *places[next++];
+  for (size_t next = 0; next < found.places.size();) {
+    const Place& place = *found.places[next++];
     const auto assigned = assignments_.find({place.owner, place.key});
     if (place.isStored() || assigned == assignments_.end())
       continue;
@@ -300,19 +335,16 @@ void DurableClass::followFields(Origins origins, Sources& sources, std::vector<c
       if (assignment->place->overlaps(place))
         add(assignment->value.origins);
   }
+  return behind_[from] = std::move(found);
 }
 
 Sources DurableClass::sourcesBehind(Origins origins) const {
-  Sources sources;
-  std::vector<const Place*> places;
-  followFields(origins, sources, places);
-  return sources;
+  return origins.sources | followFields(origins.list).sources;
 }
 
-std::vector<const Place*> DurableClass::placesBehind(Origins origins) const {
-  Sources sources;
-  std::vector<const Place*> places;
-  followFields(origins, sources, places);
+const std::vector<const Place*>& DurableClass::placesBehind(Origins origins) const {
+  const std::vector<const Place*>& places = followFields(origins.list).places;
+  effort_.spend(1 + places.size() / Effort::perVisit);
   return places;
 }
 
@@ -336,6 +368,19 @@ bool DurableClass::reachesSyntaxError() const {
 
 bool DurableClass::selfEscapes() const {
   return std::ranges::count(steps(Effect::Escape), "this", &Step::name) > 0;
+}
+
+/// A method may be put on the object or its prototype at run time, or left to a subclass.
+bool DurableClass::mayHaveMethod(std::string_view name) const {
+  for (const ClassValue* level = &type_; level && level->definition; level = level->base) {
+    const ir::Module& module = *level->scope->module;
+    if (module.assignedProperties.contains(name) || usesPrototypes(module) ||
+        std::ranges::count(level->definition->fieldWrites, name, &ir::FieldWrite::field) > 0)
+      return true;
+  }
+  const ir::Class& definition = *type_.definition;
+  return type_.opaque || type_.find(name).member || entry(name) || selfEscapes() || definition.isDecorated ||
+         (hostings.empty() && definition.isAbstract);
 }
 
 std::vector<const Step*> DurableClass::readsOf(const Place& field) const {

@@ -44,6 +44,13 @@ struct EntryPoint {
   bool isRoute() const { return role == Role::Handler && !route.empty(); }
   /// Someone outside the object asks for it.
   bool servesCaller() const { return role >= Role::Request; }
+  /// The same, and it is certain: this is no helper that merely is not private.
+  bool isAskedFor() const {
+    return servesCaller() && role != Role::Overridable && (role != Role::Rpc || !alsoCalledInside) &&
+           (role != Role::Handler || isRoute() || name == "addEventListener");
+  }
+  /// It branches into what are different events to a caller.
+  bool hasRoutes() const { return role == Role::Request || role == Role::Socket || role == Role::Handler; }
 };
 
 /// A step, and one way that it is reached.
@@ -54,6 +61,9 @@ struct Occurrence {
   explicit operator bool() const { return entry != nullptr; }
   const Step& step() const { return *path.back(); }
 };
+
+/// Whether one event can come to both steps, as against two routes of one entry point.
+bool areOneEvent(const Occurrence& first, const Occurrence& second);
 
 /// A class's lifecycle: its entry points, and everything that they can do. The handlers in a plain Worker's
 /// script are traced as one of these too.
@@ -92,7 +102,9 @@ public:
   const std::vector<const Step*>& steps(Effect effect) const;
   /// For each entry point that reaches the step, its shortest path. `follow` is not asked about the step.
   std::vector<Occurrence> occurrences(const Step& step, const StepFilter& follow = startsNow) const;
-  /// The shortest of those, following timers too.
+  /// The same for each call of the step's function, so that a helper's callers in one entry point all count.
+  std::vector<Occurrence> waysTo(const Step& step) const;
+  /// The shortest occurrence, following timers too.
   Occurrence occurrence(const Step& step) const;
   const std::vector<const Step*>& callersOf(const Activation& code) const;
 
@@ -101,7 +113,7 @@ public:
 
   /// The origins, together with those of everything that is put in the fields among them.
   Sources sourcesBehind(Origins origins) const;
-  std::vector<const Place*> placesBehind(Origins origins) const;
+  const std::vector<const Place*>& placesBehind(Origins origins) const;
   /// Whether a place outlives a restart: it is in storage, or is a field that is saved there.
   bool isDurable(const Place& place) const;
 
@@ -110,6 +122,8 @@ public:
   bool reachesSyntaxError() const;
   /// Whether the object itself goes to code out of view.
   bool selfEscapes() const;
+  /// False if the object certainly has no such method of the application's own.
+  bool mayHaveMethod(std::string_view name) const;
   /// The steps that read the field.
   std::vector<const Step*> readsOf(const Place& field) const;
   /// The first use of SQL, or of the synchronous `kv` interface, which is built on it.
@@ -126,7 +140,10 @@ public:
   const Fact& cachedForNow(const std::string& key, Compute compute) const {
     return cachedIn<Fact>(passingFacts_, key, compute);
   }
-  void forgetFacts() { facts_.clear(); }
+  void forgetFacts() {
+    facts_.clear();
+    behind_.clear();
+  }
 
 private:
   /// What was known before the class was given up on may be in use or half made, so it is set aside.
@@ -142,7 +159,11 @@ private:
   void traceEntries();
   std::optional<Role> roleOf(const ir::Member& member) const;
   void index();
-  void followFields(Origins origins, Sources& sources, std::vector<const Place*>& places) const;
+  struct Behind {
+    Sources sources;
+    std::vector<const Place*> places;
+  };
+  const Behind& followFields(const Places* from) const;
 
   std::unique_ptr<Tracer> tracer_;
   Effort& effort_;
@@ -158,6 +179,7 @@ private:
   std::unordered_map<const ir::Function*, std::set<Location>> callSites_;
   std::unordered_multimap<const Activation*, const EntryPoint*> entriesByCode_;
   std::map<std::pair<const void*, std::string_view>, std::vector<const Step*>> assignments_;
+  mutable std::unordered_map<const Places*, Behind> behind_;
   mutable Facts facts_;
   mutable Facts passingFacts_;
 };

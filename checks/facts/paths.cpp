@@ -25,7 +25,7 @@ std::optional<Equality> equalityIn(const DurableClass& type, const Guard& guard)
     return std::nullopt;
   // A field and the key that it is loaded from are one cell.
   const Place* cell = term->left.origins.places()[0];
-  const std::vector<const Place*> behind = type.placesBehind(term->left.origins);
+  const std::vector<const Place*>& behind = type.placesBehind(term->left.origins);
   const auto stored = std::ranges::find_if(behind, &Place::isStored);
   return Equality{memberOf(stored == behind.end() ? *cell : **stored, cell->member), term->right.string(),
                   holds};
@@ -91,7 +91,8 @@ bool Paths::mayReject(const Value& promise) const {
 bool Paths::goesRound(const Loop& loop) const {
   for (const Step* step : stepsOf(*loop.head->owner).subspan(loop.head->index))
     for (const Step::Edge* edge = step->successors; edge; edge = edge->next)
-      if (edge->to == loop.head && reaches(*step) &&
+      if (Run past;
+          edge->to == loop.head && reaches(*step) && !endsPath(*step, past) &&
           (edge->outcome == Outcome::Any || outcomesOf(*step, *this)[edge->outcome == Outcome::Holds]))
         return true;
   return false;

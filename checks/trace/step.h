@@ -5,6 +5,8 @@
 
 namespace durable {
 
+struct Query;
+
 enum class Effect : uint8_t {
   // The shape of the flow.
   Join,
@@ -22,7 +24,7 @@ enum class Effect : uint8_t {
   Write,  // place, value
   Delete, // place
   Wipe,
-  Arm,    // value: the time; name: a framework's callback; arguments: its payload
+  Arm,    // value: the time; name: a framework's callback; arguments: its payload; target: a cron
   Disarm, //
   /// `setAlarm` behind a proxy's trap. Another object may keep the alarm, and deliver the wake as a call.
   RelayedArm, // value: the time
@@ -48,6 +50,8 @@ enum class Effect : uint8_t {
   AcceptHibernatable, // value: the socket
   /// `send` or `close` on something out of view.
   Send, // value: the message
+  /// `serializeAttachment` of an attachment that was read and added to.
+  ExtendAttachment, // value
   /// A connection to another server.
   OpenSocket,
   MakeStub, // target
@@ -103,6 +107,8 @@ enum class Trait : uint8_t {
   MayTakeTurns,
   /// A method of an `RpcTarget`, which whoever holds the target may call.
   RpcMethod,
+  /// A read, or a call, whose result is only spread into an object.
+  Spread,
   /// A call through `super`.
   ToBase,
   /// A call into a network package that counts only once something waits for it.
@@ -119,6 +125,8 @@ enum class Trait : uint8_t {
   Speculative,
   // Storage.
   UsesSql,
+  /// A statement on a table, as against the use of a key.
+  OnRows,
   /// It adds a record rather than replacing one.
   Appends,
   /// A `DELETE` with no `WHERE`.
@@ -135,7 +143,9 @@ enum class Trait : uint8_t {
   Scheduled,
   Recurring,
   Deduplicated,
-  /// A scheduler that takes a delay in seconds is given milliseconds since the epoch.
+  /// Its callback is a method of the object, as against one that the scheduler was given.
+  CallsMethod,
+  /// A scheduler that takes a delay in seconds is given a time since the epoch.
   EpochAsDelay,
   // Remote.
   ToObject,
@@ -159,6 +169,8 @@ enum class Trait : uint8_t {
   Mutates,
   /// It puts an empty collection in the field, which later steps may fill.
   Empties,
+  /// It pushes onto a list, or adds under a key that is new each time.
+  Lengthens,
   /// It adds a key to a set.
   AddsKey,
   /// The object whose field it sets was made by this event.
@@ -245,6 +257,7 @@ struct Step {
   std::span<const Value> arguments;
   /// The columns by which a statement chooses its rows.
   Places filter;
+  const Query* query = nullptr;
 
   /// Which way a condition, or an `await`, must go.
   enum class Outcome : uint8_t { Any, Holds, Fails };

@@ -127,8 +127,8 @@ public:
   void noteMutation(const Value& holder, std::string_view property, const Value& value, Location at);
   /// Where the variable's value is kept. Null if the expression is not a variable.
   Value* variableNamedBy(const ir::Node& name);
-  /// Marks the list that `target` names as having grown.
-  void markExtended(const ir::Node& target);
+  /// Marks the list that `target` names as having grown, or with another mark.
+  void markExtended(const ir::Node& target, Source mark = Source::Extended);
   void escape(const Value& value, Location at);
 
 private:
@@ -200,6 +200,7 @@ private:
   Value* slotOf(const ir::Variable& variable, Frame** owner);
   Value lookUp(const ir::Node& name);
   Value recallIfShared(const Value& value, Location at);
+  void noteWriteToShared(const ir::Node& member, const Value& value, Location at);
   Value read(const ir::Variable& variable, Frame& frame);
   void write(const ir::Node& name, const Value& value, bool declares);
   Value imported(const ir::Module& importer, std::string_view specifier, std::string_view name);

@@ -57,7 +57,6 @@ TEST(CaseLabels, AreRefusedWithTheirLineIfMalformed) {
       {"args: --fix", "cannot use `--fix`"},
       {"args: --select", "`--select` needs a value"},
       {"-- a.js --", "line 6: `a.js` is given twice"},
-      {"-- before/a.js --", "cannot have `before/`"},
   };
   for (const auto& refusal : refusals)
     EXPECT_THAT(refusalOf([&] { caseLabelled(refusal.first); }), HasSubstr(refusal.second)) << refusal.first;
@@ -68,13 +67,6 @@ TEST(CaseLabels, AreNotLostInTheDescription) {
   EXPECT_THAT(parseCase("Words.\nforbid: flat-retry\n-- a.js --\n").forbidden, ElementsAre("flat-retry"));
   EXPECT_THAT(refusalOf([] { parseCase("Words.\nForbid: flat-retry\n-- a.js --\n"); }),
               HasSubstr("did you mean `forbid:`?"));
-}
-
-TEST(CaseLabels, MayNameAPlannedRuleUntilItIsBuilt) {
-  for (const std::string_view rule : plannedRules()) {
-    EXPECT_THAT(caseLabelled("allow: " + std::string(rule)).allowed, ElementsAre(rule));
-    EXPECT_THAT(namesOf(rules::all()), Not(Contains(rule))) << "take it out of testdata/planned-rules.txt";
-  }
 }
 
 TEST(CaseLabels, GiveArguments) {

@@ -25,8 +25,14 @@ std::vector<std::string> findingsFor(std::string_view config) {
   return TinyProject({{"wrangler.toml", std::string(config)}}).findings();
 }
 
+/// These configs have no migrations, which is beside the point.
+Request withoutMigrations() {
+  return {.selection = {.ignore = {"invalid-migration"}}};
+}
+
 std::vector<std::string> findingsWithCode(std::string_view rest, std::string_view code) {
-  return TinyProject({{"wrangler.toml", configWith(rest)}, {"index.js", concat(counter, code)}}).findings();
+  return TinyProject({{"wrangler.toml", configWith(rest)}, {"index.js", concat(counter, code)}})
+      .findings(withoutMigrations());
 }
 
 TEST(InvalidConfig, RefusesWhatIsNoDate) {
@@ -94,7 +100,8 @@ TEST(MissingEnvBinding, FollowsTheEnvironmentsOwnMain) {
        {"index.js", concat(counter, "export { default } from './router.js';")},
        {"router.js", "export default { fetch: (request, env) => env.COUNTER.getByName('a') };"},
        {"docs.js", "export default { fetch: () => new Response() };"}});
-  EXPECT_THAT(project.findings(), ElementsAre("warning missing-env-binding wrangler.toml:6"));
+  EXPECT_THAT(project.findings(withoutMigrations()),
+              ElementsAre("warning missing-env-binding wrangler.toml:6"));
 }
 
 TEST(LogsDisabled, TheKeyForLogsDecides) {
@@ -126,7 +133,7 @@ TEST(NotAnalyzed, SaysThatAMainIsPython) {
   TinyProject project({{"wrangler.toml", configWith("", "src/entry.py")},
                        {"src/entry.py", "class Counter(DurableObject):\n    pass\n"},
                        {"other/index.js", std::string(counter)}});
-  EXPECT_THAT(project.analyse().check().findings,
+  EXPECT_THAT(project.analyse(withoutMigrations()).check().findings,
               ElementsAre(AllOf(Field(&Finding::message, HasSubstr("`src/entry.py` is Python")),
                                 Field(&Finding::severity, Severity::Note))));
   EXPECT_THAT(project.findings({.paths = {"src/entry.py"}}),

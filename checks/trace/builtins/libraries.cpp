@@ -19,6 +19,18 @@ bool isGivenStorage(const CallSite& site) {
   return found;
 }
 
+/// A query builder, a bound `exec` or a framework's tag.
+bool isGivenWayToSql(const CallSite& site) {
+  bool found = false;
+  for (const Value& argument : site.arguments)
+    forEachAtomWithin(argument, [&](const Atom& atom) {
+      found |= (atom.kind == Kind::Query && !atom.step && atom.text.empty()) ||
+               (atom.kind == Kind::Sql && atom.member == "exec") ||
+               (atom.kind == Kind::Provided && atom.member == "sql");
+    });
+  return found;
+}
+
 /// A package's function that is given a class at the top of a module wraps it or mixes into it.
 std::optional<Value> wrappedClass(Tracer& tracer, const CallSite& site) {
   if (!tracer.isAtModuleLevel() || site.isNew())
@@ -82,10 +94,15 @@ Value schedule(Tracer& tracer, const ClassValue& type, Provided effect, const Ca
   Step& step = tracer.flow().add(Effect::Arm, site.at);
   step.traits.add(Trait::Scheduled);
   step.value = timeOf(values, when);
-  if (!when.open &&
-      std::ranges::all_of(when.atoms(), [](const Atom& it) { return it.kind == Kind::Time && !it.flag; }))
+  const auto isEpoch = [](const Atom& it) {
+    return (it.kind == Kind::Time && !it.flag) || it.kind == Kind::EpochSeconds;
+  };
+  if (when.count > 0 && !when.open && std::ranges::all_of(when.atoms(), isEpoch))
     step.traits.add(Trait::EpochAsDelay);
+  if (type.framework->callbacksOption.empty() && !site.argument(first).open)
+    step.traits.add(Trait::CallsMethod);
   step.name = site.argument(first).string();
+  step.target = when.constant() && when.first->isExactString() ? when.string() : "";
   step.arguments = site.arguments.subspan(std::min(first + 1, site.arguments.size()));
   for (const Atom& atom : site.argument(first).atoms())
     if (atom.isExactString())
@@ -144,7 +161,8 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
   if (servesSession(specifier, name))
     tracer.noteSession(site.argument(1));
   if (const Atom* binding = site.argument(0).find(Kind::Binding); makesStub(specifier, name))
-    return values.join(makeStub(tracer, binding ? binding->text : "", site),
+    return values.join(makeStub(tracer, binding ? binding->text : "",
+                                {site.at, name, site.receiver, site.arguments, site.node}),
                        values.ofStep(Kind::Pending, nullptr));
   if (makesRandomValue(specifier, name))
     return Value::unknown(Source::Random);
@@ -159,13 +177,21 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
     const Value promises = iterate(tracer, each);
     return combinePromises(tracer, "all", {site.at, "all", {}, tracer.arena().copy(std::array{promises})});
   }
-  if (definesTable(specifier, name))
-    return values.join(site.argument(0), Value::unknown());
+  if (const std::optional<Value> built = callDrizzle(tracer, callee, site))
+    return *built;
+  if (listsMigrations(specifier, name))
+    return runListedMigrations(tracer, callee, site);
+  if (const std::optional<Value> list = makeSizedList(tracer, callee, site))
+    return *list;
   if (isLogger(specifier) &&
       std::ranges::none_of(site.arguments, [](const Value& it) { return it.has(Kind::Closure); }))
     return values.of(Kind::Package, specifier);
   if (const TimerOwner* owner = findTimerOwner(specifier, name))
     noteTimerOwner(tracer, *owner, site);
+  // Of the query builders, only Drizzle has its schema followed.
+  if (name != "drizzle" &&
+      (isGivenWayToSql(site) || (isQueryBuilder(specifier) && site.isNew() && isGivenStorage(site))))
+    noteUnseenSql(tracer, site.at);
   if (isQueryBuilder(specifier) && (name == "drizzle" || site.isNew()))
     return isGivenStorage(site) || contains(specifier, "durable") ? values.of(Kind::Query)
                                                                   : values.of(Kind::Client, specifier);
@@ -238,7 +264,10 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
   case Provided::Sockets: return Value::unknown(Source::Sockets);
   case Provided::SetState: addWrite(tracer, "state", site.argument(0), site.at); return Values::nothing();
   case Provided::DurableWrite: addWrite(tracer, callee.member, site.argument(0), site.at); return done;
-  case Provided::SqlTag: return runSql(tracer, site);
+  case Provided::SqlTag:
+    if (site.name == "bind")
+      return site.receiver;
+    return runSql(tracer, site, SqlCall::Form::Tag);
   case Provided::Schedule:
   case Provided::ScheduleEvery:
   case Provided::Queue: return schedule(tracer, type, member->effect, site);

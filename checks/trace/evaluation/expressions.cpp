@@ -1,5 +1,5 @@
 #include "checks/platform/vocabulary.h"
-#include "checks/trace/tracer.h"
+#include "checks/trace/builtins/builtins.h"
 #include "parsers/text.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -91,6 +91,8 @@ Value Tracer::evaluate(const ir::Node& node) {
     for (const ir::Node* operand : node.operands) {
       const Value value = evaluate(*operand);
       result = values_.withOrigins(result, value.origins);
+      if (here(node).text().starts_with("yield"))
+        models::noteYield(*this, value);
     }
     return result;
   }
@@ -116,7 +118,9 @@ Value Tracer::logical(const ir::Node& node, bool asCondition) {
     return asCondition || isAnd ? condition(operand) : evaluate(operand);
   };
   const Value left = side(node[0]);
-  if (node.text == "??" && !left.open && !left.unstable && !left.has(Kind::Nothing))
+  const bool isListOfSockets =
+      left.origins.sources == Sources{Source::Sockets, Source::Socket} && node[0].kind == Node::Call;
+  if (node.text == "??" && (isListOfSockets || (!left.open && !left.unstable && !left.has(Kind::Nothing))))
     return left;
   const Value goesOn = isAnd               ? left
                        : node.text == "??" ? values_.binary("==", left, Values::nothing())
@@ -197,8 +201,9 @@ Value Tracer::assignment(const ir::Node& node) {
 Value Tracer::arrayLiteral(const ir::Node& node) {
   Object& list = newObject(Object::Shape::List);
   list.length = node.operands.size();
+  llvm::SmallVector<Value, 8> items;
   for (const ir::Node* operand : node.operands) {
-    const Value element = evaluate(*operand);
+    const Value element = items.emplace_back(evaluate(*operand));
     values_.addElement(list, element);
     if (operand->kind != Node::Spread)
       continue;
@@ -206,6 +211,8 @@ Value Tracer::arrayLiteral(const ir::Node& node) {
     if (node.operands.size() > 1)
       list.contents.sources.add(Source::Extended);
   }
+  if (list.length)
+    list.extent = exactExtent(arena_, items);
   return values_.of(list);
 }
 
@@ -242,8 +249,12 @@ Value Tracer::objectLiteral(const ir::Node& node) {
   record.slots.reserve(node.operands.size());
   Value result = values_.of(record);
   for (const ir::Node* property : node.operands) {
+    const size_t firstStep = flow().activation().steps.size();
     Value value = evaluate((*property)[0]);
     if (property->kind == Node::Spread) {
+      for (Step* step : std::span(flow().activation().steps).subspan(firstStep))
+        if (!value.term || value.term->kind != Term::Kind::Member)
+          step->traits.add(Trait::Spread);
       spreadInto(result, value);
       continue;
     }
@@ -286,12 +297,23 @@ Value Tracer::closureOf(const ir::Function& function, Frame& frame) {
 void Tracer::bind(const ir::Node& pattern, const Value& value, bool declares, Location at) {
   switch (pattern.kind) {
   case Node::Name: write(pattern, value, declares); break;
-  case Node::Member: assignMember(evaluate(pattern[0]), pattern.text, value, at); break;
+  case Node::Member: {
+    const Value object = evaluate(pattern[0]);
+    assignMember(object, pattern.text, value, at);
+    if (object.origins.places().empty())
+      noteWriteToShared(pattern, value, at);
+    break;
+  }
   case Node::Index: {
     const Value object = evaluate(pattern[0]);
     const Value key = evaluate(pattern[1]);
+    const size_t firstStep = flow().activation().steps.size();
     assignMember(object, key.constant() && key.first->isExactString() ? key.string() : "",
                  values_.keyedBy(value, key), at);
+    for (Step* step : std::span(flow().activation().steps).subspan(firstStep))
+      if (step->has(Trait::Mutates))
+        step->arguments = arena_.copy(std::array{key, value});
+    models::noteKey(*this, key, at);
     break;
   }
   case Node::Default: {

@@ -1,4 +1,5 @@
 #include "checks/trace/builtins/builtins.h"
+#include "parsers/sql/tokens.h"
 #include "parsers/text.h"
 
 #include <utility>
@@ -105,6 +106,7 @@ Value Tracer::memberOfAtom(const Atom& atom, std::string_view name, Location at)
   switch (atom.kind) {
   case Kind::Nothing: return Values::nothing();
   case Kind::Pending:
+  case Kind::Portion:
   case Kind::Test: return {};
   case Kind::Object:
     return isInstance(atom) ? memberOfInstance(*atom.object, name, at)
@@ -292,7 +294,11 @@ Value Tracer::indexed(const Value& object, const Value& key, Location at) {
   const Atom* self = object.constant();
   Value element =
       self && isInstance(*self) ? methodsNamedInStrings(*self->object, at) : values_.elementOf(object);
-  element.open = true;
+  // Numbered steps of SQL are only asked for within their list.
+  const auto isStatement = [](const Atom& it) {
+    return it.kind == Kind::String && sql::looksLikeStatement(it.text);
+  };
+  element.open |= element.count == 0 || !std::ranges::all_of(element.atoms(), isStatement);
   return values_.withOrigins(element, key.origins.without(dataMarks));
 }
 
@@ -373,8 +379,10 @@ void Tracer::noteMutation(const Value& holder, std::string_view property, const 
         values_.withOrigins(values_.join(value, capturedDuplicate(value)), values_.deepOrigins(value));
   };
   const Places places = holder.origins.places();
+  // What was only computed from a shared variable is the event's own.
   for (const Place* place : places.last(std::min(places.size(), mostHolders)))
-    record(property.empty() ? place : &values_.origins().memberOf(*place, property));
+    if (!place->isShared || (holder.has(Kind::Object) && places.size() == 1))
+      record(property.empty() ? place : &values_.origins().memberOf(*place, property));
   if (holder.origins.has(Source::Field))
     letGo(value, at);
   if (!holdsTimer(value))
@@ -394,16 +402,16 @@ Value* Tracer::variableNamedBy(const ir::Node& name) {
   return name.kind == ir::Kind::Name && name.variable ? slotOf(*name.variable, &frame) : nullptr;
 }
 
-void Tracer::markExtended(const ir::Node& target) {
+void Tracer::markExtended(const ir::Node& target, Source mark) {
   Value* holder = variableNamedBy(target);
   if (target.kind == ir::Kind::Member && target[0].kind == ir::Kind::This) {
     if (const Atom* self = scope_.frame->self.find(Kind::Object); self && startingUp_)
       holder = self->object->slot(target.text);
   } else if (target.kind == ir::Kind::Member) {
-    markExtended(target[0]);
+    markExtended(target[0], mark);
   }
   if (holder)
-    holder->origins.sources.add(Source::Extended);
+    holder->origins.sources.add(mark);
 }
 
 } // namespace durable

@@ -35,9 +35,7 @@ function verdictsOn(projects) {
 
 /** The cases whose name matches, with their verdicts. Code that is broken on purpose cannot be rewritten, nor can a change. */
 export function judgedCases(pattern = "") {
-  const cases = readCases().filter(
-    ({ name, files }) => new RegExp(pattern).test(name) && !Object.keys(files).some((path) => path.startsWith("before/")),
-  );
+  const cases = readCases().filter(({ name, before }) => new RegExp(pattern).test(name) && !before);
   const verdicts = verdictsOn(cases);
   return cases
     .map((it, index) => ({ ...it, verdicts: verdicts[index] }))
@@ -79,7 +77,8 @@ export async function tryRewrites(plan, limit = Infinity) {
     const projects = batch.splice(0);
     verdictsOn(projects).forEach((after, index) => {
       const { name, recipe, verdicts } = projects[index];
-      const [lost, gained] = [beyond(verdicts, after), beyond(after, verdicts)];
+      const isCured = (verdict) => recipe.includes("lockWrapper") && verdict.endsWith(" race-across-await");
+      const [lost, gained] = [beyond(verdicts, after).filter((it) => !isCured(it)), beyond(after, verdicts)];
       const warns = gained.some((it) => !it.startsWith("note"));
       if (lost.length + gained.length > 0) flips.push({ name, recipe, lost, gained, warns });
     });

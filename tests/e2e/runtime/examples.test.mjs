@@ -51,7 +51,45 @@ async function assertOnlyCorrectedSurvivesKill(start, input) {
   assert.equal(faulty.requests.length, 3);
 }
 
+/** Uses the deployed example, and then runs the faulty and the corrected change, each on the storage that it left. */
+async function afterDeploy(test, rule, use) {
+  const examples = examplesOf(rule);
+  const runtime = await Runtime.start(test, { faulty: examples.deployed, corrected: examples.deployed });
+  await runtime.both(use);
+  await runtime.kill();
+  await runtime.both((side) => (side.example = examples[side.name]));
+  await runtime.launch();
+  return runtime;
+}
+
+/** The method adds a row, and says how many its other statement was billed for. */
+async function assertOnlyFaultyBillRises(start, method) {
+  const runtime = await start();
+  const billed = (text) => runtime.both(async (side) => (await side.call(method, text, text)).billed);
+  for (let i = 0; i < 20; ++i) await billed(`earlier ${i}`);
+  const [faulty, corrected] = await billed("last");
+  assert.ok(faulty >= 20 && corrected <= 2, `${faulty} and ${corrected} rows`);
+}
+
 const experiments = {
+  async "changed-object-name"(start, test) {
+    const runtime = await afterDeploy(test, "changed-object-name", (side) => side.call("profile", "first", "ada", "saved"));
+    assert.deepEqual(await runtime.both((side) => side.call("profile", "first", "ada")), [undefined, "saved"]);
+  },
+
+  async "unmigrated-schema"(start, test) {
+    const { faulty, corrected } = await afterDeploy(test, "unmigrated-schema", (side) => side.call("add", "shop"));
+    await assert.rejects(faulty.call("add", "cook", 1), /no column named priority/);
+    await corrected.call("add", "cook", 1);
+    // In a new object, as in a test, the faulty change works.
+    await (await start()).faulty.call("add", "cook", 1);
+  },
+
+  async "stranded-state"(start, test) {
+    const runtime = await afterDeploy(test, "stranded-state", (side) => side.call("credit", 100));
+    assert.deepEqual(await runtime.both((side) => side.call("credit", 1)), [1, 101]);
+  },
+
   async "awaited-job"(start) {
     let release;
     const released = new Promise((resolve) => (release = resolve));
@@ -260,6 +298,105 @@ const experiments = {
     assert.equal(await corrected.call("status"), "starting");
     await assert.rejects(faulty.call("status"), /blockConcurrencyWhile.*too long/);
   },
+
+  async "race-across-await"(start) {
+    // Neither price is given until both charges have asked for theirs.
+    const runtime = await start(async (path, side) => {
+      await runtime.until(() => side.requests.length === 2);
+      return { body: "5" };
+    });
+    await runtime.both((side) => Promise.all([side.call("charge", "tea"), side.call("charge", "cake")]));
+    assert.deepEqual(await runtime.both((side) => side.call("stored", "spent")), [5, 10]);
+  },
+
+  async "displaced-alarm"(start) {
+    const runtime = await start();
+    const { faulty, corrected } = runtime;
+    const nextWeek = Date.now() + 7 * 86_400_000;
+    await runtime.both(async (side) => {
+      await side.call("remind", "tea", Date.now() + 10_000);
+      await side.call("remind", "bins", nextWeek);
+    });
+    await runtime.until(() => corrected.alarms.length > 0);
+    assert.deepEqual([faulty.hasFetched("/ring/tea"), corrected.hasFetched("/ring/tea")], [false, true]);
+    assert.deepEqual(await runtime.both((side) => side.call("pendingAlarm")), [nextWeek, nextWeek]);
+  },
+
+  async "broken-alarm-chain"(start) {
+    const runtime = await start(failingOnce);
+    const { faulty, corrected } = runtime;
+    await runtime.both((side) => side.call("load", [1, 2]));
+    await runtime.until(() => corrected.hasFetched("/narrate/2") && faulty.alarms.length > 0);
+    assert.deepEqual([await faulty.call("stored", "chapter:1"), await faulty.call("pendingAlarm")], [1, null]);
+  },
+
+  async "early-dequeue"(start) {
+    const runtime = await start(failingOnce);
+    await runtime.both((side) => side.call("sell", "a receipt"));
+    // Only the platform's retry finishes, and so is reported.
+    await runtime.both((side) => runtime.until(() => side.alarms.length > 0));
+    assert.deepEqual(await runtime.both((side) => side.requests.length), [1, 2]);
+  },
+
+  async "memory-only-state"(start) {
+    const runtime = await start();
+    await runtime.both((side) => side.call("choose", "a book"));
+    await runtime.until(async () => {
+      await sleep(14_000);
+      await runtime.both((side) => side.call("pendingAlarm"));
+      return runtime.faulty.wakes.length > 1 && runtime.corrected.wakes.length > 1;
+    });
+    assert.deepEqual(await runtime.both((side) => side.call("chosen")), [null, "a book"]);
+  },
+
+  async "shared-module-state"(start) {
+    const runtime = await start();
+    const titles = async (side) => {
+      for (const shop of ["bakery", "florist"]) await side.callOn(`?name=${shop}`, "open", shop);
+      return [await side.callOn("?name=bakery", "title"), await side.callOn("?name=florist", "title")];
+    };
+    assert.deepEqual(await runtime.both(titles), [
+      ["bakery", "bakery"],
+      ["bakery", "florist"],
+    ]);
+  },
+
+  async "non-hibernating-socket"(start) {
+    const runtime = await start();
+    await runtime.both((side) => side.connect());
+    await assertOnlyCorrectedHibernates(runtime);
+  },
+
+  async "dead-socket-listener"(start) {
+    const runtime = await start();
+    await runtime.both((side) => side.sendAndClose("a note"));
+    await runtime.both((side) => runtime.until(() => side.call("stored", "closed")));
+    assert.deepEqual(await runtime.both((side) => side.call("stored", "note")), [undefined, "a note"]);
+  },
+
+  async "invalid-sql"(start) {
+    const { faulty, corrected } = await start();
+    await assert.rejects(faulty.call("ownedBy", "ada"), /no such column/);
+    assert.deepEqual(await corrected.call("ownedBy", "ada"), []);
+  },
+
+  async "misread-cursor"(start) {
+    const { faulty, corrected } = await start();
+    await assert.rejects(faulty.call("sizeOf", "A1"), /exactly one result/);
+    assert.equal(await corrected.call("sizeOf", "A1"), "unknown");
+  },
+
+  async "too-many-bindings"(start) {
+    const { faulty, corrected } = await start();
+    const ids = [...Array(101).keys()];
+    await faulty.call("markRead", ids.slice(1));
+    await assert.rejects(faulty.call("markRead", ids), /too many SQL variables/);
+    await corrected.call("markRead", ids);
+  },
+
+  "unindexed-scan": (start) => assertOnlyFaultyBillRises(start, "post"),
+  "unbounded-read": (start) => assertOnlyFaultyBillRises(start, "hit"),
+  "write-amplification": (start) => assertOnlyFaultyBillRises(start, "save"),
 
   async "sql-on-kv-class"(start) {
     const { faulty, corrected } = await start();

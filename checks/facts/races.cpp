@@ -1,0 +1,387 @@
+#include "checks/facts/races.h"
+
+#include "checks/facts/claims.h"
+
+#include "checks/facts/requests.h"
+#include "checks/facts/stale_reads.h"
+
+#include <iterator>
+
+namespace durable {
+namespace {
+
+using Kind = Atom::Kind;
+
+constexpr Sources growthMarks{Source::Incremented, Source::Adjusted, Source::Extended};
+
+/// It is the cell's old value with something added: an amount, or an item.
+bool buildsOn(const Value& value, const Place& cell) {
+  const Sources sources = sourcesOf(value);
+  return sources.hasAny(growthMarks) && !sources.has(Source::InPlace) && !value.has(Kind::Time) &&
+         isMadeFrom(value, cell);
+}
+
+/// The members that the write works out from their own last values.
+std::vector<Place> totalsOf(const Step& write) {
+  std::vector<Place> totals;
+  for (const auto& [name, value] : partsWrittenBy(write))
+    if (const Place part = memberOf(*write.place, name); buildsOn(value, part))
+      totals.push_back(part);
+  return totals;
+}
+
+/// The columns that the statement gives what it read from them, changed or not. A key is not among them.
+std::vector<Place> columnsWrittenBack(const Step& write) {
+  std::vector<Place> columns = totalsOf(write);
+  const std::vector<Slot> parts = partsWrittenBy(write);
+  for (const auto& [name, value] : std::span(parts).subspan(write.filter.empty() && !parts.empty() ? 1 : 0)) {
+    const Place column = memberOf(*write.place, name);
+    const auto isColumn = [&](const Place* it) {
+      return it->overlaps(column) && it->member == column.member;
+    };
+    if (!write.has(Trait::Appends) && !name.empty() && isMadeFrom(value, column) &&
+        !value.origins.has(Source::InPlace) && std::ranges::any_of(value.origins.places(), isColumn) &&
+        (!write.filter.empty() || writesFixedRow(write)) && parts.size() <= 2)
+      columns.push_back(column);
+  }
+  return columns;
+}
+
+/// The flag that the step sets, by the name that tells it from others in its key or table, and its value.
+std::optional<std::pair<std::string_view, bool>> flagSetBy(const Step& write) {
+  const auto truthOf = [](const Value& it) -> std::optional<bool> {
+    const Atom* atom = it.constant();
+    if (atom && atom->isExactString())
+      return isOneOf(atom->text, {"0", "1", "true", "false"})
+                 ? std::optional(isOneOf(atom->text, {"1", "true"}))
+                 : std::nullopt;
+    return atom && (atom->kind == Kind::Boolean || atom->kind == Kind::Number) ? it.truth() : std::nullopt;
+  };
+  if (!write.has(Trait::OnRows)) {
+    const std::optional<bool> truth = write.is(Effect::Delete) ? false : truthOf(write.value);
+    return truth && write.place->isSingle() ? std::optional(std::pair(write.place->member, *truth))
+                                            : std::nullopt;
+  }
+  // In a table of keys and values, the row's key names it.
+  const std::vector<Slot> parts = write.is(Effect::Write) ? partsWrittenBy(write) : std::vector<Slot>();
+  const std::optional<bool> truth =
+      parts.size() == 2 && writesFixedRow(write) ? truthOf(parts[1].value) : std::nullopt;
+  return truth ? std::optional(std::pair(parts[0].value.string(), *truth)) : std::nullopt;
+}
+
+/// It replaces the whole value with one that it made from the old.
+bool rewrites(const Step& write) {
+  if (write.has(Trait::OnRows))
+    return !columnsWrittenBack(write).empty();
+  return !write.has(Trait::Mutates) && !write.is(Effect::Delete) &&
+         (write.is(Effect::Write) ? isMadeFrom(write.value, *write.place) : !totalsOf(write).empty());
+}
+
+bool empties(const Step& write) {
+  const std::optional<Change> change = changeBy(write, *write.place);
+  if (!change || change->kind != Change::Kind::Clear || !write.place->member.empty())
+    return false;
+  if (write.has(Trait::OnRows))
+    return write.has(Trait::EveryRow);
+  return write.place->isSingle() && !write.has(Trait::Mutates) &&
+         (write.is(Effect::Delete) || write.has(Trait::Empties) || write.value.has(Kind::Object));
+}
+
+/// Events that share the object in a field see each other's changes, however late it is saved.
+bool savesField(const DurableClass& type, const Step& write) {
+  const Term* saved = write.value.term;
+  if (write.is(Effect::Assign))
+    return saved && saved->kind != Term::Kind::Arithmetic &&
+           std::ranges::any_of(write.owner->steps, [&](const Step* it) {
+             return it->is(Effect::Write) && it->value.term == saved;
+           });
+  return write.is(Effect::Write) &&
+         std::ranges::any_of(write.value.origins.places(), [&](const Place* field) {
+           return !field->isStored() &&
+                  std::ranges::any_of(Cells::of(type).changesOf(*field), [&](const Change& it) {
+                    return !it.step->has(Trait::Mutates) && isMadeFrom(it.value, *write.place);
+                  });
+         });
+}
+
+/// Two of these can be under way at once.
+bool isRepeatable(const Occurrence& way) {
+  const EntryPoint& entry = *way.entry;
+  return entry.isAskedFor() && std::ranges::all_of(way.path, &Step::isWaitedFor);
+}
+
+/// Judges one write that comes after a stale read.
+class Suspect {
+public:
+  Suspect(const DurableClass& type, const StaleUse& stale, Occurrence write)
+      : type_(type), stale_(stale), write_(std::move(write)), cell_(*write_.step().place) {
+    const auto level = std::ranges::find(write_.path, stale.wait->owner, &Step::owner);
+    const Search suspension{waits | Effects{Effect::ReadBody}, suspends, isWaitedFor};
+    wait_ = joined({write_.path.begin(), level}, findFirst(std::array{stale.wait}, suspension));
+  }
+
+  std::optional<Race> race() const {
+    for (const auto form :
+         {&Suspect::lostMark, &Suspect::lostAddition, &Suspect::lostChange, &Suspect::lateClaim})
+      if (std::optional<Race> found = (this->*form)())
+        return found;
+    return std::nullopt;
+  }
+
+private:
+  Race raceOf(Race::Form form, Occurrence rival = {}, bool isMild = false) const {
+    return {form, cell_, stale_.read, wait_, write_, std::move(rival), isMild};
+  }
+
+  const std::vector<Mark>& claims() const {
+    return claims_ ? *claims_ : claims_.emplace(claimsBefore(wait_));
+  }
+
+  bool isKeptOut(const Occurrence& other) const {
+    return std::ranges::any_of(claims(), [&](const Mark& claim) {
+      const auto asks = [&](const Step& it) { return it.place->sharesKeyWith(claim.cell); };
+      return checkAgainst(claim, other.path) ||
+             (!claim.cell.isStored() &&
+              !findFirst(stepsBefore(other.path), {{Effect::Recall}, asks}).empty());
+    });
+  }
+
+  /// A wanted change of the cell by another event that can get in. An alarm beside a job is its watchdog.
+  Occurrence rival(const StepFilter& wanted, const std::function<bool(const Occurrence&)>& suits = {}) const {
+    const auto isOwnWork = [&](const Step* it) {
+      return it->owner->function == stale_.read->owner->function;
+    };
+    // The function that reads may be a router, under any number of wrappers.
+    const bool isInEntry = write_.entry->hasRoutes() && findGuard({stale_.read}, [](const Guard& it) {
+                             return it.condition.origins.hasAny({Source::Input, Source::Unresolved});
+                           });
+    for (const Step* change : Cells::of(type_).changersOf(cell_))
+      for (Occurrence& way : wanted(*change) ? type_.waysTo(*change) : std::vector<Occurrence>()) {
+        const bool isOther =
+            !areOneEvent(way, write_) && (isInEntry || std::ranges::none_of(way.path, isOwnWork));
+        if (isOther && (way.entry->isAskedFor() || (way.entry->isWake() && isRepeatable(write_))) &&
+            !isKeptOut(way) && (!suits || suits(way)))
+          return std::move(way);
+      }
+    return {};
+  }
+
+  /// The event adds to what it read, in the value that it writes or by changing that beforehand.
+  bool accumulates() const {
+    const auto adds = [&](const Step& it) {
+      return it.has(Trait::Mutates) && it.place && it.place->sharesKeyWith(cell_) &&
+             (it.name.empty() ? !it.value.isNothing() : buildsOn(it.value, *it.place));
+    };
+    return !totalsOf(write_.step()).empty() ||
+           !findFirst(stepsBefore(write_.path), {{Effect::Assign}, adds}).empty();
+  }
+
+  std::optional<Race> lostChange() const {
+    const Step& write = write_.step();
+    // What is written only when nothing is there is new, whatever else its variable may hold.
+    if (!rewrites(write) || empties(write) ||
+        checkAgainst({&write, wholeOf(cell_), Value::unknown()}, stale_.use))
+
+      return std::nullopt;
+    const std::vector<Place> totals = totalsOf(write);
+    const bool isOnlyCount = write.has(Trait::OnRows) || (!totals.empty() && !write.value.has(Kind::Object) &&
+                                                          !write.value.origins.has(Source::Extended));
+    const auto isUndone = [&](const Step& other) {
+      if (write.has(Trait::OnRows))
+        return std::ranges::any_of(columnsWrittenBack(write), [&](const Place& total) {
+          const std::optional<Change> change = changeBy(other, total);
+          const bool isOtherRow =
+              writesFixedRow(write) && writesFixedRow(other) &&
+              !(*partsWrittenBy(write)[0].value.first == *partsWrittenBy(other)[0].value.first);
+          return change && change->kind != Change::Kind::Clear && isMadeFrom(change->value, total) &&
+                 !isOtherRow;
+        });
+      // Long work that writes its record back also brings back one that was deleted meanwhile.
+      return other.is(Effect::Delete) ? !isOnlyCount && !isRepeatable(write_)
+                                      : rewrites(other) || (!cell_.isStored() && other.has(Trait::Mutates));
+    };
+    // A loader that waits only to fill in a missing member does so once.
+    const bool repairsAsItReads =
+        stale_.wait == stale_.read &&
+        findGuard({std::ranges::find(wait_, stale_.wait) + 1, wait_.end()}, [&](const Guard& it) {
+          return it.form == Guard::Form::Enclosing && it.condition.origins.mentions(cell_);
+        });
+    // Two requests seldom edit the same one of many records at once, unless each adds to it.
+    if (Occurrence other = rival(isUndone))
+      return raceOf(Race::Form::WritesBack, std::move(other),
+                    (!cell_.isSingle() && !write_.entry->isWake() && !accumulates()) || repairsAsItReads);
+    return isRepeatable(write_) && accumulates() && claims().empty()
+               ? std::optional(raceOf(Race::Form::WritesBack))
+               : std::nullopt;
+  }
+
+  /// A flag says that something has changed and is to be sent, and is lowered only after the call.
+  std::optional<Race> lostMark() const {
+    const auto lowered = flagSetBy(write_.step());
+    const auto asks = [&](const Guard& it) { return it.condition.origins.mentions(cell_); };
+    if (!lowered || lowered->second || !findGuard(wait_, asks) ||
+        std::ranges::any_of(claims(), [&](const Mark& it) { return it.cell.sharesKeyWith(cell_); }))
+      return std::nullopt;
+    const std::vector<Path> calls =
+        findAll(stepsBefore(stale_.use), {{Effect::Remote}, suspends, isWaitedFor});
+    const auto changesWhatIsSent = [&](const Step& it) {
+      return it.place && !it.place->sharesKeyWith(cell_) &&
+             std::ranges::any_of(calls, [&](const Path& call) { return isGiven(*call.back(), *it.place); });
+    };
+    Occurrence other =
+        rival([&](const Step& it) { return flagSetBy(it) == std::pair(lowered->first, true); },
+              [&](const Occurrence& way) {
+                // A flag that turns either event away is a lock.
+                const Mark raised = marksBy(way.step())[0];
+                return (write_.step().has(Trait::OnRows) ||
+                        (!checkAgainst(raised, way.path) && !checkAgainst(raised, wait_))) &&
+                       !findFirst(stepsAround(way.path), {stateChanges, changesWhatIsSent}).empty();
+              });
+    return other ? std::optional(raceOf(Race::Form::ClearsMark, std::move(other))) : std::nullopt;
+  }
+
+  std::optional<Race> lostAddition() const {
+    if (!empties(write_.step()))
+      return std::nullopt;
+    const auto isSent = [&](const Step& it) { return isGiven(it, cell_); };
+    const auto refills = [&](const Step& it) { return it.place->sharesKeyWith(cell_); };
+    if (findFirst(stepsBefore(stale_.use), {{Effect::Remote}, isSent, isWaitedFor}).empty() ||
+        (write_.step().has(Trait::OnRows) &&
+         !findFirst(stepsAfter(write_.step()), {{Effect::Write}, refills}).empty()))
+      return std::nullopt;
+    const auto adds = [&](const Step& it) {
+      return it.has(Trait::Appends) || (it.has(Trait::Mutates) ? it.name.empty() && !it.value.isNothing()
+                                                               : !it.has(Trait::OnRows) && rewrites(it));
+    };
+    if (Occurrence other = rival(adds))
+      return raceOf(Race::Form::Empties, std::move(other));
+    const auto replaces = [&](const Step& it) {
+      return it.is(Effect::Write) && it.value.origins.has(Source::Input);
+    };
+    Occurrence other = write_.step().is(Effect::Delete) ? rival(replaces) : Occurrence();
+    return other && !checkAgainst(marksBy(other.step())[0], other.path)
+               ? std::optional(raceOf(Race::Form::DeletesSlot, std::move(other), true))
+               : std::nullopt;
+  }
+
+  /// Doing it twice does harm: it is known to, or the mark is a record that it was done and no cache.
+  bool mustHappenOnce(const Step& operation, const Mark& mark) const {
+    const Repetition repetition = repetitionOfCall(operation);
+    const Sources sources = sourcesOf(mark.value);
+    const bool isCache = write_.step().value.origins.has(Source::Remote) &&
+                         (!cell_.isSingle() || write_.step().has(Trait::OnRows));
+    const bool isRecord =
+        mark.value.constant() || (sources.has(Source::Input) && !sources.has(Source::Remote));
+    return repetition == Repetition::Unsafe
+               ? !isCache
+               : repetition == Repetition::Unknown && type_.isDurable(cell_) && isRecord;
+  }
+
+  std::optional<Race> lateClaim() const {
+    if (!isRepeatable(write_) || write_.step().isInCatch())
+      return std::nullopt;
+    const std::vector<const Step*> before = stepsBefore(stale_.use);
+    std::vector<Mark> marks = marksBy(write_.step());
+    for (const Step* change : before)
+      if (change->is(Effect::Assign) && change->place && change->place->sharesKeyWith(cell_))
+        std::ranges::copy(marksBy(*change), std::back_inserter(marks));
+    for (const Mark& mark : marks) {
+      const Guard* check = mark.value.truth() == false ? nullptr : checkAgainst(mark, write_.path);
+      for (const Path& call :
+           check ? findAll(before, {{Effect::Remote}, suspends, isWaitedFor}) : std::vector<Path>()) {
+        // A word in a field more often spares a call than forbids it.
+        Race race = raceOf(Race::Form::ClaimsLate, {}, !cell_.isStored() && mark.value.constant());
+        race.cell = mark.cell;
+        race.wait =
+            joined({write_.path.begin(), std::ranges::find(write_.path, call[0]->owner, &Step::owner)}, call);
+        if (checkAgainst(mark, race.wait) == check && mustHappenOnce(*call.back(), mark) &&
+            claimsBefore(race.wait).empty() && claims().empty())
+          return race;
+      }
+    }
+    return std::nullopt;
+  }
+
+  const DurableClass& type_;
+  const StaleUse& stale_;
+  Occurrence write_;
+  Place cell_;
+  Path wait_;
+  mutable std::optional<std::vector<Mark>> claims_;
+};
+
+bool mayRace(const DurableClass& type, const Step& write) {
+  if (!write.place || write.place->isShared || write.traits.hasAny({Trait::OnShortLived, Trait::Unclear}) ||
+      write.place->isStored() == write.is(Effect::Assign) || write.keepsPromise())
+    return false;
+  // A field's own object cannot be stale, and a late claim needs a check.
+  const bool mayClaim = !write.is(Effect::Delete) && (write.guards || write.is(Effect::Write));
+  return (mayClaim || rewrites(write) || empties(write) || flagSetBy(write)) && !savesField(type, write);
+}
+
+/// Where the race is reported once for: the alarm handler, or the function that reads.
+Location homeOf(const EntryPoint& entry, const StaleUse& stale) {
+  return entry.isWake() ? entry.at : stale.read->owner->location();
+}
+
+std::optional<Race> raceAfter(const DurableClass& type, const StaleUse& stale) {
+  const auto letsOthersIn = [](const Step& it) {
+    return it.timing != Timing::Gate && it.timing != Timing::Handler;
+  };
+  for (Occurrence& way : type.occurrences(*stale.use[0], letsOthersIn)) {
+    way.path.insert(way.path.end(), stale.use.begin() + 1, stale.use.end());
+    if ((way.entry->isAskedFor() || way.entry->isWake()) && !isShared(way.path))
+      if (std::optional<Race> race = Suspect(type, stale, std::move(way)).race();
+          race && !takesTurns(race->write.path))
+        return race;
+  }
+  return std::nullopt;
+}
+
+/// Of several writes after one read, the plainest tells the story.
+std::pair<bool, size_t> remotenessOf(const Race& race) {
+  size_t branches = 0;
+  findGuard(race.write.path,
+            [&](const Guard& it) { return branches += it.form == Guard::Form::Enclosing ? 1 : 0, false; });
+  return {race.isMild, branches + race.write.path.size()};
+}
+
+} // namespace
+
+std::vector<Race> races(const DurableClass& type) {
+  using Key = std::pair<const void*, std::string_view>;
+  std::map<std::pair<Key, bool>, StaleReads> byCell;
+  std::map<std::pair<Key, Location>, size_t> positions;
+  // A helper is traced for each of its callers, and a few of those traces stand for the rest.
+  constexpr int mostTries = 4;
+  std::map<std::tuple<const Place*, Location, Location, Location>, int> tries;
+  std::vector<Race> found;
+  for (const Effect effect : {Effect::Write, Effect::Delete, Effect::Assign})
+    for (const Step* write : type.steps(effect)) {
+      if (!mayRace(type, *write))
+        continue;
+      const Key key{write->place->owner, write->place->key};
+      // In `{ ...this.state, items: [...old, item] }`, the fresh read gives nothing to the member that grows.
+      const bool setsMember =
+          std::ranges::any_of(totalsOf(*write), [](const Place& it) { return !it.member.empty(); });
+      const StaleReads& reads = byCell
+                                    .try_emplace({key, setsMember}, type, *write->place,
+                                                 setsMember ? Traits{Trait::Spread} : Traits())
+                                    .first->second;
+      for (const StaleUse& stale : reads.usesBy(*write))
+        if (std::optional<Race> race =
+                ++tries[{write->place, write->at, stale.use[0]->at, stale.read->at}] <= mostTries
+                    ? raceAfter(type, stale)
+                    : std::nullopt) {
+          const auto [position, isNew] =
+              positions.try_emplace({key, homeOf(*race->write.entry, stale)}, found.size());
+          if (isNew)
+            found.push_back(std::move(*race));
+          else if (remotenessOf(*race) < remotenessOf(found[position->second]))
+            found[position->second] = std::move(*race);
+        }
+    }
+  return found;
+}
+
+} // namespace durable
