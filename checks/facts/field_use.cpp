@@ -92,14 +92,29 @@ const Step* FieldUse::branchOn(const Step& read) const {
 }
 
 bool FieldUse::onlyChanges(const Step& read) const {
-  const auto resets = [&](const Guard&, const Step& step) {
-    return step.place && step.place->sharesKeyWith(field_) &&
-           (step.is(Effect::Recall) || step.value.isNothing());
-  };
+  const auto resets = [&](const Guard&, const Step& step) { return onlyEmpties(step); };
   const Step* branch = branchOn(read);
   return (branch && encloses(*branch, resets) && !encloses(*branch, std::not_fn(resets))) ||
+         onlyPrunes(read) ||
          std::ranges::any_of(stepsOf(*read.owner).subspan(read.index + 1), [&](const Step* step) {
            return isField(*step) && step->at.span.contains(read.at.span);
+         });
+}
+
+bool FieldUse::onlyEmpties(const Step& step) const {
+  return step.place && step.place->sharesKeyWith(field_) &&
+         (step.is(Effect::Recall) || step.value.isNothing());
+}
+
+/// It is read by a loop that does nothing but take entries out of it.
+bool FieldUse::onlyPrunes(const Step& read) const {
+  const auto steps = stepsOf(*read.owner);
+  const auto removal = std::ranges::find_if(steps, [&](const Step* it) {
+    return isField(*it) && it->loop && it->loop->at.span.contains(read.at.span);
+  });
+  return removal != steps.end() && std::ranges::all_of(steps, [&](const Step* it) {
+           return !it->isIn(*(*removal)->loop) || onlyEmpties(*it) ||
+                  Effects{Effect::Join, Effect::Branch, Effect::Loop}.has(it->effect);
          });
 }
 

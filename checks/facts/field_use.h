@@ -41,6 +41,8 @@ private:
   bool isGivenUp(const Place& field) const;
   bool isMeantToLapse() const;
   bool expiresSoon(const Occurrence& write) const;
+  bool onlyEmpties(const Step& step) const;
+  bool onlyPrunes(const Step& read) const;
   bool isSetAtStartUp() const;
   bool belongsToWorkInFlight(const Occurrence& write) const;
   bool lastsOneEvent(const Occurrence& write) const;

@@ -142,6 +142,13 @@ bool Detachment::isBestEffort() const {
   return isFanOut && !handOff && findFirst(steps, {durableWrites, anyStep, anyStep}).empty();
 }
 
+bool Detachment::isSideEffect() const {
+  const auto isPerItem = [](const Step& write) { return write.loop != nullptr; };
+  return !handOff &&
+         (job.form == Job::Form::Steps ||
+          (job.form == Job::Form::EachLoop && findFirst(steps, {durableWrites, isPerItem, anyStep}).empty()));
+}
+
 std::string Detachment::subject() const {
   for (const ir::Function* function : job.functions())
     if (!function->name.empty())

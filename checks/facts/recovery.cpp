@@ -14,7 +14,7 @@ bool savesPosition(const Step& write) {
   const auto isHeartbeat = [](const Slot& part) {
     return part.value.origins.sources == Sources{Source::Clock};
   };
-  return !write.is(Effect::Write) || write.has(Trait::Appends) || !write.filter.empty() ||
+  return write.is(Effect::Delete) || write.is(Effect::Wipe) || write.has(Trait::Appends) || !write.filter.empty() ||
          write.place->key.find(wildcard) != std::string_view::npos || partsWrittenBy(write).empty() ||
          !std::ranges::all_of(partsWrittenBy(write), isHeartbeat);
 }
@@ -267,6 +267,11 @@ Progress progressOf(const Detachment& detachment) {
   Path checkpoint;
   if (job.repeated) {
     checkpoint = findFirst(roundOf(job), {durableWrites, savesPosition, anyButFailure});
+    // A row in D1 outlasts a restart as the object's own storage does.
+    if (checkpoint.empty())
+      checkpoint = findFirst(
+          roundOf(job),
+          {{Effect::Remote}, [](const Step& it) { return it.place && savesPosition(it); }, anyButFailure});
     // A job in phases that saves between them has progress, even if one phase is a loop.
     if (const std::vector<Path> earlier = writesBetweenWaits(detachment, job.path);
         checkpoint.empty() && earlier.size() > 1)

@@ -25,6 +25,11 @@ std::optional<bool> Value::truth() const {
     case Kind::Object:
     case Kind::Closure:
     case Kind::Class: return true;
+    // Code tests for these so that it also runs on a mock. Every runtime has them.
+    case Kind::Context:
+      return isOneOf(atom.member, {"waitUntil", "blockConcurrencyWhile", "acceptWebSocket", "getWebSockets"})
+                 ? std::optional(true)
+                 : std::nullopt;
     default: return std::nullopt;
     }
   };

@@ -19,10 +19,7 @@ bool needsKeepAlive(const DurableClass& type, const Detachment& job) {
     return !isExternal(wait) &&
            !(isExternal(*job.job.path.back()) && (isBrief || (wait.loop && onlyRetries(type, *wait.loop))));
   };
-  // So are a few calls, or one for each item of a list, that no caller was promised.
-  const bool isSideEffect =
-      !job.handOff && (job.job.form == Job::Form::Steps || job.job.form == Job::Form::EachLoop);
-  return !isSideEffect && !feedsResponse(job.start.path) &&
+  return !job.isSideEffect() && !feedsResponse(job.start.path) &&
          (job.job.form == Job::Form::Named || !findFirst(job.steps, {waits, isUnprotected, anyStep}).empty());
 }
 

@@ -90,6 +90,9 @@ void checkInvalidMigration(const Worker& worker, Context& context) {
       } else if (isLocalStandIn(worker, *environment, fault)) {
         finding.severity = Severity::Note;
         finding.message += "; this is only a note, because the named environments bind it in another Worker";
+      } else if (fault.kind == MigrationFault::Kind::BoundButNeverCreated && migrations.hasGaps()) {
+        finding.severity = Severity::Note;
+        finding.message += ", unless a step that was since emptied or removed has created it";
       }
       context.report(std::move(finding));
     }

@@ -123,6 +123,12 @@ TEST(Resolver, FindsTheSourceOfOutputThatIsNotBuiltYet) {
   EXPECT_EQ(source(R"("exports": { "workerd": "./dist/edge.js", "default": "./src/b.ts" })", "{}"), "");
 }
 
+TEST(Resolver, FindsTheSourceOfASveltePackage) {
+  EXPECT_EQ(located("lib", {{"lib/package.json", R"({ "name": "lib", "main": "dist/b.js" })"},
+                            {"lib/src/lib/b.ts", ""}}),
+            "lib/src/lib/b.ts");
+}
+
 TEST(Resolver, LeavesAPackageWithAModelAloneEvenInTheRepository) {
   const FileMap files{{"sdk/package.json", R"({ "name": "agents", "main": "index.ts" })"},
                       {"sdk/index.ts", ""}};

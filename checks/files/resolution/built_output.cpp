@@ -58,7 +58,8 @@ std::optional<std::string> sourceOfBuilt(Layout& layout, const std::string& home
     return std::nullopt;
   while (contains(rest, "/")) {
     rest.remove_prefix(first().size() + 1);
-    for (const std::string& root : {home + "/src", home})
+    // `svelte-package` builds from `src/lib`.
+    for (const std::string& root : {home + "/src", home, home + "/src/lib"})
       if (std::string found = sourceIn(layout.lookup, root, rest); !found.empty())
         return found;
     if (!isOneOf(first(), {"esm", "es", "cjs", "mjs", "types", "lib"}))

@@ -163,6 +163,11 @@ Migrations::Migrations(const config::WranglerConfig& config, const config::Envir
   findFaults(*this, config, environment);
 }
 
+bool Migrations::hasGaps() const {
+  return isPruned() ||
+         std::ranges::any_of(steps, [](const MigrationStep& it) { return it.operations.empty(); });
+}
+
 bool Migrations::isPruned() const {
   unsigned long long number = 0;
   return !steps.empty() &&
