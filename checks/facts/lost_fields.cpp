@@ -7,6 +7,18 @@
 namespace durable {
 namespace {
 
+/// Its sockets stay open while it sleeps. An interval that comes with them keeps it awake.
+bool sleepsWithSockets(const DurableClass& type) {
+  const auto comesWithSockets = [&](const Step* interval) {
+    return std::ranges::any_of(type.occurrences(*interval, anyStep), [](const Occurrence& it) {
+      return it.entry->role != Role::Rpc && !it.entry->isWake() &&
+             (it.entry->role != Role::Request ||
+              !findFirst(stepsAround(it.path), {{Effect::AcceptHibernatable}}).empty());
+    });
+  };
+  return type.hibernatesSockets() && std::ranges::none_of(type.steps(Effect::Interval), comesWithSockets);
+}
+
 /// Whether the object may have hibernated before this entry point runs.
 bool followsHibernation(const DurableClass& type, const EntryPoint& entry, double hibernationMs) {
   // A listener that start-up puts on a library's object fires as the sockets' messages are given to that.
@@ -15,16 +27,8 @@ bool followsHibernation(const DurableClass& type, const EntryPoint& entry, doubl
       !findFirst(stepsOf(*type.startUp().code),
                  {{Effect::Call}, [&](const Step& it) { return it.callee == entry.code; }, anyStep})
            .empty();
-  // An interval that comes with the sockets keeps the object awake between their messages.
-  const auto comesWithSockets = [&](const Step* interval) {
-    return std::ranges::any_of(type.occurrences(*interval, anyStep), [](const Occurrence& it) {
-      return it.entry->role != Role::Rpc && !it.entry->isWake() &&
-             (it.entry->role != Role::Request ||
-              !findFirst(stepsAround(it.path), {{Effect::AcceptHibernatable}}).empty());
-    });
-  };
   if (entry.role == Role::Socket || isListener)
-    return type.hibernatesSockets() && std::ranges::none_of(type.steps(Effect::Interval), comesWithSockets);
+    return sleepsWithSockets(type);
   const auto wakesLate = [&](const Step* arm) {
     return std::ranges::count(type.wokenBy(*arm), &entry) > 0 &&
            delayOf(type, *arm).longest.value_or(hibernationMs) >= hibernationMs;
@@ -38,6 +42,24 @@ bool followsHibernation(const DurableClass& type, const EntryPoint& entry, doubl
       type.steps(Effect::Arm).empty() && (type.isPartlyOutOfView() || (framework && framework->ownsAlarm));
   return entry.isWake() && (isArmedOutOfView || std::ranges::any_of(type.steps(Effect::Arm), wakesLate) ||
                             std::ranges::any_of(endlessChains(type), isEndless));
+}
+
+/// A field that holds hibernatable sockets, and a loop that sends to each. They outlive the field, whichever
+/// event wakes the object.
+std::optional<LostField> lostSockets(const DurableClass& type, const Step& write) {
+  if (!write.place || write.place->isStored() || !write.value.origins.has(Source::Socket) ||
+      findFirst(stepsOf(*write.owner), {{Effect::AcceptHibernatable}}).empty())
+    return std::nullopt;
+  const FieldUse use(type, *write.place);
+  for (const Step* read : use.isEverLoaded() ? std::vector<const Step*>() : use.reads()) {
+    const auto sendsToEach = [&](const Step* it) {
+      return it->loop && it->loop->at.span.contains(read->at.span) && reaches(*it, {{Effect::Send}});
+    };
+    if (std::ranges::any_of(stepsOf(*read->owner), sendsToEach))
+      if (LostField lost{type.occurrence(*read), type.occurrence(write)}; lost.read && lost.write)
+        return lost;
+  }
+  return std::nullopt;
 }
 
 /// A wake that can run the very assignment does that work itself.
@@ -95,6 +117,13 @@ std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs
         known->otherReads.push_back(&read.step());
     }
   }
+  if (sleepsWithSockets(type))
+    for (const Step* write : type.steps(Effect::Assign))
+      if (std::optional<LostField> lost = lostSockets(type, *write);
+          lost && std::ranges::none_of(found, [&](const LostField& it) {
+            return it.read.step().place->sharesKeyWith(*write->place);
+          }))
+        found.push_back(std::move(*lost));
   if (const Framework* framework = type.type().framework)
     for (const std::string_view name : framework->alarmFields)
       if (Occurrence write = lostSetting(type, name);

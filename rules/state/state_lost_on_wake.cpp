@@ -24,7 +24,8 @@ void checkStateLostOnWake(const DurableClass& type, Context& context) {
       context.report(lostSettingFinding(type, lost.write));
       continue;
     }
-    const bool isSocket = lost.read.entry->role == Role::Socket;
+    const bool isSocket =
+        lost.read.entry->role == Role::Socket || lost.write.step().value.origins.has(Source::Socket);
     Story story;
     story.at(lost.write.step(), concat(describe(*lost.write.entry), " sets it, in memory only"))
         .reaching(lost.read);
