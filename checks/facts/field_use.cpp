@@ -9,6 +9,18 @@ namespace {
 
 using Kind = Atom::Kind;
 
+/// Its function returns what is stored or attached if there is any, and only else what it reads here.
+bool isLastResort(const Step& read) {
+  const auto steps = stepsOf(*read.owner);
+  const auto returnsStored = [](const Step* it) {
+    return it->is(Effect::Return) && it->value.origins.hasAny({Source::Stored, Source::Sockets});
+  };
+  const auto returnsIt = [&](const Step* it) {
+    return it->is(Effect::Return) && it->at.span.contains(read.at.span);
+  };
+  return std::ranges::any_of(steps.first(read.index), returnsStored) && std::ranges::any_of(steps, returnsIt);
+}
+
 /// A timer, a promise or a callback belongs to work in flight, which keeps the object awake.
 bool isHandle(const Value& value) {
   bool found = false;
@@ -161,7 +173,8 @@ bool FieldUse::isRefilledFor(const Occurrence& read) const {
            (isFallback && (reaches(step, {{Effect::Read}}) || reaches(step, {{Effect::Assign}, fillsIt})));
   };
   const auto replaces = [&](const Step& step) { return fills(step) && !step.value.origins.mentions(field_); };
-  return !findFirst(stepsBefore(read.path), {{Effect::Assign}, replaces}).empty() ||
+  return isLastResort(read.step()) ||
+         !findFirst(stepsBefore(read.path), {{Effect::Assign}, replaces}).empty() ||
          !findFirst(stepsOf(*read.entry->code), {{Effect::Assign, Effect::Read, Effect::Call}, reloads})
               .empty();
 }
@@ -282,7 +295,7 @@ bool FieldUse::lastsOneEvent(const Occurrence& write) const {
   const bool acceptsSocket = write.entry->code->effects.has(Effect::AcceptHibernatable);
   // A socket that does not hibernate keeps the object awake, and is closed by a restart.
   const bool holdsLiveSocket = !acceptsSocket && write.entry->code->effects.has(Effect::AcceptSocket) &&
-                               write.step().value.origins.has(Source::Stream);
+                               write.step().value.origins.hasAny({Source::Stream, Source::Socket});
   // A timer that empties it keeps the object awake until then.
   const auto empties = [&](const Step& it) {
     return isField(it) && (it.has(Trait::Empties) || it.value.truth() == false);

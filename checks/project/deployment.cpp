@@ -90,6 +90,15 @@ bool mayHostUnseen(const Worker& worker, const DurableClass& type) {
          std::ranges::any_of(worker.config->environments, bindsElsewhere);
 }
 
+/// Both have a file of their own that is named for them, and `original` does not build on `copy`.
+bool isCopyOf(const DurableClass& copy, const DurableClass& original) {
+  const SourceFile* file = copy.location().file;
+  return copy.name() == original.name() && paths::name(file->path()).starts_with(concat(copy.name(), ".")) &&
+         paths::name(file->path()) == paths::name(original.location().file->path()) &&
+         std::ranges::none_of(original.modules(),
+                              [&](const ir::Module* it) { return it->file.get() == file; });
+}
+
 bool containsAnyOf(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
 }
@@ -244,6 +253,11 @@ std::optional<NeverDeployed> Deployment::hostedNowhere(const DurableClass& type)
       !project_.options().environment.empty() ||
       std::ranges::any_of(project_.workers(), [&](const Worker& it) { return mayHostUnseen(it, type); }))
     return std::nullopt;
+  for (const auto& other : project_.classes())
+    if (isCopyOf(type, *other) && std::ranges::any_of(other->hostings, isDeployed))
+      return NeverDeployed{
+          concat("the Workers host another ", ticked(type.name()), ", and none hosts this copy"),
+          other->location(), "this is the one that is hosted"};
   const std::string_view package = packageFolderOf(project_, type.location().file->path());
   const auto deployed = std::ranges::find_if(project_.workers(), [&](const Worker& it) {
     return paths::isWithin(it.folder(), package) && !against(it);

@@ -19,7 +19,12 @@ bool needsKeepAlive(const DurableClass& type, const Detachment& job) {
     return !isExternal(wait) &&
            !(isExternal(*job.job.path.back()) && (isBrief || (wait.loop && onlyRetries(type, *wait.loop))));
   };
-  return !job.isSideEffect() && !feedsResponse(job.start.path) &&
+  // A socket that does not hibernate holds the object for the work that serves it.
+  const bool servesSocket =
+      !job.handOff && (job.start.entry->role == Role::Handler
+                           ? !type.steps(Effect::AcceptSocket).empty() && !job.start.entry->isRoute()
+                           : !findFirst(stepsAround(job.start.path), {{Effect::AcceptSocket}}).empty());
+  return !job.isSideEffect() && !servesSocket && !feedsResponse(job.start.path) &&
          (job.job.form == Job::Form::Named || !findFirst(job.steps, {waits, isUnprotected, anyStep}).empty());
 }
 

@@ -23,7 +23,7 @@ bool canGiveNoRow(const storage::Judged& statement, sql::Tokens tokens) {
   return statement.verb != sql::Verb::Select || (!outermost->from.empty() && !outermost->isAggregate());
 }
 
-/// The same run has just made sure of the row, or start-up seeds it under a fixed key.
+/// The same run has just made sure of the row, or it is seeded under a fixed key.
 bool isRowSeenTo(const storage::Model& model, const storage::Judged& query) {
   const Search inserts{{Effect::Write},
                        [&](const Step& it) {
@@ -38,13 +38,22 @@ bool isRowSeenTo(const storage::Model& model, const storage::Judged& query) {
   const auto seeds = [&](const storage::Judged& it) {
     return it.verb == sql::Verb::Insert && it.table == query.table && it.runsAtStartUp;
   };
+  const auto deletes = [&](const storage::Judged& it) {
+    return it.verb == sql::Verb::Delete && it.table == query.table;
+  };
+  // A row that is put there if it is missing stays there, unless something deletes it.
+  const auto seedsFirst = [&](const Occurrence& way) {
+    return !findFirst(stepsBefore(way.path), {{Effect::Write}, inserts.accept}).empty();
+  };
   const auto varies = [](const Value& it) { return !it.constant(); };
   const auto insertsFirst = [&](const Occurrence& way) {
     return !findFirst(stepsBefore(way.path), inserts).empty();
   };
   return std::ranges::all_of(storage::waysTo(model.type(), query.step()), insertsFirst) ||
-         (std::ranges::any_of(model.statements(), seeds) &&
-          std::ranges::none_of(query.query().call->bindings, varies));
+         (std::ranges::none_of(query.query().call->bindings, varies) &&
+          (std::ranges::any_of(model.statements(), seeds) ||
+           (std::ranges::none_of(model.statements(), deletes) &&
+            std::ranges::all_of(storage::waysTo(model.type(), query.step()), seedsFirst))));
 }
 
 void checkMisreadCursor(const DurableClass& type, Context& context) {
