@@ -1,5 +1,7 @@
 #include "checks/facts/durable_class.h"
 
+#include "checks/files/cache/inputs.h"
+#include "checks/files/parallel.h"
 #include "checks/trace/tracer.h"
 #include "parsers/text.h"
 
@@ -54,8 +56,33 @@ bool areOneEvent(const Occurrence& first, const Occurrence& second) {
   return std::ranges::count(stepsBefore(*later), earlier) > 0;
 }
 
-DurableClass::DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& type, std::string name)
+DurableClass::DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& type, std::string name,
+                           std::optional<Outline> known)
     : tracer_(std::move(tracer)), effort_(tracer_->effort()), type_(type), name_(std::move(name)) {
+  if (known) {
+    outline_ = std::move(*known);
+    return;
+  }
+  trace();
+  for (const ir::Module* module : modules())
+    outline_.files.insert(module->file.get());
+  outline_.exceededLimit = tracer_->exceededLimit();
+  outline_.hasGaps = !gaps().empty();
+  outline_.usesObjectState =
+      std::ranges::any_of(std::array{Effect::Read, Effect::Write, Effect::Arm, Effect::WaitUntil},
+                          [&](Effect effect) { return !steps(effect).empty(); });
+}
+
+/// It is no part of the work that happens to need it.
+void DurableClass::traceLate() {
+  const Effort ofWork = std::exchange(effort_, {});
+  const cache::Noting nothing(nullptr);
+  onLargeStack([this] { trace(); });
+  effort_ = ofWork;
+}
+
+void DurableClass::trace() {
+  isTraced_ = true;
   traceEntries();
   if (!exceededLimit().empty()) {
     entries_.clear();
@@ -63,9 +90,9 @@ DurableClass::DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& typ
   }
   index();
   hibernatesSockets_ = !steps(Effect::AcceptHibernatable).empty();
-  if (const Hibernation mode = type.framework ? type.framework->hibernation : Hibernation::OnlyIfAccepted;
+  if (const Hibernation mode = type_.framework ? type_.framework->hibernation : Hibernation::OnlyIfAccepted;
       mode != Hibernation::OnlyIfAccepted) {
-    const Value* option = tracer_->staticField(type, "options").option("hibernate");
+    const Value* option = tracer_->staticField(type_, "options").option("hibernate");
     hibernatesSockets_ |= option ? option->truth() == true : mode == Hibernation::UnlessTurnedOff;
   }
   tracer_->close();
@@ -74,15 +101,15 @@ DurableClass::DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& typ
 DurableClass::~DurableClass() = default;
 
 const std::set<const ir::Module*>& DurableClass::modules() const {
-  return tracer_->modulesUsed();
+  return traced().tracer_->modulesUsed();
 }
 
 const std::vector<Gap>& DurableClass::gaps() const {
-  return tracer_->gaps();
+  return traced().tracer_->gaps();
 }
 
 std::string_view DurableClass::exceededLimit() const {
-  const std::string_view ofTracing = tracer_->exceededLimit();
+  const std::string_view ofTracing = isTraced_ ? tracer_->exceededLimit() : outline_.exceededLimit;
   return ofTracing.empty() && effort_.hasGivenUp() ? Effort::limitName : ofTracing;
 }
 
@@ -99,7 +126,7 @@ void DurableClass::startWork() const {
 
 const std::vector<EntryPoint>& DurableClass::entries() const {
   static const std::vector<EntryPoint> none;
-  return effort_.hasGivenUp() ? none : entries_;
+  return effort_.hasGivenUp() ? none : traced().entries_;
 }
 
 const std::vector<const Step*>& DurableClass::steps(Effect effect) const {
@@ -107,7 +134,7 @@ const std::vector<const Step*>& DurableClass::steps(Effect effect) const {
   if (effort_.hasGivenUp())
     return none;
   // This bounds a rule that goes through one list for each step of another. Many only ask if it is empty.
-  const std::vector<const Step*>& found = steps_[static_cast<size_t>(effect)];
+  const std::vector<const Step*>& found = traced().steps_[static_cast<size_t>(effect)];
   effort_.spend(found.size() / 2);
   return found;
 }
@@ -232,7 +259,7 @@ void DurableClass::index() {
 }
 
 const EntryPoint* DurableClass::entry(std::string_view name) const {
-  const auto found = entryPositions_.find(name);
+  const auto found = traced().entryPositions_.find(name);
   return found == entryPositions_.end() || effort_.hasGivenUp() ? nullptr : &entries_[found->second];
 }
 

@@ -69,8 +69,18 @@ bool areOneEvent(const Occurrence& first, const Occurrence& second);
 /// script are traced as one of these too.
 class DurableClass {
 public:
-  /// Traces the class.
-  DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& type, std::string name);
+  /// What every run needs of a class's trace.
+  struct Outline {
+    /// Those of `modules`.
+    std::set<const SourceFile*> files;
+    std::string_view exceededLimit;
+    bool hasGaps = false;
+    bool usesObjectState = false;
+  };
+
+  /// Traces the class. Given the outline that this would lead to, it waits until more than that is asked.
+  DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& type, std::string name,
+               std::optional<Outline> known = std::nullopt);
   ~DurableClass();
   DurableClass(const DurableClass&) = delete;
   DurableClass& operator=(const DurableClass&) = delete;
@@ -78,6 +88,9 @@ public:
   const std::string& name() const { return name_; }
   const ClassValue& type() const { return type_; }
   Location location() const { return type_.location(); }
+  const Outline& outline() const { return outline_; }
+  /// The scripts that its code is in.
+  const std::set<const SourceFile*>& files() const { return outline_.files; }
   const std::set<const ir::Module*>& modules() const;
   /// The limit that kept it from being traced or searched, if one did. It then has no entry points or steps.
   std::string_view exceededLimit() const;
@@ -92,11 +105,11 @@ public:
 
   /// Start-up comes first, and handlers last.
   const std::vector<EntryPoint>& entries() const;
-  const EntryPoint& startUp() const { return entries_.front(); }
+  const EntryPoint& startUp() const { return traced().entries_.front(); }
   const EntryPoint* entry(std::string_view name) const;
   /// The handlers that run when the arm fires.
   std::vector<const EntryPoint*> wokenBy(const Step& arm) const;
-  bool hibernatesSockets() const { return hibernatesSockets_; }
+  bool hibernatesSockets() const { return traced().hibernatesSockets_; }
 
   /// The steps with this effect that some entry point reaches, now or later.
   const std::vector<const Step*>& steps(Effect effect) const;
@@ -153,6 +166,14 @@ private:
     return *std::any_cast<Fact>(&slot);
   }
 
+  /// The way to all that tracing fills in, unless a step of the trace is already in hand.
+  const DurableClass& traced() const {
+    if (!isTraced_)
+      const_cast<DurableClass*>(this)->traceLate();
+    return *this;
+  }
+  void traceLate();
+  void trace();
   void traceEntries();
   std::optional<Role> roleOf(const ir::Member& member) const;
   void index();
@@ -162,6 +183,8 @@ private:
   Effort& effort_;
   const ClassValue& type_;
   std::string name_;
+  Outline outline_;
+  bool isTraced_ = false;
   std::vector<EntryPoint> entries_;
   /// Handlers are left out.
   std::unordered_map<std::string_view, size_t> entryPositions_;

@@ -1,5 +1,7 @@
 #include "checks/files/files.h"
 
+#include "checks/files/cache/inputs.h"
+#include "checks/files/cache/saved_modules.h"
 #include "checks/files/paths.h"
 #include "parsers/limits.h"
 #include "parsers/text.h"
@@ -23,6 +25,7 @@ Files::Recording::~Recording() {
 }
 
 bool Files::isFile(const std::string& path) {
+  const cache::Asked asked(cache::Input::IsFile, path);
   return isFile_.get(path, [&] {
     const auto status = fileSystem_.status(path);
     return status && !status->isDirectory();
@@ -30,15 +33,18 @@ bool Files::isFile(const std::string& path) {
 }
 
 bool Files::isFolder(const std::string& path) const {
+  const cache::Asked asked(cache::Input::Other, path);
   const auto status = fileSystem_.status(path);
   return status && status->isDirectory();
 }
 
 bool Files::exists(const std::string& path) const {
+  const cache::Asked asked(cache::Input::Other, path);
   return fileSystem_.exists(path);
 }
 
 std::vector<Files::Entry> Files::list(const std::string& folder, std::string& error) const {
+  const cache::Asked asked(cache::Input::Other, folder);
   using Type = llvm::sys::fs::file_type;
   std::vector<Entry> entries;
   std::error_code code;
@@ -56,6 +62,7 @@ std::vector<Files::Entry> Files::list(const std::string& folder, std::string& er
 }
 
 std::string Files::realPath(const std::string& path) const {
+  const cache::Asked asked(cache::Input::Other, path);
   if (llvm::SmallString<256> real; !fileSystem_.getRealPath(path, real))
     return std::string(real);
   const std::string folder(paths::parent(path));
@@ -63,6 +70,7 @@ std::string Files::realPath(const std::string& path) const {
 }
 
 const std::string& Files::canonical(const std::string& path) const {
+  const cache::Asked asked(cache::Input::Canonical, path);
   return canonical_.get(path, [&] {
     std::string real = realPath(path);
     if (real != path && !ir::isScriptPath(real) && !isFolder(path))
@@ -95,10 +103,12 @@ Files::Contents Files::load(const std::string& path) const {
 }
 
 Files::Contents Files::peek(const std::string& path) const {
+  const cache::Asked asked(cache::Input::Other, path);
   return keepsPeeked_ ? read(path) : load(path);
 }
 
 const Files::Contents& Files::read(const std::string& path) const {
+  const cache::Asked asked(cache::Input::Text, path);
   const Contents& contents = contents_.get(path, [&] { return load(path); });
   if (recorded)
     recorded->emplace(contents.file.get(), nullptr);
@@ -107,10 +117,11 @@ const Files::Contents& Files::read(const std::string& path) const {
 
 const ir::Module& Files::module(const std::string& given) {
   const std::string& path = canonical(given);
+  const cache::Asked asked(cache::Input::Text, path);
   const ir::Module& module = *modules_.get(path, [&] {
     const Contents& contents = read(path);
     if (contents.error.empty())
-      return ir::lower(contents.file);
+      return store_ ? cache::lowered(*store_, contents.file) : ir::lower(contents.file);
     auto refused = std::make_unique<ir::Module>();
     refused->file = contents.file;
     refused->problems.push_back({{}, contents.error});
@@ -122,8 +133,9 @@ const ir::Module& Files::module(const std::string& given) {
 }
 
 const config::Value& Files::json(const std::string& path) {
+  const cache::Asked asked(cache::Input::Text, path);
   return json_.get(path,
-                   [&] { return isFile(path) ? config::readJson(*peek(path).file).root : config::Value(); });
+                   [&] { return isFile(path) ? config::readJson(*read(path).file).root : config::Value(); });
 }
 
 std::shared_ptr<const SourceFile> Files::held(const std::string& path) const {
@@ -131,8 +143,8 @@ std::shared_ptr<const SourceFile> Files::held(const std::string& path) const {
   return contents ? contents->file : nullptr;
 }
 
-std::shared_ptr<const ir::Module> Files::share(const ir::Module& module) const {
-  const std::shared_ptr<const ir::Module>* kept = modules_.find(module.file->path());
+std::shared_ptr<const ir::Module> Files::share(const SourceFile& file) const {
+  const std::shared_ptr<const ir::Module>* kept = modules_.find(file.path());
   return kept ? *kept : nullptr;
 }
 

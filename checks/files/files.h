@@ -8,17 +8,22 @@ namespace llvm::vfs {
 class FileSystem;
 } // namespace llvm::vfs
 
+namespace durable::cache {
+class Store;
+} // namespace durable::cache
+
 namespace durable {
 
 /// The files that a piece of work looked at, each with its module if it needed that too.
 using FilesRead = std::unordered_map<const SourceFile*, const ir::Module*>;
 
 /// Reads and parses each file at most once, when something first asks for it. Safe to share between threads.
+/// Each question that it answers is noted for the cache (cache/inputs.h).
 class Files {
 public:
-  /// With `keepsPeeked`, `peek` keeps what it reads, for the sake of later runs.
-  explicit Files(llvm::vfs::FileSystem& fileSystem, bool keepsPeeked = false)
-      : fileSystem_(fileSystem), keepsPeeked_(keepsPeeked) {}
+  /// With `keepsPeeked`, `peek` keeps what it reads, for the sake of later runs. A `store` saves parsing.
+  explicit Files(llvm::vfs::FileSystem& fileSystem, bool keepsPeeked = false, cache::Store* store = nullptr)
+      : fileSystem_(fileSystem), keepsPeeked_(keepsPeeked), store_(store) {}
 
   struct Contents {
     /// Empty, but not null, if there is an error.
@@ -69,8 +74,8 @@ public:
   };
 
   // Between runs only.
-  /// A module of these files, for others that may outlive them.
-  std::shared_ptr<const ir::Module> share(const ir::Module& module) const;
+  /// The module of one of these files, for others that may outlive them. Null if it has not been asked for.
+  std::shared_ptr<const ir::Module> share(const SourceFile& file) const;
   /// The text that is held for the path, if any.
   std::shared_ptr<const SourceFile> held(const std::string& path) const;
   /// Reads the file again, and returns false if it is known to be the same. `parsed` is taken as its module
@@ -87,6 +92,7 @@ private:
 
   llvm::vfs::FileSystem& fileSystem_;
   bool keepsPeeked_;
+  cache::Store* store_;
   std::vector<Link> spellings_;
   mutable OnceMap<std::string> canonical_;
   OnceMap<bool> isFile_;

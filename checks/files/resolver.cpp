@@ -1,5 +1,6 @@
 #include "checks/files/resolver.h"
 
+#include "checks/files/cache/inputs.h"
 #include "checks/files/package_version.h"
 #include "checks/files/paths.h"
 #include "checks/files/resolution/search.h"
@@ -65,15 +66,20 @@ std::string Resolver::whyUnresolved(const std::string& importer, std::string_vie
 }
 
 std::string Resolver::scriptAt(const std::string& path) {
+  const cache::Asked asked(cache::Input::Other, path);
   return resolution::findScript(*state_, path);
 }
 
 Version Resolver::versionOf(std::string_view package, const std::string& importer) {
-  return versions_.get(questionOf(importer, package), [&] { return searchVersion(importer, package); });
+  const std::string question = questionOf(importer, package);
+  const cache::Asked asked(cache::Input::Version, question);
+  return versions_.get(question, [&] { return searchVersion(importer, package); });
 }
 
 const Resolver::Answer& Resolver::answerFor(const std::string& importer, std::string_view specifier) {
-  return answers_.get(questionOf(importer, specifier), [&] { return search(importer, specifier); });
+  const std::string question = questionOf(importer, specifier);
+  const cache::Asked asked(cache::Input::Import, question);
+  return answers_.get(question, [&] { return search(importer, specifier); });
 }
 
 const std::string& Resolver::realFolderOf(const std::string& importer) {

@@ -64,12 +64,12 @@ public:
 
     bool operator==(const Answer&) const = default;
   };
+  const Answer& answerFor(const std::string& importer, std::string_view specifier);
 
 private:
   struct State;
 
   const std::string& realFolderOf(const std::string& importer);
-  const Answer& answerFor(const std::string& importer, std::string_view specifier);
   Answer search(const std::string& importer, std::string_view specifier);
   Version searchVersion(const std::string& importer, std::string_view package);
 

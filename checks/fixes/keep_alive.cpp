@@ -2,6 +2,7 @@
 #include "checks/fixes/fixes.h"
 #include "checks/fixes/lingering.h"
 #include "checks/platform/compatibility.h"
+#include "checks/project/saved_answers.h"
 #include "parsers/text.h"
 
 namespace durable::fixes {
@@ -44,7 +45,9 @@ bool holdsOnlyWork(const Project& project, const Worker& worker) {
   for (const Hosting& hosting : worker.hostings)
     types.insert(hosting.type);
   return std::ranges::all_of(types, [&](const DurableClass* type) {
-    return type && isWhollyInView(*type, project.resolver()) && !mayLinger(*type);
+    return type && savedAnswer<bool>(project, *type, "holds only work", [&] {
+             return isWhollyInView(*type, project.resolver()) && !mayLinger(*type);
+           });
   });
 }
 

@@ -1,14 +1,23 @@
 #include "checks/project/class_lookups.h"
 
 #include "checks/project/bindings.h"
+#include "checks/project/saved_answers.h"
 
 namespace durable {
 
-void ClassLookup::trace() {
+void ClassLookup::trace(SavedAnswers* answers) {
   if (traced)
     return;
-  const Files::Recording recording(readToTrace);
-  traced = std::make_shared<DurableClass>(std::move(tracer), *type, name);
+  std::optional<DurableClass::Outline> outline = answers ? answers->findOutline(*this) : std::nullopt;
+  const bool isNew = answers && !outline;
+  {
+    const Files::Recording recording(readToTrace);
+    const cache::Noting noting(isNew ? &saved.inputs : nullptr);
+    traced = std::make_shared<DurableClass>(std::move(tracer), *type, name, std::move(outline));
+  }
+  if (isNew)
+    answers->saveOutline(*this);
+  saved.inputs.clear();
 }
 
 void ClassLookup::deploy(const std::vector<Hosting*>& hostings) {
@@ -24,7 +33,8 @@ void ClassLookup::deploy(const std::vector<Hosting*>& hostings) {
   verdict.reset();
 }
 
-void ClassLookups::startRun() {
+void ClassLookups::startRun(bool notesInputs) {
+  notesInputs_ = notesInputs;
   byClass_.clear();
   for (auto& [key, entry] : entries_)
     entry.isUsed = false;
@@ -38,6 +48,8 @@ ClassLookup& ClassLookups::get(const std::string& key, const std::function<void(
   entry.isUsed = true;
   if (isNew) {
     const Files::Recording recording(entry.lookup.readToFind);
+    const cache::Noting noting(notesInputs_ ? &entry.lookup.saved.inputs : nullptr);
+    entry.lookup.key = key;
     resolve(entry.lookup);
   }
   return entry.lookup;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checks/files/cache/inputs.h"
 #include "checks/project/project.h"
 #include "checks/trace/tracer.h"
 
@@ -21,6 +22,8 @@ struct WorkerVerdict {
 
 /// What one export or one `class` turned out to be. It holds for as long as the files it read do.
 struct ClassLookup {
+  /// Names it among the lookups of a project.
+  std::string key;
   std::string name;
   /// Owns `type`, until `traced` takes it over.
   std::unique_ptr<Tracer> tracer;
@@ -37,8 +40,19 @@ struct ClassLookup {
       deployments;
   std::optional<Verdict> verdict;
 
-  /// Sets `traced`, unless it is set.
-  void trace();
+  /// For `SavedAnswers`.
+  struct Saved {
+    /// Those of finding and tracing the class, and after that those of the answers about it.
+    cache::Inputs inputs;
+    /// Of the inputs of its trace. Without it, no answer is saved or recalled.
+    std::optional<cache::Digest> traceDigest;
+    /// The scripts that a trace would have parsed, if none was needed.
+    std::vector<const SourceFile*> parsed;
+    bool wasRecalled = false;
+  } saved;
+
+  /// Sets `traced`, unless it is set. `answers` may be null.
+  void trace(SavedAnswers* answers);
   /// Gives the traced class this run's hostings, and drops what followed from different ones.
   void deploy(const std::vector<Hosting*>& hostings);
 };
@@ -46,7 +60,8 @@ struct ClassLookup {
 /// The lookups of one run, kept for the next.
 class ClassLookups {
 public:
-  void startRun();
+  /// With `notesInputs`, the lookups note what they ask, for `SavedAnswers`.
+  void startRun(bool notesInputs);
   /// Calls `resolve` if the key is new. Several threads may call this, each with keys of its own.
   ClassLookup& get(const std::string& key, const std::function<void(ClassLookup&)>& resolve);
   void forEachUsed(const std::function<void(const ClassLookup&)>& visit) const;
@@ -67,6 +82,7 @@ private:
     ClassLookup lookup;
     bool isUsed = false;
   };
+  bool notesInputs_ = false;
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;
   /// Filled in once the run has traced its classes.

@@ -89,7 +89,7 @@ public:
         made.tracer = newTracer();
         made.type = &made.tracer->workerIn(project_.files().module(sorted[i]));
       });
-      handlers_[i]->trace();
+      handlers_[i]->trace(project_.savedAnswers());
     });
   }
 
@@ -116,7 +116,7 @@ public:
                              [](const Candidate& it) { return lengthOf(it.type()); });
 
     cache_.inParallel(candidates_.size(), project_.options().threads,
-                      [&](size_t i) { candidates_[i].lookup->trace(); });
+                      [&](size_t i) { candidates_[i].lookup->trace(project_.savedAnswers()); });
     std::vector<std::shared_ptr<DurableClass>> classes;
     for (const Candidate& candidate : candidates_) {
       DurableClass& type = *classes.emplace_back(candidate.lookup->traced);
@@ -128,7 +128,7 @@ public:
       }
     }
     std::erase_if(classes, [](const auto& type) {
-      return type->hostings.empty() && !type->type().framework && !usesObjectState(*type);
+      return type->hostings.empty() && !type->type().framework && !type->outline().usesObjectState;
     });
     std::ranges::stable_sort(classes,
                              [](const auto& a, const auto& b) { return a->location() < b->location(); });
@@ -136,31 +136,35 @@ public:
   }
 
   /// What this run would have parsed with nothing cached, by path.
-  std::vector<const ir::Module*> modulesNeeded() const {
-    std::unordered_set<const ir::Module*> needed;
+  std::vector<ParsedScript> scriptsNeeded() const {
+    FilesRead needed;
     const auto addAll = [&](const FilesRead& read) {
       for (const auto& [file, module] : read)
-        needed.insert(module);
+        if (module)
+          needed[file] = module;
+    };
+    const auto addTraced = [&](const ClassLookup& lookup) {
+      addAll(lookup.readToTrace);
+      for (const SourceFile* file : lookup.saved.parsed)
+        needed.try_emplace(file);
     };
     cache_.lookups().forEachUsed([&](const ClassLookup& lookup) { addAll(lookup.readToFind); });
     for (const Candidate& candidate : candidates_)
-      addAll(candidate.lookup->readToTrace);
+      addTraced(*candidate.lookup);
     for (const ClassLookup* lookup : handlers_)
-      addAll(lookup->readToTrace);
-    for (const std::string& path : searched_)
-      needed.insert(&project_.files().module(path));
-    needed.erase(nullptr);
-    std::vector<const ir::Module*> modules(needed.begin(), needed.end());
-    std::ranges::sort(modules, {}, [](const ir::Module* it) { return std::string_view(it->file->path()); });
-    return modules;
+      addTraced(*lookup);
+    for (const std::string& path : searched_) {
+      const ir::Module& module = project_.files().module(path);
+      needed[module.file.get()] = &module;
+    }
+    std::vector<ParsedScript> scripts;
+    for (const auto& [file, module] : needed)
+      scripts.push_back({file, module && !module->problems.empty() ? module : nullptr});
+    std::ranges::sort(scripts, {}, [](const ParsedScript& it) { return std::string_view(it.file->path()); });
+    return scripts;
   }
 
 private:
-  static bool usesObjectState(const DurableClass& type) {
-    return std::ranges::any_of(std::array{Effect::Read, Effect::Write, Effect::Arm, Effect::WaitUntil},
-                               [&](Effect effect) { return !type.steps(effect).empty(); });
-  }
-
   std::unique_ptr<Tracer> newTracer() const {
     return std::make_unique<Tracer>(project_.resolver(), project_.bindings());
   }
@@ -297,12 +301,12 @@ private:
 } // namespace
 
 Discovered discoverClasses(const Project& project, std::deque<Worker>& workers, ProjectCache& cache) {
-  cache.lookups().startRun();
+  cache.lookups().startRun(project.savedAnswers() != nullptr);
   Discovery discovery(project, cache);
   discovery.find(workers);
   discovery.findHandlers(workers);
   cache.lookups().dropUnused();
-  return {discovery.trace(), discovery.handlers(), discovery.modulesNeeded()};
+  return {discovery.trace(), discovery.handlers(), discovery.scriptsNeeded()};
 }
 
 } // namespace durable

@@ -10,7 +10,7 @@ struct Discovered {
   /// Those of plain Workers, by path.
   std::vector<std::shared_ptr<DurableClass>> handlers;
   /// The scripts that finding and tracing them takes, by path.
-  std::vector<const ir::Module*> modules;
+  std::vector<ParsedScript> scripts;
 };
 
 /// Finds the classes that the Workers host and those that only the source shows, traces each that the cache

@@ -3,6 +3,7 @@
 #include "checks/files/paths.h"
 #include "checks/project/config_scripts/config_scripts.h"
 #include "checks/project/discovery.h"
+#include "checks/project/saved_answers.h"
 #include "checks/project/scope.h"
 
 namespace durable {
@@ -58,10 +59,12 @@ Project::Project(ProjectOptions options)
     if (file.mayNameObjects)
       scriptsThatNameObjects_.push_back(file.path);
   }
+  if (cache_.store())
+    savedAnswers_ = std::make_unique<SavedAnswers>(*cache_.store(), *this);
   Discovered discovered = discoverClasses(*this, workers_, cache_);
   classes_ = std::move(discovered.classes);
   handlers_ = std::move(discovered.handlers);
-  parsedModules_ = std::move(discovered.modules);
+  parsedScripts_ = std::move(discovered.scripts);
 }
 
 Project::~Project() = default;

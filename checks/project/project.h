@@ -10,6 +10,13 @@ namespace durable {
 
 struct BindingNames;
 class ProjectCache;
+class SavedAnswers;
+
+struct ParsedScript {
+  const SourceFile* file;
+  /// Its module, if that has problems.
+  const ir::Module* faulty;
+};
 
 struct ProjectOptions {
   /// The folders to search.
@@ -54,8 +61,8 @@ public:
   const std::vector<std::shared_ptr<DurableClass>>& handlers() const { return handlers_; }
   /// Files and folders that could not be read or searched.
   const std::vector<Files::Contents>& unreadable() const { return unreadable_; }
-  /// The scripts that discovery and tracing parsed.
-  const std::vector<const ir::Module*>& parsedModules() const { return parsedModules_; }
+  /// The scripts that discovery and tracing parsed, or would have with nothing cached.
+  const std::vector<ParsedScript>& parsedScripts() const { return parsedScripts_; }
   const std::vector<std::string>& scripts() const { return inventory_.scripts; }
   /// Judged or not.
   const std::vector<std::string>& wranglerConfigs() const { return inventory_.wranglerConfigs; }
@@ -76,6 +83,8 @@ public:
   bool isInScope(const std::string& script) const { return !scope_ || scope_->contains(script); }
 
   ProjectCache& cache() const { return cache_; }
+  /// Null unless the cache has a store.
+  SavedAnswers* savedAnswers() const { return savedAnswers_.get(); }
   Files& files() const;
   Resolver& resolver() const;
   const BindingNames& bindings() const;
@@ -98,7 +107,8 @@ private:
   std::set<std::string> environmentNames_;
   std::vector<std::string> scriptsWithSuppressions_;
   std::vector<std::string> scriptsThatNameObjects_;
-  std::vector<const ir::Module*> parsedModules_;
+  std::unique_ptr<SavedAnswers> savedAnswers_;
+  std::vector<ParsedScript> parsedScripts_;
   std::vector<std::shared_ptr<DurableClass>> classes_;
   std::vector<std::shared_ptr<DurableClass>> handlers_;
 };

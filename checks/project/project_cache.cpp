@@ -15,8 +15,9 @@ std::optional<size_t> positionIn(const std::vector<std::string>& sorted, const s
 
 } // namespace
 
-ProjectCache::ProjectCache(llvm::vfs::FileSystem& fileSystem, Lifetime lifetime)
-    : files_(fileSystem, lifetime == ManyRuns) {}
+ProjectCache::ProjectCache(llvm::vfs::FileSystem& fileSystem, Lifetime lifetime,
+                           std::shared_ptr<cache::Store> store)
+    : store_(std::move(store)), files_(fileSystem, lifetime == ManyRuns, store_.get()) {}
 
 ProjectCache::~ProjectCache() = default;
 
@@ -46,6 +47,12 @@ bool ProjectCache::fileChanged(const std::string& path, std::shared_ptr<const ir
   if (!ir::isScriptPath(path) && !config::isWranglerConfigName(paths::name(path)))
     layoutChanged();
   return true;
+}
+
+void ProjectCache::shareScriptsOf(const Project& other) {
+  for (const ParsedScript& script : other.parsedScripts())
+    if (std::shared_ptr<const ir::Module> module = other.files().share(*script.file))
+      fileChanged(script.file->path(), std::move(module));
 }
 
 void ProjectCache::layoutChanged() {

@@ -16,12 +16,16 @@ class Cancelled : public std::exception {};
 class ProjectCache {
 public:
   enum Lifetime : uint8_t { OneRun, ManyRuns };
-  explicit ProjectCache(llvm::vfs::FileSystem& fileSystem, Lifetime lifetime = ManyRuns);
+  /// One for a single run may have a `store`, which holds the work of other processes.
+  explicit ProjectCache(llvm::vfs::FileSystem& fileSystem, Lifetime lifetime = ManyRuns,
+                        std::shared_ptr<cache::Store> store = nullptr);
   ~ProjectCache();
 
   /// The file may have other contents now, or have come or gone. `parsed` saves parsing it again. Returns
   /// false if the file is known to be the same.
   bool fileChanged(const std::string& path, std::shared_ptr<const ir::Module> parsed = nullptr);
+  /// Takes over the scripts that another project has parsed, where they have the same text.
+  void shareScriptsOf(const Project& other);
   /// Files or folders may have come or gone.
   void layoutChanged();
   /// A run stops soon after the flag is set.
@@ -41,11 +45,13 @@ public:
   /// `durable::inParallel`, but throws `Cancelled` instead of finishing once the run is called off.
   void inParallel(size_t count, unsigned threads, const std::function<void(size_t)>& work) const;
 
+  cache::Store* store() const { return store_.get(); }
   Files& files() { return files_; }
   Resolver& resolver() { return resolver_; }
   const BindingNames& bindings() const { return bindings_; }
 
 private:
+  std::shared_ptr<cache::Store> store_;
   Files files_;
   Resolver resolver_{files_};
   BindingNames bindings_;

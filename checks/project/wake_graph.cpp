@@ -8,6 +8,7 @@
 #include "checks/facts/wake_appends.h"
 #include "checks/platform/prices.h"
 #include "checks/project/bindings.h"
+#include "checks/project/saved_answers.h"
 #include "parsers/text.h"
 
 namespace durable {
@@ -42,6 +43,17 @@ bool matchesRoute(const Guard& guard, std::string_view call) {
          });
 }
 
+/// The binding, the method and the text of a call to an object.
+using ObjectCall = std::tuple<std::string, std::string, std::string>;
+
+std::vector<ObjectCall> objectCallsOf(const DurableClass& type) {
+  std::vector<ObjectCall> calls;
+  for (const Step* step : type.steps(Effect::Remote))
+    if (step->has(Trait::ToObject))
+      calls.emplace_back(step->target, step->name, step->name == "fetch" ? step->at.text() : "");
+  return calls;
+}
+
 class Builder {
 public:
   explicit Builder(const Project& project) : project_(project) {}
@@ -51,16 +63,40 @@ public:
   std::set<const DurableClass*> findCalls() {
     std::set<const DurableClass*> callers;
     for (const auto& type : project_.classes())
-      for (const Step* step : type->steps(Effect::Remote))
-        if (const DurableClass* other =
-                step->has(Trait::ToObject) ? classBehind(project_, *type, step->target) : nullptr) {
-          incomingCalls_.emplace(other, step->name);
-          if (step->name == "fetch")
-            incomingRequests_[other].push_back(step->at.text());
+      for (const auto& [binding, method, text] : savedAnswer<std::vector<ObjectCall>>(
+               project_, *type, "calls to objects", [&] { return objectCallsOf(*type); }))
+        if (const DurableClass* other = classBehind(project_, *type, binding)) {
+          incomingCalls_.emplace(other, method);
+          if (method == "fetch")
+            incomingRequests_[other].push_back(text);
           if (other != type.get())
             callers.insert(type.get());
         }
     return callers;
+  }
+
+  /// Leaves out those that cannot be on a cycle, because no blind call leads on from them or back to them.
+  std::set<const DurableClass*> circling(std::set<const DurableClass*> callers) {
+    std::set<std::pair<const DurableClass*, const DurableClass*>> calls;
+    for (const auto& type : project_.classes())
+      if (callers.size() > 1 && callers.contains(type.get()))
+        for (const std::string& binding : savedAnswer<std::vector<std::string>>(
+                 project_, *type, cache::bytesOf("blind calls", incomingRequests_[type.get()]),
+                 [&] { return bindingsCalledBlindly(*type); }))
+          if (const DurableClass* other = classBehind(project_, *type, binding); other != type.get())
+            calls.emplace(type.get(), other);
+    for (size_t count = 0; count != calls.size();) {
+      count = calls.size();
+      std::set<const DurableClass*> called;
+      callers.clear();
+      for (const auto& [from, to] : calls) {
+        callers.insert(from);
+        called.insert(to);
+      }
+      std::erase_if(
+          calls, [&](const auto& it) { return !called.contains(it.first) || !callers.contains(it.second); });
+    }
+    return calls.empty() ? std::set<const DurableClass*>() : callers;
   }
 
   void addEdgesOf(const DurableClass& type, bool withTimers) {
@@ -76,10 +112,8 @@ public:
         if (!isEdge(*step))
           continue;
         // The path with no condition that can end a chain is the one that matters, if there is one.
-        const auto isBlind = [&](const Step& it) {
-          return it.startsNow() && !it.findGuard([&](const Guard& guard) { return endsChain(type, guard); });
-        };
-        std::vector<Occurrence> ways = type.occurrences(*step, isBlind);
+        std::vector<Occurrence> ways =
+            type.occurrences(*step, [&](const Step& it) { return isBlind(type, it); });
         std::set<const EntryPoint*> reached;
         for (const Occurrence& way : ways)
           reached.insert(way.entry);
@@ -185,8 +219,22 @@ private:
     return !isRoute && mayEndChain(type, guard);
   }
 
+  bool isBlind(const DurableClass& type, const Step& step) const {
+    return step.startsNow() && !step.findGuard([&](const Guard& guard) { return endsChain(type, guard); });
+  }
+
+  std::vector<std::string> bindingsCalledBlindly(const DurableClass& type) const {
+    const auto isOpen = [&](const Step& it) { return isBlind(type, it); };
+    std::vector<std::string> bindings;
+    for (const Step* step : type.steps(Effect::Remote))
+      if (step->has(Trait::ToObject) && std::ranges::count(bindings, step->target) == 0 && isOpen(*step) &&
+          !type.occurrences(*step, isOpen).empty())
+        bindings.emplace_back(step->target);
+    return bindings;
+  }
+
   bool isCalledFromOutside(const DurableClass& type, const EntryPoint& entry) const {
-    return incomingCalls_.contains({&type, entry.name});
+    return incomingCalls_.contains({&type, std::string(entry.name)});
   }
 
   size_t nodeFor(const DurableClass* type, const EntryPoint* entry, const std::string& label, Location at) {
@@ -320,8 +368,8 @@ private:
   const Project& project_;
   std::map<std::tuple<const DurableClass*, const EntryPoint*, std::string>, size_t> positions_;
   std::set<std::tuple<size_t, size_t, Location, std::string>> added_;
-  std::set<std::pair<const DurableClass*, std::string_view>> incomingCalls_;
-  std::map<const DurableClass*, std::vector<std::string_view>> incomingRequests_;
+  std::set<std::pair<const DurableClass*, std::string>> incomingCalls_;
+  std::map<const DurableClass*, std::vector<std::string>> incomingRequests_;
   std::map<std::pair<const DurableClass*, Location>, const EntryPoint*> firstHandlers_;
   std::multimap<Location, size_t> edgesByStep_;
   /// By the nodes at their ends.
@@ -353,9 +401,9 @@ WakeGraph wakeGraphOf(const Project& project, const RetryFinder& retries, double
 
 WakeGraph wakeCyclesOf(const Project& project) {
   Builder builder(project);
-  const std::set<const DurableClass*> callers = builder.findCalls();
+  const std::set<const DurableClass*> callers = builder.circling(builder.findCalls());
   for (const auto& type : project.classes())
-    if (callers.size() > 1 && callers.contains(type.get()))
+    if (callers.contains(type.get()))
       builder.addEdgesOf(*type, false);
   builder.addStartUpEdges();
   builder.findCycles();

@@ -18,11 +18,10 @@ std::optional<NeverDeployed> againstAll(const Subjects& subjects, const Against&
 
 /// More than one if classes of one name share the file that it is in.
 std::vector<const DurableClass*> classesBehind(const Project& project, const Finding& finding) {
-  const auto holdsIt = [&](const ir::Module* module) { return module->file.get() == finding.at.file; };
   std::vector<const DurableClass*> classes;
   for (const auto& type : project.classes())
     if (type->name() == finding.className &&
-        (type->location().file == finding.at.file || std::ranges::any_of(type->modules(), holdsIt)))
+        (type->location().file == finding.at.file || type->files().contains(finding.at.file)))
       classes.push_back(type.get());
   return classes;
 }

@@ -47,7 +47,7 @@ Analysis::Analysis(llvm::vfs::FileSystem& fileSystem, Request request, RuleList 
     return path;
   };
   if (!request_.cache)
-    ownCache_ = std::make_unique<ProjectCache>(fileSystem, ProjectCache::OneRun);
+    ownCache_ = std::make_unique<ProjectCache>(fileSystem, ProjectCache::OneRun, request_.store);
   ProjectOptions options{.environment = request_.environment,
                          .threads = request_.threads,
                          .cache = request_.cache ? request_.cache : ownCache_.get()};
@@ -108,8 +108,8 @@ std::string Analysis::display(std::string_view path) const {
 std::vector<const DurableClass*> Analysis::classes() const {
   std::vector<const DurableClass*> related;
   for (const auto& type : project_->classes())
-    if (std::ranges::any_of(type->modules(),
-                            [&](const ir::Module* it) { return project_->isAskedAbout(it->file->path()); }) ||
+    if (std::ranges::any_of(type->files(),
+                            [&](const SourceFile* it) { return project_->isAskedAbout(it->path()); }) ||
         std::ranges::any_of(type->hostings,
                             [&](const Hosting* it) { return project_->isAskedAbout(it->worker->path()); }))
       related.push_back(type.get());
@@ -169,6 +169,12 @@ void Analysis::judgeDeploy(Report& report, const Runner& runner, RuleList select
   // The account may be behind even where the code is the same.
   if (!before && !request_.appliedTags)
     return;
+  // So that whether a class passes its limit here does not depend on which answers about it were saved.
+  if (ownCache_)
+    for (const auto& type : project_->classes()) {
+      type->startWork();
+      type->forgetFacts();
+    }
   static const ChangedFiles none;
   report.deploy = std::make_shared<Deploy>(before ? *before : *report.manifest, *report.manifest,
                                            before ? base->changed : none, request_.appliedTags.get());
@@ -218,11 +224,11 @@ bool Analysis::isAskedAbout(const Finding& finding) const {
 
 Summary Analysis::summarize() const {
   const std::vector<const DurableClass*> related = classes();
-  std::set<const ir::Module*> modules;
+  std::set<const SourceFile*> scripts;
   for (const DurableClass* type : related)
-    modules.insert(type->modules().begin(), type->modules().end());
+    scripts.insert(type->files().begin(), type->files().end());
   const size_t configs = workers().size();
-  return {configs, related.size(), modules.size() + configs};
+  return {configs, related.size(), scripts.size() + configs};
 }
 
 Report Analysis::check() const {

@@ -24,6 +24,8 @@ struct Request {
   unsigned threads = 0;
   /// Work kept from an earlier run over the same project, if any.
   ProjectCache* cache = nullptr;
+  /// Work kept on disk, if any. It is not used along with `cache`.
+  std::shared_ptr<cache::Store> store;
   /// Used in place of those that the settings name. An empty one hides nothing.
   std::optional<Baseline> baseline;
   /// What is taken to be deployed. Without it, the rules on deploys have only `appliedTags` to go by.

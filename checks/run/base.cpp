@@ -54,11 +54,10 @@ const Analysis* Base::analysisFor(const Analysis& head) {
     std::optional<Request> request = requestFor(head.request());
     if (!request)
       return nullptr;
-    cache_ = std::make_unique<ProjectCache>(files(), ProjectCache::OneRun);
+    cache_ = std::make_unique<ProjectCache>(files(), ProjectCache::OneRun, request->store);
     request->cache = cache_.get();
     // Most files are the same, and need no second parse.
-    for (const ir::Module* module : head.project().parsedModules())
-      cache_->fileChanged(module->file->path(), head.project().files().share(*module));
+    cache_->shareScriptsOf(head.project());
     analysis_ = std::make_unique<Analysis>(files(), std::move(*request), head.rules());
   } catch (const UsageError& error) {
     failure_ = error.what();

@@ -27,11 +27,11 @@ std::string emptySubmoduleAround(const Project& project, const std::string& path
 } // namespace
 
 bool Coverage::includes(const std::string& path) const {
-  const auto isIt = [&](const ir::Module* module) { return module->file->path() == path; };
+  const auto isIt = [&](const ParsedScript& it) { return it.file->path() == path; };
   return !project_.files().exists(path) || (!isExcluded(project_.options().excluded, path) &&
                                             (std::ranges::binary_search(project_.scripts(), path) ||
                                              std::ranges::binary_search(project_.wranglerConfigs(), path) ||
-                                             std::ranges::any_of(project_.parsedModules(), isIt)));
+                                             std::ranges::any_of(project_.parsedScripts(), isIt)));
 }
 
 const std::string& Coverage::obstacleTo(const std::string& path) {
@@ -46,11 +46,11 @@ const std::string& Coverage::obstacleTo(const std::string& path) {
 void Coverage::findObstacles() {
   for (const Files::Contents& unreadable : project_.unreadable())
     obstacles_.insert(unreadable.file->path());
-  for (const ir::Module* module : project_.parsedModules())
-    if (!module->problems.empty())
-      obstacles_.insert(module->file->path());
+  for (const ParsedScript& script : project_.parsedScripts())
+    if (script.faulty)
+      obstacles_.insert(script.file->path());
   for (const auto& type : project_.classes())
-    if (!type->exceededLimit().empty() || !type->gaps().empty())
+    if (!type->exceededLimit().empty() || type->outline().hasGaps)
       obstacles_.insert(type->location().file->path());
   for (const Worker& worker : project_.workers())
     if (worker.config->document.error)
@@ -62,9 +62,9 @@ void Coverage::findObstacles() {
       std::ranges::copy_if(project_.scripts(), std::back_inserter(starts), [&](const std::string& it) {
         return paths::isWithin(it, paths::parent(obstacle));
       });
-    const auto isIt = [&](const ir::Module* module) { return module->file->path() == obstacle; };
+    const auto isIt = [&](const SourceFile* file) { return file->path() == obstacle; };
     for (const auto& type : project_.classes())
-      if (std::ranges::any_of(type->modules(), isIt))
+      if (std::ranges::any_of(type->files(), isIt))
         starts.push_back(type->location().file->path());
     for (const std::string& script : withImports(project_.resolver(), std::move(starts)))
       behind_.try_emplace(script, obstacle);

@@ -2,6 +2,7 @@
 
 #include "checks/files/parallel.h"
 #include "checks/project/project_cache.h"
+#include "checks/report/saved_findings.h"
 
 #include <iterator>
 
@@ -19,6 +20,13 @@ Judges judgesOf(RuleList rules, const Settings& settings) {
       values.push_back(threshold.value);
   }
   return judges;
+}
+
+std::string questionOf(const Judges& judges) {
+  cache::Writer writer;
+  for (const auto& [rule, thresholds] : judges)
+    writer(rule->name, thresholds);
+  return cache::bytesOf("findings", writer.bytes);
 }
 
 struct KeptFindings {
@@ -76,7 +84,11 @@ std::vector<Finding> Runner::findingsOf(const DurableClass& type) const {
       for (const auto& source : hosting->worker->config->sources)
         project_.files().read(source->path());
     if (!isPassedOver(&type))
-      apply(type.type().isWorker ? &Rule::checkHandlers : &Rule::checkClass, type, settings, findings);
+      findings = savedAnswer<std::vector<Finding>>(project_, type, questionOf(judges), [&] {
+        std::vector<Finding> found;
+        apply(type.type().isWorker ? &Rule::checkHandlers : &Rule::checkClass, type, settings, found);
+        return found;
+      });
     for (Finding& finding : findings)
       finding.className = type.name();
   };
@@ -98,6 +110,13 @@ std::vector<Finding> Runner::findingsOf(const Worker& worker) const {
 }
 
 std::vector<Finding> Runner::judgeProject() const {
+  std::vector<Finding> findings = judgeEverySubject();
+  while (project_.savedAnswers() && project_.savedAnswers()->restartNearLimit())
+    findings = judgeEverySubject();
+  return findings;
+}
+
+std::vector<Finding> Runner::judgeEverySubject() const {
   auto classes = project_.classes();
   std::ranges::copy(project_.handlers(), std::back_inserter(classes));
   for (const auto& type : classes)

@@ -17,6 +17,7 @@ public:
   void judge(const SuppressionUse& use, std::vector<Finding>& findings) const;
 
 private:
+  std::vector<Finding> judgeEverySubject() const;
   std::vector<Finding> findingsOf(const DurableClass& type) const;
   /// One thread at a time. A Worker's rules may look only at the classes that it hosts and those in its
   /// folder.

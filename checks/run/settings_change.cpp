@@ -71,8 +71,7 @@ SettingsChange::SettingsChange(const Analysis& head, const Report& after, llvm::
     edited.push_back(edit.first);
   files_ = withEdits(headFiles, std::move(edits));
   cache_ = std::make_unique<ProjectCache>(*files_, ProjectCache::OneRun);
-  for (const ir::Module* module : head.project().parsedModules())
-    cache_->fileChanged(module->file->path(), {std::shared_ptr<void>(), module});
+  cache_->shareScriptsOf(head.project());
   Request request = head.request();
   request.cache = cache_.get();
   // What a baseline hides is listed apart, and the earlier one may be gone.

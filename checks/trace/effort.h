@@ -28,6 +28,7 @@ public:
     if (spent_ > limit || hasGivenUp_)
       refuse();
   }
+  size_t spent() const { return spent_; }
   bool hasGivenUp() const { return hasGivenUp_; }
   void giveUp() { hasGivenUp_ = true; }
   /// Starts the count afresh. A class that was given up on stays so.

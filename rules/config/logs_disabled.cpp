@@ -1,5 +1,6 @@
 #include "checks/fixes/fixes.h"
 #include "checks/report/rule.h"
+#include "checks/report/saved_findings.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
@@ -30,7 +31,12 @@ void reportTurnedOff(const Hosting& hosting, const config::Value& setting, Conte
 
 /// Returns whether the class has work to report.
 bool reportNeverOn(const Hosting& hosting, Context& context) {
-  const Evidence work = hosting.type ? unwatchedWork(*hosting.type, context.jobLimits()) : Evidence();
+  if (!hosting.type)
+    return false;
+  const JobLimits limits = context.jobLimits();
+  const auto work =
+      savedAnswer<Evidence>(context.project(), *hosting.type, cache::bytesOf("unwatched work", limits),
+                            [&] { return unwatchedWork(*hosting.type, limits); });
   if (!work.at)
     return false;
   const config::Value& block = *hosting.environment->observability;

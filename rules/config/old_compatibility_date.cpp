@@ -2,6 +2,7 @@
 #include "checks/fixes/fixes.h"
 #include "checks/platform/compatibility.h"
 #include "checks/report/rule.h"
+#include "checks/report/saved_findings.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
@@ -21,6 +22,18 @@ bool needsKeepAlive(const DurableClass& type, const Detachment& job) {
   };
   return !job.isBestEffort() && !feedsResponse(job.start.path) &&
          (job.job.form == Job::Form::Named || !findFirst(job.steps, {waits, isUnprotected, anyStep}).empty());
+}
+
+/// A job that an eviction would cut short. Its place is empty if the class has none.
+Evidence exposedJob(const DurableClass& type, JobLimits limits) {
+  std::vector<Detachment> jobs = detachedJobs(type, limits);
+  std::erase_if(jobs, [&](const Detachment& it) { return !needsKeepAlive(type, it); });
+  if (jobs.empty())
+    return {};
+  const auto handedOff =
+      std::ranges::find_if(jobs, [](const Detachment& it) { return static_cast<bool>(it.handOff); });
+  const Detachment& job = handedOff == jobs.end() ? jobs.front() : *handedOff;
+  return {job.at, concat(ticked(type.name()), " runs ", job.subject(), " in the background")};
 }
 
 /// The environments that share one date, and what they host.
@@ -52,15 +65,14 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
   for (const Hosting* hosting : group.hostings) {
     if (!hosting->type || std::ranges::count(exposed, ticked(hosting->type->name())) > 0)
       continue;
-    std::vector<Detachment> jobs = detachedJobs(*hosting->type, context.jobLimits());
-    std::erase_if(jobs, [&](const Detachment& it) { return !needsKeepAlive(*hosting->type, it); });
-    if (jobs.empty())
+    const JobLimits limits = context.jobLimits();
+    const auto job =
+        savedAnswer<Evidence>(context.project(), *hosting->type, cache::bytesOf("exposed job", limits),
+                              [&] { return exposedJob(*hosting->type, limits); });
+    if (!job.at)
       continue;
-    const auto handedOff =
-        std::ranges::find_if(jobs, [](const Detachment& it) { return static_cast<bool>(it.handOff); });
-    const Detachment& job = handedOff == jobs.end() ? jobs.front() : *handedOff;
     exposed.push_back(ticked(hosting->type->name()));
-    story.at(job.at, concat(exposed.back(), " runs ", job.subject(), " in the background"));
+    story.at(job.at, job.message);
     if (finding.className.empty())
       finding.className = hosting->type->name();
   }

@@ -1,3 +1,4 @@
+#include "checks/project/saved_answers.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -16,7 +17,10 @@ void checkSqlOnKvClass(const Worker& worker, Context& context) {
     if (hosting.declared->backend != config::Backend::KeyValue)
       continue;
     const bool baseNeedsSql = hosting.framework && hosting.framework->needsSql;
-    const Occurrence use = hosting.type && !baseNeedsSql ? hosting.type->firstSqlUse() : Occurrence();
+    const bool usesSql = hosting.type && !baseNeedsSql &&
+                         savedAnswer<bool>(context.project(), *hosting.type, "uses SQL",
+                                           [&] { return static_cast<bool>(hosting.type->firstSqlUse()); });
+    const Occurrence use = usesSql ? hosting.type->firstSqlUse() : Occurrence();
     if (!use && !baseNeedsSql)
       continue;
     Story story;

@@ -133,10 +133,10 @@ void checkCode(const Project& project, Context& context) {
         .help = "delete it; if you deploy it with `wrangler --config`, check it with `--config` too",
         .severity = Severity::Note,
     });
-  for (const ir::Module* module : project.parsedModules()) {
-    if (!module->body) {
+  for (const auto& [file, module] : project.parsedScripts()) {
+    if (module && !module->body) {
       reportRefusedFile(context, *module->file, module->problems[0].message);
-    } else if (!module->problems.empty()) {
+    } else if (module) {
       const size_t others = module->problems.size() - 1;
       reportSkipped(
           context, module->at(module->problems[0].span),

@@ -1,4 +1,5 @@
 #include "checks/project/bindings.h"
+#include "checks/project/saved_answers.h"
 #include "checks/report/costs.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -84,8 +85,11 @@ std::vector<PinnedStub> keptStubs(const DurableClass& type) {
 
 /// It looks at other classes, so no other thread may be using them.
 std::vector<PinnedStub> pinnedStubs(const Project& project, const DurableClass& type) {
+  const auto kept = [&] { return type.cached<std::vector<PinnedStub>>("", [&] { return keptStubs(type); }); };
+  if (!savedAnswer<bool>(project, type, "keeps stubs", [&] { return !kept().empty(); }))
+    return {};
   std::vector<PinnedStub> found;
-  for (PinnedStub pinned : type.cached<std::vector<PinnedStub>>("", [&] { return keptStubs(type); })) {
+  for (PinnedStub pinned : kept()) {
     if (pinned.call) {
       const DurableClass* other = classBehind(project, type, pinned.call->target);
       pinned.source = other ? other->entry(pinned.call->name) : nullptr;

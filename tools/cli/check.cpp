@@ -3,6 +3,7 @@
 #include "checks/run/base.h"
 #include "parsers/text.h"
 #include "rules/rules.h"
+#include "tools/cli/cache.h"
 #include "tools/cli/input.h"
 #include "tools/lib/fix/plan.h"
 #include "tools/lib/output/formats.h"
@@ -134,7 +135,8 @@ ExitStatus checkInput(CheckOptions options, const Host& host) {
   std::erase(options.request.paths, "-");
   if (options.request.paths.empty())
     options.request.paths = {given};
-  Host edited{*files, host.workingFolder, host.out, host.err, host.useColour, host.exitsAfterwards};
+  Host edited{*files,         host.workingFolder,   host.out,        host.err,
+              host.useColour, host.exitsAfterwards, host.cacheFolder};
   return runCheck(options, edited);
 }
 
@@ -159,8 +161,13 @@ ExitStatus runCheck(const CheckOptions& options, Host& host) {
   }
   Host& judged = changes ? changes->host() : host;
   request->baseline = chosenBaseline(options.baseline, judged, host);
-  if (options.dumpClass.empty())
-    return judge(options, *request, changes ? &*changes : nullptr, judged, host);
+  if (options.dumpClass.empty()) {
+    request->store = options.skipsCache ? nullptr : openCache(host.cacheFolder, host.workingFolder);
+    const ExitStatus status = judge(options, *request, changes ? &*changes : nullptr, judged, host);
+    if (request->store)
+      request->store->save();
+    return status;
+  }
 
   const auto analysis = analyse(*request, judged);
   for (const DurableClass* type : classesNamed(*analysis, options.dumpClass))

@@ -18,6 +18,7 @@ struct CheckOptions {
   std::string inputPath;
   bool countsByRule = false;
   bool isQuiet = false;
+  bool skipsCache = false;
   ChangeOptions changes;
   BaselineOptions baseline;
   FixOptions fixes;

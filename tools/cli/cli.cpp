@@ -169,6 +169,7 @@ void addCheck(CLI::App& app, Host& host, ExitStatus& status) {
                    "Count the findings of each rule instead of showing them");
   command.add_flag("--quiet", options->isQuiet, "Print only the findings that fail the run");
   addProjectOptions(command, options->request);
+  command.add_flag("--no-cache", options->skipsCache, "Neither use nor keep the work of other runs");
   command.add_option("--stdin-filename", options->inputPath, "Judge standard input as the text of this file")
       ->type_name("PATH")
       ->check(requireText);

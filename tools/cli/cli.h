@@ -19,6 +19,8 @@ struct Host {
   bool useColour = false;
   /// The process ends after this command, so the analysis need not be freed.
   bool exitsAfterwards = false;
+  /// Where `check` keeps work for later runs. Empty means nowhere.
+  std::string cacheFolder;
 };
 
 enum ExitStatus { Clean = 0, HasFindings = 1, Failed = 2 };

@@ -1,4 +1,5 @@
 #include "checks/files/disk.h"
+#include "tools/cli/cache.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/progress.h"
 
@@ -28,6 +29,8 @@ bool wantsColour() {
 int main(int argc, char** argv) {
   // A reader that leaves early, such as `head`, must not end the run or change its status.
   std::signal(SIGPIPE, SIG_IGN);
+  // Nor must a cache that passes the limit on the size of files.
+  std::signal(SIGXFSZ, SIG_IGN);
   llvm::IntrusiveRefCntPtr disk(&durable::disk());
   const auto workingFolder = disk->getCurrentWorkingDirectory();
   if (!workingFolder) {
@@ -38,7 +41,8 @@ int main(int argc, char** argv) {
   std::optional<durable::cli::Progress> progress;
   if (isTerminal(STDERR_FILENO))
     disk = progress.emplace().watch(disk);
-  durable::cli::Host host{*disk, *workingFolder, std::cout, std::cerr, wantsColour(), true};
+  durable::cli::Host host{
+      *disk, *workingFolder, std::cout, std::cerr, wantsColour(), true, durable::cli::usersCacheFolder()};
   const int status = durable::cli::run({argv + 1, argv + argc}, host);
   if (!std::cout.flush() && errno != EPIPE) {
     const char* cause = std::strerror(errno);

@@ -246,8 +246,8 @@ std::vector<Deploy::Survivor> Deploy::survivors() const {
 std::vector<Deploy::Survivor> Deploy::rewritten() const {
   const auto textsOf = [](const DurableClass& type) {
     std::multiset<std::string_view> texts;
-    for (const ir::Module* module : type.modules())
-      texts.insert(module->file->text());
+    for (const SourceFile* file : type.files())
+      texts.insert(file->text());
     return texts;
   };
   const bool hasNewData = std::ranges::any_of(changed_, [](const ChangedFiles::value_type& it) {

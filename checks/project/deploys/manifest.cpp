@@ -99,8 +99,9 @@ bool Manifest::dependsOn(const ChangedFiles& changed) const {
       return true;
   }
   return std::ranges::any_of(project_.classes(), [&](const auto& type) {
+    const auto isChanged = [&](const SourceFile* it) { return changed.contains(it->path()); };
     return !type->hostings.empty() &&
-           (isAnyChanged(type->modules(), changed) || namesDependOn(*type, changed));
+           (std::ranges::any_of(type->files(), isChanged) || namesDependOn(*type, changed));
   });
 }
 
