@@ -79,8 +79,8 @@ TEST(Discovery, ParsesOnlyWhatAClassReaches) {
        {"idle.ts", "export function idle() {}"}});
   const Analysis& analysis = project.analyse();
   std::vector<std::string> parsed;
-  for (const ir::Module* module : analysis.project().parsedModules())
-    parsed.push_back(analysis.display(module->file->path()));
+  for (const ParsedScript& script : analysis.project().parsedScripts())
+    parsed.push_back(analysis.display(script.file->path()));
   EXPECT_THAT(parsed, ElementsAre("room.ts", "used.ts"));
 }
 

@@ -8,6 +8,11 @@ export const repository = fileURLToPath(new URL("../..", import.meta.url));
 export const buildFolder = process.env.DURABLE_BUILD_DIR ?? join(repository, "build");
 export const binary = process.env.DURABLE_TIDY ?? join(buildFolder, "bin/durable-tidy");
 
+// Whatever a test starts has a cache that is not the user's, and not another test file's.
+const cacheHome = mkdtempSync(join(tmpdir(), "durable-tidy-cache-"));
+process.env.XDG_CACHE_HOME = cacheHome;
+process.on("exit", () => rmSync(cacheHome, { recursive: true, force: true }));
+
 /** Writes the files, given by relative path, into a folder. */
 export function writeFiles(folder, files) {
   for (const [path, text] of Object.entries(files)) {

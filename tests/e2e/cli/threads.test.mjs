@@ -11,7 +11,7 @@ test("the output is byte-identical for any number of threads", (t) => {
   for (const format of ["text", "json"]) {
     const [one, ...others] = ["1", "2", "3", "16"].map(
       (threads) =>
-        durableTidy(["--select", "all", "--format", format, "--threads", threads], { cwd, maxBuffer: Infinity }).stdout,
+        durableTidy(["--no-cache", "--select", "all", "--format", format, "--threads", threads], { cwd, maxBuffer: Infinity }).stdout,
     );
     assert.ok(one.split("\n").length > cases.length);
     for (const other of others) assert.equal(other, one);

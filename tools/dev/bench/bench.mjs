@@ -21,6 +21,8 @@ const oxlint = [
   ...["--config", join(scratch, "oxlintrc.json"), "--disable-nested-config"],
 ];
 const check = [binary, "check", "--select", "all"];
+process.env.XDG_CACHE_HOME = join(scratch, "cache");
+const emptyCache = () => rmSync(join(scratch, "cache"), { recursive: true, force: true });
 
 /** @param {...string} cells */
 const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
@@ -55,8 +57,8 @@ function generate(files) {
   return folder;
 }
 
-/** A committed copy, with a change staged in its class file of median size. @param {string} repository */
-function copyWithChange(repository) {
+/** A committed copy, and a way to stage a new edit to its class file of median size. @param {string} repository */
+function copyToEdit(repository) {
   const folder = mkdtempSync(join(scratch, "repository-"));
   cpSync(repository, folder, { recursive: true, filter: (path) => ![".git", "node_modules"].includes(basename(path)) });
   const git = (/** @type {string[]} */ ...args) =>
@@ -74,25 +76,37 @@ function copyWithChange(repository) {
     .trimEnd()
     .split("\n")
     .sort((a, b) => size(a) - size(b));
-  appendFileSync(join(folder, classFiles[classFiles.length >> 1]), "\nexport const changed = true;\n");
-  git("add", ".");
-  return folder;
+  const edited = classFiles[classFiles.length >> 1];
+  let edits = 0;
+  function edit() {
+    git("commit", "--quiet", "--allow-empty", "--message", "Edit");
+    appendFileSync(join(folder, edited), `\nexport const changed${++edits} = true;\n`);
+    git("add", "--", edited);
+  }
+  return { folder, edit };
 }
 
 function compareWithOxlint() {
   startTable("Work", "durable-tidy, ms", "oxlint, ms", "Ratio", "Peak MB");
   const shares = repositories.map((repository) => {
-    const folder = copyWithChange(repository);
-    const jobs = [check, [...check, "--staged"], oxlint].map((command) => ({ folder, command }));
-    const [cold, staged, theirs] = measureInTurns(jobs, scratch);
-    const share = compare(basename(repository), cold, theirs);
-    compare("the same, `--staged`", staged, theirs);
+    const { folder, edit } = copyToEdit(repository);
+    // The cold check fills the cache for the two that follow it.
+    const jobs = [
+      { folder, command: check, prepare: emptyCache },
+      { folder, command: check, prepare: edit },
+      { folder, command: [...check, "--staged"], prepare: edit },
+      { folder, command: oxlint },
+    ];
+    const [cold, warm, staged, theirs] = measureInTurns(jobs, scratch);
+    const share = compare(`${basename(repository)}, cold`, cold, theirs);
+    compare("warm, after an edit", warm, theirs);
+    compare("warm, `--staged`", staged, theirs);
     return share;
   });
   const mean = (/** @type {number} */ i) => shares.reduce((all, share) => all * share[i], 1) ** (1 / shares.length);
-  if (shares.length > 1) row("Geometric mean of the whole checks", "", "", ratios(mean(0), mean(1)), "");
+  if (shares.length > 1) row("Geometric mean of the cold checks", "", "", ratios(mean(0), mean(1)), "");
   const folder = generate(projects.withMethods(3));
-  const jobs = [check, oxlint].map((command) => ({ folder, command }));
+  const jobs = [check, oxlint].map((command) => ({ folder, command, prepare: emptyCache }));
   const [ours, theirs] = measureInTurns(jobs, scratch);
   compare("A one-file Worker", ours, theirs);
 }
@@ -108,13 +122,15 @@ function showScaling() {
     ["Workers", projects.withWorkers, 100],
     ["methods in one class", projects.withMethods, 200],
     ["nested calls", projects.withCallDepth, 200],
+    ["tables", projects.withTables, 50],
+    ["statements", projects.withStatements, 200],
     ["environments", projects.withEnvironments, 2000],
     ["files behind a barrel", projects.withBarrel, 3000],
     ["methods that arm", projects.withArmingMethods, 500],
     ["findings in one file", projects.withFindings, 200],
     ["helpers in a bundle", projects.withBundledFramework, 500],
   ])) {
-    const jobs = [size, 10 * size].map((count) => ({ folder: generate(make(count)), command: check }));
+    const jobs = [size, 10 * size].map((count) => ({ folder: generate(make(count)), command: [...check, "--no-cache"] }));
     const [small, large] = measureInTurns(jobs, scratch);
     const factors = ratios(large.wall / small.wall, large.processor / small.processor);
     const refused = jobs.every(isRefused) ? "both" : isRefused(jobs[1]) ? "after" : "";

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** @typedef {{ folder: string, command: string[] }} Job */
+/** @typedef {{ folder: string, command: string[], prepare?: () => void }} Job `prepare` is not timed. */
 /** @typedef {{ wall: number, processor: number, megabytes: number }} Figures Times are in milliseconds. */
 
 const rounds = Number(process.env.ROUNDS ?? 11);
@@ -11,7 +11,8 @@ const rounds = Number(process.env.ROUNDS ?? 11);
 const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 
 /** Also fills the page cache, and shows that the command works. @param {Job} job */
-function peakMegabytes({ folder, command }) {
+function peakMegabytes({ folder, command, prepare }) {
+  prepare?.();
   const { status, stderr, error } = spawnSync("time", ["--format", "\n%M", ...command], {
     cwd: folder,
     encoding: "utf8",
@@ -22,7 +23,8 @@ function peakMegabytes({ folder, command }) {
 }
 
 /** @param {Job} job @param {string} scratch @returns {{ mean: number, user: number, system: number }} */
-function timeOnce({ folder, command }, scratch) {
+function timeOnce({ folder, command, prepare }, scratch) {
+  prepare?.();
   const results = join(scratch, "times.json");
   const quoted = command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
   const options = ["--shell=none", "--runs=1", "--ignore-failure", "--export-json", results];

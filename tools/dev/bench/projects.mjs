@@ -83,6 +83,26 @@ export function withBarrel(count) {
 export const withFindings = (count) =>
   worker(lines(count, (i) => `  tick${i}() { setInterval(() => {}, 1000); }${i % 2 ? " // durable-tidy-disable-line uncleared-interval" : ""}`));
 
+/** @param {string} schema @param {string} members */
+const withSchema = (schema, members) =>
+  worker(`  constructor(ctx, env) {\n    super(ctx, env);\n${schema}\n  }\n${members}`);
+
+/** @param {number} i */
+const table = (i) =>
+  `    ctx.storage.sql.exec("CREATE TABLE IF NOT EXISTS t${i} (id INTEGER PRIMARY KEY, owner TEXT, size INTEGER)");`;
+
+/** @param {number} i @param {string} name */
+const queries = (i, name) => `  save${i}(owner: string) {
+    this.ctx.storage.sql.exec("INSERT INTO ${name} (owner, size) VALUES (?, ${i})", owner);
+    return this.ctx.storage.sql.exec("SELECT id FROM ${name} WHERE owner = ? AND size > ${i}", owner).toArray();
+  }`;
+
+/** Each is written and read by one method. @param {number} count */
+export const withTables = (count) => withSchema(lines(count, table), lines(count, (i) => queries(i, `t${i}`)));
+
+/** All differ, and are on one table. @param {number} count */
+export const withStatements = (count) => withSchema(table(0), lines(count / 2, (i) => queries(i, "t0")));
+
 /**
  * Shaped like a bundle that holds a framework's source: layers of helpers that call one another, and that all start
  * and clear timers whose handles are kept under one name.
