@@ -27,6 +27,8 @@ const complain = (/** @type {string} */ cause) => console.error(`compare-finding
 function check(build, repository, options) {
   const run = spawnSync(resolve(build), ["check", "--format", "json", ...options], {
     cwd: repository,
+    // No cache can be made there, whichever options the build has.
+    env: { ...process.env, XDG_CACHE_HOME: "/dev/null" },
     encoding: "utf8",
     maxBuffer: Infinity,
     timeout: timeLimitSeconds * 1000,

@@ -32,7 +32,7 @@ const notProduct = /(^|\/)(node_modules|dist|tests?|__tests__|e2e|fixtures?)(\/|
  * @returns {Finding[]}
  */
 function findings(tree) {
-  const run = spawnSync(binary, ["--format", "json"], { cwd: tree, encoding: "utf8", maxBuffer: Infinity });
+  const run = spawnSync(binary, ["--no-cache", "--format", "json"], { cwd: tree, encoding: "utf8", maxBuffer: Infinity });
   if (run.status !== 0 && run.status !== 1) throw new Error(`${tree}: ${run.error ?? run.stderr}`);
   return JSON.parse(run.stdout).findings;
 }
