@@ -17,8 +17,8 @@ export function cachedCheckout(test, files) {
 /** The content is text, `{ link }`, or null for no file. */
 export function put(checkout, path, content) {
   rmSync(join(checkout.folder, path), { force: true });
-  if (content?.link) checkout.link(path, content.link);
-  else if (content !== null) checkout.write({ [path]: content });
+  if (typeof content === "string") checkout.write({ [path]: content });
+  else if (content) checkout.link(path, content.link);
 }
 
 /** Returns the output, which must be the same with the cache as without. */
