@@ -168,6 +168,7 @@ void Tracer::close() {
   functions_ = decltype(functions_)();
   fields_.clear();
   barrels_.clear();
+  constants_.clear();
 }
 
 /// Something waits for the call, so what it handed back is real.

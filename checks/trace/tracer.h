@@ -240,6 +240,8 @@ private:
   Value method(const ClassValue::Found& found, const Value& self, Location at);
   Value field(Object& object, std::string_view name, FieldRecord& record, Location at);
   Value indexed(const Value& object, const Value& key, Location at);
+  using Constants = std::vector<std::pair<size_t, const ir::Node*>>;
+  const Constants& constantsIn(const ir::Class& definition);
   Value methodsNamedInStrings(Object& object, Location at);
   FieldRecord& fieldRecord(const ClassValue& type, std::string_view name);
   void assignMember(const Value& object, std::string_view name, const Value& value, Location at);
@@ -282,6 +284,7 @@ private:
   std::map<std::pair<const ClassValue*, std::string_view>, FieldRecord> fields_;
   std::unordered_map<const ClassValue*, Object*> statics_;
   std::unordered_map<const ir::Class*, MemberIndex> memberIndexes_;
+  std::unordered_map<const ir::Class*, Constants> constants_;
   std::unordered_map<const ir::Module*, Barrel> barrels_;
   std::deque<Later> later_;
   std::deque<Made> made_;

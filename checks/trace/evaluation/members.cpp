@@ -267,16 +267,32 @@ Value Tracer::field(Object& object, std::string_view name, FieldRecord& record, 
   return values_.resultOf(step, value);
 }
 
+/// The constants that its members put in properties. Each comes with the number of nodes since the one
+/// before, and a last entry counts the rest.
+const Tracer::Constants& Tracer::constantsIn(const ir::Class& definition) {
+  Constants& found = constants_[&definition];
+  if (!found.empty())
+    return found;
+  size_t passed = 0;
+  for (const ir::Member& member : definition.members)
+    ir::walk(member.function ? member.function->body : nullptr, [&](const ir::Node& node) {
+      ++passed;
+      if (node.kind == ir::Kind::Property && isConstantOfModule(node[0]))
+        found.emplace_back(std::exchange(passed, 0), &node[0]);
+    });
+  found.emplace_back(passed, nullptr);
+  return found;
+}
+
 /// What `this[name]` may be: the methods whose names the class spells out as strings.
 Value Tracer::methodsNamedInStrings(Object& object, Location at) {
   std::set<std::string_view> names;
   for (const ClassValue* level = object.type; level && level->definition; level = level->base)
-    for (const ir::Member& member : level->definition->members)
-      ir::walk(member.function ? member.function->body : nullptr, [&](const ir::Node& node) {
-        ++evaluated_;
-        if (node.kind == ir::Kind::Property && isConstantOfModule(node[0]))
-          names.insert(valueOf(*level->scope->module, node[0]).string());
-      });
+    for (const auto& [nodesPassed, constant] : constantsIn(*level->definition)) {
+      evaluated_ += nodesPassed;
+      if (constant)
+        names.insert(valueOf(*level->scope->module, *constant).string());
+    }
   Value methods;
   for (const std::string_view name : names)
     if (const ClassValue::Found found = object.type->find(name);
