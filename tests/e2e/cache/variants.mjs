@@ -30,7 +30,9 @@ const calls = (name, other, guard, more = "") =>
   );
 const ifWork = 'if (await this.ctx.storage.get("work"))';
 const work = 'for (const id of ids) await this.env.PING.getByName(id).poke();';
-const job = (body) => object("Job", "", `  async run(ids) { ${body} }\n  async work(ids) { ${work} }`);
+const job = (call) => `  async run(ids) { await this.ctx.storage.put("status", "running"); ${call}; }
+  async work(ids) { ${work} await this.ctx.storage.put("status", "done"); }
+  status() { return this.ctx.storage.get("status"); }`;
 
 export const variants = {
   "app/wrangler.json": [
@@ -52,8 +54,8 @@ export const variants = {
     `${room(true)}\nfunction (`,
     null,
   ],
-  "app/src/leaks.ts": [leaks(1000), `\n${leaks(2000)}`, `${leaks(1000)}\nlet = = 1;`],
-  "app/src/harmless.ts": [harmless],
+  "app/src/leaks.ts": [leaks(1000)],
+  "app/src/harmless.ts": [harmless, leaks(2000), `${harmless}\nlet = = 1;`],
 
   "app/src/aliased.ts": [starts("Aliased", "~/timers")],
   "app/tsconfig.json": [json({ extends: "./base.json" }), null],
@@ -78,7 +80,7 @@ export const variants = {
   "app/src/__linked__/timers.ts": [{ link: "../harmless.ts" }, { link: "../../../timers/leaks.ts" }],
 
   "app/src/timed.ts": [
-    object("Timed", 'import delays from "./delays.json";', "  join() { setTimeout(() => console.log(1), delays.idle); }"),
+    object("Timed", 'import delays from "./delays.json";', '  async join() { await fetch("https://example.com", { signal: AbortSignal.timeout(delays.idle) }); }'),
   ],
   "app/src/delays.json": [json({ idle: 600_000 }), json({ idle: 10 })],
 
@@ -92,13 +94,15 @@ export const variants = {
   ],
   "app/src/schema.sql": ["amount", "sum"].map((name) => `CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, ${name} REAL);\n`),
 
-  "app/src/job.ts": [job("await this.work(ids);"), job("this.ctx.waitUntil(this.work(ids));")],
+  "app/src/job.ts": ["await this.work(ids)", "this.ctx.waitUntil(this.work(ids))"].map((call) => object("Job", "", job(call))),
   "app/src/caller.ts": [
-    "export const ask = (env) => env.ROOM;\n",
     'export const ask = (env) => env.ROOM.getByName("lobby").join();\n',
+    "export const ask = (env, name) => env.ROOM.getByName(name).join();\n",
     "export const ask = (env) => env.ROOM.get(env.ROOM.newUniqueId()).join();\n",
     null,
   ],
+
+  "app/src/starter.ts": ["await", "void"].map((how) => `export async function begin(stub, ids) { ${how} stub.run(ids); }\n`),
 
   "app/src/ping.ts": [calls("Ping", "PONG", ""), calls("Ping", "PONG", ifWork)],
   "app/src/pong.ts": [
@@ -111,8 +115,8 @@ export const variants = {
   "app/src/chat.ts": [
     `import { Agent } from "agents";
 export class Chat extends Agent {
-  async run(ids) { await this.ctx.storage.put("status", "running"); this.ctx.waitUntil(this.work(ids)); }
-  async work(ids) { ${work} await this.ctx.storage.put("status", "done"); }
+  async onStart() { await this.schedule("0 * * * *", "sweep"); }
+  sweep() {}
 }
 `,
   ],
@@ -121,7 +125,7 @@ export class Chat extends Agent {
   "durable-tidy.toml": [
     'read-packages = ["ticker"]\n',
     'read-packages = ["ticker"]\n[rules.stray-timeout]\ntimeout-seconds = 6000\n',
-    'read-packages = ["ticker"]\nignore = ["uncleared-interval"]\n',
+    'read-packages = ["ticker"]\n[rules.uncleared-interval]\nseverity = "note"\n',
     'read-packages = ["ticker"]\nexclude = ["room.ts"]\n',
     null,
   ],
