@@ -1,5 +1,6 @@
 #include "checks/project/clues.h"
 
+#include "checks/files/cache/store.h"
 #include "checks/platform/frameworks.h"
 #include "checks/platform/packages.h"
 #include "parsers/text.h"
@@ -109,16 +110,8 @@ bool mayNameObjects(std::string_view text) {
          routesByUrl(text);
 }
 
-} // namespace
-
-bool routesByUrl(std::string_view text) {
-  return std::ranges::any_of(urlRouters, [&](std::string_view name) { return contains(text, name); });
-}
-
-Clues searchForClues(const Files& files, const std::string& path) {
-  const Files::Contents contents = files.peek(path);
-  const std::string_view text = contents.file->text();
-  Clues clues{path, contents.error};
+Clues cluesIn(std::string_view text) {
+  Clues clues;
   clues.hasSuppressions =
       contains(text, "durable-") && (contains(text, "durable-tidy-disable") || contains(text, "(durable-"));
   clues.mayOutlastAnswer = mayOutlastAnswer(text);
@@ -141,6 +134,33 @@ Clues searchForClues(const Files& files, const std::string& path) {
                          containsName(text, "DurableObjectState") || mayDefinePlainObject(text);
   clues.mayDefineObject = usesState || (!clues.extended.empty() &&
                                         (containsName(text, "DurableObject") || importsFramework(text)));
+  return clues;
+}
+
+} // namespace
+
+DURABLE_FIELDS(Clues, path, error, mayDefineObject, mayOutlastAnswer, hasSuppressions, mayNameObjects,
+               mentionsDeployTool, declared, extended, instantiated)
+
+bool routesByUrl(std::string_view text) {
+  return std::ranges::any_of(urlRouters, [&](std::string_view name) { return contains(text, name); });
+}
+
+Clues searchForClues(const Files& files, const std::string& path, cache::Store* store) {
+  const Files::Contents contents = files.peek(path);
+  const cache::Digest key = store ? cache::digestOf("clues", cache::digestOfFile(*contents.file)) : 0;
+  Clues clues;
+  const auto read = [&](std::string_view bytes) {
+    clues = cache::Reader{bytes}.take<Clues>();
+    return true;
+  };
+  if (!store || !store->find(key, read)) {
+    clues = cluesIn(contents.file->text());
+    if (store)
+      store->add(key, cache::bytesOf(clues));
+  }
+  clues.path = path;
+  clues.error = contents.error;
   return clues;
 }
 

@@ -23,7 +23,8 @@ struct Clues {
   std::vector<std::string> instantiated;
 };
 
-Clues searchForClues(const Files& files, const std::string& path);
+/// A `store` saves searching a text that was searched before.
+Clues searchForClues(const Files& files, const std::string& path, cache::Store* store = nullptr);
 
 /// Whether the script may hand each name in a URL to its own object.
 bool routesByUrl(std::string_view text);

@@ -118,8 +118,9 @@ const std::vector<Clues>& ProjectCache::clues(unsigned threads) {
   for (size_t i = 0; i < clues_.size(); ++i)
     if (clues_[i].path.empty())
       missing.push_back(i);
-  inParallel(missing.size(), threads,
-             [&](size_t i) { clues_[missing[i]] = searchForClues(files_, inventory_.scripts[missing[i]]); });
+  inParallel(missing.size(), threads, [&](size_t i) {
+    clues_[missing[i]] = searchForClues(files_, inventory_.scripts[missing[i]], store());
+  });
   return clues_;
 }
 
