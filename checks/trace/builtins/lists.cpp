@@ -202,6 +202,8 @@ Value measured(Tracer& tracer, const CallSite& site, Value result) {
   const Origins origins = values.deepOrigins(site.receiver);
   if (isOneOf(name, {"pop", "shift", "splice"}) && site.node && origins.has(Source::Extended))
     tracer.markExtended((*site.node)[0][0], Source::Cut);
+  if (name == "concat" && origins.hasAny({Source::Stored, Source::Field}) && !site.receiver.has(Kind::String))
+    result = values.join(result, values.listOf(Value::unknown(result.origins), &tracer.module()));
   if (name == "slice" || name == "splice")
     result = portionOf(tracer, site, result);
   const bool shortens =
@@ -255,8 +257,9 @@ void noteYield(Tracer& tracer, const Value& value) {
 }
 
 void noteKey(Tracer& tracer, const Value& key, Location at) {
-  // The key of an entry that is there already has the origins of its value too.
-  if (isFresh(key.origins) && !key.origins.hasAny({Source::Stored, Source::Field}))
+  // A key that was taken out of other data may only have been kept beside a time, or be used again.
+  if (isFresh(key.origins) && !key.unstable &&
+      !key.origins.hasAny({Source::Stored, Source::Field, Source::Remote, Source::Unresolved}))
     noteLengthening(tracer, at);
 }
 
