@@ -1,5 +1,6 @@
 #include "checks/project/bindings.h"
 
+#include "checks/files/cache/inputs.h"
 #include "checks/files/paths.h"
 #include "parsers/text.h"
 
@@ -71,6 +72,7 @@ bool mentionsBinding(std::string_view text, const Reach& reach) {
 
 const DurableClass* classBehind(const Project& project, const DurableClass& caller,
                                 std::string_view binding) {
+  const cache::Asked asked(cache::Input::Other, binding);
   std::set<BindingIndex::Address> seen;
   for (const Hosting* own : caller.hostings)
     if (const BindingIndex::Address address = addressBehind(*own, binding); seen.insert(address).second)

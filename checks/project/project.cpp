@@ -1,5 +1,6 @@
 #include "checks/project/project.h"
 
+#include "checks/files/cache/inputs.h"
 #include "checks/files/paths.h"
 #include "checks/project/config_scripts/config_scripts.h"
 #include "checks/project/discovery.h"
@@ -68,6 +69,17 @@ Project::Project(ProjectOptions options)
 }
 
 Project::~Project() = default;
+
+/// An answer about one class that looks at the others cannot be saved.
+const std::vector<std::shared_ptr<DurableClass>>& Project::classes() const {
+  const cache::Asked asked(cache::Input::Other, "");
+  return classes_;
+}
+
+const std::vector<std::shared_ptr<DurableClass>>& Project::handlers() const {
+  const cache::Asked asked(cache::Input::Other, "");
+  return handlers_;
+}
 
 Files& Project::files() const {
   return cache_.files();

@@ -56,9 +56,9 @@ public:
   };
   const std::vector<IgnoredConfig>& ignoredConfigs() const { return ignoredConfigs_; }
   /// By path and line.
-  const std::vector<std::shared_ptr<DurableClass>>& classes() const { return classes_; }
+  const std::vector<std::shared_ptr<DurableClass>>& classes() const;
   /// The handlers of plain Workers, one for each script that may leave work pending or serve a session.
-  const std::vector<std::shared_ptr<DurableClass>>& handlers() const { return handlers_; }
+  const std::vector<std::shared_ptr<DurableClass>>& handlers() const;
   /// Files and folders that could not be read or searched.
   const std::vector<Files::Contents>& unreadable() const { return unreadable_; }
   /// The scripts that discovery and tracing parsed, or would have with nothing cached.

@@ -1,4 +1,5 @@
 #include "checks/project/deploys/deploy.h"
+#include "checks/project/saved_answers.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 #include "rules/deploy/samples.h"
@@ -159,7 +160,8 @@ void checkChangedObjectName(const Deploy& deploy, Context& context) {
   }
   for (const Deploy::Survivor& type : deploy.survivors())
     if (deploy.head().namesDependOn(type.after, deploy.changed()) &&
-        deploy.base().stateOf(type.before).holdsData)
+        savedAnswer<bool>(deploy.base().project(), type.before, "holds data",
+                          [&] { return deploy.base().stateOf(type.before).holdsData; }))
       checkNames(deploy, type, context);
 }
 

@@ -19,7 +19,7 @@ enum class Input : uint8_t {
   /// These two are of an importer and a name, with a null character between.
   Import,
   Version,
-  /// Its answer is not kept for the run, so the work that asked cannot be saved.
+  /// Anything else, such as a listing or another class. The work that asked is not saved.
   Other,
 };
 

@@ -67,8 +67,9 @@ const StoredState& Manifest::stateOf(const DurableClass& type) const {
 
 const ObjectNames& Manifest::namesOf(const DurableClass& type) const {
   const auto known = names_.find(&type);
-  return known != names_.end() ? known->second
-                               : names_.emplace(&type, objectNamesOf(project_, type)).first->second;
+  return known != names_.end()
+             ? known->second
+             : names_.emplace(&type, objectNamesOf(project_, type, namingCalls_)).first->second;
 }
 
 bool Manifest::namesDependOn(const DurableClass& type, const ChangedFiles& changed) const {

@@ -56,6 +56,7 @@ private:
   std::set<std::pair<std::string_view, std::string_view>> transfers_;
   mutable std::map<const DurableClass*, StoredState> states_;
   mutable std::map<const DurableClass*, ObjectNames> names_;
+  mutable NamingCalls namingCalls_;
 };
 
 } // namespace durable

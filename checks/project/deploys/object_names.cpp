@@ -28,8 +28,8 @@ std::optional<Lookup> lookupBy(Code call) {
 
 class NameSearch {
 public:
-  NameSearch(const Project& project, const DurableClass& type)
-      : project_(project), reach_(reachOf(project, type)), definitions_(project.resolver()) {}
+  NameSearch(const Project& project, const DurableClass& type, NamingCalls& known)
+      : project_(project), known_(known), reach_(reachOf(project, type)), definitions_(project.resolver()) {}
 
   ObjectNames run() && {
     for (const std::string& path : project_.scriptsThatNameObjects()) {
@@ -39,10 +39,9 @@ public:
         continue;
       const ir::Module& module = project_.files().module(path);
       definitions_.modules.insert(&module);
-      ir::walk(module.body, [&](const ir::Node& node) {
-        if (const std::optional<Lookup> lookup = lookupBy({&module, &node}))
-          follow(*lookup, {.at = module.at(node.span)});
-      });
+      for (const Code& call : lookupsIn(module))
+        if (const std::optional<Lookup> lookup = lookupBy(call))
+          follow(*lookup, {.at = call.at()});
     }
     found_.modules = std::move(definitions_.modules);
     return std::move(found_);
@@ -50,6 +49,16 @@ public:
 
 private:
   enum class Space : uint8_t { Ours, Other, Unknown };
+
+  const std::vector<Code>& lookupsIn(const ir::Module& module) {
+    const bool isNew = !known_.lookups.contains(&module);
+    std::vector<Code>& calls = known_.lookups[&module];
+    ir::walk(isNew ? module.body : nullptr, [&](const ir::Node& node) {
+      if (lookupBy({&module, &node}))
+        calls.push_back({&module, &node});
+    });
+    return calls;
+  }
 
   bool isWithinReach(std::string_view path) const {
     return std::ranges::any_of(reach_.folders,
@@ -105,6 +114,7 @@ private:
     const std::vector<Code> callers =
         helper && sofar.callers.size() < mostCallers ? callersOf(helper) : std::vector<Code>();
     for (const Code& call : callers) {
+      definitions_.modules.insert(call.module);
       ObjectName further = sofar;
       further.callers.push_back(call.at());
       definitions_.calls[helper.method] = call;
@@ -118,8 +128,8 @@ private:
   }
 
   const std::vector<Code>& callersOf(Code helper) {
-    const bool isNew = !callers_.contains(helper.method);
-    std::vector<Code>& callers = callers_[helper.method];
+    const auto [entry, isNew] = known_.ofHelpers.try_emplace({helper.method, reach_.folders});
+    std::vector<Code>& callers = entry->second;
     const std::string_view name = helper.method->name;
     if (!isNew || name.empty() || isOneOf(name, {"fetch", "constructor"}))
       return callers;
@@ -133,10 +143,8 @@ private:
     for (const ir::Module* module : modules)
       ir::walk(module->body, [&](const ir::Node& node) {
         if (node.kind == ir::Kind::Call && spells(node[0], name) &&
-            callees.resolved({module, &node[0]}).function() == helper.method) {
+            callees.resolved({module, &node[0]}).function() == helper.method)
           callers.push_back({module, &node});
-          definitions_.modules.insert(module);
-        }
       });
     return callers;
   }
@@ -153,17 +161,17 @@ private:
   }
 
   const Project& project_;
+  NamingCalls& known_;
   Reach reach_;
   Definitions definitions_;
-  std::map<const ir::Function*, std::vector<Code>> callers_;
   size_t visits_ = 0;
   ObjectNames found_;
 };
 
 } // namespace
 
-ObjectNames objectNamesOf(const Project& project, const DurableClass& type) {
-  return NameSearch(project, type).run();
+ObjectNames objectNamesOf(const Project& project, const DurableClass& type, NamingCalls& known) {
+  return NameSearch(project, type, known).run();
 }
 
 } // namespace durable

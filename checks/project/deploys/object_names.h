@@ -28,8 +28,16 @@ struct ObjectNames {
   std::set<const ir::Module*> modules;
 };
 
+/// What the searches for the classes of one project have in common.
+struct NamingCalls {
+  /// Those that find an object by its name.
+  std::map<const ir::Module*, std::vector<Code>> lookups;
+  /// Those of a helper, in the scripts of some folders.
+  std::map<std::pair<const ir::Function*, std::set<std::string_view>>, std::vector<Code>> ofHelpers;
+};
+
 /// A name that passes through helpers is read at each of their callers, so it is the same wherever it is
 /// built.
-ObjectNames objectNamesOf(const Project& project, const DurableClass& type);
+ObjectNames objectNamesOf(const Project& project, const DurableClass& type, NamingCalls& known);
 
 } // namespace durable
