@@ -48,12 +48,18 @@ Location placeOfAccess(const DurableClass& type, const Path& path) {
 }
 
 Location placeOfAddition(const DurableClass& type, const Step& addition) {
-  type.effort().spend(storage::Model::of(type).statements().size());
-  for (const storage::Judged& statement :
-       addition.query ? storage::Model::of(type).statements() : std::span<const storage::Judged>())
-    if (std::ranges::count(statement.steps, &addition) > 0)
-      return statement.at;
-  return addition.at;
+  using ByStep = std::unordered_map<const Step*, Location>;
+  const ByStep& places = type.cached<ByStep>("statements", [&] {
+    ByStep all;
+    for (const storage::Judged& statement : storage::Model::of(type).statements())
+      for (const Step* step : statement.steps)
+        all.try_emplace(step, statement.at);
+    return all;
+  });
+  // The finding keeps the place.
+  type.effort().spend(Effort::perSearch);
+  const auto found = addition.query ? places.find(&addition) : places.end();
+  return found == places.end() ? addition.at : found->second;
 }
 
 } // namespace durable::rules

@@ -123,6 +123,7 @@ function showScaling() {
     ["methods in one class", projects.withMethods, 200],
     ["nested calls", projects.withCallDepth, 200],
     ["tables", projects.withTables, 50],
+    ["tables that lack an index", projects.withScannedTables, 50],
     ["statements", projects.withStatements, 200],
     ["environments", projects.withEnvironments, 2000],
     ["files behind a barrel", projects.withBarrel, 3000],

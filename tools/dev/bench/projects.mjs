@@ -91,14 +91,17 @@ const withSchema = (schema, members) =>
 const table = (i) =>
   `    ctx.storage.sql.exec("CREATE TABLE IF NOT EXISTS t${i} (id INTEGER PRIMARY KEY, owner TEXT, size INTEGER)");`;
 
-/** @param {number} i @param {string} name */
-const queries = (i, name) => `  save${i}(owner: string) {
+/** @param {number} i @param {string} name @param {string} [column] */
+const queries = (i, name, column = "id") => `  save${i}(owner: string) {
     this.ctx.storage.sql.exec("INSERT INTO ${name} (owner, size) VALUES (?, ${i})", owner);
-    return this.ctx.storage.sql.exec("SELECT id FROM ${name} WHERE owner = ? AND size > ${i}", owner).toArray();
+    return this.ctx.storage.sql.exec("SELECT id FROM ${name} WHERE ${column} = ? AND size > ${i}", owner).toArray();
   }`;
 
 /** Each is written and read by one method. @param {number} count */
 export const withTables = (count) => withSchema(lines(count, table), lines(count, (i) => queries(i, `t${i}`)));
+
+/** The same, where each read is a scan that needs an index. @param {number} count */
+export const withScannedTables = (count) => withSchema(lines(count, table), lines(count, (i) => queries(i, `t${i}`, "owner")));
 
 /** All differ, and are on one table. @param {number} count */
 export const withStatements = (count) => withSchema(table(0), lines(count / 2, (i) => queries(i, "t0")));
