@@ -27,6 +27,18 @@ std::optional<Lookup> lookupBy(Code call) {
   return std::nullopt;
 }
 
+/// Calls `visit` with the bit of each name in the text.
+template <typename Visit>
+void forEachNameBit(std::string_view text, const Visit& visit) {
+  constexpr size_t multiplier = 31;
+  size_t hash = 0;
+  for (size_t i = 0; i <= text.size(); ++i)
+    if (i < text.size() && isNameCharacter(text[i]))
+      hash = hash * multiplier + static_cast<unsigned char>(text[i]);
+    else if (hash != 0)
+      visit(std::exchange(hash, 0) % NamingCalls::NameBits().size());
+}
+
 class NameSearch {
 public:
   NameSearch(const Project& project, const DurableClass& type, NamingCalls& known)
@@ -135,7 +147,7 @@ private:
     if (!isNew || name.empty() || isOneOf(name, {"fetch", "constructor"}))
       return callers;
     std::vector<const ir::Module*> modules =
-        modulesWhere(project_, project_.scripts(), reach_, [&](std::string_view text) {
+        modulesWhere(project_, scriptsThatMaySpell(name), reach_, [&](std::string_view text) {
           return containsName(text, name) && mayImport(text, *helper.module);
         });
     if (std::ranges::count(modules, helper.module) == 0)
@@ -148,6 +160,25 @@ private:
           callers.push_back({module, &node});
       });
     return callers;
+  }
+
+  /// A project may have hundreds of helpers, so its scripts are gone through once for all of them.
+  std::vector<std::string> scriptsThatMaySpell(std::string_view name) {
+    auto& scripts = known_.scripts[reach_.folders];
+    if (scripts.empty())
+      for (const std::string& path : project_.scripts())
+        if (isWithinReach(path)) {
+          auto& script =
+              scripts.emplace_back(project_.files().read(path).file.get(), NamingCalls::NameBits());
+          forEachNameBit(script.first->text(), [&](size_t bit) { script.second.set(bit); });
+        }
+    std::vector<size_t> wanted;
+    forEachNameBit(name, [&](size_t bit) { wanted.push_back(bit); });
+    std::vector<std::string> paths;
+    for (const auto& script : scripts)
+      if (std::ranges::all_of(wanted, [&](size_t bit) { return script.second.test(bit); }))
+        paths.push_back(script.first->path());
+    return paths;
   }
 
   static bool mayImport(std::string_view text, const ir::Module& module) {
