@@ -89,10 +89,9 @@ std::optional<DurableClass::Outline> SavedAnswers::findOutline(ClassLookup& look
 
 void SavedAnswers::saveOutline(ClassLookup& lookup) {
   const auto& [files, exceededLimit, hasGaps, usesObjectState] = lookup.traced->outline();
-  std::vector<std::string> used;
+  std::set<std::string_view> used;
   for (const SourceFile* file : files)
-    used.push_back(file->path());
-  std::ranges::sort(used);
+    used.insert(file->path());
   try {
     cache::Writer writer;
     lookup.saved.traceDigest = witness_.write(lookup.saved.inputs, writer);

@@ -139,7 +139,9 @@ private:
   }
 
   void one(ir::Node& node) {
-    static_assert(sizeof node == 2 * sizeof(Span) + sizeof node.text + sizeof node.operands + sizeof(double));
+    // A union cannot be taken apart, so the size tells of a new field.
+    static_assert(sizeof node == 2 * sizeof(Span) + sizeof(std::string_view) +
+                                     sizeof(std::span<const ir::Node*>) + sizeof(double));
     all(node.kind, node.span, node.text, node.operands);
     if (node.kind == ir::Kind::Name)
       one(node.variable);
