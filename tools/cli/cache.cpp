@@ -4,7 +4,7 @@
 #include "tools/cli/commands.h"
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
+#include <sys/stat.h>
 
 namespace durable::cli {
 
@@ -17,14 +17,17 @@ std::string usersCacheFolder() {
 }
 
 std::shared_ptr<cache::Store> openCache(const std::string& cacheFolder, const std::string& workingFolder) {
-  if (cacheFolder.empty())
+  // Hashing the program would take as long as a small check. Installers set a file's time of modification,
+  // but cannot set its `ctime`, which is portable only in whole seconds.
+  const std::string program = llvm::sys::fs::getMainExecutable("", nullptr);
+  llvm::sys::fs::file_status status;
+  struct stat posix {};
+  if (cacheFolder.empty() || llvm::sys::fs::status(program, status) || ::stat(program.c_str(), &posix) != 0)
     return nullptr;
-  const auto program =
-      llvm::MemoryBuffer::getFile(llvm::sys::fs::getMainExecutable("", nullptr), false, false);
-  if (!program)
-    return nullptr;
+  const auto modified = status.getLastModificationTime().time_since_epoch().count();
   return std::make_shared<cache::Store>(
-      cacheFolder, cache::digestOf(cache::digestOfBytes((*program)->getBuffer()), workingFolder));
+      cacheFolder,
+      cache::digestOf(program, posix.st_ino, posix.st_size, posix.st_ctime, modified, workingFolder));
 }
 
 } // namespace durable::cli

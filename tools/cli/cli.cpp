@@ -38,9 +38,10 @@ std::vector<Exclusion> exclusionsOfCheck() {
   return {
       {"--dump-class",
        "prints a class instead of findings",
-       {"--format", "--select", "--extend-select", "--ignore", "--fail-on", "--staged", "--since",
-        "--baseline", "--write-baseline", "--prune-baseline", "--no-baseline", "--fix", "--unsafe-fixes",
-        "--diff", "--export-fixes", "--statistics", "--quiet", "--usage", "--objects"}},
+       {"--format",      "--select", "--extend-select", "--ignore",         "--fail-on",
+        "--staged",      "--since",  "--baseline",      "--write-baseline", "--prune-baseline",
+        "--no-baseline", "--fix",    "--unsafe-fixes",  "--diff",           "--export-fixes",
+        "--statistics",  "--quiet",  "--usage",         "--objects",        "--no-cache"}},
       {"--diff", "changes nothing", writers},
       {"--diff",
        "prints a patch instead of the report",

@@ -90,10 +90,11 @@ test("another build shares nothing", (t) => {
   const other = join(temporaryProject(t), "durable-tidy");
   fs.copyFileSync(binary, other);
   assert.equal(checkout.run(other, []).output, output);
-  assert.equal(fs.readdirSync(checkout.cache).length, 1);
-  fs.appendFileSync(other, "\0");
-  assert.equal(checkout.run(other, []).output, output);
   assert.equal(fs.readdirSync(checkout.cache).length, 2);
+  // In its place, with the same size.
+  fs.writeFileSync(other, fs.readFileSync(binary));
+  assert.equal(checkout.run(other, []).output, output);
+  assert.equal(fs.readdirSync(checkout.cache).length, 3);
 });
 
 test("the oldest files go when the folder passes its limit", (t) => {
