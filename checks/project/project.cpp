@@ -1,8 +1,10 @@
 #include "checks/project/project.h"
 
+#include "checks/files/cache/inputs.h"
 #include "checks/files/paths.h"
 #include "checks/project/config_scripts/config_scripts.h"
 #include "checks/project/discovery.h"
+#include "checks/project/saved_answers.h"
 #include "checks/project/scope.h"
 
 namespace durable {
@@ -58,13 +60,26 @@ Project::Project(ProjectOptions options)
     if (file.mayNameObjects)
       scriptsThatNameObjects_.push_back(file.path);
   }
+  if (cache_.store())
+    savedAnswers_ = std::make_unique<SavedAnswers>(*cache_.store(), *this);
   Discovered discovered = discoverClasses(*this, workers_, cache_);
   classes_ = std::move(discovered.classes);
   handlers_ = std::move(discovered.handlers);
-  parsedModules_ = std::move(discovered.modules);
+  parsedScripts_ = std::move(discovered.scripts);
 }
 
 Project::~Project() = default;
+
+/// An answer about one class that looks at the others cannot be saved.
+const std::vector<std::shared_ptr<DurableClass>>& Project::classes() const {
+  const cache::Asked asked(cache::Input::Other, "");
+  return classes_;
+}
+
+const std::vector<std::shared_ptr<DurableClass>>& Project::handlers() const {
+  const cache::Asked asked(cache::Input::Other, "");
+  return handlers_;
+}
 
 Files& Project::files() const {
   return cache_.files();

@@ -38,9 +38,10 @@ std::vector<Exclusion> exclusionsOfCheck() {
   return {
       {"--dump-class",
        "prints a class instead of findings",
-       {"--format", "--select", "--extend-select", "--ignore", "--fail-on", "--staged", "--since",
-        "--baseline", "--write-baseline", "--prune-baseline", "--no-baseline", "--fix", "--unsafe-fixes",
-        "--diff", "--export-fixes", "--statistics", "--quiet", "--usage", "--objects"}},
+       {"--format",      "--select", "--extend-select", "--ignore",         "--fail-on",
+        "--staged",      "--since",  "--baseline",      "--write-baseline", "--prune-baseline",
+        "--no-baseline", "--fix",    "--unsafe-fixes",  "--diff",           "--export-fixes",
+        "--statistics",  "--quiet",  "--usage",         "--objects",        "--no-cache"}},
       {"--diff", "changes nothing", writers},
       {"--diff",
        "prints a patch instead of the report",
@@ -169,6 +170,7 @@ void addCheck(CLI::App& app, Host& host, ExitStatus& status) {
                    "Count the findings of each rule instead of showing them");
   command.add_flag("--quiet", options->isQuiet, "Print only the findings that fail the run");
   addProjectOptions(command, options->request);
+  command.add_flag("--no-cache", options->skipsCache, "Neither use nor keep the work of other runs");
   command.add_option("--stdin-filename", options->inputPath, "Judge standard input as the text of this file")
       ->type_name("PATH")
       ->check(requireText);

@@ -67,8 +67,9 @@ const StoredState& Manifest::stateOf(const DurableClass& type) const {
 
 const ObjectNames& Manifest::namesOf(const DurableClass& type) const {
   const auto known = names_.find(&type);
-  return known != names_.end() ? known->second
-                               : names_.emplace(&type, objectNamesOf(project_, type)).first->second;
+  return known != names_.end()
+             ? known->second
+             : names_.emplace(&type, objectNamesOf(project_, type, namingCalls_)).first->second;
 }
 
 bool Manifest::namesDependOn(const DurableClass& type, const ChangedFiles& changed) const {
@@ -99,8 +100,9 @@ bool Manifest::dependsOn(const ChangedFiles& changed) const {
       return true;
   }
   return std::ranges::any_of(project_.classes(), [&](const auto& type) {
+    const auto isChanged = [&](const SourceFile* it) { return changed.contains(it->path()); };
     return !type->hostings.empty() &&
-           (isAnyChanged(type->modules(), changed) || namesDependOn(*type, changed));
+           (std::ranges::any_of(type->files(), isChanged) || namesDependOn(*type, changed));
   });
 }
 

@@ -27,10 +27,22 @@ std::optional<Lookup> lookupBy(Code call) {
   return std::nullopt;
 }
 
+/// Calls `visit` with the bit of each name in the text.
+template <typename Visit>
+void forEachNameBit(std::string_view text, const Visit& visit) {
+  constexpr size_t multiplier = 31;
+  size_t hash = 0;
+  for (size_t i = 0; i <= text.size(); ++i)
+    if (i < text.size() && isNameCharacter(text[i]))
+      hash = hash * multiplier + static_cast<unsigned char>(text[i]);
+    else if (hash != 0)
+      visit(std::exchange(hash, 0) % NamingCalls::NameBits().size());
+}
+
 class NameSearch {
 public:
-  NameSearch(const Project& project, const DurableClass& type)
-      : project_(project), reach_(reachOf(project, type)), definitions_(project.resolver()) {}
+  NameSearch(const Project& project, const DurableClass& type, NamingCalls& known)
+      : project_(project), known_(known), reach_(reachOf(project, type)), definitions_(project.resolver()) {}
 
   ObjectNames run() && {
     for (const std::string& path : project_.scriptsThatNameObjects()) {
@@ -40,10 +52,9 @@ public:
         continue;
       const ir::Module& module = project_.files().module(path);
       definitions_.modules.insert(&module);
-      ir::walk(module.body, [&](const ir::Node& node) {
-        if (const std::optional<Lookup> lookup = lookupBy({&module, &node}))
-          follow(*lookup, {.at = module.at(node.span)});
-      });
+      for (const Code& call : lookupsIn(module))
+        if (const std::optional<Lookup> lookup = lookupBy(call))
+          follow(*lookup, {.at = call.at()});
     }
     found_.modules = std::move(definitions_.modules);
     return std::move(found_);
@@ -51,6 +62,16 @@ public:
 
 private:
   enum class Space : uint8_t { Ours, Other, Unknown };
+
+  const std::vector<Code>& lookupsIn(const ir::Module& module) {
+    const bool isNew = !known_.lookups.contains(&module);
+    std::vector<Code>& calls = known_.lookups[&module];
+    ir::walk(isNew ? module.body : nullptr, [&](const ir::Node& node) {
+      if (lookupBy({&module, &node}))
+        calls.push_back({&module, &node});
+    });
+    return calls;
+  }
 
   bool isWithinReach(std::string_view path) const {
     return std::ranges::any_of(reach_.folders,
@@ -106,6 +127,7 @@ private:
     const std::vector<Code> callers =
         helper && sofar.callers.size() < mostCallers ? callersOf(helper) : std::vector<Code>();
     for (const Code& call : callers) {
+      definitions_.modules.insert(call.module);
       ObjectName further = sofar;
       further.callers.push_back(call.at());
       definitions_.calls[helper.method] = call;
@@ -119,13 +141,13 @@ private:
   }
 
   const std::vector<Code>& callersOf(Code helper) {
-    const bool isNew = !callers_.contains(helper.method);
-    std::vector<Code>& callers = callers_[helper.method];
+    const auto [entry, isNew] = known_.ofHelpers.try_emplace({helper.method, reach_.folders});
+    std::vector<Code>& callers = entry->second;
     const std::string_view name = helper.method->name;
     if (!isNew || name.empty() || isOneOf(name, {"fetch", "constructor"}))
       return callers;
     std::vector<const ir::Module*> modules =
-        modulesWhere(project_, project_.scripts(), reach_, [&](std::string_view text) {
+        modulesWhere(project_, scriptsThatMaySpell(name), reach_, [&](std::string_view text) {
           return containsName(text, name) && mayImport(text, *helper.module);
         });
     if (std::ranges::count(modules, helper.module) == 0)
@@ -134,12 +156,29 @@ private:
     for (const ir::Module* module : modules)
       ir::walk(module->body, [&](const ir::Node& node) {
         if (node.kind == ir::Kind::Call && spells(node[0], name) &&
-            callees.resolved({module, &node[0]}).function() == helper.method) {
+            callees.resolved({module, &node[0]}).function() == helper.method)
           callers.push_back({module, &node});
-          definitions_.modules.insert(module);
-        }
       });
     return callers;
+  }
+
+  /// A project may have hundreds of helpers, so its scripts are gone through once for all of them.
+  std::vector<std::string> scriptsThatMaySpell(std::string_view name) {
+    auto& scripts = known_.scripts[reach_.folders];
+    if (scripts.empty())
+      for (const std::string& path : project_.scripts())
+        if (isWithinReach(path)) {
+          auto& script =
+              scripts.emplace_back(project_.files().read(path).file.get(), NamingCalls::NameBits());
+          forEachNameBit(script.first->text(), [&](size_t bit) { script.second.set(bit); });
+        }
+    std::vector<size_t> wanted;
+    forEachNameBit(name, [&](size_t bit) { wanted.push_back(bit); });
+    std::vector<std::string> paths;
+    for (const auto& script : scripts)
+      if (std::ranges::all_of(wanted, [&](size_t bit) { return script.second.test(bit); }))
+        paths.push_back(script.first->path());
+    return paths;
   }
 
   static bool mayImport(std::string_view text, const ir::Module& module) {
@@ -154,17 +193,17 @@ private:
   }
 
   const Project& project_;
+  NamingCalls& known_;
   Reach reach_;
   Definitions definitions_;
-  std::map<const ir::Function*, std::vector<Code>> callers_;
   size_t visits_ = 0;
   ObjectNames found_;
 };
 
 } // namespace
 
-ObjectNames objectNamesOf(const Project& project, const DurableClass& type) {
-  return NameSearch(project, type).run();
+ObjectNames objectNamesOf(const Project& project, const DurableClass& type, NamingCalls& known) {
+  return NameSearch(project, type, known).run();
 }
 
 } // namespace durable
