@@ -294,8 +294,11 @@ bool FieldUse::lastsOneEvent(const Occurrence& write) const {
                       [](const Step& step) { return step.timing != Timing::Handler; }};
   const bool acceptsSocket = write.entry->code->effects.has(Effect::AcceptHibernatable);
   // A socket that does not hibernate keeps the object awake, and is closed by a restart.
-  const bool holdsLiveSocket = !acceptsSocket && write.entry->code->effects.has(Effect::AcceptSocket) &&
-                               write.step().value.origins.hasAny({Source::Stream, Source::Socket});
+  const Origins origins = write.step().value.origins;
+  const bool holdsLiveSocket =
+      !acceptsSocket &&
+      ((write.entry->code->effects.has(Effect::AcceptSocket) && origins.has(Source::Stream)) ||
+       (origins.has(Source::Socket) && !type_.hibernatesSockets()));
   // A timer that empties it keeps the object awake until then.
   const auto empties = [&](const Step& it) {
     return isField(it) && (it.has(Trait::Empties) || it.value.truth() == false);

@@ -250,14 +250,15 @@ std::optional<NeverDeployed> Deployment::hostedNowhere(const DurableClass& type)
   const auto isDeployed = [&](const Hosting* it) { return !against(*it->worker); };
   // With `--config` or `--env`, the other configs are not read.
   if (std::ranges::any_of(type.hostings, isDeployed) || !project_.options().config.empty() ||
-      !project_.options().environment.empty() ||
-      std::ranges::any_of(project_.workers(), [&](const Worker& it) { return mayHostUnseen(it, type); }))
+      !project_.options().environment.empty())
     return std::nullopt;
   for (const auto& other : project_.classes())
     if (isCopyOf(type, *other) && std::ranges::any_of(other->hostings, isDeployed))
       return NeverDeployed{
           concat("the Workers host another ", ticked(type.name()), ", and none hosts this copy"),
           other->location(), "this is the one that is hosted"};
+  if (std::ranges::any_of(project_.workers(), [&](const Worker& it) { return mayHostUnseen(it, type); }))
+    return std::nullopt;
   const std::string_view package = packageFolderOf(project_, type.location().file->path());
   const auto deployed = std::ranges::find_if(project_.workers(), [&](const Worker& it) {
     return paths::isWithin(it.folder(), package) && !against(it);
