@@ -4,7 +4,7 @@
 
 namespace durable::rules {
 
-/// Every rule, in the order of the manual.
+/// Every rule.
 RuleList all();
 /// The rule's page of the manual, in Markdown.
 std::string_view pageOf(const Rule& rule);

@@ -30,13 +30,13 @@ bool loads(const Change& change) {
          change.value.origins.has(Source::Stored) && change.value.term && !change.value.has(Kind::Test);
 }
 
-/// The function goes on to ask whether the value that it has stored is empty, so it can be.
-bool mayBeEmpty(const Change& change) {
+/// The event goes on to ask whether the value that it has stored is empty, so it can be.
+bool mayBeEmpty(const DurableClass& type, const Change& change) {
   const auto asksAboutIt = [&](const Comparison& test, bool) {
     return test.operation.empty() && test.left.term == change.value.term &&
            test.left.origins.sources == change.value.origins.sources;
   };
-  return std::ranges::any_of(stepsAfter(*change.step), [&](const Step* it) {
+  return std::ranges::any_of(stepsAfter(type.occurrence(*change.step).path), [&](const Step* it) {
     return it->is(Effect::Branch) && anyTestIn(it->value, true, asksAboutIt);
   });
 }
@@ -183,7 +183,7 @@ Cells::AtRest Cells::findAtRest(const Place& cell) const {
   const auto leavesPresent = [&](const Change& it) {
     return it.value.truth() == true || it.kind == Change::Kind::Add || it.value.origins.mentions(cell) ||
            (isData && !it.value.origins.hasAny({Source::Stored, Source::Field, Source::Remote}) &&
-            !mayBeEmpty(it));
+            !mayBeEmpty(type_, it));
   };
   return std::ranges::all_of(changes, leavesPresent) ? AtRest::Present : AtRest::Unknown;
 }

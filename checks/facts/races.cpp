@@ -92,9 +92,9 @@ bool savesField(const DurableClass& type, const Step& write) {
   const Term* saved = write.value.term;
   if (write.is(Effect::Assign))
     return saved && saved->kind != Term::Kind::Arithmetic &&
-           std::ranges::any_of(write.owner->steps, [&](const Step* it) {
-             return it->is(Effect::Write) && it->value.term == saved;
-           });
+           !findFirst(stepsOf(*write.owner),
+                      {{Effect::Write}, [&](const Step& it) { return it.value.term == saved; }})
+                .empty();
   return write.is(Effect::Write) &&
          std::ranges::any_of(write.value.origins.places(), [&](const Place* field) {
            return !field->isStored() &&

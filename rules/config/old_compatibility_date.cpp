@@ -22,8 +22,8 @@ bool needsKeepAlive(const DurableClass& type, const Detachment& job) {
   };
   // A socket that does not hibernate holds the object for the work that serves it.
   const bool servesSocket =
-      !job.handOff && (job.start.entry->role == Role::Handler
-                           ? !type.steps(Effect::AcceptSocket).empty() && !job.start.entry->isRoute()
+      !job.handOff && (job.start.entry->role == Role::Handler && !job.start.entry->isRoute()
+                           ? !type.steps(Effect::AcceptSocket).empty()
                            : !findFirst(stepsAround(job.start.path), {{Effect::AcceptSocket}}).empty());
   return !job.isSideEffect() && !servesSocket && !feedsResponse(job.start.path) &&
          (job.job.form == Job::Form::Named || !findFirst(job.steps, {waits, isUnprotected, anyStep}).empty());

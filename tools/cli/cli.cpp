@@ -89,7 +89,8 @@ void addProjectOptions(CLI::App& command, Request& request) {
   command.add_option("paths", request.paths, "Files or folders (default: the current folder)")
       ->type_name("PATH");
   command.add_option("--env", request.environment, "Judge only this Wrangler environment")->type_name("NAME");
-  command.add_option("--config", request.config, "Read only this Wrangler config")->type_name("FILE");
+  command.add_option("--config", request.config, "Judge only this Wrangler config and its code")
+      ->type_name("FILE");
   command
       .add_option("--threads", request.threads, "How many threads to use (default: one per core, up to 8)")
       ->type_name("N");
@@ -182,6 +183,9 @@ void addCheck(CLI::App& app, Host& host, ExitStatus& status) {
   addPricingOptions(command, options->pricing);
   command.callback([options, &command, &host, &status] {
     refuseTogether(command, exclusionsOfCheck());
+    // With `--diff` it only prints.
+    if (options->fixes.writes())
+      refuseTogether(command, {{"--stdin-filename", "judges text that is not on disk", {"--unsafe-fixes"}}});
     status = runCheck(*options, host);
   });
 }

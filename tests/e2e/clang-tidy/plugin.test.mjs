@@ -95,7 +95,7 @@ CheckOptions:
 });
 
 test("NOLINT works in scripts and in configs", (t) => {
-  const toml = 'main = "room.js"\ncompatibility_date = "2025-01-01"\n[[migrations]]\nnew_sqlite_classes = ["Room"]\n';
+  const toml = 'main = "room.js"\ncompatibility_date = "2025-01-01"\n[[migrations]]\ntag = "v1"\nnew_sqlite_classes = ["Room"]\n';
   const rulesWith = (script, config) =>
     clangTidy(temporaryProject(t, { "room.js": script, "wrangler.toml": config }), allChecks, "room.js", "wrangler.toml").rules;
   assert.deepEqual(rulesWith(room, toml), ["stray-timeout", "old-compatibility-date"]);

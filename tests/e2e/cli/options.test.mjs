@@ -31,7 +31,7 @@ const refused = {
   "--statistics": ["--usage", "--objects"],
   "--prune-baseline": ["--staged", "--since"],
   "--no-baseline": ["--baseline", "--prune-baseline"],
-  "--stdin-filename": [...writers, "--staged", "--since", "--export-fixes"],
+  "--stdin-filename": [...writers, "--unsafe-fixes", "--staged", "--since", "--export-fixes"],
 };
 
 function assertRefused(cwd, args, message) {

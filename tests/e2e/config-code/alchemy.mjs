@@ -22,7 +22,8 @@ export async function Worker(id, props) {
     compatibility_date: upload.compatibility_date,
     compatibility_flags: upload.compatibility_flags,
     observability: upload.observability,
-    migrations: [upload.migrations],
+    // Wrangler wants a tag on each step, and Alchemy sends none.
+    migrations: [{ tag: "v1", ...upload.migrations }],
     durable_objects: { bindings: upload.bindings.filter(({ type }) => type === "durable_object_namespace") },
   });
   return { name: props.name };

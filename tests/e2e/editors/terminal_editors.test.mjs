@@ -9,7 +9,9 @@ import { temporaryProject } from "../support.mjs";
 import { fromManual, newUser } from "./support.mjs";
 
 const arm = "await ctx.storage.setAlarm(Date.now() + 15_000);";
-const files = { ...arming, "src/room.ts": arming["src/room.ts"].replace(arm, "// arm") };
+// Something else sets the alarm, so that the file starts with no finding.
+const room = arming["src/room.ts"].replace(arm, "// arm").replace(/}\n$/, "\n  remind(at) {\n    return this.ctx.storage.setAlarm(at);\n  }\n}\n");
+const files = { ...arming, "src/room.ts": room };
 
 test("Neovim, set up as the manual says: edit, see the finding, fix it, see it clear", (t) => {
   const env = newUser(t, { "init.lua": fromManual("lua") });

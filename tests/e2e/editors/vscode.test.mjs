@@ -103,8 +103,13 @@ test("the packaged extension in VS Code", async (t) => {
   });
 
   await t.test("asks for the reason of a suppression, and clears the finding in unsaved text", async () => {
-    await page.keyboard.press("Control+.");
-    await page.locator(".action-widget .monaco-list-row", { hasText: "Suppress uncleared-interval" }).waitFor();
+    const action = page.locator(".action-widget .monaco-list-row", { hasText: "Suppress uncleared-interval" });
+    // VS Code drops the key while the hover is still closing.
+    for (let tries = 0; tries < 20 && !(await action.isVisible()); tries++) {
+      await page.keyboard.press("Control+.");
+      await action.waitFor({ timeout: 5000 }).catch(() => {});
+    }
+    await action.waitFor();
     await page.keyboard.press("Enter");
     await page.getByText("Why is this finding acceptable").first().waitFor();
     await page.locator(".quick-input-box input").fill("sampled on purpose");

@@ -78,7 +78,10 @@ export async function tryRewrites(plan, limit = Infinity) {
     verdictsOn(projects).forEach((after, index) => {
       const { name, recipe, verdicts } = projects[index];
       const isCured = (verdict) => recipe.includes("lockWrapper") && verdict.endsWith(" race-across-await");
-      const [lost, gained] = [beyond(verdicts, after).filter((it) => !isCured(it)), beyond(after, verdicts)];
+      // New public callers of a method that only the class called can really overlap.
+      const isCaused = (verdict) => recipe.includes("twentyCallers") && verdict.endsWith(" race-across-await");
+      const lost = beyond(verdicts, after).filter((it) => !isCured(it));
+      const gained = beyond(after, verdicts).filter((it) => !isCaused(it));
       const warns = gained.some((it) => !it.startsWith("note"));
       if (lost.length + gained.length > 0) flips.push({ name, recipe, lost, gained, warns });
     });
