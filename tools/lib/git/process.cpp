@@ -5,11 +5,13 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <fcntl.h>
 #include <mutex>
 #include <spawn.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -70,6 +72,11 @@ Process::~Process() {
     finish();
 }
 
+void Process::giveUpAfter(int seconds) const {
+  const timeval limit{.tv_sec = seconds, .tv_usec = 0};
+  setsockopt(fileno(channel_.get()), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+}
+
 bool Process::write(std::string_view text) const {
   return send(fileno(channel_.get()), text.data(), text.size(), MSG_NOSIGNAL) == std::ssize(text);
 }
@@ -90,6 +97,8 @@ Process::Outcome Process::finish() {
   Outcome outcome;
   for (std::string part = read(chunk); !part.empty(); part = read(chunk))
     outcome.output += part;
+  if (std::ferror(channel_.get()) != 0)
+    kill(id_, SIGKILL);
   int status = 0;
   outcome.succeeded = waitpid(id_, &status, 0) == id_ && status == 0;
   id_ = 0;

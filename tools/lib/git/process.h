@@ -19,6 +19,8 @@ public:
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
+  /// `finish` then stops a git that has been silent for so long. Zero means no limit.
+  void giveUpAfter(int seconds) const;
   bool write(std::string_view text) const;
   /// Without its line end. Empty at the end of the output.
   std::string readLine();

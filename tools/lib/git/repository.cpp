@@ -21,7 +21,7 @@ std::string outputOf(Process& process, std::string_view command) {
 
 } // namespace
 
-Repository::Repository(const std::string& folder) {
+Repository::Repository(const std::string& folder, int waitSeconds) : waitSeconds_(waitSeconds) {
   // The hooks of a linked worktree get GIT_DIR alone, which makes git take any folder for the root.
   const Process::Outcome outcome = Process(folder, {"rev-parse", "--show-toplevel", "--show-prefix"},
                                            std::getenv("GIT_WORK_TREE") ? "" : "GIT_DIR")
@@ -37,6 +37,7 @@ Repository::Repository(const std::string& folder) {
 std::string Repository::run(std::vector<std::string> arguments) const {
   const std::string command = arguments.at(0);
   Process process(root_, std::move(arguments));
+  process.giveUpAfter(waitSeconds_);
   return outputOf(process, command);
 }
 

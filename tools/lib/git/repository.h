@@ -26,8 +26,9 @@ struct Difference {
 /// A checkout, read through the `git` program. Whatever fails throws `UsageError` with git's own reason.
 class Repository {
 public:
-  /// The repository that holds the folder.
-  explicit Repository(const std::string& folder);
+  /// The repository that holds the folder. With `waitSeconds`, `run` fails once git has been silent for so
+  /// long.
+  explicit Repository(const std::string& folder, int waitSeconds = 0);
 
   /// Absolute and without links, like all paths in the snapshots.
   const std::string& root() const { return root_; }
@@ -66,6 +67,7 @@ private:
 
   std::string root_;
   std::string folder_;
+  int waitSeconds_;
 };
 
 } // namespace durable::git

@@ -13,8 +13,10 @@ std::optional<std::string> LastCommit::findHead() const {
 void LastCommit::readCheckout() {
   Files files(disk_);
   root_ = projectRoot(files, folder_, folder_);
+  // Nobody can interrupt a git that hangs here, as it does on a `.gitignore` that is a pipe.
+  constexpr int waitSeconds = 10;
   if (!repository_ && files.exists(paths::join(root_, ".git")))
-    repository_.emplace(root_);
+    repository_.emplace(root_, waitSeconds);
   if (const std::optional<std::string> head = findHead(); std::exchange(commit_, head) != head)
     base_.reset();
   onDisk_.clear();
