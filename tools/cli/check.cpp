@@ -166,7 +166,8 @@ ExitStatus runCheck(const CheckOptions& options, Host& host) {
   if (options.dumpClass.empty()) {
     request->store = options.skipsCache ? nullptr : openCache(host.cacheFolder, host.workingFolder);
     const ExitStatus status = judge(options, *request, changes ? &*changes : nullptr, judged, host);
-    if (request->store)
+    // If the report could not be written, `main` finds the cause in `errno`.
+    if (request->store && host.out.flush())
       request->store->save();
     return status;
   }

@@ -66,7 +66,8 @@ class Session {
     };
     return this.pick([
       over(/^.*;\n/gm, () => ""),
-      over(/^.*\n/gm, (line) => line + line),
+      // `^` would also match between CR and LF, where an editor has no position.
+      over(/[^\n]*\n/g, (line) => line + line),
       over(/\) \{\n/g, (it) => `${it}/* é😀 */ ${interval}\r\n`),
       over(/\) \{\n/g, (it) => `${it}// durable-tidy-disable-next-line uncleared-interval -- fine\n`),
       over(/await /g, () => "void "),
