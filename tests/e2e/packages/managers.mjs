@@ -56,6 +56,8 @@ export function projectOf(t, { program, add }, registry) {
     PATH: `${home}:${project.env.PATH}`,
     YARN_NPM_REGISTRY_SERVER: registry,
     YARN_UNSAFE_HTTP_WHITELIST: "127.0.0.1",
+    // For root, Yarn 1 keeps its cache outside the home, and would install an earlier run's tarball.
+    YARN_CACHE_FOLDER: join(home, "yarn-cache"),
     YARN_ENABLE_TELEMETRY: "0",
   };
   project.write({ ".gitignore": "node_modules\n.yarn\n.pnp.*\n" });
