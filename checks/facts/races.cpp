@@ -1,9 +1,9 @@
 #include "checks/facts/races.h"
 
 #include "checks/facts/claims.h"
-
 #include "checks/facts/requests.h"
 #include "checks/facts/stale_reads.h"
+#include "parsers/text.h"
 
 #include <iterator>
 

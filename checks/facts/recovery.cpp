@@ -14,9 +14,9 @@ bool savesPosition(const Step& write) {
   const auto isHeartbeat = [](const Slot& part) {
     return part.value.origins.sources == Sources{Source::Clock};
   };
-  return write.is(Effect::Delete) || write.is(Effect::Wipe) || write.has(Trait::Appends) || !write.filter.empty() ||
-         write.place->key.find(wildcard) != std::string_view::npos || partsWrittenBy(write).empty() ||
-         !std::ranges::all_of(partsWrittenBy(write), isHeartbeat);
+  return write.is(Effect::Delete) || write.is(Effect::Wipe) || write.has(Trait::Appends) ||
+         !write.filter.empty() || write.place->key.find(wildcard) != std::string_view::npos ||
+         partsWrittenBy(write).empty() || !std::ranges::all_of(partsWrittenBy(write), isHeartbeat);
 }
 
 /// The steps that run in each round of the job's loop or recursion.

@@ -70,7 +70,7 @@ Path removalBefore(const DurableClass& type, const EntryPoint& entry, const Path
   for (const Path& inner : findAll(before, {{Effect::Delete, Effect::Write}, isSent})) {
     const Step& removal = *inner.back();
     const Place& cell = *removal.place;
-    const Path path =
+    Path path =
         joined({operation.begin(), std::ranges::find(operation, inner[0]->owner, &Step::owner)}, inner);
     const auto reads = [&](const Step& it) { return it.place->sharesKeyWith(cell); };
     const auto keeps = [&](const Step& it) { return it.at != removal.at && isMadeFrom(it.value, cell); };

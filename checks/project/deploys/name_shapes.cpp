@@ -124,8 +124,11 @@ private:
       return product(read(callee[0]), joined(call, 1, {Shape()}));
     if (const Code list = isMethod && name == "join" ? definitions_.resolved(callee[0]) : Code();
         list.is(ir::Kind::Array) &&
-        std::ranges::count(list.node->operands, ir::Kind::Spread, &ir::Node::kind) == 0)
-      return joined(list, 0, call[1] ? read(call[1]) : Shapes{{","}});
+        std::ranges::count(list.node->operands, ir::Kind::Spread, &ir::Node::kind) == 0) {
+      if (call[1])
+        return joined(list, 0, read(call[1]));
+      return joined(list, 0, {{","}});
+    }
     if (mayMakeRandomValue(name))
       return {{.pattern = {wildcard}, .isRandom = true}};
     // Its parameters would say nothing of who calls the function around this call.

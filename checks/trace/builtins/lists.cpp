@@ -116,7 +116,7 @@ double widthOf(const CallSite& site) {
   const std::optional<double> first = site.argument(0).greatest();
   const std::optional<double> second = site.argument(1).greatest();
   if (site.arguments.size() < 2)
-    return first < 0.0 ? -*first : first || site.arguments.empty() ? INFINITY : NAN;
+    return first.value_or(0) < 0 ? -*first : first || site.arguments.empty() ? INFINITY : NAN;
   if (site.name == "splice")
     return second.value_or(NAN);
   return first && second > first ? *second - *first : NAN;
