@@ -100,6 +100,10 @@ void DurableClass::trace() {
 
 DurableClass::~DurableClass() = default;
 
+bool DurableClass::usesFile(const SourceFile* file) const {
+  return std::ranges::any_of(modules(), [&](const ir::Module* it) { return it->file.get() == file; });
+}
+
 const std::set<const ir::Module*>& DurableClass::modules() const {
   return traced().tracer_->modulesUsed();
 }

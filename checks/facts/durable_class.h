@@ -92,6 +92,8 @@ public:
   /// The scripts that its code is in.
   const std::set<const SourceFile*>& files() const { return outline_.files; }
   const std::set<const ir::Module*>& modules() const;
+  /// Whether the file is one of `modules`.
+  bool usesFile(const SourceFile* file) const;
   /// The limit that kept it from being traced or searched, if one did. It then has no entry points or steps.
   std::string_view exceededLimit() const;
   Effort& effort() const { return effort_; }

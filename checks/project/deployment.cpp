@@ -95,8 +95,7 @@ bool isCopyOf(const DurableClass& copy, const DurableClass& original) {
   const SourceFile* file = copy.location().file;
   return copy.name() == original.name() && paths::name(file->path()).starts_with(concat(copy.name(), ".")) &&
          paths::name(file->path()) == paths::name(original.location().file->path()) &&
-         std::ranges::none_of(original.modules(),
-                              [&](const ir::Module* it) { return it->file.get() == file; });
+         !original.usesFile(file);
 }
 
 bool containsAnyOf(std::string_view text, std::initializer_list<std::string_view> parts) {

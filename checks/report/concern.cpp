@@ -8,10 +8,7 @@
 namespace durable {
 
 bool concerns(const Finding& finding, const DurableClass& type) {
-  const auto isInItsCode = [&](const auto& part) {
-    return std::ranges::any_of(type.modules(),
-                               [&](const ir::Module* it) { return it->file.get() == part.at.file; });
-  };
+  const auto isInItsCode = [&](const auto& part) { return type.usesFile(part.at.file); };
   if (!isInItsCode(finding))
     return finding.environments.empty() && finding.className == type.name() &&
            std::ranges::any_of(finding.evidence, isInItsCode);

@@ -49,11 +49,11 @@ bool isRowSeenTo(const storage::Model& model, const storage::Judged& query) {
   const auto insertsFirst = [&](const Occurrence& way) {
     return !findFirst(stepsBefore(way.path), inserts).empty();
   };
-  return std::ranges::all_of(storage::waysTo(model.type(), query.step()), insertsFirst) ||
+  const std::vector<Occurrence> ways = storage::waysTo(model.type(), query.step());
+  return std::ranges::all_of(ways, insertsFirst) ||
          (std::ranges::none_of(query.query().call->bindings, varies) &&
           (std::ranges::any_of(model.statements(), seeds) ||
-           (std::ranges::none_of(model.statements(), deletes) &&
-            std::ranges::all_of(storage::waysTo(model.type(), query.step()), seedsFirst))));
+           (std::ranges::none_of(model.statements(), deletes) && std::ranges::all_of(ways, seedsFirst))));
 }
 
 void checkMisreadCursor(const DurableClass& type, Context& context) {
