@@ -238,12 +238,15 @@ Prepared Database::prepare(std::string_view statement) {
   return connection_->judge(statement, true);
 }
 
-Prepared Database::prepareAfter(std::string_view change, std::string_view statement) {
-  if (connection_->execute("BEGIN") != SQLITE_OK)
-    return {{Verdict::Kind::PastLimit, std::string(limitName)}};
-  const Verdict changed = run(change);
-  Prepared prepared = changed.isAccepted() ? prepare(statement) : Prepared{changed};
-  connection_->execute("ROLLBACK");
+Prepared Database::prepareWithIndex(std::string_view name, std::string_view create,
+                                    std::string_view statement) {
+  const Prepared created = connection_->judge(create, false);
+  if (!created.verdict.isAccepted())
+    return {created.verdict};
+  Prepared prepared = prepare(statement);
+  // After a rollback, SQLite would read the whole schema again. One that was there already inserts nothing.
+  if (!created.inserts.empty())
+    connection_->execute(concat("DROP INDEX ", sql::quoted(name)));
   return prepared;
 }
 

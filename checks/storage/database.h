@@ -95,8 +95,8 @@ public:
   Verdict run(std::string_view script);
   /// Compiles and plans one statement, and changes nothing.
   Prepared prepare(std::string_view statement);
-  /// The same, as it would be after that change of schema.
-  Prepared prepareAfter(std::string_view change, std::string_view statement);
+  /// The same, as it would be after `create` has made the index of that name.
+  Prepared prepareWithIndex(std::string_view name, std::string_view create, std::string_view statement);
   /// Some changes of schema fail only if there is a row. Gives the tables that would take none.
   std::vector<std::string> addRowToEachTable();
   /// By name, without SQLite's own.

@@ -205,7 +205,7 @@ std::optional<IndexAdvice> provenIndex(const Model& model, const Judged& stateme
     }
     const std::string create = concat("CREATE INDEX IF NOT EXISTS ", spelledInSql(name), " ON ",
                                       spelledInSql(scan.table->name), " (", llvm::join(spelled, ", "), ")");
-    const Prepared planned = model.database()->prepareAfter(create, statement.text);
+    const Prepared planned = model.database()->prepareWithIndex(name, create, statement.text);
     if (planned.verdict.isAccepted() && scansOfTable(planned, terms) < scansOfTable(statement, {}))
       return IndexAdvice{terms, create};
   }

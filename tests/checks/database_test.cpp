@@ -61,9 +61,13 @@ TEST(Database, ATrialOfAChangeLeavesNothing) {
   Database database;
   ASSERT_TRUE(database.run("CREATE TABLE t (a, b)").isAccepted());
   constexpr std::string_view query = "SELECT b FROM t WHERE a = ?";
-  EXPECT_THAT(database.prepareAfter("CREATE INDEX i ON t (a)", query).plan.at(0).detail,
+  EXPECT_THAT(database.prepareWithIndex("i", "CREATE INDEX i ON t (a)", query).plan.at(0).detail,
               ::testing::StartsWith("SEARCH"));
   EXPECT_EQ(database.prepare(query).plan.at(0).detail, "SCAN t");
+
+  ASSERT_TRUE(database.run("CREATE INDEX i ON t (b)").isAccepted());
+  database.prepareWithIndex("i", "CREATE INDEX IF NOT EXISTS i ON t (a)", query);
+  EXPECT_THAT(database.tables().at(0).indexes.at(0).columns, ::testing::ElementsAre("b"));
 }
 
 } // namespace
