@@ -8,36 +8,44 @@ namespace durable {
 namespace {
 
 /// The evidence against the first subject, if there is some against every one.
-template <typename Subjects, typename Against>
-std::optional<NeverDeployed> againstAll(const Subjects& subjects, const Against& against) {
+template <typename Range, typename Against>
+std::optional<NeverDeployed> againstAll(const Range& subjects, const Against& against) {
   if (subjects.empty() ||
       !std::ranges::all_of(subjects, [&](const auto& it) { return against(it).has_value(); }))
     return std::nullopt;
   return against(subjects.front());
 }
 
-/// More than one if classes of one name share the file that it is in.
-std::vector<const DurableClass*> classesBehind(const Project& project, const Finding& finding) {
-  std::vector<const DurableClass*> classes;
-  for (const auto& type : project.classes())
-    if (type->name() == finding.className &&
-        (type->location().file == finding.at.file || type->files().contains(finding.at.file)))
-      classes.push_back(type.get());
-  return classes;
-}
+/// What a finding may be about, by the file that it is in.
+struct Subjects {
+  std::map<std::string_view, const Worker*> workers;
+  /// By name too. There are several if classes of one name share the file.
+  std::map<std::pair<const SourceFile*, std::string_view>, std::vector<const DurableClass*>> classes;
+
+  explicit Subjects(const Project& project) {
+    for (const Worker& worker : project.workers())
+      workers.emplace(worker.path(), &worker);
+    for (const auto& type : project.classes()) {
+      for (const SourceFile* file : type->files())
+        classes[{file, type->name()}].push_back(type.get());
+      if (!type->files().contains(type->location().file))
+        classes[{type->location().file, type->name()}].push_back(type.get());
+    }
+  }
+};
 
 using EnvironmentsByName = std::map<std::string, const config::Environment*>;
 
-std::optional<NeverDeployed> againstFinding(const Project& project, Deployment& deployment,
+std::optional<NeverDeployed> againstFinding(Subjects& subjects, Deployment& deployment,
                                             std::map<const Worker*, EnvironmentsByName>& indexes,
                                             const Finding& finding) {
-  const auto worker = std::ranges::find(project.workers(), finding.at.file->path(), &Worker::path);
-  if (worker == project.workers().end())
-    return againstAll(classesBehind(project, finding),
+  const Worker* worker = subjects.workers[finding.at.file->path()];
+  if (!worker)
+    return againstAll(subjects.classes[{finding.at.file, finding.className}],
                       [&](const DurableClass* type) { return deployment.against(*type); });
   if (const std::optional<NeverDeployed>& whole = deployment.against(*worker))
     return whole;
-  EnvironmentsByName& environments = indexes[&*worker];
+  EnvironmentsByName& environments = indexes[worker];
   if (environments.empty())
     for (const config::Environment* environment : worker->environments)
       environments.emplace(environmentName(*environment), environment);
@@ -51,11 +59,13 @@ std::optional<NeverDeployed> againstFinding(const Project& project, Deployment& 
 
 void softenUndeployed(const Project& project, std::vector<Finding>& findings) {
   Deployment deployment(project);
+  Subjects subjects(project);
   std::map<const Worker*, EnvironmentsByName> indexes;
   for (Finding& finding : findings) {
     if (finding.severity == Severity::Note || project.isNamed(finding.at.file->path()))
       continue;
-    if (const std::optional<NeverDeployed> evidence = againstFinding(project, deployment, indexes, finding)) {
+    if (const std::optional<NeverDeployed> evidence =
+            againstFinding(subjects, deployment, indexes, finding)) {
       finding.severity = Severity::Note;
       for (Fix& fix : finding.fixes)
         fix.isSafe = false;

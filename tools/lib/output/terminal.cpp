@@ -16,6 +16,8 @@ std::string Painter::operator()(Style style, std::string_view text) const {
 }
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }))
+    return std::string(text);
   const auto* bytes = reinterpret_cast<const llvm::UTF8*>(text.data());
   std::string safe;
   for (size_t at = 0, size = 0; at < text.size(); at += size) {
