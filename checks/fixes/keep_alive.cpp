@@ -5,6 +5,8 @@
 #include "checks/project/saved_answers.h"
 #include "parsers/text.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace durable::fixes {
 namespace {
 
@@ -41,7 +43,8 @@ bool holdsOnlyWork(const Project& project, const Worker& worker) {
   if (std::ranges::count_if(worker.config->environments, isOff) >
       std::ranges::count_if(worker.environments, [&](const Environment* it) { return isOff(*it); }))
     return false;
-  std::set<const DurableClass*> types;
+  // In the config's order, so that each run stops at the class whose answer the last one saved.
+  llvm::SetVector<const DurableClass*> types;
   for (const Hosting& hosting : worker.hostings)
     types.insert(hosting.type);
   return std::ranges::all_of(types, [&](const DurableClass* type) {
