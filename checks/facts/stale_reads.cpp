@@ -1,5 +1,6 @@
 #include "checks/facts/stale_reads.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <utility>
 
 namespace durable {
@@ -19,7 +20,7 @@ StaleReads::StaleReads(const DurableClass& type, const Place& cell, Traits ignor
     open.pop_back();
     type.effort().spend(Effort::perVisit);
     if (readers_.insert(&code).second)
-      open.insert(open.end(), type.callersOf(code).begin(), type.callersOf(code).end());
+      llvm::append_range(open, type.callersOf(code));
   }
 }
 

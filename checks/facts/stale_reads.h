@@ -2,6 +2,8 @@
 
 #include "checks/facts/durable_class.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 /// Where other events get in between the read of a cell and what is done with it.
 namespace durable {
 
@@ -56,7 +58,7 @@ private:
   Place cell_;
   Traits ignored_;
   /// The functions that lead to a read. The rest do the same to every cell, and are summed up once.
-  std::set<const Activation*> readers_;
+  llvm::DenseSet<const Activation*> readers_;
   mutable Summaries ofReaders_;
   Summaries& ofOthers_;
 };
