@@ -1,12 +1,12 @@
 #include "checks/trace/origins.h"
 
+#include "checks/trace/hash.h"
 #include "parsers/text.h"
 
 #include <array>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/SmallVector.h>
-#include <llvm/ADT/StringRef.h>
 
 namespace durable {
 namespace {
@@ -66,8 +66,7 @@ void OriginTable::close() {
 
 const Place& OriginTable::place(Source source, const void* owner, std::string_view key,
                                 std::string_view member) {
-  const Place*& found =
-      tables_->places[llvm::hash_combine(source, owner, llvm::StringRef(key), llvm::StringRef(member))];
+  const Place*& found = tables_->places[mix(source, owner, key, member)];
   if (!found) {
     found = arena_.make<Place>(source, owner, arena_.keep(key), arena_.keep(member),
                                static_cast<uint32_t>(tables_->singletons.size()));
@@ -118,7 +117,7 @@ Origins OriginTable::narrow(Origins origins, std::string_view member) {
     return origins.sources.empty() ? origins : origins.with(Source::Counted);
   if (!origins.list || member.empty())
     return origins;
-  const Places*& narrowed = tables_->narrowed[llvm::hash_combine(origins.list, llvm::StringRef(member))];
+  const Places*& narrowed = tables_->narrowed[mix(origins.list, member)];
   if (!narrowed) {
     origins.noteUse();
     llvm::SmallVector<const Place*, mostPlaces> members;

@@ -1,11 +1,11 @@
 #include "checks/trace/values.h"
 
 #include "checks/platform/vocabulary.h"
+#include "checks/trace/hash.h"
 #include "checks/trace/step.h"
 #include "parsers/sql/tokens.h"
 
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 
@@ -108,13 +108,11 @@ Value Values::computed(Value value, Term term) {
                                (term.guards && term.kind != Form::Variable && given.has(Kind::Boolean))
                          : term.kind >= Form::Comparison || term.kind == Form::Failure;
   const auto hashOf = [](const Value& it) {
-    return llvm::hash_combine(it.term ? it.term->hash : 0, it.origins.list, it.count > 0 ? it.first->bits : 0,
-                              llvm::StringRef(it.string()));
+    return mix(it.term ? it.term->hash : 0, it.origins.list, it.count > 0 ? it.first->bits : 0, it.string());
   };
-  term.hash = static_cast<uint32_t>(
-      llvm::hash_combine(term.kind, llvm::StringRef(term.text), hashOf(term.left), hashOf(term.right),
-                         term.guards ? llvm::hash_combine(term.guards->holds, hashOf(term.guards->condition))
-                                     : llvm::hash_code(0)));
+  term.hash =
+      static_cast<uint32_t>(mix(term.kind, term.text, hashOf(term.left), hashOf(term.right),
+                                term.guards ? mix(term.guards->holds, hashOf(term.guards->condition)) : 0));
   value.term = arena_.make<Term>(term);
   return value;
 }

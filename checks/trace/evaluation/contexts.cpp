@@ -1,20 +1,12 @@
 #include "checks/trace/evaluation/contexts.h"
 
+#include "checks/trace/hash.h"
 #include "checks/trace/term.h"
 
 namespace durable::contexts {
 namespace {
 
 using Kind = Atom::Kind;
-
-/// Every call is hashed, and `llvm::hash_combine` took half the time of a large class.
-template <typename... Parts>
-size_t mix(const Parts&... parts) {
-  constexpr size_t goldenRatio = 0x9e3779b97f4a7c15;
-  size_t hash = goldenRatio;
-  ((hash = (hash ^ std::hash<Parts>()(parts)) * goldenRatio, hash ^= hash >> 32), ...);
-  return hash;
-}
 
 size_t exactHash(const Closure& closure) {
   return mix(closure.function, closure.scope, closure.self.count > 0 ? closure.self.first->bits : 0);
