@@ -1,6 +1,6 @@
 #include "parsers/arena.h"
 
-#include "parsers/operating_system.h"
+#include "parsers/huge_pages.h"
 
 #include <llvm/Support/Compiler.h>
 #include <mutex>
@@ -9,9 +9,8 @@ namespace durable {
 namespace {
 
 constexpr size_t blockBytes = size_t{8} * 1024;
-constexpr size_t hugePageBytes = size_t{2} * 1024 * 1024;
 
-/// The blocks of all arenas, cut from huge pages: with small ones, page faults are a fifth of a check.
+/// The blocks of all arenas, cut from huge pages.
 class BlockPool {
 public:
   std::byte* take() {
@@ -34,9 +33,8 @@ public:
 
 private:
   void addPage() {
-    auto* page = static_cast<std::byte*>(::operator new(hugePageBytes, std::align_val_t(hugePageBytes)));
-    os::preferHugePages(page, hugePageBytes);
-    for (size_t end = hugePageBytes; end > 0; end -= blockBytes)
+    std::byte* page = huge_pages::take();
+    for (size_t end = huge_pages::pageBytes; end > 0; end -= blockBytes)
       free_.push_back(page + end - blockBytes);
   }
 

@@ -1,11 +1,14 @@
 #include "parsers/syntax/memory.h"
 
+#include "parsers/huge_pages.h"
+
 #include <array>
 #include <bit>
 #include <cstring>
 #include <llvm/Support/Allocator.h>
 #include <mutex>
 #include <tree_sitter/api.h>
+#include <utility>
 
 namespace durable::syntax {
 namespace {
@@ -18,12 +21,25 @@ union Header {
 
 constexpr size_t largestSmallBlock = 512;
 constexpr size_t smallClasses = largestSmallBlock / sizeof(Header) + 1;
-/// Enough for the tree of an ordinary file. It stays mapped from one parse to the next.
-constexpr size_t slabBytes = size_t{2} * 1024 * 1024;
+
+/// LLVM's allocator asks for other sizes only for a very large block or tree.
+struct Slabs {
+  // NOLINTBEGIN(readability-identifier-naming)
+  static void* Allocate(size_t bytes, size_t alignment) {
+    return bytes == huge_pages::pageBytes ? huge_pages::take() : llvm::allocate_buffer(bytes, alignment);
+  }
+  static void Deallocate(void* slab, size_t bytes, size_t alignment) {
+    if (bytes == huge_pages::pageBytes)
+      huge_pages::giveBack(static_cast<std::byte*>(slab));
+    else
+      llvm::deallocate_buffer(slab, bytes, alignment);
+  }
+  // NOLINTEND(readability-identifier-naming)
+};
 
 /// Freed blocks are used again, since error recovery makes and drops far more nodes than it keeps.
 struct Heap {
-  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, slabBytes> slabs;
+  llvm::BumpPtrAllocatorImpl<Slabs, huge_pages::pageBytes> slabs;
   std::array<Header*, smallClasses + 64> freeBlocks{};
   size_t allocations = 0;
 
@@ -82,16 +98,11 @@ void* reallocate(void* block, size_t size) {
 ParseMemory::ParseMemory() {
   static std::once_flag installed;
   std::call_once(installed, ts_set_allocator, allocate, allocateZeroed, reallocate, release);
-  // The allocator reaches it through a plain pointer, which needs no check for first use.
-  thread_local Heap own;
-  heap = &own;
+  heap = new Heap;
 }
 
 ParseMemory::~ParseMemory() {
-  heap->slabs.Reset();
-  heap->freeBlocks = {};
-  heap->allocations = 0;
-  heap = nullptr;
+  delete std::exchange(heap, nullptr);
 }
 
 size_t ParseMemory::allocations() {
