@@ -23,6 +23,8 @@ std::set<std::string> pathsIn(const std::vector<git::Change>& changes) {
 
 Changes::Changes(const ChangeOptions& options, bool willFix, const Host& host)
     : outer_(host), repository_(host.workingFolder), isStaged_(options.staged), willFix_(willFix),
+      listing_(std::async(isStaged_ ? std::launch::async : std::launch::deferred,
+                          [this] { return repository_.indexEntries(willFix_); })),
       base_(options.since ? repository_.mergeBase(*options.since, "HEAD") : repository_.findCommit("HEAD")),
       difference_(isStaged_ ? repository_.stagedChanges(base_) : repository_.changesOnDisk(*base_)),
       changedPaths_(pathsIn(difference_.changes)),
@@ -42,7 +44,7 @@ std::string Changes::absolute(std::string_view path) const {
 }
 
 std::shared_ptr<llvm::vfs::FileSystem> Changes::readIndex() {
-  indexEntries_ = repository_.indexEntries(willFix_);
+  indexEntries_ = listing_.get();
   // What was just staged may differ from the disk by a filter. But fixes must see their own edits.
   for (git::TreeEntry& entry : indexEntries_)
     entry.isOnDisk &= willFix_ || !changedPaths_.contains(entry.path);

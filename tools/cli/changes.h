@@ -4,6 +4,8 @@
 #include "tools/cli/commands.h"
 #include "tools/lib/git/repository.h"
 
+#include <future>
+
 namespace durable::cli {
 
 struct ChangeOptions {
@@ -42,6 +44,8 @@ private:
   git::Repository repository_;
   bool isStaged_;
   bool willFix_;
+  /// Git lists the index while it is asked for the rest.
+  std::future<std::vector<git::TreeEntry>> listing_;
   /// Nothing before the first commit.
   std::optional<std::string> base_;
   git::Difference difference_;

@@ -52,7 +52,7 @@ public:
         continue;
       const ir::Module& module = project_.files().module(path);
       definitions_.modules.insert(&module);
-      for (const Code& call : lookupsIn(module))
+      for (const Code& call : callsIn(module).lookups)
         if (const std::optional<Lookup> lookup = lookupBy(call))
           follow(*lookup, {.at = call.at()});
     }
@@ -63,14 +63,18 @@ public:
 private:
   enum class Space : uint8_t { Ours, Other, Unknown };
 
-  const std::vector<Code>& lookupsIn(const ir::Module& module) {
-    const bool isNew = !known_.lookups.contains(&module);
-    std::vector<Code>& calls = known_.lookups[&module];
+  const NamingCalls::OfModule& callsIn(const ir::Module& module) {
+    const bool isNew = !known_.ofModules.contains(&module);
+    NamingCalls::OfModule& found = known_.ofModules[&module];
     ir::walk(isNew ? module.body : nullptr, [&](const ir::Node& node) {
+      if (node.kind != ir::Kind::Call)
+        return;
+      const ir::Variable* variable = node[0].kind == ir::Kind::Name ? node[0].variable : nullptr;
+      found.calls.emplace_back(node[0].text, variable ? variable->importedName : "", &node);
       if (lookupBy({&module, &node}))
-        calls.push_back({&module, &node});
+        found.lookups.push_back({&module, &node});
     });
-    return calls;
+    return found;
   }
 
   bool isWithinReach(std::string_view path) const {
@@ -154,11 +158,10 @@ private:
       modules.push_back(helper.module);
     Definitions callees(project_.resolver());
     for (const ir::Module* module : modules)
-      ir::walk(module->body, [&](const ir::Node& node) {
-        if (node.kind == ir::Kind::Call && spells(node[0], name) &&
-            callees.resolved({module, &node[0]}).function() == helper.method)
-          callers.push_back({module, &node});
-      });
+      for (const auto& [written, imported, call] : callsIn(*module).calls)
+        if ((written == name || imported == name) &&
+            callees.resolved({module, call->operands[0]}).function() == helper.method)
+          callers.push_back({module, call});
     return callers;
   }
 
@@ -185,11 +188,6 @@ private:
     return std::ranges::any_of(module.exports, [&](const auto& it) {
       return it.first == "default" || containsName(text, it.first);
     });
-  }
-
-  static bool spells(const ir::Node& callee, std::string_view name) {
-    return callee.text == name ||
-           (callee.kind == ir::Kind::Name && callee.variable && callee.variable->importedName == name);
   }
 
   const Project& project_;

@@ -32,8 +32,13 @@ struct ObjectNames {
 
 /// What the searches for the classes of one project have in common.
 struct NamingCalls {
-  /// Those that find an object by its name.
-  std::map<const ir::Module*, std::vector<Code>> lookups;
+  struct OfModule {
+    /// Those that find an object by its name.
+    std::vector<Code> lookups;
+    /// All, each with the names that its callee goes by.
+    std::vector<std::tuple<std::string_view, std::string_view, const ir::Node*>> calls;
+  };
+  std::map<const ir::Module*, OfModule> ofModules;
   /// Those of a helper, in the scripts of some folders.
   std::map<std::pair<const ir::Function*, std::set<std::string_view>>, std::vector<Code>> ofHelpers;
   /// The scripts of some folders, each with a bit for the hash of every name in it.
