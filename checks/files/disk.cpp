@@ -1,10 +1,12 @@
 #include "checks/files/disk.h"
 
+#include <cerrno>
 #include <cstdint>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <memory>
 #include <string>
+#include <sys/stat.h>
 #include <system_error>
 #include <unistd.h>
 
@@ -36,6 +38,21 @@ private:
 class Disk : public vfs::ProxyFileSystem {
 public:
   Disk() : ProxyFileSystem(vfs::getRealFileSystem()) {}
+
+  llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
+    namespace fs = llvm::sys::fs;
+    llvm::SmallString<256> buffer;
+    struct stat found {};
+    if (::stat(path.toNullTerminatedStringRef(buffer).data(), &found) != 0)
+      return std::error_code(errno, std::generic_category());
+    const fs::file_type type = S_ISREG(found.st_mode)   ? fs::file_type::regular_file
+                               : S_ISDIR(found.st_mode) ? fs::file_type::directory_file
+                                                        : fs::file_type::type_unknown;
+    return vfs::Status(path, fs::UniqueID(found.st_dev, found.st_ino),
+                       llvm::sys::toTimePoint(std::max(found.st_mtime, found.st_ctime)), found.st_uid,
+                       found.st_gid, found.st_size, type,
+                       static_cast<fs::perms>(found.st_mode & fs::all_perms));
+  }
 
   llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& path) override {
     return std::make_unique<DiskFile>(path.str());

@@ -2,6 +2,7 @@
 
 #include "checks/files/cache/inputs.h"
 #include "checks/files/cache/saved_modules.h"
+#include "checks/files/cache/stamps.h"
 #include "checks/files/paths.h"
 #include "parsers/limits.h"
 #include "parsers/text.h"
@@ -13,6 +14,10 @@ namespace durable {
 namespace {
 
 thread_local FilesRead* recorded = nullptr;
+
+bool haveSameText(const SourceFile& one, const SourceFile& other) {
+  return &one == &other || (one.text() == other.text() && one.hadByteOrderMark() == other.hadByteOrderMark());
+}
 
 } // namespace
 
@@ -58,11 +63,23 @@ std::vector<Files::Entry> Files::list(const std::string& folder, std::string& er
   if (code)
     error = concat("it cannot be read (", code.message(), ")");
   std::ranges::sort(entries, {}, &Entry::path);
+  if (!keepsPeeked_) {
+    const std::string real = realPath(folder);
+    for (const Entry& entry : entries)
+      if (!entry.isLink)
+        realPaths_.get(entry.path, [&] {
+          return real == folder ? entry.path : paths::join(real, paths::name(entry.path));
+        });
+  }
   return entries;
 }
 
 std::string Files::realPath(const std::string& path) const {
   const cache::Asked asked(cache::Input::Other, path);
+  return keepsPeeked_ ? findRealPath(path) : realPaths_.get(path, [&] { return findRealPath(path); });
+}
+
+std::string Files::findRealPath(const std::string& path) const {
   if (llvm::SmallString<256> real; !fileSystem_.getRealPath(path, real))
     return std::string(real);
   const std::string folder(paths::parent(path));
@@ -84,7 +101,7 @@ const std::string& Files::canonical(const std::string& path) const {
 
 Files::Contents Files::load(const std::string& path) const {
   const auto refuse = [&](const std::string& why) {
-    return Contents{std::make_shared<SourceFile>(path, ""), why};
+    return Contents{std::make_shared<SourceFile>(path, ""), why, cache::digestOf(path, why)};
   };
   const auto status = fileSystem_.status(path);
   if (status && !status->isRegularFile())
@@ -99,7 +116,25 @@ Files::Contents Files::load(const std::string& path) const {
   const llvm::StringRef text = (*buffer)->getBuffer();
   if (text.take_front(8).contains('\0'))
     return refuse("it is not UTF-8 text (it may be binary or UTF-16)");
-  return {std::make_shared<SourceFile>(path, text.str()), ""};
+  Contents contents{std::make_shared<SourceFile>(path, text.str()), ""};
+  if (!store_)
+    return contents;
+  contents.digest = cache::digestOfFile(*contents.file);
+  const std::optional<cache::Digest>& saved = savedDigests_.get(
+      path, [&] { return status ? cache::findDigest(*store_, path, *status) : std::nullopt; });
+  if (!saved && status)
+    cache::saveDigest(*store_, path, *status, contents.digest);
+  // It has changed during the run, and what is made of it would be saved as that of the old text.
+  if (saved && *saved != contents.digest)
+    store_->spoil();
+  return contents;
+}
+
+std::optional<cache::Digest> Files::savedDigest(const std::string& path) const {
+  return savedDigests_.get(path, [&] {
+    const auto status = fileSystem_.status(path);
+    return status && store_ ? cache::findDigest(*store_, path, *status) : std::nullopt;
+  });
 }
 
 Files::Contents Files::peek(const std::string& path) const {
@@ -143,9 +178,18 @@ std::shared_ptr<const SourceFile> Files::held(const std::string& path) const {
   return contents ? contents->file : nullptr;
 }
 
-std::shared_ptr<const ir::Module> Files::share(const SourceFile& file) const {
-  const std::shared_ptr<const ir::Module>* kept = modules_.find(file.path());
-  return kept ? *kept : nullptr;
+void Files::share(const Files& other, const std::string& path) {
+  const Contents* theirs = other.contents_.find(path);
+  if (!theirs || !theirs->error.empty())
+    return;
+  const Contents& own = contents_.get(path, [&] {
+    Contents found = store_ && savedDigest(path) == theirs->digest ? *theirs : load(path);
+    if (found.error.empty() && haveSameText(*found.file, *theirs->file))
+      found.file = theirs->file;
+    return found;
+  });
+  if (const auto* module = other.modules_.find(path); module && own.file == theirs->file)
+    modules_.get(path, [&] { return *module; });
 }
 
 bool Files::reload(const std::string& path, std::shared_ptr<const ir::Module> parsed) {
@@ -153,15 +197,12 @@ bool Files::reload(const std::string& path, std::shared_ptr<const ir::Module> pa
   if (!before && !parsed)
     return true;
   Contents now = load(path);
-  const auto hasSameText = [&](const SourceFile& other) {
-    return other.text() == now.file->text() && other.hadByteOrderMark() == now.file->hadByteOrderMark();
-  };
-  if (before && before->error == now.error && hasSameText(*before->file))
+  if (before && before->error == now.error && haveSameText(*before->file, *now.file))
     return false;
   contents_.erase(path);
   modules_.erase(path);
   json_.erase(path);
-  if (parsed && now.error.empty() && hasSameText(*parsed->file)) {
+  if (parsed && now.error.empty() && haveSameText(*parsed->file, *now.file)) {
     now.file = parsed->file;
     modules_.get(path, [&] { return std::move(parsed); });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checks/files/cache/archive.h"
 #include "checks/files/once_map.h"
 #include "parsers/config/document.h"
 #include "parsers/script/ir.h"
@@ -29,6 +30,8 @@ public:
     /// Empty, but not null, if there is an error.
     std::shared_ptr<const SourceFile> file;
     std::string error;
+    /// Of both, if there is a store.
+    cache::Digest digest = 0;
   };
   struct Entry {
     std::string path;
@@ -59,6 +62,8 @@ public:
   /// For searching files that will probably never be parsed.
   Contents peek(const std::string& path) const;
   const Contents& read(const std::string& path) const;
+  /// The `digest` that `read` would give, if the store knows it without reading the file.
+  std::optional<cache::Digest> savedDigest(const std::string& path) const;
   /// Its file has the canonical path.
   const ir::Module& module(const std::string& given);
   /// Absent if the file is missing or does not parse.
@@ -74,8 +79,8 @@ public:
   };
 
   // Between runs only.
-  /// The module of one of these files, for others that may outlive them. Null if it has not been asked for.
-  std::shared_ptr<const ir::Module> share(const SourceFile& file) const;
+  /// Takes the text and the module that `other` holds, if the file is the same here and is yet to be read.
+  void share(const Files& other, const std::string& path);
   /// The text that is held for the path, if any.
   std::shared_ptr<const SourceFile> held(const std::string& path) const;
   /// Reads the file again, and returns false if it is known to be the same. `parsed` is taken as its module
@@ -89,6 +94,7 @@ public:
 
 private:
   Contents load(const std::string& path) const;
+  std::string findRealPath(const std::string& path) const;
 
   llvm::vfs::FileSystem& fileSystem_;
   bool keepsPeeked_;
@@ -96,6 +102,10 @@ private:
   std::vector<Link> spellings_;
   mutable OnceMap<std::string> canonical_;
   OnceMap<bool> isFile_;
+  mutable OnceMap<std::optional<cache::Digest>> savedDigests_;
+  /// Those that are known from listing their folders, since asking takes a system call for each part of a
+  /// path. Only a single run keeps them.
+  mutable OnceMap<std::string> realPaths_;
   mutable OnceMap<Contents> contents_;
   OnceMap<std::shared_ptr<const ir::Module>> modules_;
   OnceMap<config::Value> json_;

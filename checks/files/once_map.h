@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <string>
 #include <unordered_map>
@@ -15,7 +16,13 @@ public:
     std::unique_lock lock(mutex_);
     Entry& entry = entries_[key];
     lock.unlock();
-    std::call_once(entry.computed, [&] { entry.value = compute(); });
+    // `call_once` would make a system call for each entry.
+    if (!entry.isComputed) {
+      const std::scoped_lock computing(entry.mutex);
+      if (!entry.isComputed)
+        entry.value = compute();
+      entry.isComputed = true;
+    }
     return entry.value;
   }
 
@@ -37,7 +44,8 @@ public:
 
 private:
   struct Entry {
-    std::once_flag computed;
+    std::mutex mutex;
+    std::atomic<bool> isComputed = false;
     T value;
   };
   std::mutex mutex_;

@@ -48,14 +48,21 @@ Reach reachOf(const Project& project, const DurableClass& type) {
 /// Reads rather than peeks, so that the verdict is known to depend on each script that was searched.
 std::vector<const ir::Module*> modulesWhere(const Project& project, const std::vector<std::string>& scripts,
                                             const Reach& reach,
-                                            const std::function<bool(std::string_view)>& mayMatter) {
+                                            const std::function<bool(std::string_view)>& mayMatter,
+                                            const std::set<std::string_view>& names) {
   std::set<const std::string*> near;
   for (const std::string_view folder : reach.folders)
     for (const std::string& path : itemsWithin(scripts, folder, std::identity()))
       near.insert(&path);
   std::vector<const ir::Module*> modules;
+  for (const std::string_view name : names)
+    const cache::Asked sought(cache::Input::Sought, name);
+  const auto textOf = [&](const std::string& path) {
+    const cache::Asked asked(names.empty() ? cache::Input::Text : cache::Input::Searched, path);
+    return project.files().read(path).file->text();
+  };
   for (const std::string* path : near)
-    if (mayMatter(project.files().read(*path).file->text()))
+    if (mayMatter(textOf(*path)))
       modules.push_back(&project.files().module(*path));
   return modules;
 }

@@ -13,10 +13,12 @@ struct Reach {
 
 Reach reachOf(const Project& project, const DurableClass& type);
 bool mentionsBinding(std::string_view text, const Reach& reach);
-/// Those of the scripts, which must be sorted, that lie within reach and whose text may matter.
+/// Those of the scripts, which must be sorted, that lie within reach and whose text may matter. If only a
+/// text with one of some `names` can, say which: edits to other scripts then leave the saved answer alone.
 std::vector<const ir::Module*> modulesWhere(const Project& project, const std::vector<std::string>& scripts,
                                             const Reach& reach,
-                                            const std::function<bool(std::string_view)>& mayMatter);
+                                            const std::function<bool(std::string_view)>& mayMatter,
+                                            const std::set<std::string_view>& names = {});
 /// The classes that are defined below the folder.
 std::span<const std::shared_ptr<DurableClass>> classesWithin(const Project& project, std::string_view folder);
 

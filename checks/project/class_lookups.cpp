@@ -61,11 +61,21 @@ void ClassLookups::forEachUsed(const std::function<void(const ClassLookup&)>& vi
       visit(entry.lookup);
 }
 
+void ClassLookups::trace(ClassLookup& lookup, SavedAnswers* answers) {
+  lookup.trace(answers);
+  const std::scoped_lock lock(mutex_);
+  byClass_[lookup.traced.get()] = &lookup;
+}
+
+void ClassLookups::untrace(ClassLookup& lookup, const std::function<void(ClassLookup&)>& afresh) {
+  afresh(lookup);
+  lookup.traced = std::make_shared<DurableClass>(std::move(lookup.tracer), *lookup.type, lookup.name,
+                                                 lookup.traced->outline());
+  trace(lookup, nullptr);
+}
+
 ClassLookup& ClassLookups::of(const DurableClass& type) {
   const std::scoped_lock lock(mutex_);
-  if (byClass_.empty())
-    for (auto& [key, entry] : entries_)
-      byClass_[entry.lookup.traced.get()] = &entry.lookup;
   return *byClass_.at(&type);
 }
 

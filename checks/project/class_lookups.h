@@ -65,6 +65,10 @@ public:
   /// Calls `resolve` if the key is new. Several threads may call this, each with keys of its own.
   ClassLookup& get(const std::string& key, const std::function<void(ClassLookup&)>& resolve);
   void forEachUsed(const std::function<void(const ClassLookup&)>& visit) const;
+  /// Traces it, unless that is done, and lets `of` find it. Several threads may call this too.
+  void trace(ClassLookup& lookup, SavedAnswers* answers);
+  /// Gives back the memory of its trace. `afresh` sets its `tracer` and its `type` as they were at first.
+  void untrace(ClassLookup& lookup, const std::function<void(ClassLookup&)>& afresh);
   /// The lookup that holds a class of this run.
   ClassLookup& of(const DurableClass& type);
   /// Empty if the Worker, a class that it hosts or a class in its folder is not as it was.
@@ -85,7 +89,6 @@ private:
   bool notesInputs_ = false;
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;
-  /// Filled in once the run has traced its classes.
   std::unordered_map<const DurableClass*, ClassLookup*> byClass_;
   /// By the path of the config.
   std::unordered_map<std::string, WorkerVerdict> workers_;

@@ -147,20 +147,23 @@ bool routesByUrl(std::string_view text) {
 }
 
 Clues searchForClues(const Files& files, const std::string& path, cache::Store* store) {
-  const Files::Contents contents = files.peek(path);
-  const cache::Digest key = store ? cache::digestOf("clues", cache::digestOfFile(*contents.file)) : 0;
   Clues clues;
-  const auto read = [&](std::string_view bytes) {
-    clues = cache::Reader{bytes}.take<Clues>();
-    return true;
+  const auto recall = [&](cache::Digest digest) {
+    return store->find(cache::digestOf("clues", digest), [&](std::string_view bytes) {
+      clues = cache::Reader{bytes}.take<Clues>();
+      return true;
+    });
   };
-  if (!store || !store->find(key, read)) {
-    clues = cluesIn(contents.file->text());
-    if (store)
-      store->add(key, cache::bytesOf(clues));
+  if (const auto saved = store ? files.savedDigest(path) : std::nullopt; !saved || !recall(*saved)) {
+    const Files::Contents contents = files.peek(path);
+    if (!store || !recall(contents.digest)) {
+      clues = cluesIn(contents.file->text());
+      clues.error = contents.error;
+      if (store)
+        store->add(cache::digestOf("clues", contents.digest), cache::bytesOf(clues));
+    }
   }
   clues.path = path;
-  clues.error = contents.error;
   return clues;
 }
 

@@ -82,15 +82,7 @@ public:
           if (const std::string main = mainScriptOf(project_, worker, *environment); !main.empty())
             mains.insert(project_.files().canonical(main));
     scripts.merge(mains);
-    const std::vector<std::string> sorted(scripts.begin(), scripts.end());
-    handlers_.resize(sorted.size());
-    cache_.inParallel(sorted.size(), project_.options().threads, [&](size_t i) {
-      handlers_[i] = &cache_.lookups().get(concat(sorted[i], "\nhandlers"), [&](ClassLookup& made) {
-        made.tracer = newTracer();
-        made.type = &made.tracer->workerIn(project_.files().module(sorted[i]));
-      });
-      handlers_[i]->trace(project_.savedAnswers());
-    });
+    handlerScripts_.assign(scripts.begin(), scripts.end());
   }
 
   std::vector<std::shared_ptr<DurableClass>> handlers() const {
@@ -115,8 +107,14 @@ public:
     std::ranges::stable_sort(candidates_, std::greater(),
                              [](const Candidate& it) { return lengthOf(it.type()); });
 
-    cache_.inParallel(candidates_.size(), project_.options().threads,
-                      [&](size_t i) { candidates_[i].lookup->trace(project_.savedAnswers()); });
+    handlers_.resize(handlerScripts_.size());
+    cache_.inParallel(candidates_.size() + handlers_.size(), project_.options().threads, [&](size_t i) {
+      if (i < candidates_.size())
+        cache_.lookups().trace(*candidates_[i].lookup, project_.savedAnswers());
+      else
+        handlers_[i - candidates_.size()] = &traceHandlers(handlerScripts_[i - candidates_.size()]);
+    });
+    cache_.lookups().dropUnused();
     std::vector<std::shared_ptr<DurableClass>> classes;
     for (const Candidate& candidate : candidates_) {
       DurableClass& type = *classes.emplace_back(candidate.lookup->traced);
@@ -167,6 +165,21 @@ public:
 private:
   std::unique_ptr<Tracer> newTracer() const {
     return std::make_unique<Tracer>(project_.resolver(), project_.bindings());
+  }
+
+  ClassLookup& traceHandlers(const std::string& script) const {
+    const auto resolve = [&](ClassLookup& made) {
+      made.tracer = newTracer();
+      made.type = &made.tracer->workerIn(project_.files().module(script));
+    };
+    ClassLookup& lookup = cache_.lookups().get(concat(script, "\nhandlers"), resolve);
+    cache_.lookups().trace(lookup, project_.savedAnswers());
+    if (const auto& use = project_.options().useHandlers) {
+      use(project_, *lookup.traced);
+      if (lookup.traced->exceededLimit().empty())
+        cache_.lookups().untrace(lookup, resolve);
+    }
+    return lookup;
   }
 
   bool isWorthParsing(const Clues& file) const {
@@ -294,6 +307,7 @@ private:
   /// The names of the classes found so far, which other files may extend.
   std::unordered_set<std::string> names_;
   std::vector<Candidate> candidates_;
+  std::vector<std::string> handlerScripts_;
   std::vector<ClassLookup*> handlers_;
   std::map<const ir::Class*, size_t> positions_;
 };
@@ -305,7 +319,6 @@ Discovered discoverClasses(const Project& project, std::deque<Worker>& workers, 
   Discovery discovery(project, cache);
   discovery.find(workers);
   discovery.findHandlers(workers);
-  cache.lookups().dropUnused();
   return {discovery.trace(), discovery.handlers(), discovery.scriptsNeeded()};
 }
 

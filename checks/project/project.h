@@ -9,6 +9,7 @@
 namespace durable {
 
 struct BindingNames;
+class Project;
 class ProjectCache;
 class SavedAnswers;
 
@@ -35,6 +36,9 @@ struct ProjectOptions {
   unsigned threads = 0;
   /// It holds the files, must outlive the project, and serves one project at a time.
   ProjectCache* cache = nullptr;
+  /// If set, it is given the handlers of each plain Worker as soon as they are traced, while the project has
+  /// no classes yet. Their trace is then let go, and is made again if anything else asks for it.
+  std::function<void(const Project&, const DurableClass&)> useHandlers;
 };
 
 /// Everything that was discovered and traced. Nothing in it changes once it is built.

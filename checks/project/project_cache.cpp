@@ -17,7 +17,7 @@ std::optional<size_t> positionIn(const std::vector<std::string>& sorted, const s
 
 ProjectCache::ProjectCache(llvm::vfs::FileSystem& fileSystem, Lifetime lifetime,
                            std::shared_ptr<cache::Store> store)
-    : store_(std::move(store)), files_(fileSystem, lifetime == ManyRuns, store_.get()) {}
+    : lifetime_(lifetime), store_(std::move(store)), files_(fileSystem, lifetime == ManyRuns, store_.get()) {}
 
 ProjectCache::~ProjectCache() = default;
 
@@ -51,8 +51,7 @@ bool ProjectCache::fileChanged(const std::string& path, std::shared_ptr<const ir
 
 void ProjectCache::shareScriptsOf(const Project& other) {
   for (const ParsedScript& script : other.parsedScripts())
-    if (std::shared_ptr<const ir::Module> module = other.files().share(*script.file))
-      fileChanged(script.file->path(), std::move(module));
+    files_.share(other.files(), script.file->path());
 }
 
 void ProjectCache::layoutChanged() {

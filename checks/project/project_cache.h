@@ -24,7 +24,8 @@ public:
   /// The file may have other contents now, or have come or gone. `parsed` saves parsing it again. Returns
   /// false if the file is known to be the same.
   bool fileChanged(const std::string& path, std::shared_ptr<const ir::Module> parsed = nullptr);
-  /// Takes over the scripts that another project has parsed, where they have the same text.
+  /// Before the first run, takes over the scripts that another project has parsed, where they have the same
+  /// text.
   void shareScriptsOf(const Project& other);
   /// Files or folders may have come or gone.
   void layoutChanged();
@@ -45,12 +46,14 @@ public:
   /// `durable::inParallel`, but throws `Cancelled` instead of finishing once the run is called off.
   void inParallel(size_t count, unsigned threads, const std::function<void(size_t)>& work) const;
 
+  Lifetime lifetime() const { return lifetime_; }
   cache::Store* store() const { return store_.get(); }
   Files& files() { return files_; }
   Resolver& resolver() { return resolver_; }
   const BindingNames& bindings() const { return bindings_; }
 
 private:
+  Lifetime lifetime_;
   std::shared_ptr<cache::Store> store_;
   Files files_;
   Resolver resolver_{files_};

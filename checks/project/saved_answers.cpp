@@ -15,7 +15,7 @@ void writeSetting(const config::Value& value, cache::Writer& writer) {
 cache::Digest digestOfSurroundings(const Project& project) {
   cache::Writer writer;
   // The exclusions count through the inventory.
-  const auto& [roots, paths, config, environment, excluded, toRead, remote, threads, cache] =
+  const auto& [roots, paths, config, environment, excluded, toRead, remote, threads, cache, useHandlers] =
       project.options();
   writer(roots, paths, config, environment, toRead, remote);
   const auto& [scripts, configs, manifests, commandFiles, links, unreadable] = project.inventory();

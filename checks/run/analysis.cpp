@@ -72,6 +72,11 @@ Analysis::Analysis(llvm::vfs::FileSystem& fileSystem, Request request, RuleList 
     options.config = files.canonical(options.config);
   request_.workingFolder = files.canonical(request_.workingFolder);
   applySettingsInUse(options, files);
+  // In an application with many routes, the traces of handlers would be most of the memory.
+  if (options.cache->lifetime() == ProjectCache::OneRun)
+    options.useHandlers = [this](const Project& project, const DurableClass& handlers) {
+      Runner(project, *settings_, selected_).findingsOf(handlers);
+    };
   project_ = std::make_unique<Project>(std::move(options));
 
   const std::set<std::string>& known = project_->environmentNames();
@@ -85,6 +90,10 @@ Analysis::~Analysis() = default;
 /// A file means the same to all who import it, so the lists of packages hold for the whole run.
 void Analysis::applySettingsInUse(ProjectOptions& options, Files& files) {
   allSettings_ = settings_->inUse(options.cache->inventory(options));
+  std::ranges::copy_if(rules_, std::back_inserter(selected_), [&](const Rule* rule) {
+    return std::ranges::any_of(allSettings_,
+                               [&](const FolderSettings* it) { return it->selects(rule->name); });
+  });
   std::set<std::string> baselines{""};
   for (const FolderSettings* own : allSettings_) {
     std::ranges::copy(own->packagesToRead, std::back_inserter(options.packagesToRead));
@@ -152,9 +161,9 @@ bool Analysis::isOfDeploy(const Finding& finding) const {
   return ruleNamed(rules_, finding.rule).checkDeploy != nullptr;
 }
 
-void Analysis::judgeDeploy(Report& report, const Runner& runner, RuleList selected) const {
+void Analysis::judgeDeploy(Report& report, const Runner& runner) const {
   std::vector<std::string> names;
-  for (const Rule* rule : selected)
+  for (const Rule* rule : selected_)
     if (rule->checkDeploy)
       names.emplace_back(rule->name);
   if (names.empty())
@@ -232,14 +241,9 @@ Summary Analysis::summarize() const {
 }
 
 Report Analysis::check() const {
-  std::vector<const Rule*> selected;
-  std::ranges::copy_if(rules_, std::back_inserter(selected), [&](const Rule* rule) {
-    return std::ranges::any_of(allSettings_,
-                               [&](const FolderSettings* it) { return it->selects(rule->name); });
-  });
-  const Runner runner(*project_, *settings_, selected);
+  const Runner runner(*project_, *settings_, selected_);
   Report report{runner.judgeProject(), summarize()};
-  onLargeStack([&] { judgeDeploy(report, runner, selected); });
+  onLargeStack([&] { judgeDeploy(report, runner); });
   std::vector<Finding>& findings = report.findings;
   std::erase_if(findings,
                 [&](const Finding& it) { return !settingsOf(it.at.file->path()).selects(it.rule); });

@@ -97,7 +97,7 @@ public:
 private:
   void applySettingsInUse(ProjectOptions& options, Files& files);
   std::vector<Suppression> readAllSuppressions(const std::vector<Finding>& findings) const;
-  void judgeDeploy(Report& report, const Runner& runner, RuleList selected) const;
+  void judgeDeploy(Report& report, const Runner& runner) const;
   void suppress(Report& report, const Runner& runner) const;
   Summary summarize() const;
 
@@ -105,6 +105,8 @@ private:
   RuleList rules_;
   std::unique_ptr<SettingsTree> settings_;
   std::vector<const FolderSettings*> allSettings_;
+  /// Those that any of the settings select.
+  std::vector<const Rule*> selected_;
   Baseline baseline_;
   std::vector<Baseline> otherBaselines_;
   /// Null if the request brings one.

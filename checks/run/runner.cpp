@@ -5,6 +5,7 @@
 #include "checks/report/saved_findings.h"
 
 #include <iterator>
+#include <numeric>
 
 namespace durable {
 namespace {
@@ -122,8 +123,12 @@ std::vector<Finding> Runner::judgeEverySubject() const {
   for (const auto& type : classes)
     type->startWork();
   std::vector<std::vector<Finding>> byClass(classes.size());
-  project_.cache().inParallel(classes.size(), project_.options().threads,
-                              [&](size_t i) { byClass[i] = findingsOf(*classes[i]); });
+  // The largest go first, so that no thread is left with one at the end.
+  std::vector<size_t> order(classes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return classes[i]->files().size(); });
+  project_.cache().inParallel(order.size(), project_.options().threads,
+                              [&](size_t i) { byClass[order[i]] = findingsOf(*classes[order[i]]); });
   std::vector<Finding> others;
   const auto judgeOthers = [&] {
     others.clear();

@@ -12,13 +12,14 @@ public:
 
   /// The findings of every class, every Worker and the project as a whole, as the rules gave them.
   std::vector<Finding> judgeProject() const;
+  /// On a large stack. The project keeps them, for as long as they hold.
+  std::vector<Finding> findingsOf(const DurableClass& type) const;
   /// On a large stack.
   std::vector<Finding> judge(const Deploy& deploy) const;
   void judge(const SuppressionUse& use, std::vector<Finding>& findings) const;
 
 private:
   std::vector<Finding> judgeEverySubject() const;
-  std::vector<Finding> findingsOf(const DurableClass& type) const;
   /// One thread at a time. A Worker's rules may look only at the classes that it hosts and those in its
   /// folder.
   std::vector<Finding> findingsOf(const Worker& worker) const;

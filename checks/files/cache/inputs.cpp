@@ -1,6 +1,7 @@
 #include "checks/files/cache/inputs.h"
 
 #include "checks/files/resolver.h"
+#include "parsers/text.h"
 
 #include <algorithm>
 #include <utility>
@@ -17,8 +18,8 @@ Digest ask(Resolver& resolver, Input input, const std::string& subject) {
   Files& files = resolver.files();
   switch (input) {
   case Input::Text: {
-    const auto& [file, error] = files.read(subject);
-    return digestOf(digestOfFile(*file), error);
+    const std::optional<Digest> saved = files.savedDigest(subject);
+    return saved ? *saved : files.read(subject).digest;
   }
   case Input::IsFile: return digestOf(files.isFile(subject));
   case Input::Canonical: return digestOf(files.canonical(subject));
@@ -27,9 +28,15 @@ Digest ask(Resolver& resolver, Input input, const std::string& subject) {
     return digestOf(script, json, sql, why);
   }
   case Input::Version: return digestOf(resolver.versionOf(name, path).numbers);
+  case Input::Sought:
+  case Input::Searched: return 0;
   case Input::Other: break;
   }
   throw Unusable();
+}
+
+bool isOfKind(const std::string& input, Input kind) {
+  return input.starts_with(static_cast<char>(kind));
 }
 
 } // namespace
@@ -54,6 +61,10 @@ Digest Witness::answerTo(const std::string& input) {
   });
 }
 
+Digest Witness::textOf(const std::string& searched) {
+  return answerTo(static_cast<char>(Input::Text) + searched.substr(1));
+}
+
 /// Each is written as what it adds to the start of the one before.
 Digest Witness::write(const Inputs& inputs, Writer& writer) {
   Writer answers;
@@ -62,7 +73,10 @@ Digest Witness::write(const Inputs& inputs, Writer& writer) {
   for (const std::string& input : inputs) {
     const size_t shared = std::ranges::mismatch(input, previous).in1 - input.begin();
     writer(shared, std::string_view(input).substr(shared));
-    answers(answerTo(input));
+    if (isOfKind(input, Input::Searched))
+      writer(textOf(input));
+    else
+      answers(answerTo(input));
     previous = input;
   }
   const Digest digest = digestOfBytes(answers.bytes);
@@ -73,10 +87,21 @@ Digest Witness::write(const Inputs& inputs, Writer& writer) {
 std::optional<Digest> Witness::confirm(Reader& reader) {
   Writer answers;
   std::string input;
+  std::vector<std::string> sought;
+  const auto hasSoughtName = [&](const std::string& path) {
+    const Noting nothing(nullptr);
+    const std::string_view text = resolver_.files().read(path).file->text();
+    return std::ranges::any_of(sought, [&](const std::string& name) { return containsName(text, name); });
+  };
   for (size_t left = reader.takeCount(); left > 0; --left) {
     input.resize(std::min(input.size(), reader.take<size_t>()));
     input += reader.take<std::string_view>();
-    answers(answerTo(input));
+    if (isOfKind(input, Input::Sought))
+      sought.push_back(input.substr(1));
+    if (!isOfKind(input, Input::Searched))
+      answers(answerTo(input));
+    else if (reader.take<Digest>() != textOf(input) && hasSoughtName(input.substr(1)))
+      return std::nullopt;
   }
   const auto digest = reader.take<Digest>();
   return digest == digestOfBytes(answers.bytes) ? std::optional(digest) : std::nullopt;

@@ -19,6 +19,10 @@ enum class Input : uint8_t {
   /// These two are of an importer and a name, with a null character between.
   Import,
   Version,
+  /// A name that scripts were searched for, and a script that was searched. That one may change, as long as
+  /// it then has none of the names.
+  Sought,
+  Searched,
   /// Anything else, such as a listing or another class. The work that asked is not saved.
   Other,
 };
@@ -56,6 +60,7 @@ public:
 
 private:
   Digest answerTo(const std::string& input);
+  Digest textOf(const std::string& searched);
 
   Resolver& resolver_;
   OnceMap<Digest> answers_;

@@ -3,6 +3,7 @@
 #include "checks/files/paths.h"
 
 #include <algorithm>
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -70,7 +71,7 @@ void Store::load() {
 
 bool Store::find(Digest key, const std::function<bool(std::string_view)>& accept) {
   std::unique_lock lock(mutex_);
-  std::vector<Entry*> found;
+  llvm::SmallVector<Entry*> found;
   for (auto [it, end] = entries_.equal_range(key); it != end; ++it)
     found.push_back(&it->second);
   std::ranges::sort(found, {}, &Entry::age);
@@ -120,6 +121,10 @@ bool Store::write(int descriptor) {
 
 void Store::save() {
   const std::scoped_lock lock(mutex_);
+  if (isSpoilt_) {
+    std::ignore = fs::remove(path_);
+    return;
+  }
   int descriptor = -1;
   llvm::SmallString<256> unfinished;
   // It holds parts of the source, so it is for its owner alone.

@@ -2,6 +2,8 @@
 
 #include "checks/files/cache/archive.h"
 
+#include <atomic>
+#include <chrono>
 #include <deque>
 #include <memory>
 #include <unordered_map>
@@ -31,6 +33,10 @@ public:
   /// Writes the file if anything was added, and removes the oldest others to keep the folder within its
   /// limit.
   void save();
+  /// What it holds has proved wrong, so `save` removes the file.
+  void spoil() { isSpoilt_ = true; }
+  /// No file of the run was looked at before this.
+  std::chrono::system_clock::time_point openedAt() const { return openedAt_; }
 
 private:
   struct Entry {
@@ -45,6 +51,8 @@ private:
 
   std::string folder_;
   std::string path_;
+  std::chrono::system_clock::time_point openedAt_ = std::chrono::system_clock::now();
+  std::atomic<bool> isSpoilt_ = false;
   std::mutex mutex_;
   std::unique_ptr<llvm::MemoryBuffer> loaded_;
   std::deque<std::string> added_;

@@ -1,5 +1,7 @@
 #include "tools/lsp/workspace/disk_record.h"
 
+#include "checks/files/disk.h"
+
 #include <chrono>
 #include <llvm/ADT/Hashing.h>
 #include <utility>
@@ -20,15 +22,13 @@ size_t hashOf(const std::vector<llvm::vfs::directory_entry>& entries) {
 } // namespace
 
 DiskRecord::Entry DiskRecord::entryFor(const llvm::ErrorOr<llvm::vfs::Status>& status) {
-  // The coarsest file systems keep times to two seconds.
-  constexpr std::chrono::seconds clockTick(2);
   if (!status)
     return {file_type::file_not_found};
   const auto modified = status->getLastModificationTime();
   return {status->getType(),
           llvm::hash_combine(modified.time_since_epoch().count(), status->getSize(),
                              status->getUniqueID().getFile(), status->getPermissions()),
-          std::chrono::abs(std::chrono::system_clock::now() - modified) < clockTick};
+          std::chrono::abs(std::chrono::system_clock::now() - modified) < coarsestFileTime};
 }
 
 llvm::ErrorOr<llvm::vfs::Status> DiskRecord::noteStatus(const std::string& path) {
