@@ -36,7 +36,9 @@ bool mayBeCalled(const Project& project, const DurableClass& type, const EntryPo
   const auto mayCall = [&](std::string_view text) {
     return containsName(text, method.name) || mentionsBinding(text, reach);
   };
-  for (const ir::Module* module : modulesWhere(project, project.scripts(), reach, mayCall))
+  std::set<std::string_view> names = reach.bindings;
+  names.insert(method.name);
+  for (const ir::Module* module : modulesWhere(project, project.scripts(), reach, mayCall, names))
     ir::walk(module->body, [&](const ir::Node& node) {
       const bool isOfOther = node.kind == ir::Kind::Member && node[0].kind != ir::Kind::This;
       isNamed |= (isOfOther || node.kind == ir::Kind::String) && node.text == method.name;
@@ -54,7 +56,8 @@ bool isDetachedByCaller(const Project& project, const DurableClass& type, const 
     return containsName(text, method) && (isRpc || mentionsBinding(text, reach));
   };
   bool found = false;
-  for (const ir::Module* module : modulesWhere(project, project.scripts(), reach, mayCall))
+  const std::set<std::string_view> names = isRpc ? std::set{method} : reach.bindings;
+  for (const ir::Module* module : modulesWhere(project, project.scripts(), reach, mayCall, names))
     ir::walk(module->body, [&](const ir::Node& node) {
       const ir::Node* detached = detachedBy(node);
       found |= detached && callsMethod(*detached, method);

@@ -63,8 +63,9 @@ Population findPopulation(const Project& project, const DurableClass& type) {
   const auto mayMatter = [&](std::string_view text) {
     return mentionsBinding(text, reach) || (isRouted && routesByUrl(text));
   };
+  const std::set<std::string_view> names = isRouted ? std::set<std::string_view>() : reach.bindings;
   return populationIn(project, reach,
-                      modulesWhere(project, project.scriptsThatNameObjects(), reach, mayMatter));
+                      modulesWhere(project, project.scriptsThatNameObjects(), reach, mayMatter, names));
 }
 
 } // namespace
@@ -75,12 +76,13 @@ Population populationOf(const Project& project, const DurableClass& type) {
 
 Location unboundedIdOf(const Project& project, const DurableClass& type) {
   const Reach reach = reachOf(project, type);
+  const auto mayMatter = [&](std::string_view text) {
+    const bool isRandom = contains(text, "Name(") && mayMakeRandomValue(text);
+    return (isRandom || contains(text, "newUniqueId")) && mentionsBinding(text, reach);
+  };
   const Population population =
       populationIn(project, reach,
-                   modulesWhere(project, project.scriptsThatNameObjects(), reach, [&](std::string_view text) {
-                     const bool isRandom = contains(text, "Name(") && mayMakeRandomValue(text);
-                     return (isRandom || contains(text, "newUniqueId")) && mentionsBinding(text, reach);
-                   }));
+                   modulesWhere(project, project.scriptsThatNameObjects(), reach, mayMatter, reach.bindings));
   return population.size == Population::Size::Unbounded ? population.at : Location();
 }
 
