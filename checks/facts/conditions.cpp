@@ -260,6 +260,8 @@ bool Conditions::isEmpty(const Value& collection) const {
     if (const Object& object = *list->object; !object.longLived && !object.escaped && object.elements.term)
       return possibilitiesOf(object.elements).empty();
   const Places places = collection.origins.places();
+  if (scenario_ == Scenario::Wiped)
+    return !places.empty() && std::ranges::all_of(places, &Place::isStored);
   return scenario_ == Scenario::Idle &&
          !collection.origins.hasAny({Source::Remote, Source::Input, Source::Unresolved}) &&
          (places.empty()
@@ -308,6 +310,8 @@ Conditions::Possibilities Conditions::membersOf(const Term& member, const Value&
 Conditions::Possibility Conditions::settled(const Possibility& possibility) const {
   if (possibility.kind != Possibility::Remembered)
     return possibility;
+  if (scenario_ == Scenario::Wiped)
+    return possibility.step->name == "get" ? Possibility::of(Kind::Nothing) : Possibility();
   const Cells& cells = Cells::of(type_);
   if (scenario_ == Scenario::Woken) {
     const Step& read = *possibility.step;

@@ -14,6 +14,8 @@ enum class Scenario : uint8_t {
   Idle,
   /// The same as `Succeeding`, in a start-up that the object's own alarm has caused.
   Woken,
+  /// The same as `Succeeding`, after `deleteAll()`.
+  Wiped,
   /// Every remote operation rejects.
   Rejecting,
   /// Every request is answered with an error status.

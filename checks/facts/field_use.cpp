@@ -1,6 +1,6 @@
 #include "checks/facts/field_use.h"
 
-#include "checks/facts/cells.h"
+#include "checks/facts/paths.h"
 
 #include <cmath>
 
@@ -8,18 +8,6 @@ namespace durable {
 namespace {
 
 using Kind = Atom::Kind;
-
-/// Its function returns what is stored or attached if there is any, and only else what it reads here.
-bool isLastResort(const Step& read) {
-  const auto steps = stepsOf(*read.owner);
-  const auto returnsStored = [](const Step* it) {
-    return it->is(Effect::Return) && it->value.origins.hasAny({Source::Stored, Source::Sockets});
-  };
-  const auto returnsIt = [&](const Step* it) {
-    return it->is(Effect::Return) && it->at.span.contains(read.at.span);
-  };
-  return std::ranges::any_of(steps.first(read.index), returnsStored) && std::ranges::any_of(steps, returnsIt);
-}
 
 /// A timer, a promise or a callback belongs to work in flight, which keeps the object awake.
 bool isHandle(const Value& value) {
@@ -35,6 +23,28 @@ bool comesFrom(const Value& value, const Step& read) {
   bool found = false;
   forEachTermOf(value,
                 [&](const Term& term) { found |= term.kind == Term::Kind::Result && term.step == &read; });
+  return found;
+}
+
+/// Its function takes the value from storage or a socket where it can: by an earlier `return`, or on the
+/// other side of `||` or `??`.
+bool hasOtherSource(const DurableClass& type, const Step& read) {
+  const auto isKept = [&](const Value& it) {
+    return !it.origins.mentions(*read.place) &&
+           type.sourcesBehind(it.origins).hasAny({Source::Stored, Source::Sockets});
+  };
+  bool found = false;
+  bool hasReturnedKept = false;
+  for (const Step* step : read.owner->steps) {
+    hasReturnedKept |= step->is(Effect::Return) && step->index < read.index && isKept(step->value);
+    found |= hasReturnedKept && step->is(Effect::Return) && step->at.span.contains(read.at.span);
+    if (step->index > read.index && !step->is(Effect::Branch) && step->value.origins.mentions(*read.place))
+      forEachTermOf(step->value, [&](const Term& it) {
+        found |= (it.kind == Term::Kind::Or || it.kind == Term::Kind::Fallback) &&
+                 ((comesFrom(it.left, read) && isKept(it.right)) ||
+                  (comesFrom(it.right, read) && isKept(it.left)));
+      });
+  }
   return found;
 }
 
@@ -143,7 +153,8 @@ Occurrence FieldUse::lastingWrite(Content content) const {
     const bool isTotal = origins.hasAny({Source::Incremented, Source::Adjusted}) &&
                          !write->value.has(Kind::Object) && origins.mentions(field_);
     const bool isWanted = content == Content::Total
-                              ? isTotal
+                              ? isTotal && !failureOn(type_, type_.occurrence(*write).path)
+
                               : (origins.hasAny({Source::Input, Source::Stream}) ||
                                  (content == Content::GivenOrMadeUp && origins.has(Source::Random))) &&
                                     !origins.has(Source::Incremented) && !putsBack(*write);
@@ -169,11 +180,14 @@ bool FieldUse::isRefilledFor(const Occurrence& read) const {
       return !it.operation.empty() && !it.right.isNothing() &&
              (test->form != Guard::Form::Enclosing || it.sources().has(Source::Input));
     });
-    return (fills(step) && canBeGotBack(step.value.origins) && !step.value.origins.has(Source::Adjusted)) ||
+    // One entry that a message adds brings none of the others back.
+    const bool addsOne = step.has(Trait::Mutates) && !step.loop && step.value.origins.has(Source::Input);
+    return (fills(step) && canBeGotBack(step.value.origins) && !step.value.origins.has(Source::Adjusted) &&
+            !addsOne) ||
            (isFallback && (reaches(step, {{Effect::Read}}) || reaches(step, {{Effect::Assign}, fillsIt})));
   };
   const auto replaces = [&](const Step& step) { return fills(step) && !step.value.origins.mentions(field_); };
-  return isLastResort(read.step()) ||
+  return hasOtherSource(type_, read.step()) || isSkippedAfterWake(read) ||
          !findFirst(stepsBefore(read.path), {{Effect::Assign}, replaces}).empty() ||
          !findFirst(stepsOf(*read.entry->code), {{Effect::Assign, Effect::Read, Effect::Call}, reloads})
               .empty();
@@ -186,7 +200,32 @@ bool FieldUse::isReplacedAfter(const Occurrence& read) const {
            (step.name.empty() || step.name == field_.member || !step.has(Trait::Mutates)) &&
            !step.findGuard([&](const Guard& guard) { return testsPresence(guard, field_, true); });
   };
-  return !findFirst(stepsAround(read.path), {{Effect::Assign}, replaces}).empty();
+  // This call's arguments may rule out a branch that another's take.
+  const auto followsIt = [&](const Step* it) {
+    return it->owner->function == read.step().owner->function &&
+           it->at.span.begin > read.step().at.span.begin && replaces(*it);
+  };
+  return !findFirst(stepsAround(read.path), {{Effect::Assign}, replaces}).empty() ||
+         std::ranges::any_of(type_.steps(Effect::Assign), followsIt);
+}
+
+/// The read is behind a test for another field that is only ever set along with this one.
+bool FieldUse::isSkippedAfterWake(const Occurrence& read) const {
+  return findGuard(read.path, [&](const Guard& guard) {
+    return std::ranges::any_of(guard.condition.origins.places(), [&](const Place* other) {
+      const FieldUse use(type_, *other);
+      const auto isSetTogether = [&](const Step* it) {
+        return !findFirst(stepsOf(*it->owner),
+                          {{Effect::Assign}, [&](const Step& own) { return fills(own); }})
+                    .empty();
+      };
+      std::vector<const Step*> writes = type_.steps(Effect::Assign);
+      std::erase_if(writes, [&](const Step* it) { return !use.fills(*it); });
+      return !other->isStored() && !other->sharesKeyWith(field_) && guard.form != Guard::Form::PossibleExit &&
+             testsPresence(guard, *other, true) && isGivenUp(*other) &&
+             std::ranges::all_of(writes, isSetTogether);
+    });
+  });
 }
 
 /// Every use tests it first, and it is a claim that events give up, or a caller who finds it gone is told so.
@@ -307,7 +346,8 @@ bool FieldUse::lastsOneEvent(const Occurrence& write) const {
     return reaches(timer, {{Effect::Assign}, empties, anyStep});
   };
   return holdsLiveSocket || !findFirst(after, {{Effect::Timeout}, flushes, anyStep}).empty() ||
-         (!acceptsSocket && !findFirst(after, clears).empty()) ||
+         (!acceptsSocket &&
+          !findFirst(after, Paths::in(type_, Scenario::Succeeding).within(clears)).empty()) ||
          !findFirst(after, {{Effect::Interval}, anyStep, anyStep}).empty();
 }
 

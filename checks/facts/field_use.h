@@ -27,14 +27,16 @@ public:
   /// `if (this.owner === id) this.owner = null` does right by an empty field, and
   /// `this.sessions.delete(socket)` names one without needing what is in it.
   bool onlyChanges(const Step& read) const;
-  /// The event fills the field before it reads it, or has another source for when it is empty.
+  /// The event fills the field before it reads it, or has another source or way for when it is empty.
   bool isRefilledFor(const Occurrence& read) const;
   /// The event goes on to replace what it read, so the field remembers only the last such event.
   bool isReplacedAfter(const Occurrence& read) const;
+
   /// The branch whose condition the read is part of, in its own function or in one that asks that.
   const Step* branchOn(const Step& read) const;
 
 private:
+  bool isSkippedAfterWake(const Occurrence& read) const;
   bool isField(const Step& step) const;
   bool fills(const Step& step) const;
   bool putsBack(const Step& write) const;

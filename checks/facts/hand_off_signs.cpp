@@ -98,8 +98,12 @@ JobRecord recordOf(const Path& path, std::span<const Step* const> started, const
   for (const Path& write : findAll(before, {writes}))
     consider(recordIn(*write.back(), later, write[0]->owner == path.back()->owner));
   // The job may mark itself as it begins.
+  const auto isOnlySometimes = [&](const Guard& it) {
+    return it.form == Guard::Form::Enclosing &&
+           !findGuard(job.path, [&](const Guard& own) { return own.at == it.at; });
+  };
   for (const Path& write : findAll(started, {writes, anyStep, isWaitedFor}))
-    if (comesBefore(write, job.path) && !write.back()->isInCatch()) {
+    if (comesBefore(write, job.path) && !write.back()->isInCatch() && !findGuard(write, isOnlySometimes)) {
       std::vector<Path> rest = later;
       std::erase_if(rest,
                     [&](const Path& it) { return !comesBefore(job.path, it) && !comesBefore(write, it); });

@@ -38,6 +38,21 @@ bool isInsideAwaitedJob(const Path& path, const Jobs& jobs) {
   });
 }
 
+/// An acknowledgement is of one job. It is not of each of the many things that an event sets off, nor of what
+/// a helper sets off once its own remote work is done.
+bool isAside(const Detachment& detachment, const Step& acknowledgement, const Jobs& jobs) {
+  constexpr size_t manyJobs = 3;
+  const Path& path = detachment.start.path;
+  const auto level = std::ranges::find(path, acknowledgement.owner, &Step::owner);
+  std::set<const ir::Function*> started;
+  for (const Step* step : stepsBefore(acknowledgement))
+    if (step->callee && step->isDetached() && jobs.startedBy(std::array{step}))
+      started.insert(step->callee->function);
+  return started.size() >= manyJobs ||
+         !findFirst(stepsBefore(Path(level + 1, path.end())), {{Effect::Remote}, anyStep, isWaitedFor})
+              .empty();
+}
+
 HandOff handOffOf(const Detachment& detachment, const Jobs& jobs) {
   const EntryPoint& entry = *detachment.start.entry;
   // A timer whose handle is kept is a debounce or an idle timer.
@@ -45,7 +60,9 @@ HandOff handOffOf(const Detachment& detachment, const Jobs& jobs) {
     return step->is(Effect::Timeout) && !step->has(Trait::HandleDropped);
   });
   if ((!entry.servesCaller() && entry.role != Role::Scheduled) || detachment.job.form == Job::Form::Monitor ||
-      isDebounced || isShared(detachment.start.path) || isInsideAwaitedJob(detachment.start.path, jobs))
+      isDebounced || isShared(detachment.start.path) ||
+      std::ranges::any_of(detachment.start.path, &Step::isInCatch) ||
+      isInsideAwaitedJob(detachment.start.path, jobs))
     return {};
   const std::vector<const Step*> answers = answersAfter(detachment.start.path);
   if (answerWith(answers, [](Sources sources) { return sources.has(Source::Stream); }))
@@ -64,6 +81,8 @@ HandOff handOffOf(const Detachment& detachment, const Jobs& jobs) {
   handOff.acknowledgement = answerWith(answers, [](Sources sources) {
     return sources.hasAny({Source::AcknowledgingWord, Source::StartWord});
   });
+  if (handOff.acknowledgement && isAside(detachment, *handOff.acknowledgement, jobs))
+    handOff.acknowledgement = nullptr;
   const bool isCalled = entry.role == Role::Request || entry.role == Role::Scheduled || entry.isRoute() ||
                         (entry.role == Role::Rpc && !entry.alsoCalledInside);
   handOff.onlyStarts = isCalled && doesNothingElse(detachment, answers);
@@ -147,6 +166,26 @@ bool Detachment::isSideEffect() const {
   return !handOff &&
          (job.form == Job::Form::Steps ||
           (job.form == Job::Form::EachLoop && findFirst(steps, {durableWrites, isPerItem, anyStep}).empty()));
+}
+
+bool servesOpenConnection(const DurableClass& type, const Detachment& job) {
+  const auto isSocket = [](const Value& it) { return it.origins.has(Source::Socket); };
+  const bool isListener = job.start.entry->role == Role::Handler && !job.start.entry->isRoute();
+  const bool servesSocket = !type.steps(Effect::AcceptSocket).empty() &&
+                            (isListener || std::ranges::any_of(job.start.step().arguments, isSocket) ||
+                             !findFirst(stepsAround(job.start.path), {{Effect::AcceptSocket}}).empty());
+  const auto holdsResolver = [](const Step* change) {
+    bool found = false;
+    forEachAtomWithin(change->value, [&](const Atom& it) { found |= it.kind == Atom::Kind::Resolver; });
+    return found;
+  };
+  const auto takesCaller = [&](const Step* it) {
+    return it->is(Effect::Recall) &&
+           std::ranges::any_of(Cells::of(type).changersOf(*it->place), holdsResolver);
+  };
+  const Activation* code = job.start.step().callee;
+  return feedsResponse(job.start.path) ||
+         (!job.handOff && (servesSocket || (code && std::ranges::any_of(code->steps, takesCaller))));
 }
 
 std::string Detachment::subject() const {

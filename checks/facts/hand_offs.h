@@ -39,6 +39,10 @@ struct Detachment {
   std::string subject() const;
 };
 
+/// Whether a client is still connected while the job runs for it: by a streamed answer, by a socket that does
+/// not hibernate, or by a call that waits for the job to settle its promise.
+bool servesOpenConnection(const DurableClass& type, const Detachment& job);
+
 /// Every detached job, once for each entry point that starts it.
 const std::vector<Detachment>& detachedJobs(const DurableClass& type, JobLimits limits);
 /// One for each place that detaches a job for a caller.

@@ -1,6 +1,9 @@
 #include "checks/facts/jobs.h"
 
+#include "checks/facts/hosting.h"
 #include "checks/facts/paths.h"
+#include "checks/platform/packages.h"
+#include "checks/platform/stores.h"
 #include "parsers/text.h"
 
 #include <iterator>
@@ -44,6 +47,20 @@ std::string JobLimits::key() const {
                 std::to_string(sleepSeconds));
 }
 
+bool isQuick(const DurableClass& type, const Step& wait) {
+  if (wait.is(Effect::Sleep))
+    return !wait.value.open && wait.value.greatest().value_or(0) < millisecondsPerSecond;
+  const auto isStore = [&](const Hosting* it) { return bindsStore(*it->environment, wait.target); };
+  return wait.has(Trait::ToObject)
+             ? !callsContainer(wait)
+             : isQueryBuilder(wait.target) || std::ranges::any_of(type.hostings, isStore);
+}
+
+bool callsContainer(const Step& call) {
+  const Atom* stub = call.value.find(Atom::Kind::Stub);
+  return stub && makesContainerStub(stub->step->name) && !isOneOf(call.name, {"stop", "destroy", "getState"});
+}
+
 std::string describeOperation(const Step& step) {
   if (step.is(Effect::Sleep))
     return "a sleep";
@@ -76,6 +93,13 @@ std::vector<const ir::Function*> Job::functions() const {
       break;
   }
   return found;
+}
+
+std::vector<const Step*> Job::round() const {
+  std::vector<const Step*> steps;
+  std::ranges::copy_if(repeated->owner->steps, std::back_inserter(steps),
+                       [&](const Step* it) { return !loop || it->isIn(*loop); });
+  return steps;
 }
 
 std::string Job::describe() const {

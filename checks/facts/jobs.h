@@ -44,6 +44,8 @@ struct Job {
   explicit operator bool() const { return form != Form::None; }
   /// The functions that make it up, down to the one that holds its loop, without wrappers.
   std::vector<const ir::Function*> functions() const;
+  /// The steps that run in each round of its loop or recursion.
+  std::vector<const Step*> round() const;
   /// "awaits `upload` in a loop".
   std::string describe() const;
 };
@@ -89,6 +91,11 @@ private:
 
 /// Whether success ends the loop, so that it goes round only to try one thing again.
 bool onlyRetries(const DurableClass& type, const Loop& loop);
+
+bool callsContainer(const Step& call);
+/// Whether the wait is over in moments: a call to one of the platform's stores or to another object, or a
+/// short pause. Another server, a service, a model or a container may take any time.
+bool isQuick(const DurableClass& type, const Step& wait);
 
 /// "`fetch`", "`MAILER.send`", "a sleep".
 std::string describeOperation(const Step& step);

@@ -48,7 +48,7 @@ std::vector<Place> columnsWrittenBack(const Step& write) {
 }
 
 /// The flag that the step sets, by the name that tells it from others in its key or table, and its value.
-std::optional<std::pair<std::string_view, bool>> flagSetBy(const Step& write) {
+std::optional<std::pair<std::string_view, bool>> flagSetBy(const DurableClass& type, const Step& write) {
   const auto truthOf = [](const Value& it) -> std::optional<bool> {
     const Atom* atom = it.constant();
     if (atom && atom->isExactString())
@@ -64,6 +64,11 @@ std::optional<std::pair<std::string_view, bool>> flagSetBy(const Step& write) {
   }
   // In a table of keys and values, the row's key names it.
   const std::vector<Slot> parts = write.is(Effect::Write) ? partsWrittenBy(write) : std::vector<Slot>();
+  // In a table of records, it is a column by which rows are chosen.
+  for (const auto& [name, value] :
+       writesFixedRow(write) && write.filter.empty() ? std::vector<Slot>() : parts)
+    if (truthOf(value) && !name.empty() && Cells::of(type).choosesRows(memberOf(*write.place, name)))
+      return std::pair(name, *truthOf(value));
   const std::optional<bool> truth =
       parts.size() == 2 && writesFixedRow(write) ? truthOf(parts[1].value) : std::nullopt;
   return truth ? std::optional(std::pair(parts[0].value.string(), *truth)) : std::nullopt;
@@ -217,25 +222,34 @@ private:
 
   /// A flag says that something has changed and is to be sent, and is lowered only after the call.
   std::optional<Race> lostMark() const {
-    const auto lowered = flagSetBy(write_.step());
+    const auto lowered = flagSetBy(type_, write_.step());
     const auto asks = [&](const Guard& it) { return it.condition.origins.mentions(cell_); };
-    if (!lowered || lowered->second || !findGuard(wait_, asks) ||
+    // A second test in its `WHERE`, of a version say, keeps a row that has changed from being marked.
+    if (!lowered || lowered->second || !findGuard(wait_, asks) || write_.step().filter.size() > 1 ||
         std::ranges::any_of(claims(), [&](const Mark& it) { return it.cell.sharesKeyWith(cell_); }))
       return std::nullopt;
     const std::vector<Path> calls =
         findAll(stepsBefore(stale_.use), {{Effect::Remote}, suspends, isWaitedFor});
     const auto changesWhatIsSent = [&](const Step& it) {
-      return it.place && !it.place->sharesKeyWith(cell_) &&
+      return it.place &&
              std::ranges::any_of(calls, [&](const Path& call) { return isGiven(*call.back(), *it.place); });
     };
+    const auto changesOtherCell = [&](const Step& it) {
+      return changesWhatIsSent(it) && !it.place->sharesKeyWith(cell_);
+    };
+    const auto changesItsRow = [&](const Step& it) {
+      return !write_.step().filter.empty() && !it.has(Trait::Appends) && changesWhatIsSent(it) &&
+             partsWrittenBy(it).size() > 1;
+    };
     Occurrence other =
-        rival([&](const Step& it) { return flagSetBy(it) == std::pair(lowered->first, true); },
+        rival([&](const Step& it) { return flagSetBy(type_, it) == std::pair(lowered->first, true); },
               [&](const Occurrence& way) {
                 // A flag that turns either event away is a lock.
                 const Mark raised = marksBy(way.step())[0];
                 return (write_.step().has(Trait::OnRows) ||
                         (!checkAgainst(raised, way.path) && !checkAgainst(raised, wait_))) &&
-                       !findFirst(stepsAround(way.path), {stateChanges, changesWhatIsSent}).empty();
+                       (changesItsRow(way.step()) ||
+                        !findFirst(stepsAround(way.path), {stateChanges, changesOtherCell}).empty());
               });
     return other ? std::optional(raceOf(Race::Form::ClearsMark, std::move(other))) : std::nullopt;
   }
@@ -316,7 +330,8 @@ bool mayRace(const DurableClass& type, const Step& write) {
     return false;
   // A field's own object cannot be stale, and a late claim needs a check.
   const bool mayClaim = !write.is(Effect::Delete) && (write.guards || write.is(Effect::Write));
-  return (mayClaim || rewrites(write) || empties(write) || flagSetBy(write)) && !savesField(type, write);
+  return (mayClaim || rewrites(write) || empties(write) || flagSetBy(type, write)) &&
+         !savesField(type, write);
 }
 
 /// Where the race is reported once for: the alarm handler, or the function that reads.

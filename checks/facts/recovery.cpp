@@ -19,15 +19,6 @@ bool savesPosition(const Step& write) {
          partsWrittenBy(write).empty() || !std::ranges::all_of(partsWrittenBy(write), isHeartbeat);
 }
 
-/// The steps that run in each round of the job's loop or recursion.
-std::vector<const Step*> roundOf(const Job& job) {
-  std::vector<const Step*> round;
-  for (const Step* step : job.repeated->owner->steps)
-    if (!job.loop || step->isIn(*job.loop))
-      round.push_back(step);
-  return round;
-}
-
 /// The writes that have a wait both before and after them, and that come before `limit` if there is one.
 std::vector<Path> writesBetweenWaits(const Detachment& detachment, const Path& limit) {
   const std::vector<Path> allWaits = findAll(detachment.steps, {waits, anyStep, isNormal});
@@ -266,11 +257,11 @@ Progress progressOf(const Detachment& detachment) {
   const auto anyButFailure = [](const Step& step) { return !step.isInCatch(); };
   Path checkpoint;
   if (job.repeated) {
-    checkpoint = findFirst(roundOf(job), {durableWrites, savesPosition, anyButFailure});
+    checkpoint = findFirst(job.round(), {durableWrites, savesPosition, anyButFailure});
     // A row in D1 outlasts a restart as the object's own storage does.
     if (checkpoint.empty())
       checkpoint = findFirst(
-          roundOf(job),
+          job.round(),
           {{Effect::Remote}, [](const Step& it) { return it.place && savesPosition(it); }, anyButFailure});
     // A job in phases that saves between them has progress, even if one phase is a loop.
     if (const std::vector<Path> earlier = writesBetweenWaits(detachment, job.path);

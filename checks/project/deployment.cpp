@@ -130,6 +130,8 @@ const std::optional<NeverDeployed>& Deployment::against(const Worker& worker) {
     answer->second = onlyRunLocally(worker);
     if (!answer->second)
       answer->second = leftoverSample(worker);
+    if (!answer->second)
+      answer->second = passedOver(worker);
   }
   return answer->second;
 }
@@ -196,6 +198,23 @@ std::optional<NeverDeployed> Deployment::leftoverSample(const Worker& worker) {
       "script deploys it",
       {project_.files().read(paths::join(package, "package.json")).file.get(), published.keySpan},
       "the package is published as a library"};
+}
+
+/// Wrangler reads it only if it is told to, and the scripts tell it to read others beside it.
+std::optional<NeverDeployed> Deployment::passedOver(const Worker& worker) {
+  const auto usesIt = [&](const Command& it) {
+    return mayDeployConfig(it, worker) &&
+           (it.purpose == Command::Purpose::Deploy || contains(it.at.text(), "wrangler."));
+  };
+  if (isFoundByDefault(worker) || std::ranges::any_of(commands(), usesIt))
+    return std::nullopt;
+  for (const Worker& other : project_.workers())
+    for (const Command& command : commands())
+      if (other.folder() == worker.folder() && !command.configs().empty() && surelyDeploys(command, other))
+        return NeverDeployed{
+            "the repository deploys other configs of this folder by name, and never this one", command.at,
+            "this deploys another config"};
+  return std::nullopt;
 }
 
 bool Deployment::surelyDeploys(const Command& command, const Worker& worker) const {

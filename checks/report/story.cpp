@@ -44,6 +44,9 @@ Story& Story::at(Location location, std::string message) {
 }
 
 Story& Story::reaching(const Occurrence& occurrence) {
+  // What fills a field may have been traced ahead of every entry point.
+  if (!occurrence)
+    return *this;
   if (occurrence.entry->role != Role::StartUp)
     return at(occurrence.entry->at, introduce(*occurrence.entry)).through(occurrence.path);
   const Step& first = *occurrence.path.front();

@@ -1,4 +1,5 @@
 #include "checks/facts/alarms.h"
+#include "checks/facts/paths.h"
 #include "checks/fixes/fixes.h"
 #include "checks/platform/compatibility.h"
 #include "checks/report/rule.h"
@@ -30,6 +31,26 @@ std::vector<Occurrence> orphaningWipes(const DurableClass& type) {
   return found;
 }
 
+/// Whether the handler, finding nothing stored, still does something that matters.
+bool actsWhenWiped(const DurableClass& type, const EntryPoint& handler) {
+  // A second wipe takes what was stored since, unless storing that always moves the alarm.
+  const auto leavesAlarm = [&](const Step* write) {
+    return std::ranges::any_of(type.occurrences(*write), [](const Occurrence& way) {
+      return way.entry->isAskedFor() && findFirst(stepsAround(way.path), {{Effect::Arm}}).empty();
+    });
+  };
+  // A statement fails, or makes its table again.
+  const auto matters = [&](const Step& it) {
+    if (it.is(Effect::Wipe))
+      return type.steps(Effect::Write).empty() || std::ranges::any_of(type.steps(Effect::Write), leavesAlarm);
+    return it.has(Trait::UsesSql) || (!it.is(Effect::Read) && !it.is(Effect::Delete));
+  };
+  const Effects deeds =
+      durableWrites | Effects{Effect::Read, Effect::Arm, Effect::Remote, Effect::Send, Effect::Escape};
+  return !findFirst(stepsOf(*handler.code), Paths::in(type, Scenario::Wiped).within({deeds, matters}))
+              .empty();
+}
+
 void checkOrphanedAlarm(const DurableClass& type, Context& context) {
   for (const Occurrence& wipe : orphaningWipes(type)) {
     Finding finding{
@@ -41,6 +62,12 @@ void checkOrphanedAlarm(const DurableClass& type, Context& context) {
         .help =
             concat("call `deleteAlarm()` first, or add the ", ticked(compatibility::deleteAllFlag), " flag"),
     };
+    const std::vector<const EntryPoint*> handlers = type.wokenBy(*type.steps(Effect::Arm)[0]);
+    if (!handlers.empty() && !type.isPartlyOutOfView() &&
+        std::ranges::none_of(handlers, [&](const EntryPoint* it) { return actsWhenWiped(type, *it); })) {
+      finding.severity = Severity::Note;
+      finding.message += "; the handler then does nothing, so this costs one wake";
+    }
     Story story;
     story.at(*type.steps(Effect::Arm)[0], "sets an alarm").reaching(wipe);
     for (const Hosting* hosting : type.hostings) {

@@ -20,12 +20,12 @@ bool needsKeepAlive(const DurableClass& type, const Detachment& job) {
     return !isExternal(wait) &&
            !(isExternal(*job.job.path.back()) && (isBrief || (wait.loop && onlyRetries(type, *wait.loop))));
   };
-  // A socket that does not hibernate holds the object for the work that serves it.
-  const bool servesSocket =
-      !job.handOff && (job.start.entry->role == Role::Handler && !job.start.entry->isRoute()
-                           ? !type.steps(Effect::AcceptSocket).empty()
-                           : !findFirst(stepsAround(job.start.path), {{Effect::AcceptSocket}}).empty());
-  return !job.isSideEffect() && !servesSocket && !feedsResponse(job.start.path) &&
+  const bool mayBeLong =
+      job.handOff ||
+      !findFirst(job.steps,
+                 {waits, [&](const Step& it) { return it.is(Effect::Sleep) || !isQuick(type, it); }, anyStep})
+           .empty();
+  return mayBeLong && !job.isSideEffect() && !servesOpenConnection(type, job) &&
          (job.job.form == Job::Form::Named || !findFirst(job.steps, {waits, isUnprotected, anyStep}).empty());
 }
 

@@ -95,8 +95,35 @@ std::optional<StuckFlag> skippedReset(const DurableClass& type, const Occurrence
   return std::nullopt;
 }
 
+/// Callers share a promise in a field, which clears the field as it succeeds and not if it rejects.
+std::optional<StuckFlag> keptRejection(const DurableClass& type, const Step& keep) {
+  const Step* call = promisedStep(*keep.value.find(Kind::Pending));
+  const Guard* check =
+      keep.findGuard([&](const Guard& it) { return it.condition.origins.mentions(*keep.place); });
+  if (!call || !call->callee || !check || keep.value.find(Kind::Pending)->flag)
+    return std::nullopt;
+  const auto clears = [&](const Step& it) { return it.place == keep.place && it.value.isNothing(); };
+  const Search toReset{{Effect::Assign}, clears, anyStep};
+  const std::vector<Path> resets = findAll(joined({call}, stepsAfter(keep)), toReset);
+  if (resets.size() != 1 || resets[0].back()->isInCatch())
+    return std::nullopt;
+  const Step& reset = *resets[0].back();
+  const auto asksAboutIt = [&](const Value& it) { return it.origins.mentions(*keep.place); };
+  for (const Path& remote : findAll(std::array{call}, {{Effect::Remote}, anyStep, [&](const Step& it) {
+                                                         return &it == call || passesRejectionOn(it);
+                                                       }}))
+    if (const Step* exit = Paths(type, Scenario::Any, toReset, asksAboutIt)
+                               .exitAfter(reset.owner == keep.owner ? keep : *remote[1]);
+        exit && exit->is(Effect::Reject) && (reset.owner == keep.owner || reset.owner == call->callee))
+      return StuckFlag{type.occurrence(keep), check, exit, &reset};
+  return std::nullopt;
+}
+
 void addSkippedResets(const DurableClass& type, std::vector<StuckFlag>& found) {
   for (const Step* raise : joined(type.steps(Effect::Assign), type.steps(Effect::Write))) {
+    if (raise->keepsPromise() && raise->keepsInField())
+      if (std::optional<StuckFlag> stuck = keptRejection(type, *raise))
+        found.push_back(std::move(*stuck));
     if (!raisesFlag(*raise) || raise->place->isStored() != raise->is(Effect::Write))
       continue;
     // What is stored may be put right by a later wake.
@@ -158,10 +185,12 @@ void checkStuckBusyFlag(const DurableClass& type, Context& context) {
       story.reaching(flag.set).at(flag.check->at, "the flag of the run that was cut off is still set");
     } else {
       finding.message = concat("one rejected `await` leaves ", name, " set, and later calls are turned away ",
-                               type.isDurable(*flag.set.step().place) ? "for good, since it is stored"
-                                                                      : "until the object restarts");
+                               !flag.set.step().keepsPromise() && type.isDurable(*flag.set.step().place)
+                                   ? "for good, since it is stored"
+                                   : "until the object restarts");
       finding.help = "reset it in a `finally` block";
-      finding.fixes = fixes::resetInFinally(flag.set.step());
+      if (!flag.set.step().keepsPromise())
+        finding.fixes = fixes::resetInFinally(flag.set.step());
       story.at(flag.check->at, "turns calls away while it is set")
           .at(*flag.rejection, "if this rejects, the reset is skipped")
           .at(*flag.reset, "the reset");

@@ -13,11 +13,6 @@ struct Overrun {
   std::string description;
 };
 
-bool callsContainer(const Step& call) {
-  const Atom* stub = call.value.find(Atom::Kind::Stub);
-  return stub && makesContainerStub(stub->step->name) && !isOneOf(call.name, {"stop", "destroy", "getState"});
-}
-
 /// Its test gives it a deadline that comes before the limit, or a number of rounds that is not known.
 bool endsSooner(const Loop& loop, double limitMs) {
   return anyTestIn(loop.subject, true, [&](const Comparison& test, bool) {
@@ -65,6 +60,23 @@ std::optional<Overrun> overrunOf(const DurableClass& type, std::span<const Step*
   return std::nullopt;
 }
 
+/// The caller is told that a job is taken on, and the job goes through any number of items, with several
+/// calls for each and a slow one among them.
+std::optional<Overrun> acceptedBatch(const DurableClass& worker, std::span<const Step* const> work,
+                                     const Path& start, JobLimits limits) {
+  const Jobs& jobs = Jobs::of(worker, limits);
+  const Job job = jobs.startedBy(work);
+  if (!job.loop || job.loop->bound || job.loop->form == Loop::Form::Stream ||
+      onlyRetries(worker, *job.loop) ||
+      !answerWith(answersAfter(start), [](Sources it) { return it.has(Source::AcknowledgingWord); }))
+    return std::nullopt;
+  const std::vector<Path> calls = findAll(job.round(), {{Effect::Remote}, anyStep, isWaitedFor});
+  if (calls.size() < 2 ||
+      std::ranges::all_of(calls, [&](const Path& it) { return isQuick(worker, *it.back()); }))
+    return std::nullopt;
+  return Overrun{job.path, "is a job that makes several calls for each item of a list"};
+}
+
 /// The response is a stream that stays open: one made here, or that of the model's answer.
 bool keepsResponseOpen(const Path& start, const Overrun& overrun) {
   const std::vector<const Step*> answers = answersAfter(start);
@@ -76,10 +88,12 @@ bool keepsResponseOpen(const Path& start, const Overrun& overrun) {
 void checkWorkerWaitUntil(const DurableClass& worker, Context& context) {
   const double limitMs = context.milliseconds("wait-until-seconds");
   for (const std::vector<const Step*>& work : detachedWork(worker)) {
-    const std::optional<Overrun> overrun =
-        work[0]->timing == Timing::WaitUntil ? overrunOf(worker, work, limitMs) : std::nullopt;
-    for (const Occurrence& start : overrun ? worker.occurrences(*work[0]) : std::vector<Occurrence>()) {
-      if (start.entry->role != Role::Request || keepsResponseOpen(start.path, *overrun))
+    if (work[0]->timing != Timing::WaitUntil)
+      continue;
+    const std::optional<Overrun> always = overrunOf(worker, work, limitMs);
+    for (const Occurrence& start : worker.occurrences(*work[0])) {
+      const std::optional<Overrun> overrun = always ? always : acceptedBatch(worker, work, start.path, {});
+      if (!overrun || start.entry->role != Role::Request || keepsResponseOpen(start.path, *overrun))
         continue;
       context.report({
           .at = work[0]->consumer,

@@ -9,6 +9,18 @@ std::string_view handlerFor(std::string_view event) {
   return event == "message" ? "webSocketMessage" : event == "close" ? "webSocketClose" : "webSocketError";
 }
 
+/// The class's own method for the event does all that the listener would.
+bool isRepeatedByHandler(const DurableClass& type, const Step& listener) {
+  const EntryPoint* handler = type.entry(handlerFor(listener.argument(0).string()));
+  const Effects deeds = stateChanges | waits | Effects{Effect::Arm, Effect::ClearTimer, Effect::Send};
+  return handler && std::ranges::all_of(findAll(stepsOf(*listener.callee), {deeds}), [&](const Path& deed) {
+           const auto isAlike = [&](const Step& it) {
+             return it.at == deed.back()->at || (it.place == deed.back()->place && deed.size() == 1);
+           };
+           return !findFirst(stepsOf(*handler->code), {{deed.back()->effect}, isAlike}).empty();
+         });
+}
+
 /// The listeners that one function adds have one cure, so they are one finding.
 void checkDeadSocketListener(const DurableClass& type, Context& context) {
   std::map<Location, Finding> byFunction;
@@ -28,12 +40,14 @@ void checkDeadSocketListener(const DurableClass& type, Context& context) {
                          ", and keep what it needs in `serializeAttachment`"),
           .evidence =
               Story().at(*type.steps(Effect::AcceptHibernatable)[0], "accepts the socket for hibernation"),
-          .severity = Severity::Error,
+          .severity = Severity::Note,
       };
     else if (finding.at != listener->at &&
              std::ranges::count(finding.evidence, listener->at, &Evidence::at) == 0)
       finding.evidence.push_back(
           {listener->at, concat("nor does this one, which belongs in ", ticked(handlerFor(event)))});
+    if (!isRepeatedByHandler(type, *listener))
+      finding.severity = Severity::Error;
     for (const Path& write :
          findAll(std::array{listener}, {{Effect::Assign}, [](const Step& it) { return it.place; }, anyStep}))
       finding.overrule("state-lost-on-wake", type.readsOf(*write.back()->place));

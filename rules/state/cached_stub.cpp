@@ -35,7 +35,10 @@ bool isEverReplaced(const DurableClass& type, const Step& kept) {
     return std::ranges::any_of(type.occurrences(*other, anyStep), [&](const Occurrence& way) {
       const bool onlyIfEmpty = findGuard(
           way.path, [&](const Guard& guard) { return guard.condition.origins.mentions(*kept.place); });
-      return way.entry->role != Role::StartUp && (other->at != kept.at || !onlyIfEmpty);
+      // To take one of many out when it is no longer wanted mends none that has broken.
+      const bool isOnlyLetGo = kept.has(Trait::Mutates) && other->has(Trait::Mutates) &&
+                               other->at != kept.at && other->value.isNothing() && !failureOn(type, way.path);
+      return way.entry->role != Role::StartUp && !isOnlyLetGo && (other->at != kept.at || !onlyIfEmpty);
     });
   });
 }

@@ -79,10 +79,9 @@ void checkSharedModuleState(const DurableClass& type, Context& context) {
                             [&](const Step* it) { return isKeyedByObject(type, *it); }))
       continue;
     const Occurrence read = laterRead(type, *write);
-    // The reads of a member are not traced, and there is no other reason to keep the storage there.
-    const bool isReadBack =
-        (read && (state != "data" || !read.entry->isWake())) ||
-        (state == "storage" && type.readsOf(*write->place).empty() && !write->place->member.empty());
+    // There is no other reason to keep the storage there than for code that is not traced to read it.
+    const bool isReadBack = (read && (state != "data" || !read.entry->isWake())) ||
+                            (state == "storage" && type.readsOf(*write->place).empty());
     if (!isReadBack || populationOf(context.project(), type).size == Population::Size::One)
       continue;
     reported.emplace(write->place->owner, write->place->key);

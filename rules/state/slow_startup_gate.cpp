@@ -21,6 +21,11 @@ void checkSlowStartupGate(const DurableClass& type, Context& context) {
       });
       continue;
     }
+    const bool isQuickJob =
+        slow.job.form == Job::Form::Steps &&
+        findFirst(std::array{&slow.gate.step()},
+                  {waits, [&](const Step& it) { return !isQuick(type, it); }, isWaitedFor})
+            .empty();
     context.report({
         .at = operation.at,
         .message = slow.job ? concat("long work runs inside `blockConcurrencyWhile`, which resets ",
@@ -33,7 +38,7 @@ void checkSlowStartupGate(const DurableClass& type, Context& context) {
                            "few seconds",
         .evidence = slow.job ? story.showing(slow.job)
                              : story.through(Path(slow.operation.begin() + 1, slow.operation.end())),
-        .severity = slow.job ? Severity::Warning : Severity::Note,
+        .severity = slow.job && !isQuickJob ? Severity::Warning : Severity::Note,
     });
   }
 }

@@ -42,18 +42,20 @@ bool isRowSeenTo(const storage::Model& model, const storage::Judged& query) {
     return it.verb == sql::Verb::Delete && it.table == query.table;
   };
   // A row that is put there if it is missing stays there, unless something deletes it.
-  const auto seedsFirst = [&](const Occurrence& way) {
-    return !findFirst(stepsBefore(way.path), {{Effect::Write}, inserts.accept}).empty();
+  const bool isFixed = std::ranges::all_of(query.query().call->bindings, &Value::constant);
+  const auto seedsIt = [&](const Step& it) {
+    return inserts.accept(it) && (isFixed || (it.loop && !it.loop->subject.origins.has(Source::Input)));
   };
-  const auto varies = [](const Value& it) { return !it.constant(); };
+  const auto seedsFirst = [&](const Occurrence& way) {
+    return !findFirst(stepsBefore(way.path), {{Effect::Write}, seedsIt}).empty();
+  };
   const auto insertsFirst = [&](const Occurrence& way) {
     return !findFirst(stepsBefore(way.path), inserts).empty();
   };
   const std::vector<Occurrence> ways = storage::waysTo(model.type(), query.step());
   return std::ranges::all_of(ways, insertsFirst) ||
-         (std::ranges::none_of(query.query().call->bindings, varies) &&
-          (std::ranges::any_of(model.statements(), seeds) ||
-           (std::ranges::none_of(model.statements(), deletes) && std::ranges::all_of(ways, seedsFirst))));
+         (isFixed && std::ranges::any_of(model.statements(), seeds)) ||
+         (std::ranges::none_of(model.statements(), deletes) && std::ranges::all_of(ways, seedsFirst));
 }
 
 void checkMisreadCursor(const DurableClass& type, Context& context) {

@@ -395,9 +395,12 @@ void Tracer::noteMutation(const Value& holder, std::string_view property, const 
         values_.withOrigins(values_.join(value, capturedDuplicate(value)), values_.deepOrigins(value));
   };
   const Places places = holder.origins.places();
+  // What `filter` or `slice` gives is a new list.
+  const bool isCopy = property.empty() && holder.origins.has(Source::Cut) && !holder.term;
   // What was only computed from a shared variable is the event's own.
   for (const Place* place : places.last(std::min(places.size(), mostHolders)))
-    if (!place->isShared || (holder.has(Kind::Object) && places.size() == 1))
+    if ((!place->isShared || (holder.has(Kind::Object) && places.size() == 1)) &&
+        (!isCopy || place->isStored()))
       record(property.empty() ? place : &values_.origins().memberOf(*place, property));
   if (holder.origins.has(Source::Field))
     letGo(value, at);
