@@ -21,6 +21,11 @@ const std::vector<uint32_t>& SourceFile::lineStarts() const {
   return lineStarts_;
 }
 
+const NameFilter& SourceFile::names() const {
+  std::call_once(filtered_, [this] { names_ = std::make_unique<NameFilter>(text_); });
+  return *names_;
+}
+
 Position SourceFile::position(uint32_t offset) const {
   const auto& starts = lineStarts();
   const auto after = std::upper_bound(starts.begin(), starts.end(), offset);

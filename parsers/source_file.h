@@ -1,6 +1,9 @@
 #pragma once
 
+#include "parsers/name_filter.h"
+
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -41,6 +44,8 @@ public:
   uint32_t lineCount() const { return static_cast<uint32_t>(lineStarts().size()); }
   /// The line without its line end.
   Span line(uint32_t number) const;
+  /// For searching it for many names. Making it takes as long as ten searches.
+  const NameFilter& names() const;
 
 private:
   const std::vector<uint32_t>& lineStarts() const;
@@ -50,6 +55,8 @@ private:
   bool hadByteOrderMark_ = false;
   mutable std::once_flag indexed_;
   mutable std::vector<uint32_t> lineStarts_;
+  mutable std::once_flag filtered_;
+  mutable std::unique_ptr<NameFilter> names_;
 };
 
 struct Location {

@@ -1,9 +1,11 @@
 #include "checks/files/files.h"
 
 #include "checks/files/cache/inputs.h"
+#include "checks/files/cache/saved_documents.h"
 #include "checks/files/cache/saved_modules.h"
 #include "checks/files/cache/stamps.h"
 #include "checks/files/paths.h"
+#include "parsers/config/yaml.h"
 #include "parsers/limits.h"
 #include "parsers/text.h"
 
@@ -169,8 +171,13 @@ const ir::Module& Files::module(const std::string& given) {
 
 const config::Value& Files::json(const std::string& path) {
   const cache::Asked asked(cache::Input::Text, path);
-  return json_.get(path,
-                   [&] { return isFile(path) ? config::readJson(*read(path).file).root : config::Value(); });
+  return data_.get(
+      path, [&] { return isFile(path) ? cache::readJson(store_, *read(path).file).root : config::Value(); });
+}
+
+const config::Value& Files::yaml(const std::string& path) {
+  const cache::Asked asked(cache::Input::Text, path);
+  return data_.get(path, [&] { return config::readYaml(read(path).file->text()); });
 }
 
 std::shared_ptr<const SourceFile> Files::held(const std::string& path) const {
@@ -201,7 +208,7 @@ bool Files::reload(const std::string& path, std::shared_ptr<const ir::Module> pa
     return false;
   contents_.erase(path);
   modules_.erase(path);
-  json_.erase(path);
+  data_.erase(path);
   if (parsed && now.error.empty() && haveSameText(*parsed->file, *now.file)) {
     now.file = parsed->file;
     modules_.get(path, [&] { return std::move(parsed); });
@@ -212,7 +219,7 @@ bool Files::reload(const std::string& path, std::shared_ptr<const ir::Module> pa
 
 void Files::forgetWhichExist() {
   isFile_.clear();
-  json_.clear();
+  data_.clear();
 }
 
 bool Files::nameThrough(const std::vector<std::string>& paths) {

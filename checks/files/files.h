@@ -68,6 +68,7 @@ public:
   const ir::Module& module(const std::string& given);
   /// Absent if the file is missing or does not parse.
   const config::Value& json(const std::string& path);
+  const config::Value& yaml(const std::string& path);
 
   /// While it lives, notes each file that this thread gets from `read`, `module` or a kept `peek`.
   class Recording {
@@ -108,7 +109,8 @@ private:
   mutable OnceMap<std::string> realPaths_;
   mutable OnceMap<Contents> contents_;
   OnceMap<std::shared_ptr<const ir::Module>> modules_;
-  OnceMap<config::Value> json_;
+  /// JSON and YAML.
+  OnceMap<config::Value> data_;
 };
 
 } // namespace durable

@@ -1,7 +1,6 @@
 #include "checks/files/package_version.h"
 
 #include "checks/files/paths.h"
-#include "parsers/config/yaml.h"
 #include "parsers/text.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -24,7 +23,7 @@ std::optional<Wanted> findSetting(Files& files, std::string_view folder,
   for (; !folder.empty(); folder = paths::parent(folder)) {
     for (const std::string_view name : catalogFileNames)
       if (const std::string path = paths::join(folder, name); files.isFile(path))
-        if (std::string text = pick(config::readYaml(files.peek(path).file->text())); !text.empty())
+        if (std::string text = pick(files.yaml(path)); !text.empty())
           return Wanted{std::move(text), folder};
     const config::Value& manifest = files.json(paths::join(folder, "package.json"));
     for (const config::Value* table : {&manifest, &manifest["workspaces"], &manifest["pnpm"]})

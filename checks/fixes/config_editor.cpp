@@ -1,5 +1,6 @@
 #include "checks/fixes/config_editor.h"
 
+#include "checks/files/cache/saved_documents.h"
 #include "checks/fixes/edits.h"
 #include "parsers/text.h"
 
@@ -62,9 +63,10 @@ Edit ConfigEditor::addBeside(const Value& table, const Value& neighbour, std::st
 }
 
 bool ConfigEditor::achieves(const Fix& fix, const Environment& environment,
-                            const std::function<bool(const Environment&)>& wanted) const {
-  const auto edited =
-      config::readWranglerConfig(std::make_shared<SourceFile>(file().path(), textAfter(file(), fix.edits)));
+                            const std::function<bool(const Environment&)>& wanted,
+                            cache::Store* store) const {
+  const auto edited = cache::readWranglerConfig(
+      store, std::make_shared<SourceFile>(file().path(), textAfter(file(), fix.edits)));
   const auto same = std::ranges::find(edited->environments, environment.name, &Environment::name);
   return same != edited->environments.end() && wanted(*same);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checks/files/cache/store.h"
 #include "checks/fixes/layout.h"
 #include "checks/report/finding.h"
 #include "parsers/config/wrangler.h"
@@ -37,7 +38,8 @@ public:
 
   /// Reads the edited config back, since TOML has many ways to write a table, and tests an environment.
   bool achieves(const Fix& fix, const config::Environment& environment,
-                const std::function<bool(const config::Environment&)>& wanted) const;
+                const std::function<bool(const config::Environment&)>& wanted,
+                cache::Store* store = nullptr) const;
 
 private:
   Edit addAfter(Span previous, std::string_view item) const;

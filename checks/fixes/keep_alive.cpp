@@ -2,6 +2,7 @@
 #include "checks/fixes/fixes.h"
 #include "checks/fixes/lingering.h"
 #include "checks/platform/compatibility.h"
+#include "checks/project/project_cache.h"
 #include "checks/project/saved_answers.h"
 #include "parsers/text.h"
 
@@ -69,8 +70,9 @@ Fixes enableKeepAlive(const Project& project, const Worker& worker,
   std::ranges::sort(flag.edits, std::less(), &Edit::at);
 
   Fixes fixes;
-  if (std::ranges::all_of(environments,
-                          [&](const Environment* it) { return editor.achieves(flag, *it, keepsAlive); }))
+  if (std::ranges::all_of(environments, [&](const Environment* it) {
+        return editor.achieves(flag, *it, keepsAlive, project.cache().store());
+      }))
     fixes.push_back(std::move(flag));
   if (const Value& date = *environments[0]->date)
     fixes.push_back({concat("Move the date to ", compatibility::keepAliveDate),

@@ -1,5 +1,6 @@
 #include "checks/project/project_cache.h"
 
+#include "checks/files/cache/saved_documents.h"
 #include "checks/files/parallel.h"
 #include "checks/files/paths.h"
 #include "checks/project/config_scripts/config_scripts.h"
@@ -94,7 +95,7 @@ ProjectCache::configs(const std::vector<std::string>& paths, unsigned threads) {
   inParallel(paths.size(), threads, [&](size_t i) {
     configs[i] = configs_.get(paths[i], [&] {
       const Files::Contents& contents = files_.read(paths[i]);
-      return contents.error.empty() ? config::readWranglerConfig(contents.file) : nullptr;
+      return contents.error.empty() ? cache::readWranglerConfig(store(), contents.file) : nullptr;
     });
   });
   return configs;

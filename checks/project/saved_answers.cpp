@@ -1,16 +1,10 @@
 #include "checks/project/saved_answers.h"
 
+#include "checks/files/cache/saved_documents.h"
 #include "checks/project/project_cache.h"
 
 namespace durable {
 namespace {
-
-void writeSetting(const config::Value& value, cache::Writer& writer) {
-  const auto& [type, span, key, keySpan, boolean, number, text, items] = value;
-  writer(type, span, key, keySpan, boolean, number, text, items.size());
-  for (const config::Value& item : items)
-    writeSetting(item, writer);
-}
 
 cache::Digest digestOfSurroundings(const Project& project) {
   cache::Writer writer;
@@ -27,7 +21,7 @@ cache::Digest digestOfSurroundings(const Project& project) {
     // The values of a config that is code follow from its imports too.
     for (const auto& source : worker.config->sources)
       writer(cache::digestOfFile(*source));
-    writeSetting(worker.config->document.root, writer);
+    writer(worker.config->document.root);
   }
   return cache::digestOfBytes(writer.bytes);
 }

@@ -61,7 +61,8 @@ Analysis::Analysis(llvm::vfs::FileSystem& fileSystem, Request request, RuleList 
   }
   options.roots = rootsOf(files, options.paths, request_.workingFolder);
   const std::string root = projectRoot(files, options.paths[0], request_.workingFolder);
-  settings_ = std::make_unique<SettingsTree>(fileSystem, options.paths, root, rules, request_.selection);
+  settings_ = std::make_unique<SettingsTree>(fileSystem, options.cache->files(), options.paths, root, rules,
+                                             request_.selection);
   options.excluded = [tree = settings_.get()](std::string_view folder) -> const IgnoreRules& {
     return tree->in(folder).excluded;
   };

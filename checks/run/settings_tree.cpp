@@ -28,9 +28,10 @@ bool FolderSettings::selects(std::string_view rule) const {
   return std::ranges::find(selected, rule, &Rule::name) != selected.end();
 }
 
-SettingsTree::SettingsTree(llvm::vfs::FileSystem& fileSystem, std::vector<std::string> named,
+SettingsTree::SettingsTree(llvm::vfs::FileSystem& fileSystem, Files& kept, std::vector<std::string> named,
                            const std::string& root, RuleList rules, Selection requested)
-    : files_(fileSystem), named_(std::move(named)), rules_(rules), requested_(std::move(requested)) {
+    : files_(fileSystem), kept_(kept), named_(std::move(named)), rules_(rules),
+      requested_(std::move(requested)) {
   std::string_view folder = commonFolder(files_, named_, root);
   while (folder.size() > root.size() && !files_.isFile(paths::join(folder, settingsFileName)))
     folder = paths::parent(folder);
@@ -58,7 +59,7 @@ SettingsTree::Found SettingsTree::search(std::string_view folder) const {
   const Found& above = find(paths::parent(folder));
   Found found{above.settings, nullptr, above.mistake};
   const std::string path = paths::join(folder, settingsFileName);
-  if (contains(path, "/node_modules/") || !files_.isFile(path))
+  if (contains(path, "/node_modules/") || !kept_.isFile(path))
     return found;
   try {
     found.own = std::make_unique<FolderSettings>(withSelection(readSettings(files_, path, rules_)));

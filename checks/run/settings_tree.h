@@ -16,9 +16,9 @@ struct FolderSettings : Settings {
 class SettingsTree {
 public:
   /// `named` are the paths that were asked about, the first of them in `root`. Throws `UsageError` if the
-  /// main file or the selection is wrong.
-  SettingsTree(llvm::vfs::FileSystem& fileSystem, std::vector<std::string> named, const std::string& root,
-               RuleList rules, Selection requested);
+  /// main file or the selection is wrong. `kept` may know from earlier runs which folders have a file.
+  SettingsTree(llvm::vfs::FileSystem& fileSystem, Files& kept, std::vector<std::string> named,
+               const std::string& root, RuleList rules, Selection requested);
 
   const FolderSettings& main() const { return main_; }
   /// Those for the entries of a folder. A file with a mistake counts as missing.
@@ -42,6 +42,7 @@ private:
   FolderSettings withSelection(Settings settings) const;
 
   mutable Files files_;
+  Files& kept_;
   std::vector<std::string> named_;
   RuleList rules_;
   Selection requested_;

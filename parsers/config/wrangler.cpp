@@ -130,11 +130,12 @@ bool isWranglerConfigName(std::string_view fileName) {
          (fileName.ends_with(".toml") || fileName.ends_with(".json") || fileName.ends_with(".jsonc"));
 }
 
-std::unique_ptr<WranglerConfig> readWranglerConfig(std::shared_ptr<const SourceFile> file) {
+std::unique_ptr<WranglerConfig> readWranglerConfig(std::shared_ptr<const SourceFile> file,
+                                                   const JsonParser& parseJson) {
   auto config = std::make_unique<WranglerConfig>();
   config->file = std::move(file);
   Document& document = config->document;
-  document = config->file->path().ends_with(".toml") ? readToml(*config->file) : readJson(*config->file);
+  document = config->file->path().ends_with(".toml") ? readToml(*config->file) : parseJson(*config->file);
   const Value& root = document.root;
   if (!document.error && !root.is(Value::Type::Object))
     document.error = Problem{root.span, "the top level must be an object"};

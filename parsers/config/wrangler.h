@@ -2,6 +2,7 @@
 
 #include "parsers/config/document.h"
 
+#include <functional>
 #include <memory>
 
 namespace durable::config {
@@ -76,7 +77,9 @@ struct WranglerConfig {
 
 /// `wrangler.toml`, `wrangler.production.jsonc`, `wrangler-do.json` and the like.
 bool isWranglerConfigName(std::string_view fileName);
-std::unique_ptr<WranglerConfig> readWranglerConfig(std::shared_ptr<const SourceFile> file);
+using JsonParser = std::function<Document(const SourceFile&)>;
+std::unique_ptr<WranglerConfig> readWranglerConfig(std::shared_ptr<const SourceFile> file,
+                                                   const JsonParser& parseJson = readJson);
 /// Fills in the environments from the document.
 void resolveEnvironments(WranglerConfig& config);
 

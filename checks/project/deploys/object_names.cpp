@@ -27,18 +27,6 @@ std::optional<Lookup> lookupBy(Code call) {
   return std::nullopt;
 }
 
-/// Calls `visit` with the bit of each name in the text.
-template <typename Visit>
-void forEachNameBit(std::string_view text, const Visit& visit) {
-  constexpr size_t multiplier = 31;
-  size_t hash = 0;
-  for (size_t i = 0; i <= text.size(); ++i)
-    if (i < text.size() && isNameCharacter(text[i]))
-      hash = hash * multiplier + static_cast<unsigned char>(text[i]);
-    else if (hash != 0)
-      visit(std::exchange(hash, 0) % NamingCalls::NameBits().size());
-}
-
 class NameSearch {
 public:
   NameSearch(const Project& project, const DurableClass& type, NamingCalls& known)
@@ -150,10 +138,7 @@ private:
     const std::string_view name = helper.method->name;
     if (!isNew || name.empty() || isOneOf(name, {"fetch", "constructor"}))
       return callers;
-    std::vector<const ir::Module*> modules =
-        modulesWhere(project_, scriptsThatMaySpell(name), reach_, [&](std::string_view text) {
-          return containsName(text, name) && mayImport(text, *helper.module);
-        });
+    std::vector<const ir::Module*> modules = modulesThatMayCall(helper);
     if (std::ranges::count(modules, helper.module) == 0)
       modules.push_back(helper.module);
     Definitions callees(project_.resolver());
@@ -165,29 +150,36 @@ private:
     return callers;
   }
 
-  /// A project may have hundreds of helpers, so its scripts are gone through once for all of them.
-  std::vector<std::string> scriptsThatMaySpell(std::string_view name) {
-    auto& scripts = known_.scripts[reach_.folders];
-    if (scripts.empty())
-      for (const std::string& path : project_.scripts())
-        if (isWithinReach(path)) {
-          auto& script =
-              scripts.emplace_back(project_.files().read(path).file.get(), NamingCalls::NameBits());
-          forEachNameBit(script.first->text(), [&](size_t bit) { script.second.set(bit); });
-        }
-    std::vector<size_t> wanted;
-    forEachNameBit(name, [&](size_t bit) { wanted.push_back(bit); });
-    std::vector<std::string> paths;
-    for (const auto& script : scripts)
-      if (std::ranges::all_of(wanted, [&](size_t bit) { return script.second.test(bit); }))
-        paths.push_back(script.first->path());
-    return paths;
+  /// They spell its name, and one that its module exports. A project may have hundreds of helpers.
+  std::vector<const ir::Module*> modulesThatMayCall(Code helper) {
+    struct Name {
+      std::string_view text;
+      NameFilter::Key key = NameFilter::keyOf(text);
+
+      bool isIn(const SourceFile& file) const {
+        return file.names().mayHave(key) && containsName(file.text(), text);
+      }
+    };
+    const Name own{helper.method->name};
+    std::vector<Name> exported;
+    for (const auto& [name, entry] : helper.module->exports)
+      exported.push_back({name});
+    const bool hasDefault = helper.module->exports.contains("default");
+    std::vector<const ir::Module*> modules;
+    for (const SourceFile* file : scriptsWithinReach())
+      if (own.isIn(*file) &&
+          (hasDefault || std::ranges::any_of(exported, [&](const Name& it) { return it.isIn(*file); })))
+        modules.push_back(&project_.files().module(file->path()));
+    return modules;
   }
 
-  static bool mayImport(std::string_view text, const ir::Module& module) {
-    return std::ranges::any_of(module.exports, [&](const auto& it) {
-      return it.first == "default" || containsName(text, it.first);
-    });
+  const std::vector<const SourceFile*>& scriptsWithinReach() {
+    std::vector<const SourceFile*>& scripts = known_.scripts[reach_.folders];
+    if (scripts.empty())
+      for (const std::string& path : project_.scripts())
+        if (isWithinReach(path))
+          scripts.push_back(project_.files().read(path).file.get());
+    return scripts;
   }
 
   const Project& project_;

@@ -3,8 +3,6 @@
 #include "checks/project/deploys/name_shapes.h"
 #include "checks/project/project.h"
 
-#include <bitset>
-
 namespace durable {
 
 /// One way in which the repository's code names an object.
@@ -41,9 +39,8 @@ struct NamingCalls {
   std::map<const ir::Module*, OfModule> ofModules;
   /// Those of a helper, in the scripts of some folders.
   std::map<std::pair<const ir::Function*, std::set<std::string_view>>, std::vector<Code>> ofHelpers;
-  /// The scripts of some folders, each with a bit for the hash of every name in it.
-  using NameBits = std::bitset<16384>;
-  std::map<std::set<std::string_view>, std::vector<std::pair<const SourceFile*, NameBits>>> scripts;
+  /// The scripts of some folders.
+  std::map<std::set<std::string_view>, std::vector<const SourceFile*>> scripts;
 };
 
 /// A name that passes through helpers is read at each of their callers, so it is the same wherever it is

@@ -3,6 +3,7 @@ import { execFile } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { cleanWorker, room } from "../checkout.mjs";
 import { randomFor } from "../random.mjs";
 import { binary, temporaryProject } from "../support.mjs";
@@ -11,8 +12,7 @@ import { assertSameAsCold, cachedCheckout } from "./support.mjs";
 const faulty = { ...cleanWorker, "src/room.ts": room(true) };
 
 /** A checkout that was checked once, its cache file and its output. */
-function checkedOnce(test) {
-  const checkout = cachedCheckout(test, faulty);
+function checkedOnce(test, checkout = cachedCheckout(test, faulty)) {
   const { output } = checkout.tidy([]);
   assert.match(output, /uncleared-interval/);
   const [name, ...others] = fs.readdirSync(checkout.cache);
@@ -20,8 +20,27 @@ function checkedOnce(test) {
   return { checkout, file: join(checkout.cache, name), output };
 }
 
-test("a second run has nothing to add, and the repository is left alone", (t) => {
-  const { checkout, file, output } = checkedOnce(t);
+/** The same, once its files are old enough for the cache to know them by their times. */
+async function settledAndChecked(test) {
+  const checkout = cachedCheckout(test, faulty);
+  fs.utimesSync(join(checkout.folder, "src/room.ts"), 1000, 1000);
+  await setTimeout(2100);
+  return checkedOnce(test, checkout);
+}
+
+test("an edit that keeps a file's size and time of modification is seen", async (t) => {
+  const { checkout, output } = await settledAndChecked(t);
+  const path = join(checkout.folder, "src/room.ts");
+  // The second is so soon after the first that even the time of change may be the same.
+  for (const text of [room(true).replace("setInterval", "notInterval"), room(true)]) {
+    fs.writeFileSync(path, text);
+    fs.utimesSync(path, 1000, 1000);
+    assert.equal(checkout.tidy([]).output === output, text === room(true));
+  }
+});
+
+test("a second run has nothing to add, and the repository is left alone", async (t) => {
+  const { checkout, file, output } = await settledAndChecked(t);
   fs.utimesSync(file, 1000, 1000);
   assert.equal(checkout.tidy([]).output, output);
   assert.equal(fs.statSync(file).mtimeMs, 1_000_000);
@@ -112,8 +131,8 @@ test("the oldest files go when the folder passes its limit", (t) => {
   assert.ok(fs.existsSync(file));
 });
 
-test("what is no longer used leaves the file", (t) => {
-  const { checkout, file } = checkedOnce(t);
+test("what is no longer used leaves the file", async (t) => {
+  const { checkout, file } = await settledAndChecked(t);
   const sizes = Array.from({ length: 20 }, (_, i) => {
     checkout.write({ "src/room.ts": `${room(true)}// ${10 + i}\n` });
     checkout.tidy([]);

@@ -103,6 +103,8 @@ export const variants = {
   ],
 
   "app/src/starter.ts": ["await", "void"].map((how) => `export async function begin(stub, ids) { ${how} stub.run(ids); }\n`),
+  // The search for callers passes over the first, which does not name the method.
+  "app/src/newcomer.ts": ["rest", "run"].map((method) => `export function begin(stub, ids) { void stub.${method}(ids); }\n`),
 
   "app/src/ping.ts": [calls("Ping", "PONG", ""), calls("Ping", "PONG", ifWork)],
   "app/src/pong.ts": [
