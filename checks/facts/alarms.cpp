@@ -85,6 +85,15 @@ std::vector<const Step*> displacingArms(const DurableClass& type) {
   return framework && framework->ownsAlarm ? rawArms(type) : std::vector<const Step*>();
 }
 
+bool wakesEvery(const DurableClass& type, double periodMs) {
+  return std::ranges::any_of(type.entries(), [&](const EntryPoint& handler) {
+    const auto isSoon = [&](const Step& arm) {
+      return wakes(type, arm, handler) && delayOf(type, arm).longest.value_or(periodMs) < periodMs;
+    };
+    return handler.isWake() && Paths(type, Scenario::Idle, {{Effect::Arm}, isSoon}).must(*handler.code);
+  });
+}
+
 bool wipeDeletesAlarm(const DurableClass& type) {
   return std::ranges::all_of(type.hostings, [](const Hosting* it) {
     return compatibility::deleteAllDeletesAlarm(*it->environment);

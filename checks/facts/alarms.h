@@ -40,6 +40,9 @@ struct ReArm : Occurrence {
 
 const std::vector<ReArm>& reArmsOf(const DurableClass& type, const EntryPoint& handler);
 
+/// Whether some handler always sets its alarm again for less than that many milliseconds later.
+bool wakesEvery(const DurableClass& type, double periodMs);
+
 /// Whether `deleteAll()` also deletes the alarm wherever the class is deployed.
 bool wipeDeletesAlarm(const DurableClass& type);
 

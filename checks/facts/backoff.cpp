@@ -147,6 +147,9 @@ private:
                            anyStep,
                            [](const Step& step) { return step.isWaitedFor() && !step.isInCatch(); }})
              .empty();
+    // To delete the record that holds the count is to be done with that piece of work.
+    if (reset.back()->is(Effect::Delete) && !counter_.member.empty())
+      return std::nullopt;
     if (failureFollows)
       return advancesWork(reset, besideReset(reset)) ? std::nullopt : std::optional(Cause::BeforeAttempt);
 

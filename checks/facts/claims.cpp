@@ -39,8 +39,12 @@ const Guard* checkAgainst(const Mark& mark, const Path& path) {
   };
   // What is checked against the clock lapses by itself.
   return findGuard(path, [&](const Guard& guard) {
-    return !guard.condition.origins.has(Source::Clock) && guard.form != Guard::Form::PossibleExit &&
-           guard.anyTest(turnsAway);
+    // `if (id) { if (seen(id)) return }` turns away every caller that gives an id.
+    const Guard* around = guard.branch ? guard.branch->guards : nullptr;
+    const bool isFirm = guard.form != Guard::Form::PossibleExit ||
+                        (mark.step->filter.empty() && around && around->form == Guard::Form::Enclosing &&
+                         around->condition.origins.sources == Sources{Source::Input});
+    return !guard.condition.origins.has(Source::Clock) && isFirm && guard.anyTest(turnsAway);
   });
 }
 
@@ -66,16 +70,22 @@ bool takesTurns(const Path& path) {
     if (step.is(Effect::Await))
       return step.value.count == 0 && step.value.origins.has(Source::Field) &&
              !step.value.origins.hasAny({Source::Remote, Source::Stored});
+    // A lock of the project's own keeps those who wait for it in a list.
+    if (step.is(Effect::Promise))
+      return step.isWaitedFor() && step.callee && std::ranges::any_of(step.callee->steps, [](const Step* it) {
+               return it->has(Trait::Mutates) && it->name.empty();
+             });
     const auto isOnPath = [&](const Atom& it) { return std::ranges::count(path, promisedStep(it)) > 0; };
     // A promise that is made only if there is none yet is one that set-up shares.
     const auto isOwnCheck = [&](const Guard& it) { return it.condition.origins.mentions(*step.place); };
     return step.keepsPromise() && step.place &&
            (std::ranges::any_of(step.value.atoms(), isOnPath) || !step.findGuard(isOwnCheck));
   };
-  const auto keepsIt = [&](const Step& step) { return step.is(Effect::Assign) && queuesUp(step); };
+  const auto keepsIt = [&](const Step& step) { return step.keepsPromise() && queuesUp(step); };
   // A package's lock is an object in a field that is awaited.
   return std::ranges::any_of(path, [](const Step* it) { return it->has(Trait::MayTakeTurns); }) ||
-         !findFirst(stepsBefore(path), {{Effect::Assign, Effect::Await}, queuesUp}).empty() ||
+         !findFirst(stepsBefore(path), {{Effect::Assign, Effect::Await, Effect::Promise}, queuesUp})
+              .empty() ||
          !findFirst(stepsAfter(path), {{Effect::Assign}, keepsIt}).empty();
 }
 

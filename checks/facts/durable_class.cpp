@@ -2,6 +2,7 @@
 
 #include "checks/files/cache/inputs.h"
 #include "checks/files/parallel.h"
+#include "checks/platform/packages.h"
 #include "checks/trace/tracer.h"
 #include "parsers/text.h"
 
@@ -30,10 +31,10 @@ const Step* onlyCallIn(const Activation& code) {
                                                                                                    : nullptr;
 }
 
-/// The path or pattern that a router is given along with a callback.
+/// The path or pattern that a router is given along with a callback, or the name of an MCP tool.
 std::string_view routeOf(const Step& registration) {
   const std::string_view path = registration.argument(0).string();
-  return path.starts_with('/') || path == "*" ? path : "";
+  return path.starts_with('/') || path == "*" || registersTool(registration.name) ? path : "";
 }
 
 bool usesPrototypes(const ir::Module& module) {

@@ -170,6 +170,61 @@ Occurrence FieldUse::lastingWrite(Content content) const {
   return lasting;
 }
 
+Occurrence FieldUse::socketWrite() const {
+  const auto isSocket = [](const Value& it) { return it.origins.has(Source::Socket); };
+  const auto wrapsSocket = [&](const Atom& it) {
+    return it.kind == Kind::Object && std::ranges::any_of(it.object->slots, isSocket, &Slot::value);
+  };
+  const auto hasHibernatableSocket = [](const Occurrence& way) {
+    return way.entry->role == Role::Socket || way.entry->name == "onConnect" ||
+           !findFirst(stepsAround(way.path), {{Effect::AcceptHibernatable}}).empty();
+  };
+  Occurrence found;
+  for (const Step* write : type_.steps(Effect::Assign)) {
+    if (!fills(*write) || write->has(Trait::OnShortLived) || field_.isShared)
+      continue;
+    // It is filled again from the sockets that the platform has kept.
+    const auto goesThroughSockets = [](const Step* it) {
+      return it->loop && it->loop->subject.origins.has(Source::Sockets);
+    };
+    if ((write->value.origins.has(Source::Sockets) && !write->value.origins.has(Source::Input)) ||
+        std::ranges::any_of(type_.occurrence(*write).path, goesThroughSockets))
+      return {};
+    if (!found && (isSocket(write->value) || std::ranges::any_of(write->value.atoms(), wrapsSocket)))
+      for (Occurrence& way : type_.occurrences(*write))
+        if (!found && hasHibernatableSocket(way) && (way.entry->role != Role::Socket || !lastsOneEvent(way)))
+          found = std::move(way);
+  }
+  return found && !isMeantToLapse() ? found : Occurrence();
+}
+
+Occurrence FieldUse::markFor(const Occurrence& wake) const {
+  const Step* branch = branchOn(wake.step());
+  const auto needsMark = [&](const Guard& it) {
+    return it.branch == branch && (it.holds || it.condition.origins.places().size() == 1) &&
+           testsPresence(it, field_, true);
+  };
+  const auto works = [&](const Step& it) {
+    return it.findGuard(needsMark) && it.reach().hasAny(durableWrites | waits);
+  };
+  if (!branch || field_.isShared || isEverLoaded() || !isGivenUp(field_) ||
+      std::ranges::none_of(branch->owner->steps, [&](const Step* it) { return works(*it); }))
+    return {};
+  Occurrence found;
+  for (const Change& change : Cells::of(type_).changesOf(field_))
+    for (Occurrence& way : change.value.truth() == true && change.value.has(Kind::Boolean)
+                               ? type_.occurrences(*change.step)
+                               : std::vector<Occurrence>()) {
+      // What start-up or the handler itself sets is there when it is needed.
+      if (!way.entry->servesCaller())
+        return {};
+      if (!found && way.entry->isAskedFor() && !lastsOneEvent(way) &&
+          !findFirst(stepsAround(way.path), {{Effect::Arm}, anyStep, anyStep}).empty())
+        found = std::move(way);
+    }
+  return found;
+}
+
 bool FieldUse::isRefilledFor(const Occurrence& read) const {
   const auto fillsIt = [&](const Step& step) { return fills(step); };
   const auto reloads = [&](const Step& step) {
@@ -196,7 +251,7 @@ bool FieldUse::isRefilledFor(const Occurrence& read) const {
 bool FieldUse::isReplacedAfter(const Occurrence& read) const {
   const auto replaces = [&](const Step& step) {
     const std::optional<Change> change = fills(step) ? changeBy(step, field_) : std::nullopt;
-    return change && change->kind != Change::Kind::Clear &&
+    return change && (change->kind != Change::Kind::Clear || step.value.count > 1) &&
            (step.name.empty() || step.name == field_.member || !step.has(Trait::Mutates)) &&
            !step.findGuard([&](const Guard& guard) { return testsPresence(guard, field_, true); });
   };
@@ -337,6 +392,8 @@ bool FieldUse::lastsOneEvent(const Occurrence& write) const {
   const bool holdsLiveSocket =
       !acceptsSocket &&
       ((write.entry->code->effects.has(Effect::AcceptSocket) && origins.has(Source::Stream)) ||
+       (write.step().has(Trait::Mutates) &&
+        !findFirst(stepsAround(write.path), {{Effect::AcceptSocket}}).empty()) ||
        (origins.has(Source::Socket) && !type_.hibernatesSockets()));
   // A timer that empties it keeps the object awake until then.
   const auto empties = [&](const Step& it) {
@@ -345,7 +402,12 @@ bool FieldUse::lastsOneEvent(const Occurrence& write) const {
   const auto flushes = [&](const Step& timer) {
     return reaches(timer, {{Effect::Assign}, empties, anyStep});
   };
-  return holdsLiveSocket || !findFirst(after, {{Effect::Timeout}, flushes, anyStep}).empty() ||
+  // What `fetch` notes before it passes the request to its base is noted again with each request.
+  const bool isPassedOn = write.entry->role == Role::Request && !write.step().guards &&
+                          !write.step().has(Trait::Mutates) &&
+                          !findFirst(after, {{Effect::Inherit}}).empty() && type_.type().framework &&
+                          type_.type().framework->servesOneSession;
+  return holdsLiveSocket || isPassedOn || !findFirst(after, {{Effect::Timeout}, flushes, anyStep}).empty() ||
          (!acceptsSocket &&
           !findFirst(after, Paths::in(type_, Scenario::Succeeding).within(clears)).empty()) ||
          !findFirst(after, {{Effect::Interval}, anyStep, anyStep}).empty();

@@ -24,6 +24,11 @@ public:
   enum class Content : uint8_t { GivenByCaller, GivenOrMadeUp, Total };
   /// A write by which a caller leaves something for a later event. Empty if the field is meant to reset.
   Occurrence lastingWrite(Content content = Content::GivenByCaller) const;
+  /// A write that puts a hibernatable socket in it, bare or wrapped. Empty if anything puts the sockets back.
+  Occurrence socketWrite() const;
+  /// The write that raises it as it sets the alarm, if the handler's read decides whether there is work to
+  /// do.
+  Occurrence markFor(const Occurrence& wake) const;
   /// `if (this.owner === id) this.owner = null` does right by an empty field, and
   /// `this.sessions.delete(socket)` names one without needing what is in it.
   bool onlyChanges(const Step& read) const;

@@ -103,7 +103,9 @@ JobRecord recordOf(const Path& path, std::span<const Step* const> started, const
            !findGuard(job.path, [&](const Guard& own) { return own.at == it.at; });
   };
   for (const Path& write : findAll(started, {writes, anyStep, isWaitedFor}))
-    if (comesBefore(write, job.path) && !write.back()->isInCatch() && !findGuard(write, isOnlySometimes)) {
+    if (comesBefore(write, job.path) && !write.back()->isInCatch() && !findGuard(write, isOnlySometimes) &&
+        !(job.loop && std::ranges::any_of(write, [&](const Step* it) { return it->isIn(*job.loop); }) &&
+          !findFirst(stepsBefore(Path(write.begin() + 1, write.end())), {waits}).empty())) {
       std::vector<Path> rest = later;
       std::erase_if(rest,
                     [&](const Path& it) { return !comesBefore(job.path, it) && !comesBefore(write, it); });

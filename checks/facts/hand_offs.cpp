@@ -1,6 +1,7 @@
 #include "checks/facts/hand_offs.h"
 
 #include "checks/facts/hand_off_signs.h"
+#include "checks/facts/paths.h"
 #include "checks/facts/timers.h"
 #include "checks/platform/vocabulary.h"
 #include "parsers/text.h"
@@ -53,16 +54,18 @@ bool isAside(const Detachment& detachment, const Step& acknowledgement, const Jo
               .empty();
 }
 
-HandOff handOffOf(const Detachment& detachment, const Jobs& jobs) {
+HandOff handOffOf(const DurableClass& type, const Detachment& detachment, const Jobs& jobs) {
   const EntryPoint& entry = *detachment.start.entry;
   // A timer whose handle is kept is a debounce or an idle timer.
   const bool isDebounced = std::ranges::any_of(detachment.start.path, [](const Step* step) {
     return step->is(Effect::Timeout) && !step->has(Trait::HandleDropped);
   });
+  const auto handlesRejection = [](const Guard& it) {
+    return it.isCatch() && !it.condition.term->left.isUnset();
+  };
   if ((!entry.servesCaller() && entry.role != Role::Scheduled) || detachment.job.form == Job::Form::Monitor ||
-      isDebounced || isShared(detachment.start.path) ||
-      std::ranges::any_of(detachment.start.path, &Step::isInCatch) ||
-      isInsideAwaitedJob(detachment.start.path, jobs))
+      isDebounced || isShared(detachment.start.path) || detachment.steps[0]->findGuard(handlesRejection) ||
+      isFallback(type, detachment.start.path) || isInsideAwaitedJob(detachment.start.path, jobs))
     return {};
   const std::vector<const Step*> answers = answersAfter(detachment.start.path);
   if (answerWith(answers, [](Sources sources) { return sources.has(Source::Stream); }))
@@ -139,7 +142,7 @@ std::vector<Detachment> findDetachedJobs(const DurableClass& type, const Jobs& j
       detachment.job = detachment.job ? detachment.job : fanOut;
       if (!detachment.job)
         continue;
-      detachment.handOff = handOffOf(detachment, jobs);
+      detachment.handOff = handOffOf(type, detachment, jobs);
       if (detachment.handOff || detachment.job.form != Job::Form::FanOut)
         found.push_back(std::move(detachment));
     }
@@ -174,11 +177,7 @@ bool servesOpenConnection(const DurableClass& type, const Detachment& job) {
   const bool servesSocket = !type.steps(Effect::AcceptSocket).empty() &&
                             (isListener || std::ranges::any_of(job.start.step().arguments, isSocket) ||
                              !findFirst(stepsAround(job.start.path), {{Effect::AcceptSocket}}).empty());
-  const auto holdsResolver = [](const Step* change) {
-    bool found = false;
-    forEachAtomWithin(change->value, [&](const Atom& it) { found |= it.kind == Atom::Kind::Resolver; });
-    return found;
-  };
+  const auto holdsResolver = [](const Step* it) { return holdsWithin(it->value, Atom::Kind::Resolver); };
   const auto takesCaller = [&](const Step* it) {
     return it->is(Effect::Recall) &&
            std::ranges::any_of(Cells::of(type).changersOf(*it->place), holdsResolver);

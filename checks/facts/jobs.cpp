@@ -56,6 +56,10 @@ bool isQuick(const DurableClass& type, const Step& wait) {
              : isQueryBuilder(wait.target) || std::ranges::any_of(type.hostings, isStore);
 }
 
+bool isAllQuick(const DurableClass& type, const Step& step) {
+  return !reaches(step, {waits, [&](const Step& it) { return !isQuick(type, it); }, isWaitedFor});
+}
+
 bool callsContainer(const Step& call) {
   const Atom* stub = call.value.find(Atom::Kind::Stub);
   return stub && makesContainerStub(stub->step->name) && !isOneOf(call.name, {"stop", "destroy", "getState"});

@@ -97,6 +97,9 @@ bool callsContainer(const Step& call);
 /// short pause. Another server, a service, a model or a container may take any time.
 bool isQuick(const DurableClass& type, const Step& wait);
 
+/// The same for all that the step waits for.
+bool isAllQuick(const DurableClass& type, const Step& step);
+
 /// "`fetch`", "`MAILER.send`", "a sleep".
 std::string describeOperation(const Step& step);
 

@@ -47,16 +47,16 @@ bool followsHibernation(const DurableClass& type, const EntryPoint& entry, doubl
 /// A field that holds hibernatable sockets, and a loop that sends to each. They outlive the field, whichever
 /// event wakes the object.
 std::optional<LostField> lostSockets(const DurableClass& type, const Step& write) {
-  if (!write.place || write.place->isStored() || !write.value.origins.has(Source::Socket) ||
-      findFirst(stepsOf(*write.owner), {{Effect::AcceptHibernatable}}).empty())
+  if (!write.place || write.place->isStored() || !write.value.origins.has(Source::Socket))
     return std::nullopt;
   const FieldUse use(type, *write.place);
-  for (const Step* read : use.isEverLoaded() ? std::vector<const Step*>() : use.reads()) {
+  const Occurrence kept = use.socketWrite();
+  for (const Step* read : kept ? use.reads() : std::vector<const Step*>()) {
     const auto sendsToEach = [&](const Step* it) {
       return it->loop && it->loop->at.span.contains(read->at.span) && reaches(*it, {{Effect::Send}});
     };
     if (std::ranges::any_of(stepsOf(*read->owner), sendsToEach))
-      if (LostField lost{type.occurrence(*read), type.occurrence(write)}; lost.read && lost.write)
+      if (LostField lost{type.occurrence(*read), kept}; lost.read)
         return lost;
   }
   return std::nullopt;
@@ -101,17 +101,27 @@ std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs
       const FieldUse use = FieldUse::of(type, *path.back());
       if (field.isStored() || use.onlyChanges(*path.back()))
         continue;
-      const auto [write, isNew] = writes.try_emplace({&field, path.back()->name});
+      const auto [lasting, isNew] = writes.try_emplace({&field, path.back()->name});
       if (isNew)
-        write->second = use.lastingWrite();
+        lasting->second = use.lastingWrite();
+
       Occurrence read{&entry, std::move(path)};
-      if (!write->second || use.isRefilledFor(read) || use.isReplacedAfter(read) ||
-          setsItItself(entry, write->second.step()))
+      Occurrence write = lasting->second;
+      if (!write && entry.role == Role::Socket)
+        write = type.cached<Occurrence>(concat("socket in ", std::to_string(field.id), read.step().name),
+                                        [&] { return use.socketWrite(); });
+      else if (!write && entry.isWake() && type.steps(Effect::AcceptSocket).empty())
+        write = use.markFor(read);
+      if (!write || use.isRefilledFor(read) || use.isReplacedAfter(read) || setsItItself(entry, write.step()))
         continue;
-      const auto known =
-          std::ranges::find_if(found, [&](const LostField& it) { return it.read.step().place == &field; });
+      const auto known = std::ranges::find_if(found, [&](const LostField& it) {
+        // Storing what one function records cures all its fields.
+        return it.read.step().place == &field ||
+               (it.write.step().owner->function == write.step().owner->function &&
+                it.read.step().owner->function == read.step().owner->function);
+      });
       if (known == found.end())
-        found.push_back({std::move(read), write->second});
+        found.push_back({std::move(read), write});
       else if (known->read.step().at != read.step().at &&
                std::ranges::count(known->otherReads, read.step().at, &Step::at) == 0)
         known->otherReads.push_back(&read.step());

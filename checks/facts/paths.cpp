@@ -107,12 +107,24 @@ bool Paths::mayMeetGoal(const Step& step) const {
   return entry->second;
 }
 
-bool Paths::leadsToGoal(const Step& branch, Outcome outcome) const {
-  for (const Step::Edge* edge = branch.successors; edge; edge = edge->next)
-    if (edge->outcome == outcome &&
-        (mayMeetGoal(*edge->to) ||
-         std::ranges::any_of(stepsAfter(*edge->to), [&](const Step* it) { return mayMeetGoal(*it); })))
+bool Paths::leadsToGoal(const Step& branch, Outcome outcome, bool inThisRound) const {
+  std::vector<const Step*> open;
+  std::vector<bool> seen(branch.owner->steps.size());
+  const auto goOn = [&](const Step& from, Outcome only) {
+    for (const Step::Edge* edge = from.successors; edge; edge = edge->next)
+      if ((only == Outcome::Any || edge->outcome == only) && !seen[edge->to->index] &&
+          (!inThisRound || edge->to->index > from.index)) {
+        seen[edge->to->index] = true;
+        open.push_back(edge->to);
+      }
+  };
+  goOn(branch, outcome);
+  for (size_t i = 0; i < open.size(); ++i) {
+    type_.effort().spend(Effort::perVisit);
+    if (mayMeetGoal(*open[i]))
       return true;
+    goOn(*open[i], Outcome::Any);
+  }
   return false;
 }
 
@@ -128,8 +140,12 @@ std::array<bool, 2> Paths::outcomesOf(const Step& step, const Paths& judge) cons
   // A setting is taken to be on the side of the goal. But a loop ends some time.
   if (step.loop && step.at == step.loop->at)
     return truth.may;
-  const std::array leads{leadsToGoal(step, Outcome::Fails), leadsToGoal(step, Outcome::Holds)};
-  return leads[0] != leads[1] && truth.canBeMade[leads[1] ? 1 : 0] ? leads : truth.may;
+  for (const bool inThisRound : {false, true})
+    if (const std::array leads{leadsToGoal(step, Outcome::Fails, inThisRound),
+                               leadsToGoal(step, Outcome::Holds, inThisRound)};
+        leads[0] != leads[1])
+      return truth.canBeMade[leads[1] ? 1 : 0] ? leads : truth.may;
+  return truth.may;
 }
 
 bool Paths::endsPath(const Step& step, Run& run) const {
@@ -237,6 +253,11 @@ Location failureOn(const DurableClass& type, const Path& path) {
       return turn ? turn->at : step->at;
     }
   return {};
+}
+
+bool isFallback(const DurableClass& type, const Path& path) {
+  return std::ranges::none_of(std::array{Scenario::Succeeding, Scenario::Rejecting, Scenario::Refused},
+                              [&](Scenario it) { return Paths::in(type, it).allows(path); });
 }
 
 bool mayEndChain(const DurableClass& type, const Guard& guard) {

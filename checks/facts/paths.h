@@ -56,7 +56,7 @@ private:
   void follow(const Step& start, bool isPast, const Paths& judge, Run& run) const;
   bool endsPath(const Step& step, Run& run) const;
   std::array<bool, 2> outcomesOf(const Step& step, const Paths& judge) const;
-  bool leadsToGoal(const Step& branch, Step::Outcome outcome) const;
+  bool leadsToGoal(const Step& branch, Step::Outcome outcome, bool inThisRound) const;
   bool mayMeetGoal(const Step& step) const;
   Run runAfter(const Step& step) const;
 
@@ -73,6 +73,9 @@ private:
 bool followsFailure(const DurableClass& type, const Step& step);
 /// Where the path turns off because of such a failure. Empty if it does not.
 Location failureOn(const DurableClass& type, const Path& path);
+/// Whether the path is taken only if the platform itself is not as it should be: neither success nor the
+/// failure of a remote operation leads there.
+bool isFallback(const DurableClass& type, const Path& path);
 /// Whether the condition may end a chain of wakes: it asks for remaining work, for sockets, for a flag or a
 /// deadline, or for something unknown. A check for a pending alarm ends no chain, nor does a setting, nor a
 /// check that the object is set up.

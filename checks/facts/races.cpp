@@ -1,6 +1,7 @@
 #include "checks/facts/races.h"
 
 #include "checks/facts/claims.h"
+#include "checks/facts/jobs.h"
 #include "checks/facts/requests.h"
 #include "checks/facts/stale_reads.h"
 #include "parsers/text.h"
@@ -17,8 +18,10 @@ constexpr Sources growthMarks{Source::Incremented, Source::Adjusted, Source::Ext
 /// It is the cell's old value with something added: an amount, or an item.
 bool buildsOn(const Value& value, const Place& cell) {
   const Sources sources = sourcesOf(value);
-  return sources.hasAny(growthMarks) && !sources.has(Source::InPlace) && !value.has(Kind::Time) &&
-         isMadeFrom(value, cell);
+  const Atom* list = value.count == 1 && !value.open ? value.first : nullptr;
+  const bool isNewList = list && list->kind == Kind::Object && list->object->length;
+  return !isNewList && sources.hasAny(growthMarks) && !sources.has(Source::InPlace) &&
+         !value.has(Kind::Time) && isMadeFrom(value, cell);
 }
 
 /// The members that the write works out from their own last values.
@@ -184,7 +187,10 @@ private:
   std::optional<Race> lostChange() const {
     const Step& write = write_.step();
     // What is written only when nothing is there is new, whatever else its variable may hold.
+    // A key that is worked out from what was read is another key.
     if (!rewrites(write) || empties(write) ||
+        (!cell_.isSingle() && !write.query && isMadeFrom(write.argument(0), cell_) &&
+         !write.argument(0).has(Kind::Object) && write.argument(0).origins.has(Source::Adjusted)) ||
         checkAgainst({&write, wholeOf(cell_), Value::unknown()}, stale_.use))
 
       return std::nullopt;
@@ -303,8 +309,11 @@ private:
       const Guard* check = mark.value.truth() == false ? nullptr : checkAgainst(mark, write_.path);
       for (const Path& call :
            check ? findAll(before, {{Effect::Remote}, suspends, isWaitedFor}) : std::vector<Path>()) {
-        // A word in a field more often spares a call than forbids it.
-        Race race = raceOf(Race::Form::ClaimsLate, {}, !cell_.isStored() && mark.value.constant());
+        // A word in a field more often spares a call than forbids it, and the project's own objects and
+        // queues
+        // mostly take a repeat in their stride.
+        Race race = raceOf(Race::Form::ClaimsLate, {},
+                           (!cell_.isStored() && mark.value.constant()) || isQuick(type_, *call.back()));
         race.cell = mark.cell;
         race.wait =
             joined({write_.path.begin(), std::ranges::find(write_.path, call[0]->owner, &Step::owner)}, call);

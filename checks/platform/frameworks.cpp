@@ -105,7 +105,8 @@ struct Table {
     it.fiberHook = "onFiberRecovered";
     provide(it, Fiber, {"runFiber"});
     provide(it, Recovered, {"startFiber", "runWorkflow", "runAgentTool"});
-    provide(it, RunsCallback, {"keepAliveWhile", "retry"});
+    provide(it, RunsCallback, {"retry"});
+    provide(it, KeepsAlive, {"keepAliveWhile"});
     provide(it, Remote, {"addMcpServer", "sendEmail", "replyToEmail", "sendWorkflowEvent"});
     provide(it, Wipe, {"destroy"});
     provide(it, Stub, {"subAgent"});

@@ -40,6 +40,8 @@ enum class Provided : uint8_t {
   Fiber,
   /// Runs the callback that it is given, and settles with it.
   RunsCallback,
+  /// The same, and keeps the object awake meanwhile.
+  KeepsAlive,
   Remote,
   Wipe,
 };

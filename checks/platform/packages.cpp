@@ -99,6 +99,11 @@ bool usesNetwork(std::string_view specifier, std::string_view name) {
                                       "@planetscale", "@libsql", "@sendgrid", "@pinecone-database"});
 }
 
+// Source: `McpServer` in @modelcontextprotocol/sdk.
+bool registersTool(std::string_view method) {
+  return isOneOf(method, {"tool", "registerTool"});
+}
+
 bool isQueryBuilder(std::string_view specifier) {
   return isOneOf(packageOf(specifier), {"drizzle-orm", "kysely", "kysely-do", "kysely-d1", "workers-qb"});
 }

@@ -49,12 +49,18 @@ bool readsBinding(const ir::Node& node, std::string_view binding) {
          isEnv(node[1]) && std::ranges::count(node[0].operands, binding, &ir::Node::text) > 0;
 }
 
+bool isTested(const ir::Node& condition, std::string_view binding) {
+  return condition.kind == ir::Kind::Logical
+             ? isTested(condition[0], binding) || isTested(condition[1], binding)
+             : readsBinding(condition, binding);
+}
+
 /// `if (env.X)`, `!env.X`, `env.X ?? other`, `env.X?.get()`.
 bool checksForBinding(const ir::Module& module, const ir::Node& node, std::string_view binding) {
   const bool testsFirst = node.kind == ir::Kind::If || node.kind == ir::Kind::Conditional ||
                           node.kind == ir::Kind::Logical || node.kind == ir::Kind::Unary;
   return testsFirst
-             ? readsBinding(node[0], binding)
+             ? isTested(node[0], binding)
              : readsBinding(node, binding) && module.file->text().substr(node.span.end).starts_with("?.");
 }
 

@@ -60,6 +60,12 @@ bool isBare(const config::Environment& environment) {
          });
 }
 
+/// It has none of the top level's objects, without which the same code cannot be in use.
+bool lacksObjects(const Worker& worker, const config::Environment& environment) {
+  return !environment.name.empty() && environment.bindings.empty() &&
+         !worker.config->environments.front().bindings.empty();
+}
+
 bool mayExportHandler(const ir::Module& main) {
   const auto found = main.exports.find("default");
   if (found == main.exports.end())
@@ -77,6 +83,7 @@ bool mayHostUnseen(const Worker& worker, const DurableClass& type) {
   const bool isAbove = paths::isWithin(type.location().file->path(), worker.folder());
   const auto isInDoubt = [&](const Hosting& it) {
     return it.type != &type && it.status != Hosting::Status::Framework &&
+           (it.status != Hosting::Status::NotExported || it.declared->name == type.name()) &&
            (it.type ? isAbove && it.declared->name == type.name()
                     : isAbove || it.declared->name == type.name());
   };
@@ -96,6 +103,19 @@ bool isCopyOf(const DurableClass& copy, const DurableClass& original) {
   return copy.name() == original.name() && paths::name(file->path()).starts_with(concat(copy.name(), ".")) &&
          paths::name(file->path()) == paths::name(original.location().file->path()) &&
          !original.usesFile(file);
+}
+
+/// The name of its file, up to the first dot.
+std::string_view stemOf(const DurableClass& type) {
+  const std::string_view name = paths::name(type.location().file->path());
+  return name.substr(0, name.find('.'));
+}
+
+bool anyScriptIn(const Project& project, std::string_view folder,
+                 const std::function<bool(const SourceFile&)>& wanted) {
+  return std::ranges::any_of(project.scripts(), [&](const std::string& path) {
+    return paths::isWithin(path, folder) && wanted(*project.files().peek(path).file);
+  });
 }
 
 bool containsAnyOf(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -238,7 +258,7 @@ bool Deployment::surelyDeploys(const Command& command, const Worker& worker) con
 
 std::optional<NeverDeployed> Deployment::against(const Worker& worker,
                                                  const config::Environment& environment) {
-  if (!isBare(environment) || project_.isNamed(worker.path()) ||
+  if (!(isBare(environment) || lacksObjects(worker, environment)) || project_.isNamed(worker.path()) ||
       project_.options().environment == environment.name)
     return std::nullopt;
   const Command* deploy = nullptr;
@@ -253,7 +273,8 @@ std::optional<NeverDeployed> Deployment::against(const Worker& worker,
   if (!deploy)
     return std::nullopt;
   return NeverDeployed{concat(ticked(environment.name),
-                              " is a bare placeholder, and the repository deploys only other environments"),
+                              isBare(environment) ? " is a bare placeholder" : " binds no objects",
+                              ", and the repository deploys only other environments"),
                        deploy->at, "this deploys another environment"};
 }
 
@@ -281,8 +302,9 @@ std::optional<NeverDeployed> Deployment::hostedNowhere(const DurableClass& type)
   const auto deployed = std::ranges::find_if(project_.workers(), [&](const Worker& it) {
     return paths::isWithin(it.folder(), package) && !against(it);
   });
-  if (deployed == project_.workers().end() || mayHaveUnseenConfig(type, package) ||
-      mayBeUsedWithoutHosting(type, package))
+  if (deployed == project_.workers().end() || mayBePublished(type, package) ||
+      ((mayHaveUnseenConfig(type, package) || mayBeUsedWithoutHosting(type, package)) &&
+       mayBeExportedByMain(type, package)))
     return std::nullopt;
   const config::Value& name = deployed->config->document.root["name"];
   return NeverDeployed{concat(type.hostings.empty() ? "no config" : "no config that is deployed", " hosts ",
@@ -317,28 +339,39 @@ bool Deployment::mayHaveUnseenConfig(const DurableClass& type, std::string_view 
          std::ranges::any_of(commands(), usesUnseen) || std::ranges::any_of(commandFiles(), mayDeclareIt);
 }
 
-/// Its package may export it, other code may name it to a tool, and a facet runs a class that no config
-/// lists.
-bool Deployment::mayBeUsedWithoutHosting(const DurableClass& type, std::string_view package) const {
-  const SourceFile& home = *type.location().file;
-  const std::string_view stem = paths::name(home.path()).substr(0, paths::name(home.path()).find('.'));
+/// Whatever the config, a Worker hosts only what its `main` exports.
+bool Deployment::mayBeExportedByMain(const DurableClass& type, std::string_view package) const {
+  const std::string stem = concat("/", stemOf(type));
+  return stem == "/index" || anyScriptIn(project_, package, [&](const SourceFile& script) {
+           if (!containsName(script.text(), type.name()) &&
+               !(contains(script.text(), stem) && contains(script.text(), "export *")))
+             return false;
+           const ir::Module& module = project_.files().module(script.path());
+           return module.exports.contains("default") ||
+                  (script.path() != type.location().file->path() &&
+                   (module.exports.contains(type.name()) || !module.starExports.empty()));
+         });
+}
+
+bool Deployment::mayBePublished(const DurableClass& type, std::string_view package) const {
   const config::Value& manifest = manifestOf(package);
-  const bool hasEntries = manifest["exports"] || manifest["main"] || manifest["module"] || manifest["files"];
-  if (hasEntries) {
-    const std::string_view text = project_.files().read(paths::join(package, "package.json")).file->text();
-    if (stem == "index" || containsName(text, stem) || contains(text, "/*"))
-      return true;
-  }
-  return std::ranges::any_of(project_.scripts(), [&](const std::string& path) {
-    if (!paths::isWithin(path, package))
-      return false;
-    const Files::Contents script = project_.files().peek(path);
-    const std::string_view text = script.file->text();
-    if (hasEntries && path != home.path() && contains(text, concat("/", stem)))
-      return true;
+  if (!manifest["exports"] && !manifest["main"] && !manifest["module"] && !manifest["files"])
+    return false;
+  const std::string_view text = project_.files().read(paths::join(package, "package.json")).file->text();
+  const std::string_view stem = stemOf(type);
+  return stem == "index" || containsName(text, stem) || contains(text, "/*") ||
+         anyScriptIn(project_, package, [&](const SourceFile& it) {
+           return it.path() != type.location().file->path() && contains(it.text(), concat("/", stem));
+         });
+}
+
+/// Other code may name it to a tool, and a facet runs a class that no config lists.
+bool Deployment::mayBeUsedWithoutHosting(const DurableClass& type, std::string_view package) const {
+  return anyScriptIn(project_, package, [&](const SourceFile& script) {
+    const std::string_view text = script.text();
     return containsName(text, type.name()) &&
            (containsAnyOf(text, {"facets", "subAgent", "gentTool", concat("exports.", type.name())}) ||
-            (path != home.path() &&
+            (script.path() != type.location().file->path() &&
              containsAnyOf(text, {concat("\"", type.name(), "\""), concat("'", type.name(), "'")})));
   });
 }

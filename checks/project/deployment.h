@@ -36,6 +36,8 @@ private:
   bool surelyDeploys(const Command& command, const Worker& worker) const;
   std::optional<NeverDeployed> hostedNowhere(const DurableClass& type);
   bool mayHaveUnseenConfig(const DurableClass& type, std::string_view package);
+  bool mayBeExportedByMain(const DurableClass& type, std::string_view package) const;
+  bool mayBePublished(const DurableClass& type, std::string_view package) const;
   bool mayBeUsedWithoutHosting(const DurableClass& type, std::string_view package) const;
 
   const Project& project_;

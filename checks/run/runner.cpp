@@ -3,6 +3,7 @@
 #include "checks/files/parallel.h"
 #include "checks/project/project_cache.h"
 #include "checks/report/saved_findings.h"
+#include "checks/report/uncalled.h"
 
 #include <iterator>
 
@@ -87,6 +88,7 @@ std::vector<Finding> Runner::findingsOf(const DurableClass& type) const {
       findings = savedAnswer<std::vector<Finding>>(project_, type, questionOf(judges), [&] {
         std::vector<Finding> found;
         apply(type.type().isWorker ? &Rule::checkHandlers : &Rule::checkClass, type, settings, found);
+        softenUncalled(project_, type, found);
         return found;
       });
     for (Finding& finding : findings)

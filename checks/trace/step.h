@@ -105,6 +105,8 @@ enum class Trait : uint8_t {
   /// A callback that waits its turn behind a promise in a field, or that code out of view runs, as a lock
   /// does.
   MayTakeTurns,
+  /// A callback during which a framework keeps the object from being evicted.
+  KeptAlive,
   /// A method of an `RpcTarget`, which whoever holds the target may call.
   RpcMethod,
   /// A read, or a call, whose result is only spread into an object.

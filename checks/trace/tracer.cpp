@@ -113,7 +113,7 @@ Activation* Tracer::enter(std::string_view name) {
     const Atom* atom = callee.find(Kind::Closure);
     std::vector<Value> arguments(atom ? atom->closure->function->parameters.size() : 0,
                                  Value::unknown(name == "alarm" ? Source::RetryCount : Source::Input));
-    if (name.starts_with("webSocket") && !arguments.empty())
+    if ((name.starts_with("webSocket") || name == "onConnect") && !arguments.empty())
       arguments[0].origins.sources.add(Source::Socket);
     entered = enterClosure(callee, arguments);
     if (entered)

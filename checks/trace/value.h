@@ -232,4 +232,10 @@ void forEachAtomWithin(const Value& value, const Visit& visit, int depth = 3) {
   }
 }
 
+inline bool holdsWithin(const Value& value, Atom::Kind kind) {
+  bool found = false;
+  forEachAtomWithin(value, [&](const Atom& atom) { found |= atom.kind == kind; });
+  return found;
+}
+
 } // namespace durable

@@ -81,8 +81,10 @@ private:
       const auto duty = std::ranges::find_if(purpose.duties, [&](const Duty* it) {
         return it->isDeadline && it->cell->sharesKeyWith(*write->place);
       });
-      if (!holdsTime || !addsItem(*write) ||
-          (duty == purpose.duties.end() && (!varies || forNextItem == reArms.end())))
+      const bool feedsNextAlarm = varies && forNextItem != reArms.end() &&
+                                  (forNextItem->step().value.origins.mentions(wholeOf(*write->place)) ||
+                                   !forNextItem->step().value.origins.has(Source::Stored));
+      if (!holdsTime || !addsItem(*write) || (duty == purpose.duties.end() && !feedsNextAlarm))
         continue;
       const bool onlyCleans = !handler_.code->effects.hasAny({Effect::Remote, Effect::Send, Effect::Write});
       return Displacement{Displacement::Form::ForOneItem,

@@ -31,24 +31,26 @@ std::vector<Occurrence> orphaningWipes(const DurableClass& type) {
   return found;
 }
 
-/// Whether the handler, finding nothing stored, still does something that matters.
+/// Whether the handler, finding nothing stored, is bound to do something that matters.
 bool actsWhenWiped(const DurableClass& type, const EntryPoint& handler) {
-  // A second wipe takes what was stored since, unless storing that always moves the alarm.
-  const auto leavesAlarm = [&](const Step* write) {
+  // A second wipe takes what was stored since, unless storing that moves the alarm.
+  const auto movesAlarm = [&](const Step* write) {
     return std::ranges::any_of(type.occurrences(*write), [](const Occurrence& way) {
-      return way.entry->isAskedFor() && findFirst(stepsAround(way.path), {{Effect::Arm}}).empty();
+      return way.entry->isAskedFor() && !findFirst(stepsAround(way.path), {{Effect::Arm}}).empty();
     });
   };
-  // A statement fails, or makes its table again.
   const auto matters = [&](const Step& it) {
-    if (it.is(Effect::Wipe))
-      return type.steps(Effect::Write).empty() || std::ranges::any_of(type.steps(Effect::Write), leavesAlarm);
-    return it.has(Trait::UsesSql) || (!it.is(Effect::Read) && !it.is(Effect::Delete));
+    return !it.is(Effect::Wipe) || std::ranges::none_of(type.steps(Effect::Write), movesAlarm);
   };
-  const Effects deeds =
-      durableWrites | Effects{Effect::Read, Effect::Arm, Effect::Remote, Effect::Send, Effect::Escape};
-  return !findFirst(stepsOf(*handler.code), Paths::in(type, Scenario::Wiped).within({deeds, matters}))
-              .empty();
+  // What does not hang on storage goes as it did before the wipe.
+  const auto isBesideStorage = [&](const Value& condition) {
+    return !type.sourcesBehind(condition.origins).has(Source::Stored);
+  };
+  const Effects deeds{Effect::Write, Effect::Wipe, Effect::Arm, Effect::Remote, Effect::Escape};
+  // A statement fails, or makes its table again.
+  const Search usesSql{{Effect::Read, Effect::Write}, [](const Step& it) { return it.has(Trait::UsesSql); }};
+  return Paths(type, Scenario::Wiped, {deeds, matters}, isBesideStorage).must(*handler.code) ||
+         !findFirst(stepsOf(*handler.code), Paths::in(type, Scenario::Wiped).within(usesSql)).empty();
 }
 
 void checkOrphanedAlarm(const DurableClass& type, Context& context) {
@@ -66,7 +68,7 @@ void checkOrphanedAlarm(const DurableClass& type, Context& context) {
     if (!handlers.empty() && !type.isPartlyOutOfView() &&
         std::ranges::none_of(handlers, [&](const EntryPoint* it) { return actsWhenWiped(type, *it); })) {
       finding.severity = Severity::Note;
-      finding.message += "; the handler then does nothing, so this costs one wake";
+      finding.message += "; the handler then seems to have nothing to do, so this may cost only one wake";
     }
     Story story;
     story.at(*type.steps(Effect::Arm)[0], "sets an alarm").reaching(wipe);

@@ -60,6 +60,18 @@ public:
              "use a date no later than today's, in UTC");
   }
 
+  void checkBindings() const {
+    const config::Value& objects = (*environment_.table)["durable_objects"];
+    const auto isNot = [](const config::Value& it, config::Value::Type type) {
+      return it && !it.is(type) && !it.is(config::Value::Type::Unknown) && !it.is(config::Value::Type::Null);
+    };
+    if (config_.dialect == config::Dialect::Wrangler &&
+        (isNot(objects, config::Value::Type::Object) ||
+         isNot(objects["bindings"], config::Value::Type::Array)))
+      refuse(objects, "Wrangler refuses `durable_objects` that has no list of `bindings`",
+             "put the entries in `durable_objects.bindings`, each with a `name` and a `class_name`");
+  }
+
   void checkFlags() const {
     const config::Value& flags = *environment_.flags;
     if (flags && !flags.is(config::Value::Type::Array) && !flags.is(config::Value::Type::Unknown)) {
@@ -133,6 +145,7 @@ void checkInvalidConfig(const Worker& worker, Context& context) {
     const Settings settings(*worker.config, *environment, context);
     settings.checkDate();
     settings.checkFlags();
+    settings.checkBindings();
   }
 }
 

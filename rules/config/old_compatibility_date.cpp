@@ -1,4 +1,4 @@
-#include "checks/facts/hand_off_signs.h"
+#include "checks/facts/alarms.h"
 #include "checks/fixes/fixes.h"
 #include "checks/platform/compatibility.h"
 #include "checks/report/rule.h"
@@ -21,11 +21,13 @@ bool needsKeepAlive(const DurableClass& type, const Detachment& job) {
            !(isExternal(*job.job.path.back()) && (isBrief || (wait.loop && onlyRetries(type, *wait.loop))));
   };
   const bool mayBeLong =
-      job.handOff ||
+      job.handOff.named || job.handOff.acknowledgement ||
       !findFirst(job.steps,
                  {waits, [&](const Step& it) { return it.is(Effect::Sleep) || !isQuick(type, it); }, anyStep})
            .empty();
-  return mayBeLong && !job.isSideEffect() && !servesOpenConnection(type, job) &&
+  const bool isKeptAlive = std::ranges::any_of(joined(job.start.path, job.job.path),
+                                               [](const Step* it) { return it->has(Trait::KeptAlive); });
+  return mayBeLong && !isKeptAlive && !job.isSideEffect() && !servesOpenConnection(type, job) &&
          (job.job.form == Job::Form::Named || !findFirst(job.steps, {waits, isUnprotected, anyStep}).empty());
 }
 
@@ -33,7 +35,8 @@ bool needsKeepAlive(const DurableClass& type, const Detachment& job) {
 Evidence exposedJob(const DurableClass& type, JobLimits limits) {
   std::vector<Detachment> jobs = detachedJobs(type, limits);
   std::erase_if(jobs, [&](const Detachment& it) { return !needsKeepAlive(type, it); });
-  if (jobs.empty())
+  constexpr double soonestEvictionMs = 70'000;
+  if (jobs.empty() || wakesEvery(type, soonestEvictionMs))
     return {};
   const auto handedOff =
       std::ranges::find_if(jobs, [](const Detachment& it) { return static_cast<bool>(it.handOff); });

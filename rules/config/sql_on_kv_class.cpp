@@ -12,9 +12,19 @@ std::string_view sqliteSetting(config::Dialect dialect) {
                                                       : "`new_sqlite_classes`, or `storage` set to `sqlite`";
 }
 
+/// No binding leads to it, and one leads to a subclass that has SQLite.
+bool isSuperseded(const Worker& worker, const Hosting& old) {
+  return !old.declared->isBound && old.type &&
+         std::ranges::any_of(worker.hostedIn(*old.environment), [&](const Hosting* it) {
+           const ClassValue* base = it->type ? it->type->type().base : nullptr;
+           return it->declared->isBound && it->declared->backend == config::Backend::Sqlite && base &&
+                  base->definition == old.type->type().definition;
+         });
+}
+
 void checkSqlOnKvClass(const Worker& worker, Context& context) {
   for (const Hosting& hosting : worker.hostings) {
-    if (hosting.declared->backend != config::Backend::KeyValue)
+    if (hosting.declared->backend != config::Backend::KeyValue || isSuperseded(worker, hosting))
       continue;
     const bool baseNeedsSql = hosting.framework && hosting.framework->needsSql;
     const bool usesSql = hosting.type && !baseNeedsSql &&

@@ -7,6 +7,14 @@
 namespace durable::rules {
 namespace {
 
+/// The caller waits for a first round of quick calls, and the alarm does the rest.
+bool isOnlyFirstRound(const DurableClass& type, const Occurrence& wait, const Job& job) {
+  const Search sameWork{{Effect::Remote}, [&](const Step& it) { return it.at == job.path.back()->at; }};
+  return isAllQuick(type, wait.step()) && std::ranges::any_of(type.entries(), [&](const EntryPoint& it) {
+           return it.isWake() && !findFirst(stepsOf(*it.code), sameWork).empty();
+         });
+}
+
 void checkAwaitedJob(const DurableClass& type, Context& context) {
   for (const auto& [wait, job, handOff, statusReport] : awaitedJobs(type, context.jobLimits())) {
     if (isDetachedByCaller(context.project(), type, *wait.entry))
@@ -25,6 +33,7 @@ void checkAwaitedJob(const DurableClass& type, Context& context) {
                     : "store the job, set an alarm to watch it, hand it to `ctx.waitUntil` and answer at "
                       "once; or run it in `alarm()`",
         .evidence = story,
+        .severity = isOnlyFirstRound(type, wait, job) ? Severity::Note : Severity::Warning,
         .fixes = fixes::detachJob(type, wait),
     });
   }

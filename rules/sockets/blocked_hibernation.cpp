@@ -91,7 +91,7 @@ std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
         std::ranges::any_of(type.steps(Effect::AcceptHibernatable), [&](const Step* other) {
           return areAlternatives(type.occurrence(*accept).path, type.occurrence(*other).path);
         });
-    if (!isAlternative && !isClosedAtOnce(*accept))
+    if (!isAlternative && !isClosedAtOnce(*accept) && !isFallback(type, type.occurrence(*accept).path))
       found.push_back({Form::AcceptedSocket, type.occurrence(*accept)});
   }
   for (const Step* made : type.steps(Effect::LibraryTimer)) {

@@ -21,11 +21,9 @@ void checkSlowStartupGate(const DurableClass& type, Context& context) {
       });
       continue;
     }
-    const bool isQuickJob =
-        slow.job.form == Job::Form::Steps &&
-        findFirst(std::array{&slow.gate.step()},
-                  {waits, [&](const Step& it) { return !isQuick(type, it); }, isWaitedFor})
-            .empty();
+    const bool isQuickJob = (slow.job.form == Job::Form::Steps || slow.gate.entry->role != Role::StartUp) &&
+                            !slow.gate.step().reach().has(Effect::Sleep) &&
+                            isAllQuick(type, slow.gate.step());
     context.report({
         .at = operation.at,
         .message = slow.job ? concat("long work runs inside `blockConcurrencyWhile`, which resets ",

@@ -33,8 +33,10 @@ void checkStateLostOnWake(const DurableClass& type, Context& context) {
       story.at(*other, "it is also needed here");
     Finding finding{
         .at = lost.read.step().at,
-        .message = concat(describe(*lost.read.entry), " needs ", ticked(lost.read.step().place->key),
-                          ", which is gone once ", ticked(type.name()), " has hibernated or restarted"),
+        .message = concat(
+            describe(*lost.read.entry), " needs ",
+            ticked(isSocket ? lost.write.step().place->describe() : std::string(lost.read.step().place->key)),
+            ", which is gone once ", ticked(type.name()), " has hibernated or restarted"),
         .label = "nothing restores it after a wake",
         .help = isSocket ? "keep it in storage or in `serializeAttachment`, and read it back; "
                            "`ctx.getWebSockets()` lists the sockets"

@@ -97,7 +97,7 @@ std::optional<FlatRetry> retryOfKeptWork(const DurableClass& type, const ReArm& 
   return retry;
 }
 
-/// A last resort: the remote operations that come before it have their failures handled further down.
+/// A last resort: what comes before it only uses storage, or has its remote failures handled further down.
 bool catchesNoRemoteFailure(const ReArm& onFailure) {
   const auto inCatch = std::ranges::find_if(onFailure.path, &Step::isInCatch);
   if (inCatch == onFailure.path.end())
@@ -110,7 +110,10 @@ bool catchesNoRemoteFailure(const ReArm& onFailure) {
     return it.is(Effect::Remote) ||
            (it.throwsAfter && it.guards && it.guards->all.hasAny({Source::Remote, Source::Failure}));
   };
-  return !findFirst(tried, {{Effect::Remote}, anyStep, isWaitedFor}).empty() &&
+  const auto mayFail = [](const Step& it) { return !it.is(Effect::Reject) || it.has(Trait::OfUnresolved); };
+  const bool usesOnlyStorage = !findFirst(tried, {durableWrites}).empty() &&
+                               findFirst(tried, {{Effect::Throw, Effect::Reject}, mayFail}).empty();
+  return (usesOnlyStorage || !findFirst(tried, {{Effect::Remote}, anyStep, isWaitedFor}).empty()) &&
          findFirst(tried, {{Effect::Remote, Effect::Throw},
                            refuses,
                            [&](const Step& it) { return it.is(Effect::Throw) || comesHere(it); }})

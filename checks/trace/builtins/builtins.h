@@ -58,6 +58,7 @@ std::string_view selectedBy(Tracer& tracer, const CallSite& site);
 void extendQuery(Tracer& tracer, Step& statement, const Atom& callee, const CallSite& site);
 
 // platform.cpp
+bool isPlatformMethod(const Value& value);
 Value platformMember(Tracer& tracer, const Atom& object, std::string_view name, Location at);
 Value callPlatform(Tracer& tracer, const Atom& callee, const CallSite& site);
 /// The function with `this` bound, as by `bind`.

@@ -274,6 +274,12 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
   case Provided::CancelSchedule: flow.add(Effect::Disarm, site.at).traits.add(Trait::Scheduled); return done;
   case Provided::ReadSchedules: return tracer.values().withOrigins(done, {{Source::PendingAlarm}});
   case Provided::RunsCallback: return tracer.callBack(callback(), {Value::unknown()}, site.at, true);
+  case Provided::KeepsAlive: {
+    const Value result = tracer.callBack(callback(), {}, site.at, true);
+    if (Step* step = tracer.flow().activation().steps.back(); step->at == site.at)
+      step->traits.add(Trait::KeptAlive);
+    return result;
+  }
   case Provided::Remote:
     return tracer.startPromise(addRemote(tracer, site, type.framework->name), Value::unknown(Source::Remote));
   case Provided::Wipe:

@@ -87,6 +87,13 @@ Value callContainer(Tracer& tracer, std::string_view method, const CallSite& sit
 
 } // namespace
 
+// Source: @cloudflare/workers-types. These are the ones that code tests for before it calls them.
+bool isPlatformMethod(const Value& value) {
+  return value.count == 1 && !value.open && (value.has(Kind::Context) || value.has(Kind::Storage)) &&
+         isOneOf(value.first->member, {"setAlarm", "getAlarm", "deleteAlarm", "acceptWebSocket",
+                                       "getWebSockets", "waitUntil", "blockConcurrencyWhile"});
+}
+
 Value platformMember(Tracer& tracer, const Atom& object, std::string_view name, Location at) {
   Values& values = tracer.values();
   if (object.kind == Kind::Env) {

@@ -163,6 +163,8 @@ Value Tracer::unary(const ir::Node& node) {
     return Value::unknown();
   }
   const Value operand = evaluate(node[0]);
+  if (node.text == "typeof" && models::isPlatformMethod(operand))
+    return values_.of(Kind::String, "function");
   if (node.text == "-")
     return values_.binary("*", operand, values_.numeric(Kind::Number, -1));
   return node.text == "+" ? operand : Value::unknown(operand.origins.without(dataMarks));

@@ -9,12 +9,6 @@ namespace {
 
 using Kind = Atom::Kind;
 
-bool holdsTimer(const Value& value) {
-  bool found = false;
-  forEachAtomWithin(value, [&](const Atom& atom) { found |= atom.kind == Kind::Timer; });
-  return found;
-}
-
 bool isInstance(const Atom& atom) {
   return atom.kind == Kind::Object && atom.object->shape == Object::Shape::Instance;
 }
@@ -338,7 +332,7 @@ void Tracer::assignField(Object& object, std::string_view name, const Value& val
     step.traits.add(Trait::OnShortLived);
   if (startingUp_ && &object == self_ && value.has(Kind::Closure))
     functionsPutInFields_.push_back(&step);
-  if (holdsTimer(value))
+  if (holdsWithin(value, Kind::Timer))
     timerHolders_.emplace_back(&object, step.owner);
 
   // What a later event puts there is found through its steps, so that the order of tracing does not matter.
@@ -404,7 +398,7 @@ void Tracer::noteMutation(const Value& holder, std::string_view property, const 
       record(property.empty() ? place : &values_.origins().memberOf(*place, property));
   if (holder.origins.has(Source::Field))
     letGo(value, at);
-  if (!holdsTimer(value))
+  if (!holdsWithin(value, Kind::Timer))
     return;
   if (places.empty())
     record(nullptr);

@@ -14,7 +14,9 @@ std::optional<double> boundIn(const Value& condition) {
     const auto& [left, operation, right] = test;
     const std::optional<double> low = left.least();
     const std::optional<double> high = right.greatest();
-    if (test.comparesSize() && low && high && (left.unstable || right.unstable))
+    // `stored ?? 0` says nothing of how many there are.
+    if (test.comparesSize() && low && high && (left.unstable || right.unstable) &&
+        !(right.origins.has(Source::Stored) && *high <= *low))
       bound = std::min(bound.value_or(*high + 1), *high - *low + (operation == "<=" && *low > 0 ? 1 : 0));
     return false;
   });
