@@ -1,5 +1,6 @@
 #include "checks/project/deploys/object_names.h"
 
+#include "checks/files/parallel.h"
 #include "checks/files/paths.h"
 #include "checks/platform/packages.h"
 #include "checks/project/bindings.h"
@@ -175,10 +176,17 @@ private:
 
   const std::vector<const SourceFile*>& scriptsWithinReach() {
     std::vector<const SourceFile*>& scripts = known_.scripts[reach_.folders];
-    if (scripts.empty())
-      for (const std::string& path : project_.scripts())
-        if (isWithinReach(path))
-          scripts.push_back(project_.files().read(path).file.get());
+    if (!scripts.empty())
+      return scripts;
+    std::vector<const std::string*> paths;
+    for (const std::string& path : project_.scripts())
+      if (isWithinReach(path))
+        paths.push_back(&path);
+    // Reading them is most of the search, so it is done side by side first.
+    inParallel(paths.size(), project_.options().threads,
+               [&](size_t i) { project_.files().read(*paths[i]).file->names(); });
+    for (const std::string* path : paths)
+      scripts.push_back(project_.files().read(*path).file.get());
     return scripts;
   }
 

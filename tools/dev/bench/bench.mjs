@@ -90,17 +90,22 @@ function compareWithOxlint() {
   startTable("Work", "durable-tidy, ms", "oxlint, ms", "Ratio", "Peak MB");
   const shares = repositories.map((repository) => {
     const { folder, edit } = copyToEdit(repository);
-    // The cold check fills the cache for the two that follow it.
+    // The cold check fills the cache for the two that follow it. A hook has run on the commit before, too.
+    const staged = [...check, "--staged"];
+    const editAfterHook = () => {
+      spawnSync(binary, staged.slice(1), { cwd: folder, stdio: "ignore" });
+      edit();
+    };
     const jobs = [
       { folder, command: check, prepare: emptyCache },
       { folder, command: check, prepare: edit },
-      { folder, command: [...check, "--staged"], prepare: edit },
+      { folder, command: staged, prepare: editAfterHook },
       { folder, command: oxlint },
     ];
-    const [cold, warm, staged, theirs] = measureInTurns(jobs, scratch);
+    const [cold, warm, hook, theirs] = measureInTurns(jobs, scratch);
     const share = compare(`${basename(repository)}, cold`, cold, theirs);
     compare("warm, after an edit", warm, theirs);
-    compare("warm, `--staged`", staged, theirs);
+    compare("warm, `--staged`", hook, theirs);
     return share;
   });
   const mean = (/** @type {number} */ i) => shares.reduce((all, share) => all * share[i], 1) ** (1 / shares.length);

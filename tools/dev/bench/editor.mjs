@@ -8,18 +8,12 @@ const [binary, ...repositories] = process.argv.slice(2).map((it) => resolve(it))
 const wantedLines = 2000;
 const starts = 5;
 const timedEdits = 100;
-const longRun = Number(process.env.EDITS ?? 10_000);
+const longRun = Number(process.env.EDITS ?? 0);
 const published = "textDocument/publishDiagnostics";
 const probe = `setInterval(() => console.log(0), 1000);`;
 
 /** @param {number[]} values @param {number} share */
 const percentile = (values, share) => [...values].sort((a, b) => a - b)[Math.ceil(values.length * share) - 1];
-
-/** Of all its threads, in milliseconds, to the nearest 10. @param {Client} client */
-function processorTime({ server }) {
-  const fields = readFileSync(`/proc/${server.pid}/stat`, "utf8").split(") ")[1].split(" ");
-  return 10 * (Number(fields[11]) + Number(fields[12]));
-}
 
 /** @param {Client} client */
 const residentMegabytes = ({ server }) =>
@@ -71,10 +65,10 @@ async function timeStart(folder, file) {
   await client.initialize();
   client.open(file.path, file.text);
   await answer;
-  const times = { wall: performance.now() - began, processor: processorTime(client) };
+  const wall = performance.now() - began;
   client.server.kill();
   await client.exited;
-  return times;
+  return wall;
 }
 
 /** @param {Client} client @param {string} path @param {number} from @param {number} to @param {string} text */
@@ -97,13 +91,12 @@ async function edit(client, path, from, to, text) {
 async function type(client, file, count) {
   const digit = file.at + probe.indexOf("0");
   const walls = [];
-  const before = processorTime(client);
   for (let i = 1; i <= count; i++) {
     const { wall, showsProbe } = await edit(client, file.path, digit, digit + 1, String(i % 10));
     if (!showsProbe) throw new Error(`the finding in ${file.path} was lost`);
     walls.push(wall);
   }
-  return { walls, processor: (processorTime(client) - before) / count };
+  return walls;
 }
 
 /** @param {(string | number)[]} cells */
@@ -130,29 +123,27 @@ async function measure(folder, kind, candidates, moreEdits) {
   await client.initialize();
   // A request is answered once the whole folder has been judged.
   await client.request("textDocument/diagnostic", { textDocument: { uri: client.uri(".") } });
-  const whole = [performance.now() - began, processorTime(client)];
+  const whole = performance.now() - began;
   const file = await chooseFile(client, candidates);
-  console.log(`\n${basename(folder)}, ${kind}: ${file.path}, ${file.lines} lines on disk\n${row("Milliseconds", "Wall", "CPU")}`);
-
   const runs = [];
   while (runs.length < starts) runs.push(await timeStart(folder, file));
-  console.log(row("Start to the open file's findings", median(runs.map((it) => it.wall)), median(runs.map((it) => it.processor))));
-  console.log(row("Start to all findings", ...whole));
-  const { walls, processor } = await type(client, file, timedEdits);
-  console.log(row("Edit: median wall, mean CPU", median(walls), processor));
-  console.log(row("Edit: 95th percentile", percentile(walls, 0.95), ""));
+  const walls = await type(client, file, timedEdits);
 
   const sizes = [residentMegabytes(client)];
-  while (moreEdits > 0 && sizes.length <= 4) {
-    await type(client, file, 10 * Math.ceil(moreEdits / 40));
+  if (moreEdits > 0) {
+    await type(client, file, moreEdits);
     sizes.push(residentMegabytes(client));
   }
-  console.log(`Resident MB, at each quarter of ${moreEdits} more edits: ${sizes.map((it) => it.toFixed(1)).join(", ")}`);
+  const title = `${basename(folder)}, ${kind} in \`${basename(file.path)}\``;
+  const memory = sizes.map((it) => it.toFixed(0)).join(" to ");
+  console.log(row(title, median(runs), whole, median(walls), percentile(walls, 0.95), memory));
   await client.stop();
 }
 
+console.log(row("Edited", "Open file, ms", "All files, ms", "Edit, median", "Edit, 95th percentile", "Resident MB"));
+console.log(row("---", ...Array(5).fill("--:")));
 for (const folder of repositories) {
   const [candidates, objects] = [candidatesIn(folder), objectFilesIn(folder)];
-  await measure(folder, "a Durable Object", candidates.filter((it) => objects.has(it.path)), longRun);
-  await measure(folder, "a helper class", candidates.filter((it) => !objects.has(it.path)), 0);
+  await measure(folder, "a class", candidates.filter((it) => objects.has(it.path)), longRun);
+  await measure(folder, "a helper", candidates.filter((it) => !objects.has(it.path)), 0);
 }
