@@ -86,9 +86,8 @@ private:
                guard.condition.origins.hasAny({Source::Remote, Source::PendingAlarm});
       };
       if (findGuard(wait.path, dependsOnOutcome) ||
-          !findFirst(stepsAfter(wait.path),
-                     {waits, anyStep, [](const Step& step) { return step.startsNow() && !step.isInCatch(); }})
-               .empty())
+          reaches(stepsAfter(wait.path),
+                  {waits, anyStep, [](const Step& step) { return step.startsNow() && !step.isInCatch(); }}))
         return false;
       const JobRecord record = recordOf(
           wait.path,

@@ -141,12 +141,10 @@ private:
       return std::nullopt;
     const std::vector<const Step*> after = stepsAfter(reset);
     const auto isIncrement = [&](const Step& step) { return step.at == increment_.back()->at; };
-    const bool failureFollows =
-        !findFirst(after, {stateChanges, isIncrement}).empty() &&
-        !findFirst(after, {{Effect::Remote},
-                           anyStep,
-                           [](const Step& step) { return step.isWaitedFor() && !step.isInCatch(); }})
-             .empty();
+    const bool failureFollows = reaches(after, {stateChanges, isIncrement}) &&
+                                reaches(after, {{Effect::Remote}, anyStep, [](const Step& step) {
+                                                  return step.isWaitedFor() && !step.isInCatch();
+                                                }});
     // To delete the record that holds the count is to be done with that piece of work.
     if (reset.back()->is(Effect::Delete) && !counter_.member.empty())
       return std::nullopt;
@@ -155,11 +153,10 @@ private:
 
     // A count of revivals, raised before the attempt, is spent for nothing if one clean pass zeroes it.
     std::vector<const Step*> round = stepsBefore(reset);
-    const bool countsRevivals =
-        !failureOn(type_, increment_) && !findFirst(round, {stateChanges, isIncrement}).empty();
+    const bool countsRevivals = !failureOn(type_, increment_) && reaches(round, {stateChanges, isIncrement});
     round.insert(round.end(), after.begin(), after.end());
-    const bool goesOn = findFirst(round, {{Effect::Disarm}}).empty() &&
-                        !findFirst(after, {{Effect::Arm, Effect::RelayedArm}}).empty();
+    const bool goesOn =
+        !reaches(round, {{Effect::Disarm}}) && reaches(after, {{Effect::Arm, Effect::RelayedArm}});
     return countsRevivals && goesOn && !advancesWork(reset, round) ? std::optional(Cause::AfterCleanPass)
                                                                    : std::nullopt;
   }
@@ -169,9 +166,8 @@ private:
   bool followsOwnRevival(const Path& reset) const {
     const auto isRaisedByRevival = [&](const Place* flag) {
       const auto raises = [&](const Step& it) { return it.place == flag && it.value.truth() == true; };
-      return !findFirst(stepsAfter(increment_),
-                        Paths::in(type_, Scenario::Succeeding).within({{Effect::Assign}, raises}))
-                  .empty();
+      return reaches(stepsAfter(increment_),
+                     Paths::in(type_, Scenario::Succeeding).within({{Effect::Assign}, raises}));
     };
     bool waitsForFlag = false;
     const auto waitsForMore = [&](const Guard& guard) {
@@ -238,7 +234,7 @@ private:
       return step.is(Effect::Assign) ? isAdvance(step.value) || step.name.empty()
                                      : !step.place->sharesKeyWith(counter_) && !step.value.has(Kind::Time);
     };
-    return inSameWrite || !findFirst(steps, {stateChanges, advances}).empty();
+    return inSameWrite || reaches(steps, {stateChanges, advances});
   }
 
   const DurableClass& type_;

@@ -96,10 +96,12 @@ std::optional<Change> changeBy(const Step& step, const Place& cell) {
   return std::nullopt;
 }
 
-bool isSetByEveryStartUp(const DurableClass& type, const Step& write) {
+bool Cells::isDatedByEveryStartUp(const Place& cell) const {
   const auto isUnguarded = [](const Step& step) { return step.startsNow() && !step.guards; };
-  return !write.guards && std::ranges::any_of(type.occurrences(write, isUnguarded), [](const Occurrence& it) {
-    return it.entry->role == Role::StartUp;
+  return std::ranges::any_of(changesOf(cell), [&](const Change& it) {
+    return it.step->is(Effect::Write) && it.value.has(Kind::Time) && !it.step->guards &&
+           std::ranges::count(type_.occurrences(*it.step, isUnguarded), &type_.startUp(),
+                              &Occurrence::entry) > 0;
   });
 }
 
@@ -203,7 +205,7 @@ bool Cells::isUnsavedCount(const Place& cell) const {
     return increments(change) &&
            (change.step->is(Effect::Write) ||
             std::ranges::any_of(type_.occurrences(*change.step, anyStep), [&](const Occurrence& way) {
-              return !findFirst(stepsAfter(way.path), writesBack).empty();
+              return reaches(stepsAfter(way.path), writesBack);
             }));
   };
   const std::vector<Change>& changes = changesOf(cell);

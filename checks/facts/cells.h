@@ -33,9 +33,6 @@ Place wholeOf(const Place& cell);
 /// The statement gives the first column a constant, as one does for a table with a single row.
 bool writesFixedRow(const Step& write);
 
-/// Start-up makes the write with no condition on the way.
-bool isSetByEveryStartUp(const DurableClass& type, const Step& write);
-
 class Cells {
 public:
   /// What a cell holds once the object is set up and has nothing to do.
@@ -50,6 +47,8 @@ public:
   /// Events both add to it and take from it.
   bool isQueue(const Place& cell) const;
   AtRest atRest(const Place& cell) const;
+  /// Start-up stores a time in it, with no condition on the way.
+  bool isDatedByEveryStartUp(const Place& cell) const;
   /// Some statement chooses rows by this column.
   bool choosesRows(const Place& column) const;
   /// Whether a value with these origins can differ on the next wake because of what was stored in this one.

@@ -58,7 +58,7 @@ std::vector<Mark> claimsBefore(const Path& path) {
       // A lock makes the next event wait instead of turning it away, and is released afterwards.
       const bool isLock = mark.isFlag() && !mark.cell.isStored() &&
                           (mark.value.has(Atom::Kind::Boolean) || findGuard(write, isChecked)) &&
-                          !findFirst(after, {stateChanges, releases}).empty();
+                          reaches(after, {stateChanges, releases});
       if (isLock || (mark.value.truth() != false && checkAgainst(mark, path)))
         claims.push_back(mark);
     }
@@ -84,9 +84,8 @@ bool takesTurns(const Path& path) {
   const auto keepsIt = [&](const Step& step) { return step.keepsPromise() && queuesUp(step); };
   // A package's lock is an object in a field that is awaited.
   return std::ranges::any_of(path, [](const Step* it) { return it->has(Trait::MayTakeTurns); }) ||
-         !findFirst(stepsBefore(path), {{Effect::Assign, Effect::Await, Effect::Promise}, queuesUp})
-              .empty() ||
-         !findFirst(stepsAfter(path), {{Effect::Assign}, keepsIt}).empty();
+         reaches(stepsBefore(path), {{Effect::Assign, Effect::Await, Effect::Promise}, queuesUp}) ||
+         reaches(stepsAfter(path), {{Effect::Assign}, keepsIt});
 }
 
 } // namespace durable

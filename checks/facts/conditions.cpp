@@ -313,13 +313,10 @@ Conditions::Possibility Conditions::settled(const Possibility& possibility) cons
   if (scenario_ == Scenario::Wiped)
     return possibility.step->name == "get" ? Possibility::of(Kind::Nothing) : Possibility();
   const Cells& cells = Cells::of(type_);
-  if (scenario_ == Scenario::Woken) {
-    const Step& read = *possibility.step;
-    const bool wasJustSet = std::ranges::any_of(cells.changesOf(*possibility.cell), [&](const Change& it) {
-      return read.is(Effect::Read) && it.value.has(Kind::Time) && isSetByEveryStartUp(type_, *it.step);
-    });
-    return {wasJustSet ? Possibility::Present : Possibility::Anything};
-  }
+  if (scenario_ == Scenario::Woken)
+    return {possibility.step->is(Effect::Read) && cells.isDatedByEveryStartUp(*possibility.cell)
+                ? Possibility::Present
+                : Possibility::Anything};
   const Cells::AtRest state =
       scenario_ == Scenario::Idle ? cells.atRest(*possibility.cell) : Cells::AtRest::Unknown;
   // A collection in a field is there also when it is empty.

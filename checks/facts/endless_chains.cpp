@@ -46,11 +46,10 @@ bool spins(const DurableClass& type, const ReArm& reArm) {
       sources.has(Source::Stored) && !sources.hasAny({Source::Remote, Source::Clock});
   const Effects mayChangeOutcome = stateChanges | Effects{Effect::Escape, Effect::Disarm, Effect::Recovered} |
                                    (isForStoredReason ? Effects() : waits | Effects{Effect::Reject});
-  return findFirst(stepsAround(reArm.path),
-                   {mayChangeOutcome,
-                    [](const Step& step) { return !step.has(Trait::Speculative) && !step.keepsPromise(); },
-                    anyStep})
-      .empty();
+  return !reaches(stepsAround(reArm.path),
+                  {mayChangeOutcome,
+                   [](const Step& step) { return !step.has(Trait::Speculative) && !step.keepsPromise(); },
+                   anyStep});
 }
 
 /// The loop over due rows that can leave one as it was, while the arm takes the earliest time of them all.

@@ -177,7 +177,7 @@ Occurrence FieldUse::socketWrite() const {
   };
   const auto hasHibernatableSocket = [](const Occurrence& way) {
     return way.entry->role == Role::Socket || way.entry->name == "onConnect" ||
-           !findFirst(stepsAround(way.path), {{Effect::AcceptHibernatable}}).empty();
+           reaches(stepsAround(way.path), {{Effect::AcceptHibernatable}});
   };
   Occurrence found;
   for (const Step* write : type_.steps(Effect::Assign)) {
@@ -219,7 +219,7 @@ Occurrence FieldUse::markFor(const Occurrence& wake) const {
       if (!way.entry->servesCaller())
         return {};
       if (!found && way.entry->isAskedFor() && !lastsOneEvent(way) &&
-          !findFirst(stepsAround(way.path), {{Effect::Arm}, anyStep, anyStep}).empty())
+          reaches(stepsAround(way.path), {{Effect::Arm}, anyStep, anyStep}))
         found = std::move(way);
     }
   return found;
@@ -243,9 +243,8 @@ bool FieldUse::isRefilledFor(const Occurrence& read) const {
   };
   const auto replaces = [&](const Step& step) { return fills(step) && !step.value.origins.mentions(field_); };
   return hasOtherSource(type_, read.step()) || isSkippedAfterWake(read) ||
-         !findFirst(stepsBefore(read.path), {{Effect::Assign}, replaces}).empty() ||
-         !findFirst(stepsOf(*read.entry->code), {{Effect::Assign, Effect::Read, Effect::Call}, reloads})
-              .empty();
+         reaches(stepsBefore(read.path), {{Effect::Assign}, replaces}) ||
+         reaches(stepsOf(*read.entry->code), {{Effect::Assign, Effect::Read, Effect::Call}, reloads});
 }
 
 bool FieldUse::isReplacedAfter(const Occurrence& read) const {
@@ -260,7 +259,7 @@ bool FieldUse::isReplacedAfter(const Occurrence& read) const {
     return it->owner->function == read.step().owner->function &&
            it->at.span.begin > read.step().at.span.begin && replaces(*it);
   };
-  return !findFirst(stepsAround(read.path), {{Effect::Assign}, replaces}).empty() ||
+  return reaches(stepsAround(read.path), {{Effect::Assign}, replaces}) ||
          std::ranges::any_of(type_.steps(Effect::Assign), followsIt);
 }
 
@@ -270,9 +269,7 @@ bool FieldUse::isSkippedAfterWake(const Occurrence& read) const {
     return std::ranges::any_of(guard.condition.origins.places(), [&](const Place* other) {
       const FieldUse use(type_, *other);
       const auto isSetTogether = [&](const Step* it) {
-        return !findFirst(stepsOf(*it->owner),
-                          {{Effect::Assign}, [&](const Step& own) { return fills(own); }})
-                    .empty();
+        return reaches(stepsOf(*it->owner), {{Effect::Assign}, [&](const Step& own) { return fills(own); }});
       };
       std::vector<const Step*> writes = type_.steps(Effect::Assign);
       std::erase_if(writes, [&](const Step* it) { return !use.fills(*it); });
@@ -303,8 +300,8 @@ bool FieldUse::expiresSoon(const Occurrence& write) const {
   constexpr double minuteMs = 60'000;
   bool isTimed = false;
   double window = 0;
-  const auto note = [&](const Value& value) {
-    isTimed = true;
+  const auto note = [&](const Value& value, bool endsIt = true) {
+    isTimed |= endsIt;
     window = std::max(window, longestSpanIn(value));
   };
   // The time may be a part of the key.
@@ -314,23 +311,27 @@ bool FieldUse::expiresSoon(const Occurrence& write) const {
   // Or it is put in this field or one beside it, and compared with the clock later.
   for (const Step* dated : type_.steps(Effect::Assign)) {
     const bool isBeside = dated->place && dated->owner->function == write.step().owner->function &&
-                          dated->place->owner == field_.owner;
+                          dated->place->owner == field_.owner && areOneEvent(type_.occurrence(*dated), write);
     if (!(isField(*dated) || isBeside) || !dated->value.origins.has(Source::Clock))
       continue;
     const auto comparesIt = [&](const Value& test) {
       return test.has(Kind::Test) && test.origins.has(Source::Clock) && test.origins.mentions(*dated->place);
     };
+    // A time that is only looked at ends nothing.
+    const Search changesIt{{Effect::Assign},
+                           [&](const Step& it) { return isField(it) || it.place == dated->place; }};
     for (const Step* read : type_.readsOf(*dated->place))
       for (const Step* step : read->owner->steps)
         if (comparesIt(step->value)) {
-          note(step->value);
-          note(dated->value);
+          note(step->value, reaches(stepsOf(*read->owner), changesIt));
+          note(dated->value, false);
         }
-    if (dated->value.origins.mentions(*dated->place) || longestSpanIn(dated->value) > 0)
-      forEachAtomWithin(dated->value, [&](const Atom& it) {
-        if (it.kind == Kind::Time && (it.number != 0 || dated->value.origins.mentions(*dated->place)))
-          note({&it, 1});
-      });
+    const bool isWindow = dated->value.origins.mentions(*dated->place) &&
+                          dated->value.origins.hasAny({Source::Cut, Source::Extended, Source::Incremented});
+    forEachAtomWithin(dated->value, [&](const Atom& it) {
+      if (it.kind == Kind::Time && (it.number != 0 || isWindow))
+        note({&it, 1});
+    });
   }
   return isTimed && window <= minuteMs;
 }
@@ -392,8 +393,7 @@ bool FieldUse::lastsOneEvent(const Occurrence& write) const {
   const bool holdsLiveSocket =
       !acceptsSocket &&
       ((write.entry->code->effects.has(Effect::AcceptSocket) && origins.has(Source::Stream)) ||
-       (write.step().has(Trait::Mutates) &&
-        !findFirst(stepsAround(write.path), {{Effect::AcceptSocket}}).empty()) ||
+       (write.step().has(Trait::Mutates) && reaches(stepsAround(write.path), {{Effect::AcceptSocket}})) ||
        (origins.has(Source::Socket) && !type_.hibernatesSockets()));
   // A timer that empties it keeps the object awake until then.
   const auto empties = [&](const Step& it) {
@@ -404,13 +404,11 @@ bool FieldUse::lastsOneEvent(const Occurrence& write) const {
   };
   // What `fetch` notes before it passes the request to its base is noted again with each request.
   const bool isPassedOn = write.entry->role == Role::Request && !write.step().guards &&
-                          !write.step().has(Trait::Mutates) &&
-                          !findFirst(after, {{Effect::Inherit}}).empty() && type_.type().framework &&
-                          type_.type().framework->servesOneSession;
-  return holdsLiveSocket || isPassedOn || !findFirst(after, {{Effect::Timeout}, flushes, anyStep}).empty() ||
-         (!acceptsSocket &&
-          !findFirst(after, Paths::in(type_, Scenario::Succeeding).within(clears)).empty()) ||
-         !findFirst(after, {{Effect::Interval}, anyStep, anyStep}).empty();
+                          !write.step().has(Trait::Mutates) && reaches(after, {{Effect::Inherit}}) &&
+                          type_.type().framework && type_.type().framework->servesOneSession;
+  return holdsLiveSocket || isPassedOn || reaches(after, {{Effect::Timeout}, flushes, anyStep}) ||
+         (!acceptsSocket && reaches(after, Paths::in(type_, Scenario::Succeeding).within(clears))) ||
+         reaches(after, {{Effect::Interval}, anyStep, anyStep});
 }
 
 } // namespace durable

@@ -105,7 +105,7 @@ JobRecord recordOf(const Path& path, std::span<const Step* const> started, const
   for (const Path& write : findAll(started, {writes, anyStep, isWaitedFor}))
     if (comesBefore(write, job.path) && !write.back()->isInCatch() && !findGuard(write, isOnlySometimes) &&
         !(job.loop && std::ranges::any_of(write, [&](const Step* it) { return it->isIn(*job.loop); }) &&
-          !findFirst(stepsBefore(Path(write.begin() + 1, write.end())), {waits}).empty())) {
+          reaches(stepsBefore(Path(write.begin() + 1, write.end())), {waits}))) {
       std::vector<Path> rest = later;
       std::erase_if(rest,
                     [&](const Path& it) { return !comesBefore(job.path, it) && !comesBefore(write, it); });
@@ -148,7 +148,7 @@ Job namedJob(const Occurrence& occurrence, std::span<const Step* const> started)
         isWaitedFor};
     const Activation& body = *path.back()->callee;
     if (!body.effects.has(Effect::Recovered) &&
-        (!body.effects.hasAny(storageEffects) || !findFirst(stepsOf(body), outside).empty()))
+        (!body.effects.hasAny(storageEffects) || reaches(stepsOf(body), outside)))
       return {Job::Form::Named, path};
   }
   return {};

@@ -25,7 +25,7 @@ bool doesNothingElse(const Detachment& detachment, const std::vector<const Step*
         return it->callee && !it->loop && std::ranges::any_of(it->arguments, isStored);
       }))
     return false;
-  return findFirst(others, {durableWrites | Effects{Effect::Remote, Effect::Assign, Effect::Arm}}).empty() &&
+  return !reaches(others, {durableWrites | Effects{Effect::Remote, Effect::Assign, Effect::Arm}}) &&
          !answerWith(answers, [](Sources sources) {
            return sources.hasAny({Source::Stored, Source::Field, Source::Remote});
          });
@@ -50,8 +50,7 @@ bool isAside(const Detachment& detachment, const Step& acknowledgement, const Jo
     if (step->callee && step->isDetached() && jobs.startedBy(std::array{step}))
       started.insert(step->callee->function);
   return started.size() >= manyJobs ||
-         !findFirst(stepsBefore(Path(level + 1, path.end())), {{Effect::Remote}, anyStep, isWaitedFor})
-              .empty();
+         reaches(stepsBefore(Path(level + 1, path.end())), {{Effect::Remote}, anyStep, isWaitedFor});
 }
 
 HandOff handOffOf(const DurableClass& type, const Detachment& detachment, const Jobs& jobs) {
@@ -74,8 +73,8 @@ HandOff handOffOf(const DurableClass& type, const Detachment& detachment, const 
   JobRecord record = recordOf(detachment.start.path, detachment.steps, detachment.job);
   // A flag in memory that is raised in the course of other work only keeps a side effect from running twice.
   if (record && record.write->is(Effect::Assign) &&
-      (!findFirst(waitedAround(detachment.start.path), {{Effect::Remote}, anyStep, isWaitedFor}).empty() ||
-       !findFirst(stepsAfter(detachment.start.path), {{Effect::Reject}, anyStep, isWaitedFor}).empty()))
+      (reaches(waitedAround(detachment.start.path), {{Effect::Remote}, anyStep, isWaitedFor}) ||
+       reaches(stepsAfter(detachment.start.path), {{Effect::Reject}, anyStep, isWaitedFor})))
     record = {};
   HandOff handOff{record.write, record.cell};
   if (detachment.job.form == Job::Form::FanOut)
@@ -90,8 +89,12 @@ HandOff handOffOf(const DurableClass& type, const Detachment& detachment, const 
                         (entry.role == Role::Rpc && !entry.alsoCalledInside);
   handOff.onlyStarts = isCalled && doesNothingElse(detachment, answers);
   const bool isAcceptedInStorage =
-      handOff.acknowledgement && !findFirst(stepsBefore(detachment.start.path), {{Effect::Write}}).empty();
-  return detachment.isBestEffort() && !record && !handOff.named && !isAcceptedInStorage ? HandOff() : handOff;
+      handOff.acknowledgement && reaches(stepsBefore(detachment.start.path), {{Effect::Write}});
+  // Nothing is lost if short work that stores nothing is cut off.
+  const bool isBestEffort =
+      (detachment.job.form == Job::Form::EachLoop || detachment.job.form == Job::Form::Steps) &&
+      !reaches(detachment.steps, {durableWrites, anyStep, anyStep});
+  return isBestEffort && !record && !handOff.named && !isAcceptedInStorage ? HandOff() : handOff;
 }
 
 std::vector<std::vector<const Step*>> groupDetached(const DurableClass& type) {
@@ -159,16 +162,10 @@ std::vector<Detachment> findDetachedJobs(const DurableClass& type, const Jobs& j
 
 } // namespace
 
-bool Detachment::isBestEffort() const {
-  const bool isFanOut = job.form == Job::Form::EachLoop || job.form == Job::Form::Steps;
-  return isFanOut && !handOff && findFirst(steps, {durableWrites, anyStep, anyStep}).empty();
-}
-
 bool Detachment::isSideEffect() const {
   const auto isPerItem = [](const Step& write) { return write.loop != nullptr; };
-  return !handOff &&
-         (job.form == Job::Form::Steps ||
-          (job.form == Job::Form::EachLoop && findFirst(steps, {durableWrites, isPerItem, anyStep}).empty()));
+  return !handOff && (job.form == Job::Form::Steps || (job.form == Job::Form::EachLoop &&
+                                                       !reaches(steps, {durableWrites, isPerItem, anyStep})));
 }
 
 bool servesOpenConnection(const DurableClass& type, const Detachment& job) {
@@ -176,7 +173,7 @@ bool servesOpenConnection(const DurableClass& type, const Detachment& job) {
   const bool isListener = job.start.entry->role == Role::Handler && !job.start.entry->isRoute();
   const bool servesSocket = !type.steps(Effect::AcceptSocket).empty() &&
                             (isListener || std::ranges::any_of(job.start.step().arguments, isSocket) ||
-                             !findFirst(stepsAround(job.start.path), {{Effect::AcceptSocket}}).empty());
+                             reaches(stepsAround(job.start.path), {{Effect::AcceptSocket}}));
   const auto holdsResolver = [](const Step* it) { return holdsWithin(it->value, Atom::Kind::Resolver); };
   const auto takesCaller = [&](const Step* it) {
     return it->is(Effect::Recall) &&

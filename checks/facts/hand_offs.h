@@ -31,8 +31,6 @@ struct Detachment {
   /// Empty unless there is a job and a caller hands it off.
   HandOff handOff;
 
-  /// Nothing is lost if it is cut off: it is short, stores nothing, and nobody was promised it.
-  bool isBestEffort() const;
   /// A few calls, or one for each item of a list with no record kept of each, that no caller was promised.
   bool isSideEffect() const;
   /// "`upload`", or "the job".

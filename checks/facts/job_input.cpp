@@ -18,13 +18,11 @@ std::optional<LostInput> inputOnlyInField(const DurableClass& type, const Detach
                                               [&](const Value& it) { return it.origins.mentions(field); });
     const Path use =
         findFirst(isPassed ? stepsBefore(restart.path) : Path{&restart.step()}, {{Effect::Recall}, isField});
-    if (!use.empty() && findFirst(stepsOf(*restart.entry->code), {{Effect::Assign},
-                                                                  [&](const Step& step) {
-                                                                    return isField(step) &&
-                                                                           !step.has(Trait::Mutates) &&
-                                                                           step.value.open;
-                                                                  }})
-                            .empty())
+    if (!use.empty() && !reaches(stepsOf(*restart.entry->code), {{Effect::Assign}, [&](const Step& step) {
+                                                                   return isField(step) &&
+                                                                          !step.has(Trait::Mutates) &&
+                                                                          step.value.open;
+                                                                 }}))
       return LostInput{LostInput::Form::OnlyInField, kept.back(), use.back(), restart};
   }
   return std::nullopt;
@@ -60,7 +58,7 @@ std::optional<LostInput> inputStoredLate(const DurableClass& type, const Detachm
     const bool isArgument = std::ranges::any_of(
         restart.step().arguments, [&](const Value& value) { return value.origins.mentions(key); });
     const bool followsWait =
-        !findFirst(stepsBefore(Path(write.begin() + 1, write.end())), {waits, anyStep, isWaitedFor}).empty();
+        reaches(stepsBefore(Path(write.begin() + 1, write.end())), {waits, anyStep, isWaitedFor});
     const bool isStoredEarlier = std::ranges::any_of(type.steps(Effect::Write), [&](const Step* other) {
       return other->owner != write.back()->owner && other->place->sharesKeyWith(key);
     });

@@ -144,7 +144,7 @@ bool Jobs::isBrief(const Loop& loop, const Step& wait) const {
            *sleep.value.greatest() * *loop.bound >= limits_.sleepSeconds * millisecondsPerSecond;
   };
   return loop.leavesEarly && (!wait.reach().has(Effect::Remote) || onlyRetries(type_, loop)) &&
-         findFirst(round, {{Effect::Sleep}, mayBeLong}).empty();
+         !reaches(round, {{Effect::Sleep}, mayBeLong});
 }
 
 /// A function that calls itself only after a failure, or a few times at most.

@@ -13,7 +13,7 @@ bool sleepsWithSockets(const DurableClass& type) {
     return std::ranges::any_of(type.occurrences(*interval, anyStep), [](const Occurrence& it) {
       return it.entry->role != Role::Rpc && !it.entry->isWake() &&
              (it.entry->role != Role::Request ||
-              !findFirst(stepsAround(it.path), {{Effect::AcceptHibernatable}}).empty());
+              reaches(stepsAround(it.path), {{Effect::AcceptHibernatable}}));
     });
   };
   return type.hibernatesSockets() && std::ranges::none_of(type.steps(Effect::Interval), comesWithSockets);
@@ -24,9 +24,8 @@ bool followsHibernation(const DurableClass& type, const EntryPoint& entry, doubl
   // A listener that start-up puts on a library's object fires as the sockets' messages are given to that.
   const bool isListener =
       entry.role == Role::Handler && entry.name == "on" &&
-      !findFirst(stepsOf(*type.startUp().code),
-                 {{Effect::Call}, [&](const Step& it) { return it.callee == entry.code; }, anyStep})
-           .empty();
+      reaches(stepsOf(*type.startUp().code),
+              {{Effect::Call}, [&](const Step& it) { return it.callee == entry.code; }, anyStep});
   if (entry.role == Role::Socket || isListener)
     return sleepsWithSockets(type);
   const auto wakesLate = [&](const Step* arm) {
@@ -65,9 +64,7 @@ std::optional<LostField> lostSockets(const DurableClass& type, const Step& write
 /// A wake that can run the very assignment does that work itself.
 bool setsItItself(const EntryPoint& entry, const Step& write) {
   return entry.isWake() && !write.has(Trait::Mutates) &&
-         !findFirst(stepsOf(*entry.code),
-                    {{Effect::Assign}, [&](const Step& it) { return it.at == write.at; }})
-              .empty();
+         reaches(stepsOf(*entry.code), {{Effect::Assign}, [&](const Step& it) { return it.at == write.at; }});
 }
 
 /// The caller's setting of a field that a framework's alarm goes by, unless some event loads it again.
@@ -88,9 +85,8 @@ Occurrence lostSetting(const DurableClass& type, std::string_view name) {
 std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs) {
   std::vector<LostField> found;
   // Code out of view that is given the object as it starts may fill any field.
-  if (!findFirst(stepsOf(*type.startUp().code),
-                 {{Effect::Escape}, [](const Step& step) { return step.name == "this"; }})
-           .empty())
+  if (reaches(stepsOf(*type.startUp().code),
+              {{Effect::Escape}, [](const Step& step) { return step.name == "this"; }}))
     return found;
   std::map<std::pair<const Place*, std::string_view>, Occurrence> writes;
   for (const EntryPoint& entry : type.entries()) {

@@ -283,7 +283,7 @@ bool contradictsItself(const DurableClass& type, const Path& path) {
       const auto changes = [&](const Step& write) {
         return changeBy(write, it.cell) || (write.place && write.place->member == it.cell.member);
       };
-      return !findFirst(before, {stateChanges, changes}).empty();
+      return reaches(before, {stateChanges, changes});
     });
   }
   return false;

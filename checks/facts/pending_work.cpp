@@ -63,7 +63,7 @@ std::vector<PendingWork> pendingWorkOf(const DurableClass& type) {
     for (const Step* step : type.steps(effect)) {
       // A timeout that is cleared where it was set is the deadline of a call.
       const bool isLeftRunning =
-          effect == Effect::Timeout && findFirst(stepsAfter(*step), {{Effect::ClearTimer}}).empty();
+          effect == Effect::Timeout && !reaches(stepsAfter(*step), {{Effect::ClearTimer}});
       add(PendingWork::Kind::Timer, *step, describeTimer(*step),
           isLeftRunning || strays.contains(step) || detached.contains(step));
     }

@@ -76,7 +76,7 @@ bool Purposes::attendsTo(const Occurrence& event, const Place& cell) const {
   const Paths toChange(type_, Scenario::Succeeding, changes);
   return consults(event.step().value.origins) ||
          findGuard(event.path, [&](const Guard& it) { return consults(it.condition.origins); }) ||
-         !findFirst(stepsBefore(event.path), changes).empty() ||
+         reaches(stepsBefore(event.path), changes) ||
          std::ranges::any_of(event.path, [&](const Step* it) { return toChange.mustAfter(*it); });
 }
 

@@ -100,9 +100,8 @@ bool savesField(const DurableClass& type, const Step& write) {
   const Term* saved = write.value.term;
   if (write.is(Effect::Assign))
     return saved && saved->kind != Term::Kind::Arithmetic &&
-           !findFirst(stepsOf(*write.owner),
-                      {{Effect::Write}, [&](const Step& it) { return it.value.term == saved; }})
-                .empty();
+           reaches(stepsOf(*write.owner),
+                   {{Effect::Write}, [&](const Step& it) { return it.value.term == saved; }});
   return write.is(Effect::Write) &&
          std::ranges::any_of(write.value.origins.places(), [&](const Place* field) {
            return !field->isStored() &&
@@ -149,8 +148,7 @@ private:
     return std::ranges::any_of(claims(), [&](const Mark& claim) {
       const auto asks = [&](const Step& it) { return it.place->sharesKeyWith(claim.cell); };
       return checkAgainst(claim, other.path) ||
-             (!claim.cell.isStored() &&
-              !findFirst(stepsBefore(other.path), {{Effect::Recall}, asks}).empty());
+             (!claim.cell.isStored() && reaches(stepsBefore(other.path), {{Effect::Recall}, asks}));
     });
   }
 
@@ -180,8 +178,7 @@ private:
       return it.has(Trait::Mutates) && it.place && it.place->sharesKeyWith(cell_) &&
              (it.name.empty() ? !it.value.isNothing() : buildsOn(it.value, *it.place));
     };
-    return !totalsOf(write_.step()).empty() ||
-           !findFirst(stepsBefore(write_.path), {{Effect::Assign}, adds}).empty();
+    return !totalsOf(write_.step()).empty() || reaches(stepsBefore(write_.path), {{Effect::Assign}, adds});
   }
 
   std::optional<Race> lostChange() const {
@@ -255,7 +252,7 @@ private:
                 return (write_.step().has(Trait::OnRows) ||
                         (!checkAgainst(raised, way.path) && !checkAgainst(raised, wait_))) &&
                        (changesItsRow(way.step()) ||
-                        !findFirst(stepsAround(way.path), {stateChanges, changesOtherCell}).empty());
+                        reaches(stepsAround(way.path), {stateChanges, changesOtherCell}));
               });
     return other ? std::optional(raceOf(Race::Form::ClearsMark, std::move(other))) : std::nullopt;
   }
@@ -265,9 +262,8 @@ private:
       return std::nullopt;
     const auto isSent = [&](const Step& it) { return isGiven(it, cell_); };
     const auto refills = [&](const Step& it) { return it.place->sharesKeyWith(cell_); };
-    if (findFirst(stepsBefore(stale_.use), {{Effect::Remote}, isSent, isWaitedFor}).empty() ||
-        (write_.step().has(Trait::OnRows) &&
-         !findFirst(stepsAfter(write_.step()), {{Effect::Write}, refills}).empty()))
+    if (!reaches(stepsBefore(stale_.use), {{Effect::Remote}, isSent, isWaitedFor}) ||
+        (write_.step().has(Trait::OnRows) && reaches(stepsAfter(write_.step()), {{Effect::Write}, refills})))
       return std::nullopt;
     const auto adds = [&](const Step& it) {
       return it.has(Trait::Appends) || (it.has(Trait::Mutates) ? it.name.empty() && !it.value.isNothing()

@@ -25,7 +25,7 @@ std::vector<Path> writesBetweenWaits(const Detachment& detachment, const Path& l
   std::vector<Path> writes = findAll(detachment.steps, {durableWrites, savesPosition, isNormal});
   std::erase_if(writes, [&](const Path& write) {
     const auto waitsAmong = [](const std::vector<const Step*>& steps) {
-      return !findFirst(steps, {waits, anyStep, isNormal}).empty();
+      return reaches(steps, {waits, anyStep, isNormal});
     };
     const Path inside(write.begin() + 1, write.end());
     const bool waitsBefore =
@@ -42,8 +42,8 @@ std::vector<Path> writesBetweenWaits(const Detachment& detachment, const Path& l
 /// A named job's loop that saves as it reads, but starts nothing.
 bool onlyReadsStream(const Activation& body) {
   const auto readsChunk = [](const Step& step) { return step.loop && step.has(Trait::OfUnresolved); };
-  return !findFirst(stepsOf(body), {{Effect::Reject}, readsChunk}).empty() &&
-         findFirst(stepsOf(body), {waits, [](const Step& step) { return step.loop != nullptr; }}).empty();
+  return reaches(stepsOf(body), {{Effect::Reject}, readsChunk}) &&
+         !reaches(stepsOf(body), {waits, [](const Step& step) { return step.loop != nullptr; }});
 }
 
 class WatchdogFinder {
@@ -89,7 +89,7 @@ private:
       const Step* record = detachment_.handOff.record;
       return isState(*place) && (std::ranges::count(tested, place) == 0 ||
                                  (record && (changesIt(*record) || record->has(Trait::UsesSql))) ||
-                                 !findFirst(detachment_.steps, {durableWrites, changesIt, anyStep}).empty());
+                                 reaches(detachment_.steps, {durableWrites, changesIt, anyStep}));
     });
   }
 
@@ -138,7 +138,7 @@ private:
          }));
     return type_.reachesSyntaxError() || (hasHandler && mayBeResumed) ||
            (type_.type().opaque && !type_.type().framework) ||
-           !findFirst(detachment_.steps, {{Effect::Recovered}}).empty();
+           reaches(detachment_.steps, {{Effect::Recovered}});
   }
 
   std::vector<const Step*> aroundHandOff() const {
@@ -170,13 +170,10 @@ private:
         continue;
       const bool armsAgain =
           !armsInJob().empty() ||
-          !findFirst(stepsAfter(detachment_.start.path),
-                     {{Effect::Arm},
-                      anyStep,
-                      [&](const Step& step) {
-                        return step.startsNow() && std::ranges::count(detachment_.steps, &step) == 0;
-                      }})
-               .empty();
+          reaches(stepsAfter(detachment_.start.path),
+                  {{Effect::Arm}, anyStep, [&](const Step& step) {
+                     return step.startsNow() && std::ranges::count(detachment_.steps, &step) == 0;
+                   }});
       return armsAgain ? nullptr : deletion.back();
     }
     return nullptr;
@@ -191,11 +188,10 @@ private:
       return step.startsNow() && !(step.callee && std::ranges::count(functions_, step.callee->function) > 0);
     };
     for (const Step* arm : type_.steps(Effect::Arm)) {
-      const bool repeats =
-          arm->has(Trait::Recurring) ||
-          std::ranges::any_of(type_.wokenBy(*arm), [&](const EntryPoint* handler) {
-            return !findFirst(stepsOf(*handler->code), {{Effect::Arm}, anyStep, outsideJob}).empty();
-          });
+      const bool repeats = arm->has(Trait::Recurring) ||
+                           std::ranges::any_of(type_.wokenBy(*arm), [&](const EntryPoint* handler) {
+                             return reaches(stepsOf(*handler->code), {{Effect::Arm}, anyStep, outsideJob});
+                           });
       if (std::ranges::any_of(type_.occurrences(*arm, outsideJob), [&](const Occurrence& it) {
             const bool isJobItself = std::ranges::count(functions_, it.entry->code->function) > 0;
             return it.entry->role == Role::StartUp ||
@@ -221,9 +217,8 @@ private:
     // A statement that cannot be read may name any table, but not a key of the key-value store.
     const bool usesSql =
         (detachment_.handOff.record && detachment_.handOff.record->has(Trait::UsesSql)) ||
-        !findFirst(detachment_.steps,
-                   {durableWrites, [](const Step& step) { return step.has(Trait::UsesSql); }, anyStep})
-             .empty();
+        reaches(detachment_.steps,
+                {durableWrites, [](const Step& step) { return step.has(Trait::UsesSql); }, anyStep});
     const auto touchesState = [&](const Step& step) {
       return step.place && isState(*step.place) &&
              (usesSql || !step.has(Trait::UsesSql) || !step.place->key.empty());
@@ -236,8 +231,8 @@ private:
     // To look at the job and then do nothing resumes nothing.
     return handler.code->effects.hasAny(durableWrites |
                                         Effects{Effect::Remote, Effect::Escape, Effect::Recovered}) &&
-           (!findFirst(steps, {{Effect::Recall}, readsField}).empty() ||
-            !findFirst(steps, {durableWrites | Effects{Effect::Read, Effect::Remote}, touchesState}).empty());
+           (reaches(steps, {{Effect::Recall}, readsField}) ||
+            reaches(steps, {durableWrites | Effects{Effect::Read, Effect::Remote}, touchesState}));
   }
 
   const DurableClass& type_;
@@ -252,7 +247,7 @@ Progress progressOf(const Detachment& detachment) {
   using Verdict = Progress::Verdict;
   const Job& job = detachment.job;
   if (job.form == Job::Form::Monitor || job.form == Job::Form::Sleep ||
-      !findFirst(detachment.steps, {{Effect::Escape, Effect::Recovered}, anyStep, anyStep}).empty())
+      reaches(detachment.steps, {{Effect::Escape, Effect::Recovered}, anyStep, anyStep}))
     return {Verdict::NotApplicable};
   const auto anyButFailure = [](const Step& step) { return !step.isInCatch(); };
   Path checkpoint;

@@ -102,8 +102,7 @@ std::vector<Path> replayedRequests(const EntryPoint& handler) {
   std::vector<Path> requests = requestsOf(stepsOf(*handler.code), [](const Step& request) {
     return repetitionOf(request) == Repetition::Unsafe;
   });
-  std::erase_if(requests,
-                [](const Path& path) { return findFirst(stepsAfter(path), {durableWrites}).empty(); });
+  std::erase_if(requests, [](const Path& path) { return !reaches(stepsAfter(path), {durableWrites}); });
   return requests;
 }
 

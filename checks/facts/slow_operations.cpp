@@ -45,7 +45,7 @@ std::vector<SlowOperation> slowOperations(const DurableClass& type, double windo
   }
   for (const Step* timer : type.steps(Effect::Timeout))
     if (durationOf(*timer) > windowMs && timer->has(Trait::HandleDropped) && timer->callee &&
-        !findFirst(stepsOf(*timer->callee), {durableWrites | Effects{Effect::Remote}}).empty())
+        reaches(stepsOf(*timer->callee), {durableWrites | Effects{Effect::Remote}}))
       found.push_back({Form::Timer, type.occurrence(*timer), {timer}, durationOf(*timer)});
   return found;
 }

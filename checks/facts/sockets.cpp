@@ -15,8 +15,8 @@ bool isDeadListener(const DurableClass& type, const Step& call) {
   const auto isAcceptedToHibernate = [](const Occurrence& way) {
     const std::vector<const Step*> around = stepsAround(way.path);
     const auto isInUse = [](const Step& it) { return !isClosedAtOnce(it); };
-    return !findFirst(around, {{Effect::AcceptHibernatable}}).empty() &&
-           findFirst(around, {{Effect::AcceptSocket}, isInUse}).empty();
+    return reaches(around, {{Effect::AcceptHibernatable}}) &&
+           !reaches(around, {{Effect::AcceptSocket}, isInUse});
   };
   const std::vector<Occurrence> ways =
       socket.has(Source::Stream) ? type.waysTo(call) : std::vector<Occurrence>();
@@ -32,10 +32,9 @@ std::vector<const Step*> deadListeners(const DurableClass& type) {
 
 bool isClosedAtOnce(const Step& accept) {
   const std::vector<const Step*> after = stepsAfter(accept);
-  return !findFirst(after, {{Effect::Send}, [](const Step& it) { return it.name == "close"; }}).empty() &&
-         findFirst(after,
-                   {{Effect::Call}, [](const Step& it) { return it.timing == Timing::Handler; }, anyStep})
-             .empty();
+  return reaches(after, {{Effect::Send}, [](const Step& it) { return it.name == "close"; }}) &&
+         !reaches(after,
+                  {{Effect::Call}, [](const Step& it) { return it.timing == Timing::Handler; }, anyStep});
 }
 
 } // namespace durable

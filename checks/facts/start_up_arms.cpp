@@ -7,12 +7,7 @@ namespace {
 
 /// It comes from what an earlier event stored, and not from a time that this start-up has just written.
 bool isStoredTime(const DurableClass& type, const Value& time) {
-  const auto isRewritten = [&](const Place* cell) {
-    return std::ranges::any_of(Cells::of(type).changesOf(*cell), [&](const Change& it) {
-      return it.step->is(Effect::Write) && it.value.has(Atom::Kind::Time) &&
-             isSetByEveryStartUp(type, *it.step);
-    });
-  };
+  const auto isRewritten = [&](const Place* cell) { return Cells::of(type).isDatedByEveryStartUp(*cell); };
   const Places cells = time.origins.places();
   return (time.origins.has(Source::Stored) || delayUntil(type, time).isStoredDeadline) &&
          (cells.empty() || !std::ranges::all_of(cells, isRewritten));

@@ -95,7 +95,7 @@ TryLimit limitOn(const DurableClass& type, const Occurrence& again) {
            });
   };
   limit.lasts |= std::ranges::any_of(counts, [&](const Place& it) { return cells.choosesRows(it); }) ||
-                 !findFirst(stepsBefore(again.path), {{Effect::Delete}, purges}).empty();
+                 reaches(stepsBefore(again.path), {{Effect::Delete}, purges});
   return limit;
 }
 

@@ -140,7 +140,7 @@ private:
     const auto empties = [&](const Step& step) {
       return step.place == write.back()->place && step.has(Trait::EveryRow);
     };
-    return !findFirst(stepsBefore(write), {{Effect::Delete}, empties}).empty();
+    return reaches(stepsBefore(write), {{Effect::Delete}, empties});
   }
 
   /// `try { ALTER TABLE ...; INSERT ... } catch {}` gets past its first statement only once, and so does a
@@ -152,9 +152,8 @@ private:
     });
     const Step& write = *path.back();
     return isInTry && ((write.has(Trait::UsesSql) && write.value.origins.sources.empty()) ||
-                       !findFirst(stepsBefore(path),
-                                  {{Effect::Read}, [](const Step& it) { return it.has(Trait::OnlyOnce); }})
-                            .empty());
+                       reaches(stepsBefore(path),
+                               {{Effect::Read}, [](const Step& it) { return it.has(Trait::OnlyOnce); }}));
   }
 
   void findArm(WakeAppend& append, size_t siteDepth) const {

@@ -242,10 +242,9 @@ private:
         continue;
       if ((!isWipe && !isNamedByCaller) || runsByItself(type_, way) ||
           (runsWith(way, collection.additions) && !(isWipe && isAddedToElsewhere(collection, *way.entry))) ||
-          (isWipe &&
-           !findFirst(stepsBefore(way.path),
-                      {{Effect::Read}, [&](const Step& it) { return std::ranges::count(reads, &it) > 0; }})
-                .empty()))
+          (isWipe && reaches(stepsBefore(way.path), {{Effect::Read}, [&](const Step& it) {
+                                                       return std::ranges::count(reads, &it) > 0;
+                                                     }})))
         return lower(collection, Growth::Trimmed, at);
       if (!isWipe && collection.growth == Growth::Grows) {
         collection.removedAt = at;

@@ -161,8 +161,7 @@ bool runsWith(const Occurrence& way, Steps others) {
   const auto isOther = [&](const Step& step) {
     return &step != &way.step() && std::ranges::find(others, &step) != others.end();
   };
-  return way.entry->code->effects.hasAny(effects) &&
-         !findFirst(stepsAround(way.path), {effects, isOther}).empty();
+  return way.entry->code->effects.hasAny(effects) && reaches(stepsAround(way.path), {effects, isOther});
 }
 
 } // namespace durable::storage

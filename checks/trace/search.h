@@ -33,6 +33,9 @@ struct Search {
 std::vector<Path> findAll(std::span<const Step* const> from, const Search& search);
 /// Empty if there is none.
 Path findFirst(std::span<const Step* const> from, const Search& search);
+inline bool reaches(std::span<const Step* const> from, const Search& search) {
+  return !findFirst(from, search).empty();
+}
 bool reaches(const Step& from, const Search& search);
 
 inline std::span<const Step* const> stepsOf(const Activation& activation) {

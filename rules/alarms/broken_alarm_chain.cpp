@@ -71,8 +71,8 @@ std::optional<ChainBreak> breakByFailure(const DurableClass& type, const EntryPo
     };
     const std::vector<const Step*> after = stepsAfter(operation);
     const Path skipped = findFirst(after, Paths::in(type, Scenario::Succeeding).within(reArms));
-    if (skipped.empty() || !findFirst(stepsBefore(operation), {{Effect::Arm}}).empty() ||
-        !findFirst(after, failing.within({endings, dealsWithIt})).empty() || throwsOn(failing, operation))
+    if (skipped.empty() || reaches(stepsBefore(operation), {{Effect::Arm}}) ||
+        reaches(after, failing.within({endings, dealsWithIt})) || throwsOn(failing, operation))
       continue;
     if (const Location end = endOfFailure(type, operation, scenario))
       return ChainBreak{scenario == Scenario::Rejecting ? ChainBreak::Form::SwallowedError
@@ -101,8 +101,7 @@ const Step* releaseWithoutAlarm(const DurableClass& type, const Guard& pause) {
     for (const Occurrence& way :
          change.value.truth() == stopsIfSet ? std::vector<Occurrence>() : type.occurrences(*change.step))
       if (way.entry->isAskedFor() && !change.value.origins.has(Source::Stored) &&
-          findFirst(stepsAround(way.path), {{Effect::Arm, Effect::Wipe, Effect::Disarm}, anyStep, anyStep})
-              .empty())
+          !reaches(stepsAround(way.path), {{Effect::Arm, Effect::Wipe, Effect::Disarm}, anyStep, anyStep}))
         return change.step;
   return nullptr;
 }
@@ -134,12 +133,12 @@ std::optional<ChainBreak> breakByReturn(const DurableClass& type, const ReArm& r
       return (it.has(Trait::OnRows) || !it.place->isSingle()) && Cells::of(type).isQueue(*it.place) &&
              !passed.condition.origins.mentions(*it.place);
     };
-    if (!exit || !findFirst(stepsBefore(*passed.branch), {{Effect::Arm}}).empty() ||
-        findFirst(stepsAfter(*passed.branch), {{Effect::Delete}, takesWork}).empty())
+    if (!exit || reaches(stepsBefore(*passed.branch), {{Effect::Arm}}) ||
+        !reaches(stepsAfter(*passed.branch), {{Effect::Delete}, takesWork}))
       return false;
     const Path toExit =
         joined({reArm.path.begin(), std::ranges::find(reArm.path, exit->owner, &Step::owner)}, {exit});
-    if (!findFirst(stepsAround({toExit.begin(), toExit.end() - 1}), {{Effect::Arm}}).empty())
+    if (reaches(stepsAround({toExit.begin(), toExit.end() - 1}), {{Effect::Arm}}))
       return false;
     if (const Step* release = releaseWithoutAlarm(type, passed))
       found = {ChainBreak::Form::Pause, exit->at, toExit, release};
@@ -182,9 +181,8 @@ std::optional<ChainBreak> breakByBatch(const DurableClass& type, const EntryPoin
     const auto goesOn = [&](const Step& it) {
       return it.has(Trait::Recursive) || (it.loop && reaches(it, {{Effect::Read}, isOfQueue}));
     };
-    if (std::ranges::none_of(read, repeats) &&
-        !findFirst(after, {{Effect::Delete, Effect::Write}, takesSome}).empty() &&
-        findFirst(after, {{Effect::Read, Effect::Call}, goesOn}).empty() &&
+    if (std::ranges::none_of(read, repeats) && reaches(after, {{Effect::Delete, Effect::Write}, takesSome}) &&
+        !reaches(after, {{Effect::Read, Effect::Call}, goesOn}) &&
         std::ranges::any_of(Cells::of(type).changersOf(queue), addsAndArms))
       return ChainBreak{ChainBreak::Form::OneBatch, read.back()->at, read};
   }

@@ -25,9 +25,8 @@ struct Displacement {
 
 /// The event goes on to set the alarm by other code, which has the last word.
 bool isSetAgain(const Occurrence& arm) {
-  return !findFirst(stepsAfter(arm.path),
-                    {{Effect::Arm}, [&](const Step& it) { return it.at != arm.step().at; }})
-              .empty();
+  return reaches(stepsAfter(arm.path),
+                 {{Effect::Arm}, [&](const Step& it) { return it.at != arm.step().at; }});
 }
 
 bool addsItem(const Step& write) {
@@ -160,8 +159,8 @@ private:
     const auto setsEarliest = [](const Step* it) {
       return it->is(Effect::Arm) && it->value.origins.has(Source::Remembered);
     };
-    if (!findFirst(stepsAround(deletion.path), {{Effect::Wipe}}).empty() ||
-        !findFirst(stepsAfter(deletion.path), {{Effect::Arm}}).empty() ||
+    if (reaches(stepsAround(deletion.path), {{Effect::Wipe}}) ||
+        reaches(stepsAfter(deletion.path), {{Effect::Arm}}) ||
         std::ranges::any_of(deletion.step().owner->steps, setsEarliest))
       return std::nullopt;
     const auto attends = [&](const Duty& it) {

@@ -35,7 +35,7 @@ bool takesOut(const DurableClass& type, const Path& path) {
   };
   const Atom* list = step.value.constant();
   return !step.has(Trait::OnRows) && ((list && list->kind == Atom::Kind::Object && list->object->isEmpty()) ||
-                                      !findFirst(stepsBefore(path), {{Effect::Assign}, shortens}).empty());
+                                      reaches(stepsBefore(path), {{Effect::Assign}, shortens}));
 }
 
 /// Callers leave it there for an alarm to deal with, or add it to a batch that this removal takes whole.
@@ -52,7 +52,7 @@ bool holdsCallersWork(const DurableClass& type, const EntryPoint& taker, const P
     return write->is(Effect::Write) &&
            std::ranges::any_of(type.occurrences(*write), [&](const Occurrence& way) {
              return way.entry->isAskedFor() &&
-                    !findFirst(stepsAround(way.path), {{Effect::Arm}, anyStep, anyStep}).empty();
+                    reaches(stepsAround(way.path), {{Effect::Arm}, anyStep, anyStep});
            });
   };
   return type.cached<bool>(concat("left for the alarm ", step.place->key), [&] {
@@ -87,14 +87,13 @@ Path removalBefore(const DurableClass& type, const EntryPoint& entry, const Path
       return it.at != call.at && isGiven(it, cell) && repetitionOfCall(it) != Repetition::Harmless;
     };
     if (holdsCallersWork(type, entry, path) && takesOut(type, path) &&
-        findFirst(stepsBefore(path), {{Effect::Remote}, carriesOut}).empty() && !removal.isInCatch() &&
+        !reaches(stepsBefore(path), {{Effect::Remote}, carriesOut}) && !removal.isInCatch() &&
         std::ranges::none_of(findAll(before, {{Effect::Read}, reads}), isReadAfter) &&
-        findFirst(before, {{Effect::Write}, keeps}).empty() &&
-        findFirst(stepsAfter(operation), {{Effect::Write, Effect::Delete}, comesBack}).empty() &&
-        findFirst(
-            stepsAfter(operation),
-            {{Effect::Arm}, [&](const Step& it) { return isGiven(it, cell) && it.has(Trait::Scheduled); }})
-            .empty())
+        !reaches(before, {{Effect::Write}, keeps}) &&
+        !reaches(stepsAfter(operation), {{Effect::Write, Effect::Delete}, comesBack}) &&
+        !reaches(stepsAfter(operation), {{Effect::Arm}, [&](const Step& it) {
+                                           return isGiven(it, cell) && it.has(Trait::Scheduled);
+                                         }}))
       return path;
   }
   return {};

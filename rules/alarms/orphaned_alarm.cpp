@@ -18,11 +18,11 @@ std::vector<Occurrence> orphaningWipes(const DurableClass& type) {
   };
   for (const Step* wipe : type.steps(Effect::Wipe))
     for (Occurrence& way : wipe->name == "deleteAll" ? type.occurrences(*wipe) : std::vector<Occurrence>()) {
-      const bool isHandled =
-          way.entry->isWake() || (way.entry->role == Role::Handler && !way.entry->isRoute()) ||
-          (way.entry->role == Role::Rpc && way.entry->alsoCalledInside) ||
-          !findFirst(stepsBefore(way.path), {{Effect::Disarm}, deletesAlarm}).empty() ||
-          !findFirst(stepsAfter(way.path), {{Effect::Disarm, Effect::Arm}, deletesAlarm}).empty();
+      const bool isHandled = way.entry->isWake() ||
+                             (way.entry->role == Role::Handler && !way.entry->isRoute()) ||
+                             (way.entry->role == Role::Rpc && way.entry->alsoCalledInside) ||
+                             reaches(stepsBefore(way.path), {{Effect::Disarm}, deletesAlarm}) ||
+                             reaches(stepsAfter(way.path), {{Effect::Disarm, Effect::Arm}, deletesAlarm});
       if (!isHandled) {
         found.push_back(std::move(way));
         break;
@@ -36,7 +36,7 @@ bool actsWhenWiped(const DurableClass& type, const EntryPoint& handler) {
   // A second wipe takes what was stored since, unless storing that moves the alarm.
   const auto movesAlarm = [&](const Step* write) {
     return std::ranges::any_of(type.occurrences(*write), [](const Occurrence& way) {
-      return way.entry->isAskedFor() && !findFirst(stepsAround(way.path), {{Effect::Arm}}).empty();
+      return way.entry->isAskedFor() && reaches(stepsAround(way.path), {{Effect::Arm}});
     });
   };
   const auto matters = [&](const Step& it) {
@@ -50,7 +50,7 @@ bool actsWhenWiped(const DurableClass& type, const EntryPoint& handler) {
   // A statement fails, or makes its table again.
   const Search usesSql{{Effect::Read, Effect::Write}, [](const Step& it) { return it.has(Trait::UsesSql); }};
   return Paths(type, Scenario::Wiped, {deeds, matters}, isBesideStorage).must(*handler.code) ||
-         !findFirst(stepsOf(*handler.code), Paths::in(type, Scenario::Wiped).within(usesSql)).empty();
+         reaches(stepsOf(*handler.code), Paths::in(type, Scenario::Wiped).within(usesSql));
 }
 
 void checkOrphanedAlarm(const DurableClass& type, Context& context) {

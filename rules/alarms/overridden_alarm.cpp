@@ -20,7 +20,7 @@ const EntryPoint* displacingHandler(const DurableClass& type) {
   const Search callsBase{{Effect::Inherit, Effect::Escape},
                          [](const Step& step) { return step.name == "alarm" || step.has(Trait::Unclear); },
                          anyStep};
-  return findFirst(stepsOf(*handler->code), callsBase).empty() ? handler : nullptr;
+  return !reaches(stepsOf(*handler->code), callsBase) ? handler : nullptr;
 }
 
 /// If the handler calls a base of the application's own, that one is at fault.

@@ -22,13 +22,12 @@ bool needsKeepAlive(const DurableClass& type, const Detachment& job) {
   };
   const bool mayBeLong =
       job.handOff.named || job.handOff.acknowledgement ||
-      !findFirst(job.steps,
-                 {waits, [&](const Step& it) { return it.is(Effect::Sleep) || !isQuick(type, it); }, anyStep})
-           .empty();
+      reaches(job.steps,
+              {waits, [&](const Step& it) { return it.is(Effect::Sleep) || !isQuick(type, it); }, anyStep});
   const bool isKeptAlive = std::ranges::any_of(joined(job.start.path, job.job.path),
                                                [](const Step* it) { return it->has(Trait::KeptAlive); });
   return mayBeLong && !isKeptAlive && !job.isSideEffect() && !servesOpenConnection(type, job) &&
-         (job.job.form == Job::Form::Named || !findFirst(job.steps, {waits, isUnprotected, anyStep}).empty());
+         (job.job.form == Job::Form::Named || reaches(job.steps, {waits, isUnprotected, anyStep}));
 }
 
 /// A job that an eviction would cut short. Its place is empty if the class has none.

@@ -11,7 +11,7 @@ namespace {
 bool isOnlyFirstRound(const DurableClass& type, const Occurrence& wait, const Job& job) {
   const Search sameWork{{Effect::Remote}, [&](const Step& it) { return it.at == job.path.back()->at; }};
   return isAllQuick(type, wait.step()) && std::ranges::any_of(type.entries(), [&](const EntryPoint& it) {
-           return it.isWake() && !findFirst(stepsOf(*it.code), sameWork).empty();
+           return it.isWake() && reaches(stepsOf(*it.code), sameWork);
          });
 }
 

@@ -1,3 +1,4 @@
+#include "checks/facts/claims.h"
 #include "checks/facts/paths.h"
 #include "checks/facts/recovery.h"
 #include "checks/fixes/fixes.h"
@@ -26,25 +27,13 @@ bool sets(const Step& step, const Place& place) {
   return step.place && step.place->overlaps(place) && step.place->key == place.key;
 }
 
-/// It sets `true` or a word such as "flushing", or adds a key to a set.
 bool raisesFlag(const Step& step) {
-  const bool isSet =
-      (step.value.has(Kind::Boolean) || step.value.has(Kind::String)) && step.value.truth() == true;
-  return step.place && !step.has(Trait::OnShortLived) && (isSet || step.has(Trait::AddsKey));
+  return step.place && Mark{&step, *step.place, step.value}.isFlag();
 }
 
 /// The check on the path that turns a second run away while the flag is set.
 const Guard* reentryCheck(const Step& set, const Path& path) {
-  const std::string_view word = set.has(Trait::AddsKey) ? "" : set.value.string();
-  return findGuard(path, [&](const Guard& guard) {
-    return !guard.condition.origins.has(Source::Clock) && guard.form != Guard::Form::PossibleExit &&
-           guard.anyTest([&](const Comparison& test, bool holds) {
-             const bool turnsAway = word.empty() ? !holds && test.operation.empty()
-                                                 : test.operation == "==" && !test.right.string().empty() &&
-                                                       holds != (test.right.string() == word);
-             return turnsAway && std::ranges::count(test.left.origins.places(), set.place) > 0;
-           });
-  });
+  return checkAgainst({&set, *set.place, set.value}, path);
 }
 
 /// Whether the check passes again once the flag holds this value.
@@ -80,7 +69,7 @@ std::optional<StuckFlag> skippedReset(const DurableClass& type, const Occurrence
     if (reset.empty())
       return std::nullopt;
     const Step* rejection = rejectionBefore(*reset[0]);
-    if (rejection && !findFirst(stepsAfter(*reset[0]), toReset).empty())
+    if (rejection && reaches(stepsAfter(*reset[0]), toReset))
       return std::nullopt;
     // Only a rejection on the way to the reset skips it.
     const Step* exit = rejection ? nullptr : Paths(type, Scenario::Any, toReset).exitAfter(*from);
@@ -157,8 +146,8 @@ void addStoredFlag(const DurableClass& type, const Detachment& job, std::vector<
                           outsideJob};
     // A check that also asks a field, which a restart clears, may let the watchdog in.
     if (check && !check->condition.origins.has(Source::Field) &&
-        findFirst(stepsOf(*restart.entry->code), releases).empty() &&
-        findFirst(stepsOf(*type.startUp().code), releases).empty())
+        !reaches(stepsOf(*restart.entry->code), releases) &&
+        !reaches(stepsOf(*type.startUp().code), releases))
       found.push_back({type.occurrence(write), check, nullptr, nullptr, &job});
   }
 }

@@ -42,9 +42,9 @@ bool onlyPings(const DurableClass& type, const Step& interval) {
   return interval.callee && interval.value.least().value_or(quickestPingMs + 1) > quickestPingMs &&
          !fateOf(type, interval).leaks() && type.steps(Effect::OpenSocket).empty() &&
          !interval.callee->effects.hasAny(durableWrites | waits | Effects{Effect::Read, Effect::Arm}) &&
-         !findFirst(stepsOf(*interval.callee), {{Effect::Send}, sends}).empty() &&
-         findFirst(stepsOf(*interval.callee), {{Effect::Send}, tellsSomething}).empty() &&
-         findFirst(stepsAfter(type.occurrence(interval).path), {{Effect::ClearTimer}}).empty();
+         reaches(stepsOf(*interval.callee), {{Effect::Send}, sends}) &&
+         !reaches(stepsOf(*interval.callee), {{Effect::Send}, tellsSomething}) &&
+         !reaches(stepsAfter(type.occurrence(interval).path), {{Effect::ClearTimer}});
 }
 
 /// A setting chooses between the two: by a branch, or by which implementation one call reaches.
@@ -72,8 +72,7 @@ std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
     if (Occurrence start = onEveryWake(type, *interval)) {
       const TimerFate fate = fateOf(type, *interval);
       const bool stopsItself = fate.clear && reaches(*interval, {{Effect::ClearTimer}, anyStep, anyStep});
-      const bool endsWithStartUp =
-          fate.clear && !findFirst(stepsAfter(start.path), {{Effect::ClearTimer}}).empty();
+      const bool endsWithStartUp = fate.clear && reaches(stepsAfter(start.path), {{Effect::ClearTimer}});
       if (fate.verdict != TimerFate::Verdict::Unknown && (fate.leaks() || (!stopsItself && !endsWithStartUp)))
         found.push_back({Form::Interval, std::move(start)});
     } else if (onlyPings(type, *interval)) {

@@ -17,7 +17,7 @@ bool isRepeatedByHandler(const DurableClass& type, const Step& listener) {
            const auto isAlike = [&](const Step& it) {
              return it.at == deed.back()->at || (it.place == deed.back()->place && deed.size() == 1);
            };
-           return !findFirst(stepsOf(*handler->code), {{deed.back()->effect}, isAlike}).empty();
+           return reaches(stepsOf(*handler->code), {{deed.back()->effect}, isAlike});
          });
 }
 

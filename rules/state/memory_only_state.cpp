@@ -35,12 +35,11 @@ bool countMatters(const FieldUse& use, const Occurrence& write, const Occurrence
     return !it.value.has(Atom::Kind::Object) && isMadeFrom(it.value, use.field());
   };
   return !write.step().value.origins.has(Source::Incremented) ||
-         !findFirst(stepsAfter(read.path), {{Effect::Branch, Effect::Return}, isLimit}).empty() ||
+         reaches(stepsAfter(read.path), {{Effect::Branch, Effect::Return}, isLimit}) ||
          (areOneEvent(write, read) &&
-          !findFirst(
-               stepsAfter(write.path),
-               {{Effect::Return}, isAnswer, [&](const Step& it) { return it.owner == write.entry->code; }})
-               .empty());
+          reaches(stepsAfter(write.path), {{Effect::Return}, isAnswer, [&](const Step& it) {
+                                             return it.owner == write.entry->code;
+                                           }}));
 }
 
 /// What is dropped once there is too much of it is kept on a best-effort basis.

@@ -64,7 +64,7 @@ Occurrence laterRead(const DurableClass& type, const Step& write) {
         });
     for (Occurrence& way : onlyChanges ? std::vector<Occurrence>() : type.occurrences(*read))
       if ((way.entry->isAskedFor() || way.entry->isWake()) &&
-          findFirst(stepsBefore(way.path), {{Effect::Assign}, setsAfresh}).empty())
+          !reaches(stepsBefore(way.path), {{Effect::Assign}, setsAfresh}))
         return std::move(way);
   }
   return {};

@@ -47,11 +47,9 @@ bool isRowSeenTo(const storage::Model& model, const storage::Judged& query) {
     return inserts.accept(it) && (isFixed || (it.loop && !it.loop->subject.origins.has(Source::Input)));
   };
   const auto seedsFirst = [&](const Occurrence& way) {
-    return !findFirst(stepsBefore(way.path), {{Effect::Write}, seedsIt}).empty();
+    return reaches(stepsBefore(way.path), {{Effect::Write}, seedsIt});
   };
-  const auto insertsFirst = [&](const Occurrence& way) {
-    return !findFirst(stepsBefore(way.path), inserts).empty();
-  };
+  const auto insertsFirst = [&](const Occurrence& way) { return reaches(stepsBefore(way.path), inserts); };
   const std::vector<Occurrence> ways = storage::waysTo(model.type(), query.step());
   return std::ranges::all_of(ways, insertsFirst) ||
          (isFixed && std::ranges::any_of(model.statements(), seeds)) ||

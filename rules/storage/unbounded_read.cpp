@@ -10,13 +10,11 @@ namespace {
 /// Then what is read is the conversation, which the model's context bounds long before the rows cost
 /// anything.
 bool callsModelToo(const Occurrence& way) {
-  return !findFirst(stepsAround(way.path), {{Effect::Remote, Effect::Join},
-                                            [](const Step& it) {
-                                              return callsModel(it.target) ||
-                                                     (it.is(Effect::Remote) && it.name == "run" &&
-                                                      it.argument(0).string().starts_with('@'));
-                                            }})
-              .empty();
+  return reaches(stepsAround(way.path), {{Effect::Remote, Effect::Join}, [](const Step& it) {
+                                           return callsModel(it.target) ||
+                                                  (it.is(Effect::Remote) && it.name == "run" &&
+                                                   it.argument(0).string().starts_with('@'));
+                                         }});
 }
 
 void reportWholeRead(const DurableClass& type, const storage::Collection& collection, storage::Steps steps,

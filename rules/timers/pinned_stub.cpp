@@ -38,9 +38,8 @@ bool isEverReleased(const DurableClass& type, const Step& kept) {
     return isThis && std::ranges::any_of(type.occurrences(*dispose, anyStep), [&](const Occurrence& way) {
              const bool isLater = !std::ranges::all_of(way.path, &Step::startsNow);
              return isLater ||
-                    findFirst(stepsAfter(way.path),
-                              {{Effect::Assign}, [&](const Step& step) { return step.at == kept.at; }})
-                        .empty();
+                    !reaches(stepsAfter(way.path),
+                             {{Effect::Assign}, [&](const Step& step) { return step.at == kept.at; }});
            });
   });
 }

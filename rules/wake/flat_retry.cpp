@@ -111,13 +111,12 @@ bool catchesNoRemoteFailure(const ReArm& onFailure) {
            (it.throwsAfter && it.guards && it.guards->all.hasAny({Source::Remote, Source::Failure}));
   };
   const auto mayFail = [](const Step& it) { return !it.is(Effect::Reject) || it.has(Trait::OfUnresolved); };
-  const bool usesOnlyStorage = !findFirst(tried, {durableWrites}).empty() &&
-                               findFirst(tried, {{Effect::Throw, Effect::Reject}, mayFail}).empty();
-  return (usesOnlyStorage || !findFirst(tried, {{Effect::Remote}, anyStep, isWaitedFor}).empty()) &&
-         findFirst(tried, {{Effect::Remote, Effect::Throw},
-                           refuses,
-                           [&](const Step& it) { return it.is(Effect::Throw) || comesHere(it); }})
-             .empty();
+  const bool usesOnlyStorage =
+      reaches(tried, {durableWrites}) && !reaches(tried, {{Effect::Throw, Effect::Reject}, mayFail});
+  return (usesOnlyStorage || reaches(tried, {{Effect::Remote}, anyStep, isWaitedFor})) &&
+         !reaches(tried, {{Effect::Remote, Effect::Throw}, refuses, [&](const Step& it) {
+                            return it.is(Effect::Throw) || comesHere(it);
+                          }});
 }
 
 std::optional<FlatRetry> retryBy(const DurableClass& type, const ReArm& reArm) {

@@ -36,7 +36,7 @@ void checkStartupAlarm(const DurableClass& type, Context& context) {
       const Effects deeds =
           it->code->effects - flowEffects - Effects{Effect::Call, Effect::Arm, Effect::Recall};
       return it->code->callsOut ||
-             !findFirst(stepsOf(*it->code), {deeds, std::not_fn(&Step::keepsPromise), anyStep}).empty();
+             reaches(stepsOf(*it->code), {deeds, std::not_fn(&Step::keepsPromise), anyStep});
     };
     if (const auto handlers = type.wokenBy(arm.step());
         !arm.step().has(Trait::Scheduled) && !handlers.empty() && std::ranges::none_of(handlers, works))
