@@ -265,7 +265,7 @@ private:
         targets.push_back(nodeFor(type, *handler));
       if (targets.empty())
         targets.push_back(nodeFor(
-            &type, nullptr, concat(step.name.empty() ? "alarm" : step.name, " (not in view)"), step.at));
+            &type, nullptr, concat(step.name.empty() ? "alarm" : step.name, " (not analysed)"), step.at));
     } else if (step.is(Effect::Remote)) {
       const DurableClass* other = classBehind(project_, type, step.target);
       const EntryPoint* entry = other ? other->entry(step.name) : nullptr;

@@ -266,7 +266,7 @@ private:
     if (expiry_ && collection.growth != Growth::Bounded)
       lower(collection, Growth::Trimmed, expiry_->at);
     if (collection.doubt.empty() && type_.isPartlyOutOfView())
-      collection.doubt = "code that is not in view may trim it";
+      collection.doubt = "code that was not analysed may trim it";
     return collection;
   }
 

@@ -66,7 +66,8 @@ Activation& Tracer::startUp(const ClassValue& type, const std::vector<std::strin
     if (const ir::Node* base = level->definition->base;
         base && level->opaque && !level->definition->damaged && !(level->base && level->base->definition))
       addGap(level->scope->module->at(base->span),
-             "this base class is out of view, so what it does with the alarm and the hooks is not known",
+             "the code of this base class was not read, so what it does with the alarm and the hooks is not "
+             "known",
              "nothing to do if it is a library's; the class's own code was analysed");
   Activation& root = activations_.emplace_back(Activation{nullptr, type.scope->module, &effort_});
   root.function = arena_.make<ir::Function>("start-up", at.span, at.span);

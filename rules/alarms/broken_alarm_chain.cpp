@@ -202,8 +202,8 @@ std::optional<ChainBreak> breakOf(const DurableClass& type, const EntryPoint& ha
   return std::nullopt;
 }
 
-Finding breakFinding(const EntryPoint& handler, const ChainBreak& found) {
-  const std::string name = describe(handler);
+Finding breakFinding(const DurableClass& type, const EntryPoint& handler, const ChainBreak& found) {
+  const std::string name = concat(describe(handler), " of ", ticked(type.name()));
   const std::string_view arming =
       handler.role == Role::Scheduled ? "schedule the next run" : "set the next alarm";
   const Step& cause = *found.cause.back();
@@ -213,7 +213,7 @@ Finding breakFinding(const EntryPoint& handler, const ChainBreak& found) {
     return {.at = found.at,
             .message = concat(name, " takes one limited batch of ", ticked(cause.place->describe()),
                               " and sets no further alarm, so the rest waits until something else does"),
-            .label = "what is past this limit is left",
+            .label = "the rest is left behind",
             .help = concat(arming, " when the batch was full, or loop until nothing is left"),
             .evidence = story};
   if (found.form == ChainBreak::Form::Pause)
@@ -227,19 +227,19 @@ Finding breakFinding(const EntryPoint& handler, const ChainBreak& found) {
   if (cause.is(Effect::Remote))
     story.at(cause, isSwallowed ? "this rejects" : "this is answered with an error status");
   return {.at = found.at,
-          .message = concat(
-              isSwallowed ? "one error that is caught here" : "this early exit", " ends the chain of ", name,
-              ": nothing sets the next alarm and the platform does not retry, so the work stops"),
+          .message = concat(isSwallowed ? "one error caught here" : "this early exit", " stops ", name,
+                            ": nothing sets the next alarm and the platform does not retry, so the rest of "
+                            "the work is never done"),
           .label = "skips the next alarm",
           .help = concat("throw, so that the platform retries six times; or store a count of tries, ", arming,
-                         " with a delay that grows with it, and park the work after a limit"),
+                         " with a delay that grows with it, and give up after a limit"),
           .evidence = story.at(*found.other, "this is skipped")};
 }
 
 void checkBrokenAlarmChain(const DurableClass& type, Context& context) {
   for (const EntryPoint& handler : type.entries())
     if (const std::optional<ChainBreak> found = handler.isWake() ? breakOf(type, handler) : std::nullopt)
-      context.report(breakFinding(handler, *found));
+      context.report(breakFinding(type, handler, *found));
 }
 
 } // namespace

@@ -216,9 +216,9 @@ Finding displacementFinding(const DurableClass& type, const Displacement& found)
     harm = concat("this replaces the one for ", work, ", which the handler never sets again");
   if (found.form == Form::Deletes) {
     harm = concat("this deletes it while ", work, " may still hold deadlines, so that work never runs");
-    finding.label = "also cancels the other purpose's alarm";
+    finding.label = "also cancels the alarm for that work";
   }
-  finding.message = concat("an object has one alarm, and ", harm);
+  finding.message = concat(ticked(type.name()), " has only one alarm, and ", harm);
   Story story;
   if (found.victimsArm)
     story.at(type.siteOf(found.victimsArm.path),

@@ -37,7 +37,7 @@ void checkNeverArmedAlarm(const DurableClass& type, Context& context) {
     Story story;
     story.through(work).at(*work.back(), "this work never runs");
     if (!arms.empty())
-      story.at(*arms[0], "only the handler itself gets here");
+      story.at(*arms[0], "only the handler itself sets it");
     Finding finding{
         .at = handler.at,
         .message = concat("nothing sets the ", arms.empty() ? "" : "first ", "alarm of ", ticked(type.name()),

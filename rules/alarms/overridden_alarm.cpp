@@ -41,11 +41,10 @@ void checkOverriddenAlarm(const DurableClass& type, Context& context) {
                           framework->ownsAlarm ? "its schedules and its own upkeep never run"
                                                : "an alarm wakes the object without running `onStart`"),
         .label = "never calls `super.alarm()`",
-        .help =
-            framework->ownsAlarm
-                ? "call `await super.alarm()`, or move the work to a callback given to the base's `schedule`"
-                : "rename it to `onAlarm`, or call `await super.alarm()` first",
-        .evidence = Story().at(type.location(), concat("descends from ", ticked(framework->name))),
+        .help = framework->ownsAlarm ? "call `await super.alarm()`, or move the work to a callback given to "
+                                       "the base class's `schedule`"
+                                     : "rename it to `onAlarm`, or call `await super.alarm()` first",
+        .evidence = Story().at(type.location(), concat("inherits from ", ticked(framework->name))),
         .fixes = fixes::callBaseAlarm(type, culprit),
     });
     return;
@@ -57,7 +56,7 @@ void checkOverriddenAlarm(const DurableClass& type, Context& context) {
   const Step& first =
       **std::ranges::min_element(arms, [](const Step* a, const Step* b) { return a->at < b->at; });
   Story story;
-  story.at(type.location(), concat("descends from ", ticked(framework->name)))
+  story.at(type.location(), concat("inherits from ", ticked(framework->name)))
       .reaching(type.occurrence(first));
   std::set<Location> others{first.at};
   for (const Step* arm : arms)
@@ -65,10 +64,10 @@ void checkOverriddenAlarm(const DurableClass& type, Context& context) {
       story.at(*arm, "so does this");
   context.report({
       .at = first.at,
-      .message = concat("an object has one alarm and ", ticked(framework->name),
-                        " owns it, so this alarm and the base's overwrite each other"),
-      .label = "goes round the base's scheduler",
-      .help = "give the time and a callback's name to the base's `schedule`",
+      .message = concat(ticked(type.name()), " has only one alarm and ", ticked(framework->name),
+                        " owns it, so this alarm and the base class's overwrite each other"),
+      .label = "bypasses the base class's scheduler",
+      .help = "give the time and a callback's name to the base class's `schedule`",
       .evidence = story,
   });
 }
@@ -77,7 +76,7 @@ void checkOverriddenAlarm(const DurableClass& type, Context& context) {
 
 Rule overriddenAlarm() {
   return {.name = "overridden-alarm",
-          .summary = "A subclass displaces the alarm that its framework relies on.",
+          .summary = "A subclass replaces the alarm that its framework relies on.",
           .checkClass = checkOverriddenAlarm};
 }
 

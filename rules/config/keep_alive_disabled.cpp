@@ -23,8 +23,8 @@ void checkKeepAliveDisabled(const Worker& worker, Context& context) {
         .label = "opts out of keep-alive",
         .help = concat("replace this flag with ", ticked(compatibility::keepAliveFlag), "; from date ",
                        compatibility::keepAliveDate, " on, removing it is enough"),
-        .evidence =
-            Story().reaching(job.start).at(job.at, concat("detaches a job that ", job.job.describe())),
+        .evidence = Story().reaching(job.start).at(
+            job.at, concat("starts a background job that ", job.job.describe())),
         .environments = {environmentName(*hosting.environment)},
         .fixes = fixes::replaceOptOut(worker, *flag),
         .className = hosting.type->name(),

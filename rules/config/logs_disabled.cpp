@@ -9,7 +9,7 @@ namespace {
 /// Work that no caller watches. Its place is empty if the class has none.
 Evidence unwatchedWork(const DurableClass& type, JobLimits limits) {
   if (const std::vector<Detachment>& jobs = detachedJobs(type, limits); !jobs.empty())
-    return {jobs.front().at, concat(ticked(type.name()), " detaches a job here")};
+    return {jobs.front().at, concat(ticked(type.name()), " starts a background job here")};
   for (const EntryPoint& entry : type.entries())
     if (const Path arm = entry.isWake() ? findFirst(stepsOf(*entry.code), {{Effect::Arm}}) : Path();
         !arm.empty())
@@ -20,8 +20,8 @@ Evidence unwatchedWork(const DurableClass& type, JobLimits limits) {
 void reportTurnedOff(const Hosting& hosting, const config::Value& setting, Context& context) {
   context.report({
       .at = hosting.worker->config->at(setting.entrySpan()),
-      .message = "logs are off in a Worker that hosts a Durable Object, so a job that dies or an alarm that "
-                 "loops leaves no trace",
+      .message = "this Worker turns logs off, so a Durable Object job that dies or an alarm that loops "
+                 "leaves no trace",
       .label = "turns logs off",
       .help = "set this to `true`; if volume is the worry, lower `head_sampling_rate` instead",
       .environments = {environmentName(*hosting.environment)},

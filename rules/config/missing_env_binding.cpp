@@ -44,7 +44,7 @@ LackedBindings lackedBy(const config::Value& table, const config::Environment& m
     story.at(worker.config->at(binding.span), concat(declarer, " declares ", shown.back()))
         .at(use, concat("this needs ", shown.back()));
   }
-  lacked.listing = listed(shown);
+  lacked.listing = concat(shown.size() == 1 ? "binding " : "bindings ", listed(shown));
   lacked.story = story;
   return lacked;
 }
@@ -57,8 +57,8 @@ void checkEnvironment(const Worker& worker, const config::Environment& environme
     return;
   context.report({
       .at = worker.config->at(environment.table->keySpan),
-      .message = concat("environment ", ticked(environment.name), " has no binding ", lacked.listing,
-                        ", so there the code finds `undefined` and the request fails"),
+      .message = concat("environment ", ticked(environment.name), " lacks the ", lacked.listing,
+                        ", so the code finds `undefined` there and the request fails"),
       .label = "bindings are not inherited",
       .help = "repeat the top level's `durable_objects` bindings in this environment",
       .evidence = lacked.story,
@@ -80,7 +80,7 @@ void checkPreviews(const Worker& worker, const config::Environment& environment,
     return;
   context.report({
       .at = worker.config->at(block.keySpan),
-      .message = concat("`previews` has no binding ", lacked.listing,
+      .message = concat("`previews` lacks the ", lacked.listing,
                         ", so in a preview the code finds `undefined` and the request fails"),
       .label = "bindings are not inherited",
       .help = "repeat the `durable_objects` bindings in `previews`; each preview gets objects of its own",

@@ -37,7 +37,7 @@ void checkSqlOnKvClass(const Worker& worker, Context& context) {
     if (use)
       story.reaching(use).at(use.step(), "this needs SQLite, and throws");
     else if (hosting.type)
-      story.at(hosting.type->location(), concat("it descends from ", ticked(hosting.framework->name)));
+      story.at(hosting.type->location(), concat("it inherits from ", ticked(hosting.framework->name)));
     context.report({
         .at = worker.config->at(hosting.declared->createdAt),
         .message = concat(ticked(hosting.declared->name), " is created with key-value storage, but ",

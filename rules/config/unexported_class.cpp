@@ -15,7 +15,7 @@ void checkUnexportedClass(const Worker& worker, Context& context) {
     for (const auto& type : classesWithin(context.project(), worker.folder()))
       if (type->name() == hosting.declared->name)
         story.at(type->location(), "a class of that name is defined here");
-    story.at(hosting.exportedAt, concat("the entry point has no export named ", name));
+    story.at(hosting.exportedAt, concat(main, " has no export named ", name));
     context.report({
         .at = worker.config->at(hosting.declared->span),
         .message = concat(name, " is bound, but ", main, " does not export it, so the deploy is refused"),

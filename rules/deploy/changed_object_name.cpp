@@ -85,7 +85,7 @@ void checkNames(const Deploy& deploy, const Deploy::Survivor& type, Context& con
             .at = placeOfChange(now, *old),
             .message = concat("the objects of ", ticked(type.after.name()), " were named ", described(*old),
                               " and are now looked for as ", described(now), ", so they start empty"),
-            .label = "another object",
+            .label = "a different object",
             .help =
                 "keep the old name for the objects that exist, or copy their data across; if it may be left "
                 "behind, suppress this with the reason",
@@ -121,7 +121,7 @@ void checkWorkerName(const Deploy& deploy, const ScriptDeploy& script, Context& 
           .message = concat(nameOf(*script.after), " is a new Worker, in which ", listed(classes),
                             classes.size() == 1 ? " starts" : " start", " empty; the data stays with ",
                             nameOf(*script.before)),
-          .label = "another Worker",
+          .label = "a different Worker",
           .help =
               "keep the name, or bring each class along with `transferred_classes` in place of its creation; "
               "if the old Worker was never deployed, suppress this",
@@ -144,7 +144,7 @@ void checkBindings(const Deploy& deploy, const ScriptDeploy& script, Context& co
               .at = script.after->worker->config->at(successor->after->declared->span),
               .message = concat("the new class ", ticked(successor->name), " is bound in place of ",
                                 ticked(fate.oldName), ", so the objects start empty"),
-              .label = "another class",
+              .label = "a different class",
               .help = concat("rename the class with `renamed_classes`, or keep a binding to ",
                              ticked(fate.oldName), " and copy the data"),
               .environments = {environmentName(*script.after->environment)},

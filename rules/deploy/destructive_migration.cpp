@@ -56,7 +56,7 @@ void reportLoss(const Deploy& deploy, const ScriptDeploy& script, const ClassFat
     finding.message =
         concat("this deploy deletes ", name,
                mayHoldData(deploy, script, lost) ? " and all that its objects have stored"
-                                                 : ", whose storage is not all in view",
+                                                 : " and anything that its objects may have stored",
                ", for good",
                isRenamed   ? concat("; ", ticked(successor->name), " takes its place and starts empty")
                : successor ? ", and creates it again"
@@ -79,7 +79,7 @@ void reportLoss(const Deploy& deploy, const ScriptDeploy& script, const ClassFat
   // A class that the base never deployed has nothing to lose.
   if (script.before->isRefused() && !script.isTagLive && isDropped) {
     finding.severity = Severity::Note;
-    finding.message += "; this is only a note, because the base could not be deployed as it was";
+    finding.message += "; this is only a note, because the config before this change could not be deployed";
   } else {
     overruleFaultsOf(finding, script, {lost.oldName, successor ? successor->name : lost.oldName});
   }

@@ -10,10 +10,10 @@ namespace {
 void reportOnList(const ScriptDeploy& script, Finding finding, Context& context) {
   finding.environments = {environmentName(*script.after->environment)};
   if (!script.isTagLive)
-    finding.help += "; if the base was never deployed, suppress this";
+    finding.help += "; if the config before this change was never deployed, suppress this";
   if (!script.isTagLive && script.before->isRefused()) {
     finding.severity = Severity::Note;
-    finding.message += "; this is only a note, because the base could not be deployed as it was";
+    finding.message += "; this is only a note, because the config before this change could not be deployed";
     finding.overrules.clear();
   }
   context.report(std::move(finding));

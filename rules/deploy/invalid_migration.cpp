@@ -28,9 +28,9 @@ Finding findingOf(const MigrationFault& fault, const Migrations& migrations) {
         "Wrangler takes this for the last applied step");
   case Kind::CreatedTwice:
     return told(
-        concat(name, " is created a second time, so the deploy is refused"), "it exists by now",
+        concat(name, " is created a second time, so the deploy is refused"), "already created",
         "remove this entry; a class cannot change its storage, so for that create one under a new name",
-        "it comes to exist here");
+        "it is first created here");
   case Kind::NothingToRename:
   case Kind::NothingToDelete:
     return told(concat(name, " is ", fault.kind == Kind::NothingToRename ? "renamed" : "deleted",
@@ -38,10 +38,11 @@ Finding findingOf(const MigrationFault& fault, const Migrations& migrations) {
                 "no such class",
                 "Wrangler replays the whole list, so add the class's creation to an earlier step that is "
                 "already applied, or remove this entry",
-                "this is the last that the list says of it");
+                "the list last mentions it here");
   case Kind::BoundButGone:
     return told(concat(name, " is still bound after it is deleted or renamed, so the deploy is refused"),
-                "no such class", "remove the binding, or bind the class under its new name", "it goes here");
+                "no such class", "remove the binding, or bind the class under its new name",
+                "it is deleted or renamed here");
   case Kind::BoundButNeverCreated:
     return told(concat(name, " is bound, but ",
                        migrations.steps.empty() ? "`exports` lacks it" : "no migration creates it",
@@ -99,8 +100,8 @@ void checkInvalidMigration(const Worker& worker, Context& context) {
     if (migrations.areKnown && migrations.isEmpty() && !environment->classes.empty())
       context.report({
           .at = worker.config->at(environment->classes.front().span),
-          .message = "this config binds a class of its own and has no migrations, so a first deploy of it is "
-                     "refused",
+          .message = concat("this config binds ", ticked(environment->classes.front().name),
+                            " and has no migrations, so its first deploy is refused"),
           .label = "never created",
           .help =
               "add a migration with the class in `new_sqlite_classes`, unless a tool adds it for the deploy",

@@ -29,7 +29,7 @@ void checkAwaitedJob(const DurableClass& type, Context& context) {
                           " holds its caller until the whole job is done, and then does not use the result"),
         .label = "the caller waits here",
         .help = type.type().framework && type.type().framework->ownsAlarm
-                    ? "store the job, give it to the base's `schedule` and answer at once"
+                    ? "store the job, give it to the base class's `schedule` and answer at once"
                     : "store the job, set an alarm to watch it, hand it to `ctx.waitUntil` and answer at "
                       "once; or run it in `alarm()`",
         .evidence = story,
@@ -43,7 +43,7 @@ void checkAwaitedJob(const DurableClass& type, Context& context) {
 
 Rule awaitedJob() {
   return {.name = "awaited-job",
-          .summary = "A hand-off waits for its job before it answers.",
+          .summary = "A method that accepts a job waits for it before it answers.",
           .thresholds = jobThresholds(),
           .checkClass = checkAwaitedJob};
 }

@@ -11,12 +11,13 @@ void checkMissingTimeout(const DurableClass& type, Context& context) {
       context.report({
           .at = request.back()->at,
           .message = concat("a server that never answers this request stalls ", job.subject(),
-                            " and holds the object"),
+                            " and keeps the object billed"),
           .label = "no `signal`",
           .help = "pass the signal of an `AbortController` whose timer is cleared in `finally`, or an "
                   "`AbortSignal.timeout` of under a minute",
-          .evidence =
-              Story().at(job.at, "detaches the job").through(Path(request.begin() + 1, request.end())),
+          .evidence = Story()
+                          .at(job.at, "starts the background job")
+                          .through(Path(request.begin() + 1, request.end())),
       });
 }
 

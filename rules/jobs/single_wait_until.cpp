@@ -14,10 +14,11 @@ void checkSingleWaitUntil(const DurableClass& type, Context& context) {
     const bool savesNothing = verdict == Verdict::NothingSaved;
     context.report({
         .at = job->at,
-        .message = savesNothing ? concat(job->subject(), " saves no progress between its steps, so a restart "
-                                                         "or an eviction loses all of its work")
-                                : concat(job->subject(), " starts no fresh operation in its loop, so nothing "
-                                                         "protects it after its first 15 minutes"),
+        .message = savesNothing
+                       ? concat(job->subject(), " saves no progress between its steps, so a restart "
+                                                "or an eviction loses all of its work")
+                       : concat(job->subject(), " starts no new request or timer in its loop, so the object "
+                                                "can be evicted after its first 15 minutes"),
         .label = "this one promise carries the whole job",
         .help = savesNothing
                     ? "write the job's position to storage after each step, and resume from it"

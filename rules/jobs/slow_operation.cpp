@@ -11,14 +11,14 @@ void checkSlowOperation(const DurableClass& type, Context& context) {
   for (const SlowOperation& slow : slowOperations(type, window, context.jobLimits())) {
     Finding finding{
         .at = type.siteOf(slow.wait).at,
-        .message = concat("background work ", forms[static_cast<size_t>(slow.form)],
-                          describeDuration(slow.durationMs),
+        .message = concat("background work of ", ticked(type.name()), " ",
+                          forms[static_cast<size_t>(slow.form)], describeDuration(slow.durationMs),
                           ", but one wait protects the object for at most ", describeDuration(window)),
         .label = "the object can be evicted during this",
         .help = "store where the work stands and set an alarm to continue it",
         .evidence = Story()
                         .reaching(slow.detached)
-                        .at(slow.wait[0]->consumer, "detaches the work")
+                        .at(slow.wait[0]->consumer, "starts the work in the background")
                         .through(Path(slow.wait.begin() + 1, slow.wait.end())),
     };
     finding.overrules.push_back({"single-wait-until", slow.wait[0]->consumer});

@@ -182,7 +182,7 @@ void checkStuckBusyFlag(const DurableClass& type, Context& context) {
         finding.fixes = fixes::resetInFinally(flag.set.step());
       story.at(flag.check->at, "turns calls away while it is set")
           .at(*flag.rejection, "if this rejects, the reset is skipped")
-          .at(*flag.reset, "the reset");
+          .at(*flag.reset, "this would reset it");
     }
     finding.evidence = story;
     context.report(std::move(finding));

@@ -7,9 +7,9 @@ namespace {
 void reportReplay(const Step& request, Story& story, Context& context) {
   context.report({
       .at = request.at,
-      .message = "a restart between this request and its checkpoint sends it twice, and nothing lets the "
-                 "server tell",
-      .label = "no idempotency key or step identity",
+      .message = "a restart between this request and its checkpoint sends it twice, and the server cannot "
+                 "tell that it is a repeat",
+      .label = "no idempotency key, and no id in the URL",
       .help = "send an `Idempotency-Key` made from the job's and the step's stored ids",
       .evidence = story,
   });
@@ -20,7 +20,7 @@ void checkUnsafeReplay(const DurableClass& type, Context& context) {
     for (const Path& request : replayedRequests(job))
       reportReplay(*request.back(),
                    Story()
-                       .at(job.at, "detaches the job")
+                       .at(job.at, "starts the background job")
                        .at(*progressOf(job).checkpoint.back(), "the checkpoint comes after the request"),
                    context);
   for (const EntryPoint& handler : type.entries())

@@ -100,7 +100,7 @@ void checkWorkerWaitUntil(const DurableClass& worker, Context& context) {
           .message = concat("a Worker's `waitUntil` is cancelled ", describeDuration(limitMs),
                             " after the response, and this work ", overrun->description,
                             ", so it is cut off unnoticed"),
-          .label = "this can take longer",
+          .label = "this can outlast the limit",
           .help = "hand the work to a Workflow, a Queue or a Durable Object's alarm",
           .evidence = Story()
                           .reaching(start)

@@ -10,16 +10,12 @@ namespace {
 
 void reportSkipped(Context& context, Location at, std::string message, std::string help) {
   const bool isNamed = context.project().isNamed(at.file->path());
-  context.report({at,
-                  std::move(message),
-                  "passed over",
-                  std::move(help),
-                  {},
-                  isNamed ? Severity::Warning : Severity::Note});
+  context.report(
+      {at, std::move(message), "skipped", std::move(help), {}, isNamed ? Severity::Warning : Severity::Note});
 }
 
 void reportRefusedFile(Context& context, const SourceFile& file, std::string_view why) {
-  reportSkipped(context, {&file, {}}, concat("this was not analysed: ", why),
+  reportSkipped(context, {&file, {}}, concat("this file was not analysed: ", why),
                 "if it matters to no Durable Object, add it to `exclude` in durable-tidy.toml");
 }
 
@@ -35,7 +31,7 @@ void reportSourceless(const Worker& worker, const Sourceless& classes, Context& 
       .at = worker.config->at(main ? main.entrySpan() : classes.first->declared->span),
       .message =
           concat(listed(classes.names), classes.names.size() == 1 ? " was" : " were", " not analysed: "),
-      .label = "passed over",
+      .label = "skipped",
       .help = "keep the class's source below this config's folder, under the name that the config gives it",
   };
   bool isNamed = context.project().isNamed(worker.path());
@@ -47,7 +43,7 @@ void reportSourceless(const Worker& worker, const Sourceless& classes, Context& 
           {{context.project().files().read(python).file.get(), {}}, "this file was not read"}};
     isNamed |= context.project().isNamed(python);
   } else if (main.is(config::Value::Type::Unknown)) {
-    finding.message += "the entry point is not known";
+    finding.message += "the Worker's `main` is not known";
   } else {
     finding.message +=
         main ? concat(ticked(main.text), " does not exist or is built output") : "the config has no `main`";
@@ -102,7 +98,7 @@ void checkHostings(const Worker& worker, Context& context) {
     if (hosting.status == Hosting::Status::NotExported && !hosting.declared->isBound)
       reportSkipped(context, worker.config->at(hosting.declared->span),
                     concat(name, " was not analysed: `main` does not export it"),
-                    "export the class from the Worker's entry point, or delete it with a migration");
+                    "export the class from the Worker's `main`, or delete it with a migration");
   }
   for (const auto& [main, classes] : byMain)
     reportSourceless(worker, classes, context);
@@ -115,7 +111,7 @@ void checkGaps(const DurableClass& type, Context& context) {
     context.report({model.pastLimit()->at,
                     concat("the SQL of ", ticked(type.name()),
                            " was not checked: here it passed the limit of ", model.limitName()),
-                    "passed over",
+                    "skipped",
                     "simplify the statement or the schema, or suppress this finding",
                     {},
                     Severity::Note});
@@ -129,7 +125,7 @@ void checkCode(const Project& project, Context& context) {
         .at = {project.files().read(path).file.get(), {}},
         .message = concat("this config was not analysed: Wrangler ignores it, and reads ",
                           ticked(paths::name(preferred)), " beside it"),
-        .label = "passed over",
+        .label = "skipped",
         .help = "delete it; if you deploy it with `wrangler --config`, check it with `--config` too",
         .severity = Severity::Note,
     });
@@ -164,7 +160,7 @@ void checkCode(const Project& project, Context& context) {
 
 Rule notAnalyzed() {
   return {.name = "not-analyzed",
-          .summary = "A file, region or class was passed over.",
+          .summary = "A file, region or class was skipped.",
           .checkClass = checkGaps,
           .checkWorker = checkHostings,
           .checkProject = checkCode};

@@ -110,8 +110,8 @@ std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
 void checkBlockedHibernation(const DurableClass& type, Context& context) {
   for (const HibernationBlocker& blocker : hibernationBlockers(type)) {
     std::string cause = blocker.form == HibernationBlocker::Form::Interval
-                            ? "start-up begins an interval"
-                            : "start-up begins a timeout that renews itself";
+                            ? "it starts an interval on every wake"
+                            : "on every wake it starts a timeout that sets itself again";
     std::string help = "run the timer only while there is something to do, or use an alarm; "
                        "`setWebSocketAutoResponse` answers pings without a wake";
     if (blocker.form == HibernationBlocker::Form::AcceptedSocket) {

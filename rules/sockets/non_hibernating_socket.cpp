@@ -63,7 +63,7 @@ void checkNonHibernatingSocket(const DurableClass& type, Context& context) {
 
 Rule nonHibernatingSocket() {
   return {.name = "non-hibernating-socket",
-          .summary = "A socket is accepted in the way that keeps the object billed.",
+          .summary = "A socket is accepted without hibernation, which keeps the object billed.",
           .severity = Severity::Note,
           .checkClass = checkNonHibernatingSocket};
 }

@@ -87,7 +87,7 @@ void checkCachedStub(const DurableClass& type, Context& context) {
                stub.kept ? "every later call uses the same stub" : "every attempt uses the same stub");
     context.report({
         .at = (stub.kept ? stub.kept : stub.made)->at,
-        .message = concat("a stub stays broken once its object has reset, so ",
+        .message = concat("this stub stays broken once the object that it calls has reset, so ",
                           stub.kept ? "one error fails every later call through this field"
                                     : "the retries of this call fail too"),
         .label = stub.kept ? "kept, and never replaced" : "made once, outside the retry loop",

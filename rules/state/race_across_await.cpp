@@ -32,7 +32,7 @@ RaceWording wordingOf(const Race& race, const std::string& name) {
             concat("meanwhile, ", other, " adds to it")};
   case Race::Form::ClearsMark:
     return {concat("clears it, so a change that ", other, " makes in between is never sent"),
-            "this also clears the mark of a newer change",
+            "this also clears the flag for a newer change",
             "clear it before the `await`, and set it again if the call fails",
             concat("meanwhile, ", other, " makes a change and marks it")};
   case Race::Form::DeletesSlot:
@@ -81,7 +81,7 @@ void checkRaceAcrossAwait(const DurableClass& type, Context& context) {
 
 Rule raceAcrossAwait() {
   return {.name = "race-across-await",
-          .summary = "State is read, other events get in, and it is written on the strength of that read.",
+          .summary = "State is read, other events get in, and it is then written from the old value.",
           .checkClass = checkRaceAcrossAwait};
 }
 

@@ -15,9 +15,9 @@ void checkSlowStartupGate(const DurableClass& type, Context& context) {
           .at = operation.at,
           .message = concat("`blockConcurrencyWhile` holds back the answer that this waits for, so ",
                             ticked(type.name()), " hangs for 30 s and is then reset"),
-          .label = "this promise was begun outside the gate",
-          .help = "begin the work inside the callback, or wait for it outside",
-          .evidence = story.at(*slow.begunOutside, "begun here"),
+          .label = "this promise was started outside the callback",
+          .help = "start the work inside the callback, or wait for it outside",
+          .evidence = story.at(*slow.begunOutside, "started here"),
       });
       continue;
     }
@@ -31,9 +31,10 @@ void checkSlowStartupGate(const DurableClass& type, Context& context) {
                             : concat("if this call hangs inside `blockConcurrencyWhile`, ",
                                      ticked(type.name()), " answers nothing for 30 s and is then reset"),
         .label = slow.job ? slow.job.describe() : "no timeout",
-        .help = slow.job ? "keep only the object's own storage in the gate, and do this work after it"
-                         : "make the call after the gate, when it is first needed, or give it a timeout of a "
-                           "few seconds",
+        .help = slow.job
+                    ? "keep only the object's own storage in the callback, and do this work after it"
+                    : "make the call after the callback, when it is first needed, or give it a timeout of a "
+                      "few seconds",
         .evidence = slow.job ? story.showing(slow.job)
                              : story.through(Path(slow.operation.begin() + 1, slow.operation.end())),
         .severity = slow.job && !isQuickJob ? Severity::Warning : Severity::Note,

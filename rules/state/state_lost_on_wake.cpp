@@ -8,7 +8,7 @@ namespace {
 Finding lostSettingFinding(const DurableClass& type, const Occurrence& write) {
   return {
       .at = write.step().at,
-      .message = concat("the alarm of ", ticked(type.type().framework->name), " goes by ",
+      .message = concat("the alarm of ", ticked(type.type().framework->name), " depends on ",
                         ticked(write.step().place->key), ", which is back at its default once ",
                         ticked(type.name()), " has restarted"),
       .label = "set in memory only",

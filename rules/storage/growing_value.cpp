@@ -9,7 +9,7 @@ void reportHeldList(const DurableClass& type, const storage::HeldList& list, Con
   const Step& save = list.save.step();
   const bool isState = save.name != "put" && !save.query;
   const std::string doubt =
-      list.doubt.empty() && type.type().opaque ? "code that is not in view may trim it" : list.doubt;
+      list.doubt.empty() && type.type().opaque ? "code that was not analysed may trim it" : list.doubt;
   const Location at = placeOfAccess(type, list.save.path);
   Finding finding{
       .at = at,

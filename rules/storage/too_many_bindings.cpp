@@ -121,11 +121,12 @@ void checkList(const DurableClass& type, const storage::Judged& statement, const
         continue;
       context.report({
           .at = statement.at,
-          .message = concat(
-              "this statement has ", counted(list.placeholdersEach, "placeholder", "placeholders"),
-              " for each element of a list ",
-              std::isinf(most) ? "that nothing in view bounds" : concat("of up to ", formatAmount(most)),
-              ", so it throws from ", formatAmount(room + 1), " elements on: the runtime takes 100 bindings"),
+          .message =
+              concat("this statement has ", counted(list.placeholdersEach, "placeholder", "placeholders"),
+                     " for each element of a list ",
+                     std::isinf(most) ? "with no known limit" : concat("of up to ", formatAmount(most)),
+                     ", so it throws from ", formatAmount(room + 1),
+                     " elements on: the runtime takes at most 100 bindings"),
           .label = "too many SQL variables",
           .help = concat("run it on pieces of at most ", formatAmount(room),
                          " elements, or bind the list as one JSON text and read it with `json_each(?)`"),

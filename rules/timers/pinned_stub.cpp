@@ -129,7 +129,7 @@ void checkPinnedStub(const Project& project, Context& context) {
 
 Rule pinnedStub() {
   return {.name = "pinned-stub",
-          .summary = "A callback or RpcTarget is kept, which holds both objects.",
+          .summary = "A callback or RpcTarget is kept, so neither object can hibernate.",
           .checkProject = checkPinnedStub};
 }
 

@@ -23,7 +23,7 @@ void checkStrayTimeout(const DurableClass& type, Context& context) {
     Story story;
     story.reaching(stray.fate.start);
     if (stray.fate.exit)
-      story.at(*stray.fate.exit, "this way out skips the clear").at(*stray.fate.clear, "the clear");
+      story.at(*stray.fate.exit, "leaves without clearing it").at(*stray.fate.clear, "this would clear it");
     const std::string_view label = stray.form == Form::AbortSignal ? "nothing can cancel this timer"
                                    : stray.form == Form::RaceLoser ? "losing the race does not cancel it"
                                                                    : "it is not cleared on every path";

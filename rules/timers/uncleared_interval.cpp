@@ -51,15 +51,15 @@ void checkUnclearedInterval(const DurableClass& type, Context& context) {
     case Verdict::OnlyRestarted:
       cause = "this interval is cleared only to be started again";
       finding.label = "nothing stops it for good";
-      story.at(*fate.clear, "every path from this clear starts it again");
+      story.at(*fate.clear, "every path that clears it here starts it again");
       break;
     case Verdict::ClearSkipped:
       cause = rejects ? "a rejected `await` leaves this interval running"
                       : "an early exit leaves this interval running";
       finding.label = "started here";
       finding.help = "clear it in a `finally` block";
-      story.at(*fate.exit, rejects ? "if this rejects, the clear is skipped" : "leaves without clearing it")
-          .at(*fate.clear, "the clear");
+      story.at(*fate.exit, rejects ? "if this rejects, it is not cleared" : "leaves without clearing it")
+          .at(*fate.clear, "this would clear it");
       break;
     case Verdict::Overwritten:
       cause = "each call starts another interval and loses the handle of the last";
@@ -69,9 +69,9 @@ void checkUnclearedInterval(const DurableClass& type, Context& context) {
       break;
     case Verdict::Cleared:
       finding.label = "every wake starts it";
-      story.at(*fate.clear, concat("nothing calls ", describe(*fate.stoppers[0]), ", which holds the clear"));
+      story.at(*fate.clear, concat("nothing calls ", describe(*fate.stoppers[0]), ", which would clear it"));
       break;
-    default: finding.label = "no entry point reaches a `clearInterval` for it";
+    default: finding.label = "no method or handler calls `clearInterval` on it";
     }
     finding.message =
         concat(cause, ", so ", ticked(type.name()), " cannot hibernate and is billed while idle");

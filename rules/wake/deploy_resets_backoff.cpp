@@ -12,9 +12,9 @@ void checkDeployResetsBackoff(const DurableClass& type, Context& context) {
       continue;
     Finding finding = backoffFinding(type, reset);
     finding.message = concat("every deploy zeroes the backoff in ", ticked(reset.counter->describe()),
-                             ", so all wedged objects start again at the shortest delay");
+                             ", so all failing objects start again at the shortest delay");
     finding.help =
-        "count how often a new version has reset it and stop after a few, or resume further up the ladder";
+        "count how often a new version has reset it and stop after a few, or resume from a longer delay";
     finding.cost = costFor(context.project(), type, {.assumptions = {"it depends on how often you deploy"}});
     context.report(std::move(finding));
   }

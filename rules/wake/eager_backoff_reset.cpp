@@ -8,7 +8,7 @@ namespace {
 
 void checkEagerBackoffReset(const DurableClass& type, Context& context) {
   constexpr std::array when{"on every wake", "before an attempt that can still fail",
-                            "by one clean pass while work remains"};
+                            "by one successful run while work remains"};
   for (const BackoffReset& reset : backoffResets(type)) {
     if (reset.cause == BackoffReset::Cause::NewVersion)
       continue;
@@ -17,7 +17,7 @@ void checkEagerBackoffReset(const DurableClass& type, Context& context) {
         concat("the backoff in ", ticked(reset.counter->describe()), " is reset ",
                when[static_cast<size_t>(reset.cause)], ", so a failing object never slows down");
     finding.help =
-        "reset it only when the work is done or has advanced, or after several clean rounds in a row";
+        "reset it only when the work is done or has advanced, or after several successful runs in a row";
     finding.cost = costFor(context.project(), type, Cost::waking(delayOf(type, reset.reArm.step()).shortest));
     finding.cost->assumptions.insert(finding.cost->assumptions.begin(),
                                      "the object stays at the shortest delay");

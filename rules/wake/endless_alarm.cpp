@@ -29,7 +29,7 @@ void checkEndlessAlarm(const DurableClass& type, Context& context) {
     if (chain.cause == Cause::Spins && chain.sleepsMs == 0)
       message =
           concat(ticked(type.name()),
-                 " sets its alarm for the present instant with nothing changed, so it wakes without pause");
+                 " sets its alarm for the current time with nothing changed, so it wakes without pause");
     if (chain.cause == Cause::StaysOverdue)
       message = concat("a due row that ", ticked(type.name()),
                        " skips stays overdue, so the alarm for the earliest time fires without pause");
@@ -41,7 +41,7 @@ void checkEndlessAlarm(const DurableClass& type, Context& context) {
     if (chain.cause == Cause::StaysOverdue) {
       label = "the earliest time of all rows, the skipped ones included";
       help = "leave the skipped rows out of this query, or move their time on";
-      story.at(chain.loop->at, "a round of this loop can leave its row as it was");
+      story.at(chain.loop->at, "a pass of this loop can leave its row as it was");
     } else if (chain.cause == Cause::Recurs) {
       label = "nothing cancels this schedule";
       help = "call `cancelSchedule` when no work remains, and schedule it again when work arrives";

@@ -167,13 +167,13 @@ Finding findingOf(const DurableClass& type, const FlatRetry& retry, const Contex
     story.at(retry.reArm.failure, "the operation fails").at(retry.reArm.step(), "sets the next try");
   Finding finding{
       .at = type.siteOf(retry.reArm.path).at,
-      .message = concat("a permanent failure is retried ",
+      .message = concat(ticked(type.name()), " retries a permanent failure ",
                         period ? concat("every ", describeDuration(*period), " ") : "", "for ever",
                         retry.memoryCounter ? concat(", because ", ticked(retry.memoryCounter->describe()),
                                                      " is lost when the object hibernates between tries")
                                             : ""),
       .label = "no stored count or deadline ends this",
-      .help = "store the number of tries, make the delay grow with it, and park the work after a limit",
+      .help = "store the number of tries, make the delay grow with it, and give up after a limit",
       .evidence = story,
       .cost = costFor(context.project(), type, Cost::waking(period)),
   };

@@ -17,7 +17,7 @@ void checkStartupAlarm(const DurableClass& type, Context& context) {
     if (startUp.cause == StartUpArm::Cause::AddsSchedule) {
       finding.message = concat("every wake of ", ticked(type.name()),
                                " adds another schedule, and each one wakes it again");
-      finding.label = "one more row on each wake";
+      finding.label = "one more schedule on each wake";
       finding.help = "pass `{ idempotent: true }` as the fourth argument, or look in `getSchedules()` first";
     } else {
       finding.message =

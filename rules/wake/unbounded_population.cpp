@@ -13,7 +13,7 @@ void checkUnboundedPopulation(const DurableClass& type, Context& context) {
     context.report({
         .at = id,
         .message = concat("each call makes a new ", ticked(type.name()),
-                          " that writes storage and sets alarms, and nothing ever wipes one"),
+                          " that writes storage and sets alarms, and nothing ever deletes its data"),
         .label = "a new object every time",
         .help = "call `storage.deleteAll()` when the object's work is done or has expired",
         .evidence = Story()
@@ -26,7 +26,7 @@ void checkUnboundedPopulation(const DurableClass& type, Context& context) {
 
 Rule unboundedPopulation() {
   return {.name = "unbounded-population",
-          .summary = "Objects are made without bound and never wiped.",
+          .summary = "Objects are made without limit, and their data is never deleted.",
           .severity = Severity::Note,
           .checkClass = checkUnboundedPopulation};
 }

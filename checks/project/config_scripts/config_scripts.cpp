@@ -44,7 +44,7 @@ void listUnknowns(WranglerConfig& config) {
   for (const Environment& environment : config.environments) {
     add(unknownIn(*environment.date, 0), "the compatibility date");
     add(unknownIn(*environment.flags, 1), "the compatibility flags");
-    add(unknownIn(*environment.main, 0), "the entry point");
+    add(unknownIn(*environment.main, 0), "which script is `main`");
     add(unknownClassIn(environment, config.document.root), "the classes");
     add(unknownIn(environment.logsSetting(), 0), "whether logs are on");
   }
