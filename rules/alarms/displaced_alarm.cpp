@@ -25,9 +25,8 @@ struct Displacement {
 
 /// The event goes on to set the alarm by other code, which has the last word.
 bool isSetAgain(const Occurrence& arm) {
-  return !findFirst(stepsAfter(arm.path),
-                    {{Effect::Arm}, [&](const Step& it) { return it.at != arm.step().at; }})
-              .empty();
+  return reaches(stepsAfter(arm.path),
+                 {{Effect::Arm}, [&](const Step& it) { return it.at != arm.step().at; }});
 }
 
 bool addsItem(const Step& write) {
@@ -160,8 +159,8 @@ private:
     const auto setsEarliest = [](const Step* it) {
       return it->is(Effect::Arm) && it->value.origins.has(Source::Remembered);
     };
-    if (!findFirst(stepsAround(deletion.path), {{Effect::Wipe}}).empty() ||
-        !findFirst(stepsAfter(deletion.path), {{Effect::Arm}}).empty() ||
+    if (reaches(stepsAround(deletion.path), {{Effect::Wipe}}) ||
+        reaches(stepsAfter(deletion.path), {{Effect::Arm}}) ||
         std::ranges::any_of(deletion.step().owner->steps, setsEarliest))
       return std::nullopt;
     const auto attends = [&](const Duty& it) {
@@ -217,9 +216,9 @@ Finding displacementFinding(const DurableClass& type, const Displacement& found)
     harm = concat("this replaces the one for ", work, ", which the handler never sets again");
   if (found.form == Form::Deletes) {
     harm = concat("this deletes it while ", work, " may still hold deadlines, so that work never runs");
-    finding.label = "also cancels the other purpose's alarm";
+    finding.label = "also cancels the alarm for that work";
   }
-  finding.message = concat("an object has one alarm, and ", harm);
+  finding.message = concat(ticked(type.name()), " has only one alarm, and ", harm);
   Story story;
   if (found.victimsArm)
     story.at(type.siteOf(found.victimsArm.path),

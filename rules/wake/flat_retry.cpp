@@ -111,13 +111,12 @@ bool catchesNoRemoteFailure(const ReArm& onFailure) {
            (it.throwsAfter && it.guards && it.guards->all.hasAny({Source::Remote, Source::Failure}));
   };
   const auto mayFail = [](const Step& it) { return !it.is(Effect::Reject) || it.has(Trait::OfUnresolved); };
-  const bool usesOnlyStorage = !findFirst(tried, {durableWrites}).empty() &&
-                               findFirst(tried, {{Effect::Throw, Effect::Reject}, mayFail}).empty();
-  return (usesOnlyStorage || !findFirst(tried, {{Effect::Remote}, anyStep, isWaitedFor}).empty()) &&
-         findFirst(tried, {{Effect::Remote, Effect::Throw},
-                           refuses,
-                           [&](const Step& it) { return it.is(Effect::Throw) || comesHere(it); }})
-             .empty();
+  const bool usesOnlyStorage =
+      reaches(tried, {durableWrites}) && !reaches(tried, {{Effect::Throw, Effect::Reject}, mayFail});
+  return (usesOnlyStorage || reaches(tried, {{Effect::Remote}, anyStep, isWaitedFor})) &&
+         !reaches(tried, {{Effect::Remote, Effect::Throw}, refuses, [&](const Step& it) {
+                            return it.is(Effect::Throw) || comesHere(it);
+                          }});
 }
 
 std::optional<FlatRetry> retryBy(const DurableClass& type, const ReArm& reArm) {
@@ -168,13 +167,13 @@ Finding findingOf(const DurableClass& type, const FlatRetry& retry, const Contex
     story.at(retry.reArm.failure, "the operation fails").at(retry.reArm.step(), "sets the next try");
   Finding finding{
       .at = type.siteOf(retry.reArm.path).at,
-      .message = concat("a permanent failure is retried ",
+      .message = concat(ticked(type.name()), " retries a permanent failure ",
                         period ? concat("every ", describeDuration(*period), " ") : "", "for ever",
                         retry.memoryCounter ? concat(", because ", ticked(retry.memoryCounter->describe()),
                                                      " is lost when the object hibernates between tries")
                                             : ""),
       .label = "no stored count or deadline ends this",
-      .help = "store the number of tries, make the delay grow with it, and park the work after a limit",
+      .help = "store the number of tries, make the delay grow with it, and give up after a limit",
       .evidence = story,
       .cost = costFor(context.project(), type, Cost::waking(period)),
   };
