@@ -27,6 +27,27 @@ bool callsMethod(const ir::Node& node, std::string_view method) {
              : isOneOf(node[0].text, {"then", "catch", "finally"}) && callsMethod(node[0][0], method);
 }
 
+/// What one script shows of the calls to a class.
+struct Mentions {
+  /// Strings, and the members of anything but `this`.
+  std::unordered_set<std::string_view> names;
+  bool callsByIndex = false;
+  bool usesBinding = false;
+};
+
+const Mentions& mentionsIn(const ir::Module& module, const DurableClass& type, const Reach& reach) {
+  return type.cachedForNow<Mentions>(module.file->path(), [&] {
+    Mentions found;
+    ir::walk(module.body, [&](const ir::Node& node) {
+      if (node.kind == ir::Kind::String || (node.kind == ir::Kind::Member && node[0].kind != ir::Kind::This))
+        found.names.insert(node.text);
+      found.callsByIndex |= node.kind == ir::Kind::Call && node[0].kind == ir::Kind::Index;
+      found.usesBinding |= node.kind == ir::Kind::Member && reach.bindings.contains(node.text);
+    });
+    return found;
+  });
+}
+
 } // namespace
 
 bool mayBeCalled(const Project& project, const DurableClass& type, const EntryPoint& method) {
@@ -34,17 +55,15 @@ bool mayBeCalled(const Project& project, const DurableClass& type, const EntryPo
   bool isNamed = false;
   bool isBindingUsed = false;
   const auto mayCall = [&](std::string_view text) {
-    return containsName(text, method.name) || mentionsBinding(text, reach);
+    return mentionsBinding(text, reach) || containsName(text, method.name);
   };
   std::set<std::string_view> names = reach.bindings;
   names.insert(method.name);
-  for (const ir::Module* module : modulesWhere(project, project.scripts(), reach, mayCall, names))
-    ir::walk(module->body, [&](const ir::Node& node) {
-      const bool isOfOther = node.kind == ir::Kind::Member && node[0].kind != ir::Kind::This;
-      isNamed |= (isOfOther || node.kind == ir::Kind::String) && node.text == method.name;
-      isNamed |= node.kind == ir::Kind::Call && node[0].kind == ir::Kind::Index;
-      isBindingUsed |= node.kind == ir::Kind::Member && reach.bindings.contains(node.text);
-    });
+  for (const ir::Module* module : modulesWhere(project, project.scripts(), reach, mayCall, names)) {
+    const Mentions& mentions = mentionsIn(*module, type, reach);
+    isNamed |= mentions.callsByIndex || mentions.names.contains(method.name);
+    isBindingUsed |= mentions.usesBinding;
+  }
   return isNamed || !isBindingUsed || (type.type().framework && type.type().framework->isLibrary());
 }
 

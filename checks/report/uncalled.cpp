@@ -3,18 +3,36 @@
 #include "checks/project/callers.h"
 #include "parsers/text.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace durable {
 namespace {
 
+std::pair<const SourceFile*, uint32_t> startOf(const Step* step) {
+  return {step->at.file, step->at.span.begin};
+}
+
+/// By place.
+std::vector<const Step*> allStepsOf(const DurableClass& type) {
+  std::vector<const Step*> steps;
+  for (size_t effect = 0; effect < static_cast<size_t>(Effect::Count); ++effect)
+    llvm::append_range(steps, type.steps(static_cast<Effect>(effect)));
+  std::ranges::sort(steps, {}, startOf);
+  return steps;
+}
+
 /// The entry points that lead to the code at that place.
 std::set<const EntryPoint*> entriesLeadingTo(const DurableClass& type, Location at) {
+  const auto& steps = type.cached<std::vector<const Step*>>("by place", [&] { return allStepsOf(type); });
+  const auto from = [&](uint32_t offset) {
+    return std::ranges::lower_bound(steps, std::pair(at.file, offset), {}, startOf);
+  };
   std::set<const Activation*> seen;
   std::set<const EntryPoint*> entries;
-  for (size_t effect = 0; effect < static_cast<size_t>(Effect::Count); ++effect)
-    for (const Step* step : type.steps(static_cast<Effect>(effect)))
-      if (step->at.file == at.file && at.span.contains(step->at.span) && seen.insert(step->owner).second)
-        for (const Occurrence& way : type.occurrences(*step, anyStep))
-          entries.insert(way.entry);
+  for (const Step* step : std::span(from(at.span.begin), from(at.span.end + 1)))
+    if (at.span.contains(step->at.span) && seen.insert(step->owner).second)
+      for (const Occurrence& way : type.occurrences(*step, anyStep))
+        entries.insert(way.entry);
   return entries;
 }
 
@@ -44,7 +62,7 @@ void softenUncalled(const Project& project, const DurableClass& type, std::vecto
     if (entries.empty() ||
         !std::ranges::all_of(entries, [&](const EntryPoint* it) { return isOwnMethod(type, *it); }) ||
         std::ranges::any_of(entries, [&](const EntryPoint* it) { return mayBeCalled(project, type, *it); }) ||
-        !areCallsInView(project, type))
+        !type.cachedForNow<bool>("calls in view", [&] { return areCallsInView(project, type); }))
       continue;
     finding.severity = Severity::Note;
     finding.message += concat("; this is only a note, because nothing in the repository calls ",
