@@ -3,6 +3,8 @@
 #include "checks/project/bindings.h"
 #include "parsers/text.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace durable {
 namespace {
 
@@ -54,12 +56,16 @@ bool mayBeCalled(const Project& project, const DurableClass& type, const EntryPo
   const Reach& reach = reachOf(project, type);
   bool isNamed = false;
   bool isBindingUsed = false;
-  const auto mayCall = [&](std::string_view text) {
-    return mentionsBinding(text, reach) || containsName(text, method.name);
+  auto modules = type.cachedForNow<std::vector<const ir::Module*>>("with a binding", [&] {
+    const auto hasBinding = [&](std::string_view text) { return mentionsBinding(text, reach); };
+    return modulesWhere(project, project.scripts(), reach, hasBinding, reach.bindings);
+  });
+  const auto isOtherCaller = [&](std::string_view text) {
+    const auto startOf = [](const ir::Module* it) { return it->file->text().data(); };
+    return std::ranges::count(modules, text.data(), startOf) == 0 && containsName(text, method.name);
   };
-  std::set<std::string_view> names = reach.bindings;
-  names.insert(method.name);
-  for (const ir::Module* module : modulesWhere(project, project.scripts(), reach, mayCall, names)) {
+  llvm::append_range(modules, modulesWhere(project, project.scripts(), reach, isOtherCaller, {method.name}));
+  for (const ir::Module* module : modules) {
     const Mentions& mentions = mentionsIn(*module, type, reach);
     isNamed |= mentions.callsByIndex || mentions.names.contains(method.name);
     isBindingUsed |= mentions.usesBinding;

@@ -69,8 +69,9 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
     finding.environments.push_back(environmentName(*environment));
   Story story;
   std::vector<std::string> exposed;
+  std::set<const DurableClass*> asked{nullptr};
   for (const Hosting* hosting : group.hostings) {
-    if (!hosting->type || std::ranges::count(exposed, ticked(hosting->type->name())) > 0)
+    if (!asked.insert(hosting->type).second || std::ranges::count(exposed, ticked(hosting->type->name())) > 0)
       continue;
     const JobLimits limits = context.jobLimits();
     const auto job =
