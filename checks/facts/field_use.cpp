@@ -119,7 +119,7 @@ bool FieldUse::onlyChanges(const Step& read) const {
   return (branch && encloses(*branch, resets) && !encloses(*branch, std::not_fn(resets))) ||
          onlyPrunes(read) ||
          std::ranges::any_of(stepsOf(*read.owner).subspan(read.index + 1), [&](const Step* step) {
-           return isField(*step) && step->at.span.contains(read.at.span);
+           return step->is(Effect::Assign) && step->place && step->place->sharesKeyWith(field_) && step->at.span.contains(read.at.span) && (isField(*step) || !step->value.origins.mentions(field_));
          });
 }
 
@@ -168,6 +168,20 @@ Occurrence FieldUse::lastingWrite(Content content) const {
       }
   }
   return lasting;
+}
+
+Occurrence FieldUse::positionFor(const Occurrence& read) const {
+  const auto isAgainstOutside = [&](const Comparison& test, bool) {
+    const bool isLeft = test.left.origins.mentions(field_);
+    const Origins other = (isLeft ? test.right : test.left).origins;
+    return test.comparesSize() && (isLeft || test.right.origins.mentions(field_)) &&
+           other.hasAny({Source::Input, Source::Remote}) &&
+           !other.hasAny({Source::Clock, Source::Field, Source::Config});
+  };
+  const Step* branch = branchOn(read.step());
+  return branch && anyTestIn(branch->value, true, isAgainstOutside) && !isEverLoaded()
+             ? lastingWrite(Content::Total)
+             : Occurrence();
 }
 
 Occurrence FieldUse::socketWrite() const {

@@ -19,7 +19,10 @@ constexpr double millisecondsPerSecond = 1000;
 /// A timer that only bounds another wait is not itself waited out.
 bool isPartOfWork(const Step& step) {
   const bool isDeadline = step.has(Trait::Raced) && !step.reach().has(Effect::Remote);
-  return step.isWaitedFor() && !isDeadline && !step.is(Effect::Recovered);
+  // Whoever reads the stream that a function returns waits for the work that fills it.
+  const Sources result = step.owner->result.origins.sources;
+  const bool fillsResult = step.isDetached() && result.has(Source::Stream) && !result.has(Source::Socket);
+  return (step.isWaitedFor() || fillsResult) && !isDeadline && !step.is(Effect::Recovered);
 }
 
 bool comparesWithAtMost(const Guard& guard, double limit) {

@@ -108,6 +108,7 @@ std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs
                                         [&] { return use.socketWrite(); });
       else if (!write && entry.isWake() && type.steps(Effect::AcceptSocket).empty())
         write = use.markFor(read);
+      write = write ? write : use.positionFor(read);
       if (!write || use.isRefilledFor(read) || use.isReplacedAfter(read) || setsItItself(entry, write.step()))
         continue;
       const auto known = std::ranges::find_if(found, [&](const LostField& it) {

@@ -31,6 +31,17 @@ constexpr std::array timeUnits{
     TimeUnit{"Weeks", "w", 7 * 86400e3},
 };
 
+/// Packages, and whole scopes, that are clients of a server. Source: each one's README.
+constexpr std::string_view networkPackages =
+    "axios ky ofetch node-fetch aws4fetch graphql-request cloudflare @cloudflare/puppeteer "
+    "@cloudflare/playwright "
+    "pg postgres mysql2 mongodb redis ioredis @prisma/client @supabase @upstash @neondatabase @planetscale "
+    "@libsql "
+    "@clickhouse @pinecone-database @chronark/zod-bird firebase-admin @aws-sdk googleapis octokit @octokit "
+    "stripe @polar-sh @workos-inc @notionhq @linear resend postmark nodemailer @sendgrid twilio web-push "
+    "@slack/web-api @discordjs/rest replicate @fal-ai @elevenlabs @deepgram e2b @e2b @daytonaio exa-js "
+    "@tavily";
+
 constexpr std::array timerOwners{
     TimerOwner{"@supabase/supabase-js", "createClient",
                "a Supabase client, which refreshes its session on an interval", "autoRefreshToken",
@@ -62,7 +73,9 @@ bool isAmongPackages(std::string_view specifier, const std::vector<std::string>&
 bool callsModel(std::string_view specifier) {
   return isOneOf(packageOf(specifier),
                  {"ai", "openai", "groq-sdk", "cohere-ai", "ollama", "together-ai", "langchain",
-                  "@google/genai", "@google/generative-ai", "@cloudflare/ai-utils", "@tanstack/ai"}) ||
+                  "@google/genai", "@google/generative-ai", "@cloudflare/ai-utils", "@tanstack/ai",
+                  "@mariozechner/pi-ai", "@mariozechner/pi-agent-core", "@earendil-works/pi-ai",
+                  "@earendil-works/pi-agent-core"}) ||
          isOneOf(scopeOf(specifier), {"@anthropic-ai", "@openai", "@mistralai", "@langchain", "@openrouter"});
 }
 
@@ -73,30 +86,10 @@ bool usesNetwork(std::string_view specifier, std::string_view name) {
                           "embedMany", "generateImage", "ToolLoopAgent"});
   if (specifier == "@cloudflare/sandbox")
     return isOneOf(name, {"Files", "DirectoryBackup", "S3Mount"});
-  return callsModel(specifier) ||
-         isOneOf(packageOf(specifier), {"axios",
-                                        "ky",
-                                        "ofetch",
-                                        "node-fetch",
-                                        "aws4fetch",
-                                        "cloudflare",
-                                        "stripe",
-                                        "resend",
-                                        "twilio",
-                                        "replicate",
-                                        "octokit",
-                                        "pg",
-                                        "postgres",
-                                        "mysql2",
-                                        "mongodb",
-                                        "graphql-request",
-                                        "web-push",
-                                        "@cloudflare/puppeteer",
-                                        "@cloudflare/playwright",
-                                        "@prisma/client",
-                                        "@slack/web-api"}) ||
-         isOneOf(scopeOf(specifier), {"@supabase", "@octokit", "@aws-sdk", "@upstash", "@neondatabase",
-                                      "@planetscale", "@libsql", "@sendgrid", "@pinecone-database"});
+  static const std::vector<std::string_view> names = split(networkPackages, ' ');
+  return callsModel(specifier) || specifier.starts_with("@modelcontextprotocol/sdk/client") ||
+         std::ranges::count(names, packageOf(specifier)) > 0 ||
+         std::ranges::count(names, scopeOf(specifier)) > 0;
 }
 
 // Source: `McpServer` in @modelcontextprotocol/sdk.

@@ -38,9 +38,10 @@ bool areCallsInView(const Project& project, const DurableClass& type) {
 
 void softenUncalled(const Project& project, const DurableClass& type, std::vector<Finding>& findings) {
   for (Finding& finding : findings) {
-    const std::set<const EntryPoint*> entries = finding.severity == Severity::Warning
-                                                    ? entriesLeadingTo(type, finding.at)
-                                                    : std::set<const EntryPoint*>();
+    const std::set<const EntryPoint*> entries =
+        finding.severity == Severity::Warning && !project.isNamed(finding.at.file->path())
+            ? entriesLeadingTo(type, finding.at)
+            : std::set<const EntryPoint*>();
     if (entries.empty() ||
         !std::ranges::all_of(entries, [&](const EntryPoint* it) { return isOwnMethod(type, *it); }) ||
         std::ranges::any_of(entries, [&](const EntryPoint* it) { return mayBeCalled(project, type, *it); }) ||

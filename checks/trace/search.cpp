@@ -156,12 +156,6 @@ const Step* exitAvoiding(const Step& from, const StepFilter& isBarrier) {
   return nullptr;
 }
 
-const Step* normalExitAvoiding(const Activation& code, const StepFilter& isBarrier) {
-  return exitAvoiding(*code.steps.front(), [&](const Step& step) {
-    return step.is(Effect::Reject) || step.is(Effect::Throw) || isBarrier(step);
-  });
-}
-
 bool encloses(const Step& branch, const std::function<bool(const Guard&, const Step&)>& wanted) {
   for (const Step* inner : stepsOf(*branch.owner).subspan(branch.index + 1)) {
     const Guard* guard = inner->findGuard([&](const Guard& it) {

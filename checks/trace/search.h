@@ -56,8 +56,6 @@ bool comesBefore(const Path& first, const Path& second);
 /// that takes it, or null if there is none.
 const Step* exitAvoiding(const Step& from, const StepFilter& isBarrier);
 
-/// The same from the start of a function, along paths on which nothing throws.
-const Step* normalExitAvoiding(const Activation& code, const StepFilter& isBarrier);
 /// Whether the branch encloses a step of its own function that is wanted.
 bool encloses(const Step& branch, const std::function<bool(const Guard&, const Step&)>& wanted);
 

@@ -22,6 +22,14 @@ bool isRequest(const EntryPoint& entry) {
          (entry.role != Role::Handler || entry.isRoute());
 }
 
+/// A socket's message may leave something for a request too, unless that belongs to the socket.
+bool isForRequests(const Occurrence& write, Content content) {
+  const bool isMessage = write.entry->role == Role::Socket && content != Content::Total &&
+                         !write.step().argument(0).origins.has(Source::Socket);
+  return (isRequest(*write.entry) || isMessage) &&
+         !write.step().value.origins.hasAny({Source::Stream, Source::Socket});
+}
+
 /// A count that is only reported is a statistic. One that is held against a limit, or is the answer, is
 /// state.
 bool countMatters(const FieldUse& use, const Occurrence& write, const Occurrence& read) {
@@ -85,9 +93,7 @@ void checkMemoryOnlyState(const DurableClass& type, Context& context) {
     for (const Content content : {Content::GivenOrMadeUp, Content::Total}) {
       const Occurrence write = use.lastingWrite(content);
       const Occurrence read =
-          write && isRequest(*write.entry) && !write.step().value.origins.has(Source::Stream)
-              ? laterNeed(type, use, write, content)
-              : Occurrence();
+          write && isForRequests(write, content) ? laterNeed(type, use, write, content) : Occurrence();
       if (!read)
         continue;
       reported.insert(step->place);
