@@ -119,7 +119,9 @@ bool FieldUse::onlyChanges(const Step& read) const {
   return (branch && encloses(*branch, resets) && !encloses(*branch, std::not_fn(resets))) ||
          onlyPrunes(read) ||
          std::ranges::any_of(stepsOf(*read.owner).subspan(read.index + 1), [&](const Step* step) {
-           return step->is(Effect::Assign) && step->place && step->place->sharesKeyWith(field_) && step->at.span.contains(read.at.span) && (isField(*step) || !step->value.origins.mentions(field_));
+           return step->is(Effect::Assign) && step->place && step->place->sharesKeyWith(field_) &&
+                  step->at.span.contains(read.at.span) &&
+                  (isField(*step) || !step->value.origins.mentions(field_));
          });
 }
 
@@ -347,7 +349,9 @@ bool FieldUse::expiresSoon(const Occurrence& write) const {
         note({&it, 1});
     });
   }
-  return isTimed && window <= minuteMs;
+  // A time of day that is only reported is made good by the next report.
+  const Atom* kept = write.step().value.count == 1 ? write.step().value.find(Kind::Time) : nullptr;
+  return (isTimed || (kept && kept->number == 0)) && window <= minuteMs;
 }
 
 /// It gives the field the value that was read from it earlier.

@@ -214,10 +214,12 @@ private:
         findGuard({std::ranges::find(wait_, stale_.wait) + 1, wait_.end()}, [&](const Guard& it) {
           return it.form == Guard::Form::Enclosing && it.condition.origins.mentions(cell_);
         });
+    const bool needsFailureToo = isRepeatable(write_) && std::ranges::any_of(write_.path, &Step::isInCatch);
     // Two requests seldom edit the same one of many records at once, unless each adds to it.
     if (Occurrence other = rival(isUndone))
       return raceOf(Race::Form::WritesBack, std::move(other),
-                    (!cell_.isSingle() && !write_.entry->isWake() && !accumulates()) || repairsAsItReads);
+                    (!cell_.isSingle() && !write_.entry->isWake() && !accumulates()) || repairsAsItReads ||
+                        needsFailureToo);
     return isRepeatable(write_) && accumulates() && claims().empty()
                ? std::optional(raceOf(Race::Form::WritesBack))
                : std::nullopt;

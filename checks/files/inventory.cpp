@@ -12,9 +12,9 @@ namespace durable {
 namespace {
 
 bool isTestFolder(std::string_view name) {
-  return isOneOf(name, {"test", "tests", "e2e", "testdata"}) || name.ends_with("-fixtures") ||
-         (name.starts_with("__") && name.ends_with("__")) || name.ends_with("-tests") ||
-         name.starts_with("tests-");
+  return isOneOf(name, {"test", "tests", "e2e", "testdata"}) || name.ends_with("-fixture") ||
+         name.ends_with("-fixtures") || (name.starts_with("__") && name.ends_with("__")) ||
+         name.ends_with("-tests") || name.starts_with("tests-");
 }
 
 /// `room.test.ts` and `wrangler.e2e.jsonc`; also declarations and minified bundles, which hold no source.

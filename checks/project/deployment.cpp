@@ -152,6 +152,8 @@ const std::optional<NeverDeployed>& Deployment::against(const Worker& worker) {
       answer->second = leftoverSample(worker);
     if (!answer->second)
       answer->second = passedOver(worker);
+    if (!answer->second)
+      answer->second = archived(worker);
   }
   return answer->second;
 }
@@ -237,6 +239,22 @@ std::optional<NeverDeployed> Deployment::passedOver(const Worker& worker) {
   return std::nullopt;
 }
 
+/// `old/apps/api` beside `apps/api`. Both name one Worker, so only one can be in use.
+std::optional<NeverDeployed> Deployment::archived(const Worker& worker) {
+  const std::string& name = worker.config->environments.front().workerName;
+  const std::string_view root = project_.rootOf(worker.folder());
+  for (const Worker& other : project_.workers())
+    if (!name.empty() && !other.config->environments.empty() &&
+        other.config->environments.front().workerName == name && other.folder() != root &&
+        other.path() != worker.path() && paths::isWithin(other.folder(), root) &&
+        worker.path().ends_with(concat("/", paths::relative(other.path(), root))))
+      return NeverDeployed{concat("this is a copy of ", ticked(paths::relative(other.folder(), root)),
+                                  " under the same Worker name"),
+                           other.config->at(other.config->document.root["name"].entrySpan()),
+                           "this is the one in use"};
+  return std::nullopt;
+}
+
 bool Deployment::surelyDeploys(const Command& command, const Worker& worker) const {
   if (command.purpose != Command::Purpose::Deploy || command.form != Command::Form::Shell ||
       !command.mayReach(worker.folder()))
@@ -296,6 +314,10 @@ std::optional<NeverDeployed> Deployment::hostedNowhere(const DurableClass& type)
       return NeverDeployed{
           concat("the Workers host another ", ticked(type.name()), ", and none hosts this copy"),
           other->location(), "this is the one that is hosted"};
+  if (!type.hostings.empty() && std::ranges::all_of(type.hostings, [&](const Hosting* it) {
+        return archived(*it->worker).has_value();
+      }))
+    return archived(*type.hostings[0]->worker);
   if (std::ranges::any_of(project_.workers(), [&](const Worker& it) { return mayHostUnseen(it, type); }))
     return std::nullopt;
   const std::string_view package = packageFolderOf(project_, type.location().file->path());

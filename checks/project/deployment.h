@@ -33,6 +33,7 @@ private:
   bool standsInForAnother(const Worker& worker);
   std::optional<NeverDeployed> leftoverSample(const Worker& worker);
   std::optional<NeverDeployed> passedOver(const Worker& worker);
+  std::optional<NeverDeployed> archived(const Worker& worker);
   bool surelyDeploys(const Command& command, const Worker& worker) const;
   std::optional<NeverDeployed> hostedNowhere(const DurableClass& type);
   bool mayHaveUnseenConfig(const DurableClass& type, std::string_view package);

@@ -114,8 +114,36 @@ private:
       for (const Duty& duty : purposes_.duties())
         if (duty.isDeadline && feeds(duty) && !isOwn(duty) && std::ranges::any_of(purposes_.duties(), isOwn))
           return Displacement{Displacement::Form::ForSomeDeadlines, purpose.arm, duty, full};
+      if (const Place* left = memberLeftOut(purpose, full))
+        return Displacement{Displacement::Form::ForSomeDeadlines, purpose.arm, {left, full.path}, full};
     }
     return std::nullopt;
+  }
+
+  /// Of several deadlines in one record, one that the event keeps as it was and does not look at.
+  const Place* memberLeftOut(const Purpose& purpose, const ReArm& full) const {
+    std::vector<const Place*> deadlines;
+    std::ranges::copy_if(
+        full.step().value.origins.places(), std::back_inserter(deadlines),
+        [](const Place* it) { return it->isStored() && it->isSingle() && !it->member.empty(); });
+    const auto isLeftOut = [&](const Place* deadline) {
+      const auto keepsRecord = [&](const Step* it) {
+        return it->place->sharesKeyWith(*deadline) && isMadeFrom(it->value, wholeOf(*deadline));
+      };
+      const auto isSetElsewhere = [](const Change& it) {
+        return it.value.origins.has(Source::Clock) && it.value.count > 0;
+      };
+      const auto setsIt = [&](const Step& it) {
+        const std::optional<Change> change = changeBy(it, *deadline);
+        return change && change->value.count > 0;
+      };
+      return std::ranges::any_of(purpose.writes, keepsRecord) &&
+             std::ranges::count(purpose.arm.step().value.origins.places(), deadline) == 0 &&
+             std::ranges::any_of(Cells::of(type_).changesOf(*deadline), isSetElsewhere) &&
+             !reaches(stepsAround(purpose.arm.path), {stateChanges, setsIt});
+    };
+    const auto found = std::ranges::find_if(deadlines, isLeftOut);
+    return deadlines.size() > 1 && found != deadlines.end() ? *found : nullptr;
   }
 
   /// A duty that `own` sets the alarm for, and that the other event knows nothing of.
@@ -196,7 +224,10 @@ private:
 Finding displacementFinding(const DurableClass& type, const Displacement& found) {
   using Form = Displacement::Form;
   const std::string work =
-      found.victim.cell->isKnown() ? ticked(wholeOf(*found.victim.cell).describe()) : "the stored items";
+      found.victim.cell->isKnown()
+          ? ticked((found.form == Form::ForSomeDeadlines ? *found.victim.cell : wholeOf(*found.victim.cell))
+                       .describe())
+          : "the stored items";
   Finding finding{.at = type.siteOf(found.call.path).at,
                   .label = found.leavesPending ? "skipped when any alarm is pending, however late"
                                                : "replaces the pending alarm without comparing",
@@ -237,11 +268,11 @@ void checkDisplacedAlarm(const DurableClass& type, Context& context) {
   if (arms.empty() || (framework && framework->ownsAlarm))
     return;
   // One function for the earliest deadline cures every call that displaces the same work.
-  std::set<const Place*> victims;
+  std::set<std::string_view> victims;
   for (const EntryPoint* handler : type.wokenBy(*arms[0])) {
     const Displacements displacements(type, *handler, context.milliseconds("soon-seconds"));
     for (const Displacement& found : displacements.all())
-      if (victims.insert(found.victim.cell).second)
+      if (victims.insert(found.victim.cell->key).second)
         context.report(displacementFinding(type, found));
   }
 }

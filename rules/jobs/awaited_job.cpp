@@ -7,12 +7,20 @@
 namespace durable::rules {
 namespace {
 
-/// The caller waits for a first round of quick calls, and the alarm does the rest.
-bool isOnlyFirstRound(const DurableClass& type, const Occurrence& wait, const Job& job) {
+/// The caller waits only for quick calls, which are a first round that an alarm goes on with, or are made for
+/// only some items.
+bool holdsCallerBriefly(const DurableClass& type, const Occurrence& wait, const Job& job) {
   const Search sameWork{{Effect::Remote}, [&](const Step& it) { return it.at == job.path.back()->at; }};
-  return isAllQuick(type, wait.step()) && std::ranges::any_of(type.entries(), [&](const EntryPoint& it) {
-           return it.isWake() && reaches(stepsOf(*it.code), sameWork);
-         });
+  const auto goesOn = [&](const EntryPoint& it) {
+    return it.isWake() && reaches(stepsOf(*it.code), sameWork);
+  };
+  const Path perItem(std::ranges::find(job.path, job.repeated), job.path.end());
+  const auto choosesItems = [&](const Guard& it) {
+    return it.form == Guard::Form::Enclosing && it.branch && it.branch->owner != job.repeated->owner &&
+           !it.branch->is(Effect::Loop);
+  };
+  return isAllQuick(type, wait.step()) &&
+         (std::ranges::any_of(type.entries(), goesOn) || findGuard(perItem, choosesItems));
 }
 
 void checkAwaitedJob(const DurableClass& type, Context& context) {
@@ -33,7 +41,7 @@ void checkAwaitedJob(const DurableClass& type, Context& context) {
                     : "store the job, set an alarm to watch it, hand it to `ctx.waitUntil` and answer at "
                       "once; or run it in `alarm()`",
         .evidence = story,
-        .severity = isOnlyFirstRound(type, wait, job) ? Severity::Note : Severity::Warning,
+        .severity = holdsCallerBriefly(type, wait, job) ? Severity::Note : Severity::Warning,
         .fixes = fixes::detachJob(type, wait),
     });
   }

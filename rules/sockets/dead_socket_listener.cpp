@@ -24,7 +24,10 @@ bool isRepeatedByHandler(const DurableClass& type, const Step& listener) {
 /// The listeners that one function adds have one cure, so they are one finding.
 void checkDeadSocketListener(const DurableClass& type, Context& context) {
   std::map<Location, Finding> byFunction;
-  for (const Step* listener : deadListeners(type)) {
+  std::vector<const Step*> listeners = deadListeners(type);
+  const auto repeated = std::stable_partition(
+      listeners.begin(), listeners.end(), [&](const Step* it) { return !isRepeatedByHandler(type, *it); });
+  for (const Step* listener : listeners) {
     const std::string_view event = listener->argument(0).string();
     const auto [entry, isFirst] = byFunction.try_emplace(listener->owner->location());
     Finding& finding = entry->second;
@@ -40,14 +43,13 @@ void checkDeadSocketListener(const DurableClass& type, Context& context) {
                          ", and keep what it needs in `serializeAttachment`"),
           .evidence =
               Story().at(*type.steps(Effect::AcceptHibernatable)[0], "accepts the socket for hibernation"),
-          .severity = Severity::Note,
+          .severity = std::count(repeated, listeners.end(), listener) > 0 ? Severity::Note : Severity::Error,
       };
     else if (finding.at != listener->at &&
              std::ranges::count(finding.evidence, listener->at, &Evidence::at) == 0)
       finding.evidence.push_back(
           {listener->at, concat("nor does this one, which belongs in ", ticked(handlerFor(event)))});
-    if (!isRepeatedByHandler(type, *listener))
-      finding.severity = Severity::Error;
+
     for (const Path& write :
          findAll(std::array{listener}, {{Effect::Assign}, [](const Step& it) { return it.place; }, anyStep}))
       finding.overrule("state-lost-on-wake", type.readsOf(*write.back()->place));
