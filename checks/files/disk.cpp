@@ -1,5 +1,6 @@
 #include "checks/files/disk.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 #include <llvm/Support/MemoryBuffer.h>

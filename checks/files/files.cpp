@@ -21,6 +21,26 @@ bool haveSameText(const SourceFile& one, const SourceFile& other) {
   return &one == &other || (one.text() == other.text() && one.hadByteOrderMark() == other.hadByteOrderMark());
 }
 
+Files::Contents contentsOf(llvm::vfs::FileSystem& fileSystem, const std::string& path,
+                           const llvm::ErrorOr<llvm::vfs::Status>& status) {
+  const auto refuse = [&](const std::string& why) {
+    return Files::Contents{std::make_shared<SourceFile>(path, ""), why};
+  };
+  if (status && !status->isRegularFile())
+    return refuse("it is not a regular file");
+  if (status && status->getSize() > limits::fileBytes)
+    return refuse(concat("it is larger than the limit of ", std::to_string(limits::fileBytes >> 20), " MB"));
+  // With both flags it is read and not mapped. A mapped file that is cut short would end the process.
+  const auto buffer =
+      fileSystem.getBufferForFile(path, status ? static_cast<int64_t>(status->getSize()) : -1, true, true);
+  if (!buffer)
+    return refuse(concat("it cannot be read (", buffer.getError().message(), ")"));
+  const llvm::StringRef text = (*buffer)->getBuffer();
+  if (text.take_front(8).contains('\0'))
+    return refuse("it is not UTF-8 text (it may be binary or UTF-16)");
+  return {std::make_shared<SourceFile>(path, text.str()), ""};
+}
+
 } // namespace
 
 Files::Recording::Recording(FilesRead& into) {
@@ -102,29 +122,14 @@ const std::string& Files::canonical(const std::string& path) const {
 }
 
 Files::Contents Files::load(const std::string& path) const {
-  const auto refuse = [&](const std::string& why) {
-    return Contents{std::make_shared<SourceFile>(path, ""), why, cache::digestOf(path, why)};
-  };
   const auto status = fileSystem_.status(path);
-  if (status && !status->isRegularFile())
-    return refuse("it is not a regular file");
-  if (status && status->getSize() > limits::fileBytes)
-    return refuse(concat("it is larger than the limit of ", std::to_string(limits::fileBytes >> 20), " MB"));
-  // With both flags it is read and not mapped. A mapped file that is cut short would end the process.
-  const auto buffer =
-      fileSystem_.getBufferForFile(path, status ? static_cast<int64_t>(status->getSize()) : -1, true, true);
-  if (!buffer)
-    return refuse(concat("it cannot be read (", buffer.getError().message(), ")"));
-  const llvm::StringRef text = (*buffer)->getBuffer();
-  if (text.take_front(8).contains('\0'))
-    return refuse("it is not UTF-8 text (it may be binary or UTF-16)");
-  Contents contents{std::make_shared<SourceFile>(path, text.str()), ""};
+  Contents contents = contentsOf(fileSystem_, path, status);
   if (!store_)
     return contents;
-  contents.digest = cache::digestOfFile(*contents.file);
+  contents.digest = cache::digestOf(cache::digestOfFile(*contents.file), contents.error);
   const std::optional<cache::Digest>& saved = savedDigests_.get(
       path, [&] { return status ? cache::findDigest(*store_, path, *status) : std::nullopt; });
-  if (!saved && status)
+  if (!saved && contents.error.empty() && status)
     cache::saveDigest(*store_, path, *status, contents.digest);
   // It has changed during the run, and what is made of it would be saved as that of the old text.
   if (saved && *saved != contents.digest)

@@ -104,8 +104,7 @@ private:
   mutable OnceMap<std::string> canonical_;
   OnceMap<bool> isFile_;
   mutable OnceMap<std::optional<cache::Digest>> savedDigests_;
-  /// Those that are known from listing their folders, since asking takes a system call for each part of a
-  /// path. Only a single run keeps them.
+  /// Asking takes a system call for each part of a path, so `list` fills it in. Only a single run has it.
   mutable OnceMap<std::string> realPaths_;
   mutable OnceMap<Contents> contents_;
   OnceMap<std::shared_ptr<const ir::Module>> modules_;
