@@ -301,9 +301,15 @@ std::vector<Occurrence> DurableClass::occurrences(const Step& step, const StepFi
         }
     }
   }
-  // A helper that happens to be public makes a poorer story than the entry point that calls it.
+  // A helper that happens to be public makes a poorer story than the entry point that calls it. And start-up
+  // does not run the routes that it registers.
   std::ranges::stable_sort(found, {}, [](const Occurrence& it) {
-    return std::tuple(it.entry->alsoCalledInside && !it.entry->isWake(), it.path.size(), it.entry);
+    const bool onlyRegisters = it.entry->role == Role::StartUp &&
+                               std::count_if(it.path.begin(), it.path.end() - 1, [](const Step* call) {
+                                 return call->timing == Timing::Handler;
+                               }) > 0;
+    return std::tuple(onlyRegisters, it.entry->alsoCalledInside && !it.entry->isWake(), it.path.size(),
+                      it.entry);
   });
   return found;
 }

@@ -271,12 +271,11 @@ bool FieldUse::isReplacedAfter(const Occurrence& read) const {
            !step.findGuard([&](const Guard& guard) { return testsPresence(guard, field_, true); });
   };
   // This call's arguments may rule out a branch that another's take.
-  const auto followsIt = [&](const Step* it) {
-    return it->owner->function == read.step().owner->function &&
-           it->at.span.begin > read.step().at.span.begin && replaces(*it);
+  const auto isReplacedThere = [&](const Step* it) {
+    return it->at == read.step().at && reaches(stepsAfter(*it), {{Effect::Assign}, replaces});
   };
   return reaches(stepsAround(read.path), {{Effect::Assign}, replaces}) ||
-         std::ranges::any_of(type_.steps(Effect::Assign), followsIt);
+         std::ranges::any_of(reads(), isReplacedThere);
 }
 
 /// The read is behind a test for another field that is only ever set along with this one.

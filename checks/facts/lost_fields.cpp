@@ -10,9 +10,10 @@ namespace {
 /// Its sockets stay open while it sleeps. An interval that comes with them keeps it awake.
 bool sleepsWithSockets(const DurableClass& type) {
   const auto comesWithSockets = [&](const Step* interval) {
-    return std::ranges::any_of(type.occurrences(*interval, anyStep), [](const Occurrence& it) {
+    const auto isOfEvent = [](const Step& it) { return it.timing != Timing::Handler; };
+    return std::ranges::any_of(type.occurrences(*interval, isOfEvent), [](const Occurrence& it) {
       return it.entry->role != Role::Rpc && !it.entry->isWake() &&
-             (it.entry->role != Role::Request ||
+             ((it.entry->role != Role::Request && !it.entry->isRoute()) ||
               reaches(stepsAround(it.path), {{Effect::AcceptHibernatable}}));
     });
   };

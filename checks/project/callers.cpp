@@ -33,6 +33,8 @@ bool callsMethod(const ir::Node& node, std::string_view method) {
 struct Mentions {
   /// Strings, and the members of anything but `this`.
   std::unordered_set<std::string_view> names;
+  /// The methods that it calls on anything but `this`.
+  std::unordered_set<std::string_view> methods;
   bool callsByIndex = false;
   bool usesBinding = false;
 };
@@ -43,6 +45,9 @@ const Mentions& mentionsIn(const ir::Module& module, const DurableClass& type, c
     ir::walk(module.body, [&](const ir::Node& node) {
       if (node.kind == ir::Kind::String || (node.kind == ir::Kind::Member && node[0].kind != ir::Kind::This))
         found.names.insert(node.text);
+      if (node.kind == ir::Kind::Call && node[0].kind == ir::Kind::Member &&
+          node[0][0].kind != ir::Kind::This)
+        found.methods.insert(node[0].text);
       found.callsByIndex |= node.kind == ir::Kind::Call && node[0].kind == ir::Kind::Index;
       found.usesBinding |= node.kind == ir::Kind::Member && reach.bindings.contains(node.text);
     });
@@ -50,22 +55,36 @@ const Mentions& mentionsIn(const ir::Module& module, const DurableClass& type, c
   });
 }
 
-} // namespace
-
-bool mayBeCalled(const Project& project, const DurableClass& type, const EntryPoint& method) {
-  const Reach& reach = reachOf(project, type);
-  bool isNamed = false;
-  bool isBindingUsed = false;
+/// The scripts that may call the method.
+std::vector<const ir::Module*> modulesNaming(const Project& project, const DurableClass& type,
+                                             const Reach& reach, std::string_view method) {
   auto modules = type.cachedForNow<std::vector<const ir::Module*>>("with a binding", [&] {
     const auto hasBinding = [&](std::string_view text) { return mentionsBinding(text, reach); };
     return modulesWhere(project, project.scripts(), reach, hasBinding, reach.bindings);
   });
   const auto isOtherCaller = [&](std::string_view text) {
     const auto startOf = [](const ir::Module* it) { return it->file->text().data(); };
-    return std::ranges::count(modules, text.data(), startOf) == 0 && containsName(text, method.name);
+    return std::ranges::count(modules, text.data(), startOf) == 0 && containsName(text, method);
   };
-  llvm::append_range(modules, modulesWhere(project, project.scripts(), reach, isOtherCaller, {method.name}));
-  for (const ir::Module* module : modules) {
+  llvm::append_range(modules, modulesWhere(project, project.scripts(), reach, isOtherCaller, {method}));
+  return modules;
+}
+
+} // namespace
+
+bool isSeenCalled(const Project& project, const DurableClass& type, const EntryPoint& method) {
+  const Reach& reach = reachOf(project, type);
+  return std::ranges::any_of(modulesNaming(project, type, reach, method.name), [&](const ir::Module* it) {
+    return it->file.get() != type.location().file &&
+           mentionsIn(*it, type, reach).methods.contains(method.name);
+  });
+}
+
+bool mayBeCalled(const Project& project, const DurableClass& type, const EntryPoint& method) {
+  const Reach& reach = reachOf(project, type);
+  bool isNamed = false;
+  bool isBindingUsed = false;
+  for (const ir::Module* module : modulesNaming(project, type, reach, method.name)) {
     const Mentions& mentions = mentionsIn(*module, type, reach);
     isNamed |= mentions.callsByIndex || mentions.names.contains(method.name);
     isBindingUsed |= mentions.usesBinding;

@@ -46,7 +46,7 @@ bool areCallsInView(const Project& project, const DurableClass& type) {
   constexpr size_t several = 3;
   size_t called = 0;
   for (const EntryPoint& entry : type.entries())
-    if (isOwnMethod(type, entry) && !entry.alsoCalledInside && mayBeCalled(project, type, entry) &&
+    if (isOwnMethod(type, entry) && !entry.alsoCalledInside && isSeenCalled(project, type, entry) &&
         ++called == several)
       return true;
   return false;
