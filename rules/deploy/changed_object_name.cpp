@@ -50,6 +50,15 @@ std::string described(const ObjectName& name) {
                                            : concat(" in the jurisdiction ", name.jurisdiction.describe()));
 }
 
+/// The old name's word that a part of the new one may still be, by the call or by its callers.
+std::string wordThatVaries(const ObjectName& now, const ObjectName& old) {
+  std::string word = now.shape.wordThatVariesNow(old.shape, *now.at.file);
+  for (const Location& caller : now.callers)
+    if (word.empty())
+      word = now.shape.wordThatVariesNow(old.shape, *caller.file);
+  return word;
+}
+
 void checkNames(const Deploy& deploy, const Deploy::Survivor& type, Context& context) {
   const ObjectNames& before = deploy.base().namesOf(type.before);
   const ObjectNames& after = deploy.head().namesOf(type.after);
@@ -76,6 +85,8 @@ void checkNames(const Deploy& deploy, const Deploy::Survivor& type, Context& con
           return !it.shape.isFixed() &&
                  std::ranges::any_of(after.names, [&](const ObjectName& kept) { return kept.isSameAs(it); });
         });
+    const std::string word =
+        now.jurisdiction.pattern == old->jurisdiction.pattern ? wordThatVaries(now, *old) : "";
     Story story;
     for (auto caller = now.callers.rbegin(); caller != now.callers.rend(); ++caller)
       story.at(*caller, "passes the name on");
@@ -84,26 +95,38 @@ void checkNames(const Deploy& deploy, const Deploy::Survivor& type, Context& con
         {
             .at = placeOfChange(now, *old),
             .message = concat("the objects of ", ticked(type.after.name()), " were named ", described(*old),
-                              " and are now looked for as ", described(now), ", so they start empty"),
+                              " and are now looked for as ", described(now), ", so they start empty",
+                              word.empty() ? ""
+                                           : concat(" unless the new part is ", ticked(word),
+                                                    ", which the code shows it can be")),
             .label = "another object",
             .help =
                 "keep the old name for the objects that exist, or copy their data across; if it may be left "
                 "behind, suppress this with the reason",
             .evidence = story.at(now.at, "the name decides which object answers"),
-            .severity = isFallback ? Severity::Note : Severity::Warning,
+            .severity = isFallback || !word.empty() ? Severity::Note : Severity::Warning,
             .className = type.after.name(),
         }));
   }
 }
 
 void checkWorkerName(const Deploy& deploy, const ScriptDeploy& script, Context& context) {
-  std::vector<std::string> classes;
+  std::vector<std::string> holding;
+  std::vector<std::string> unseen;
   for (const ClassFate& fate : script.classes)
-    if (fate.kind == ClassFate::Kind::LeftBehind && deploy.heldData(fate) &&
+    if (fate.kind == ClassFate::Kind::LeftBehind && (deploy.heldData(fate) || deploy.isUnseen(fate)) &&
         (script.after->hostingOf(fate.oldName) || deploy.successorOf(script, fate)))
-      classes.push_back(ticked(fate.oldName));
+      (deploy.heldData(fate) ? holding : unseen).push_back(ticked(fate.oldName));
+  const std::vector<std::string>& classes = holding.empty() ? unseen : holding;
   if (classes.empty())
     return;
+  const std::string binding =
+      isSaidToBeDeployed(deploy.head().project(), script) ? "" : script.before->bindingWithoutId();
+  const std::string doubt =
+      holding.empty() ? "what is stored there, if anything, is out of view"
+      : binding.empty()
+          ? ""
+          : concat("the base could not be deployed with a placeholder for the id of ", ticked(binding));
   const config::WranglerConfig& config = *script.after->worker->config;
   const config::Value& own = (*script.after->environment->table)["name"];
   const bool followsTop = !own &&
@@ -114,19 +137,26 @@ void checkWorkerName(const Deploy& deploy, const ScriptDeploy& script, Context& 
   };
   context.report(softenedForSample(
       deploy, script,
-      {
-          .at = config.at(own          ? own.entrySpan()
-                          : followsTop ? config.document.root["name"].entrySpan()
-                                       : script.after->environment->table->keySpan),
-          .message = concat(nameOf(*script.after), " is a new Worker, in which ", listed(classes),
-                            classes.size() == 1 ? " starts" : " start", " empty; the data stays with ",
-                            nameOf(*script.before)),
-          .label = "another Worker",
-          .help =
-              "keep the name, or bring each class along with `transferred_classes` in place of its creation; "
-              "if the old Worker was never deployed, suppress this",
-          .environments = {environmentName(*script.after->environment)},
-      }));
+      softened(doubt, {
+                          .at = config.at(own          ? own.entrySpan()
+                                          : followsTop ? config.document.root["name"].entrySpan()
+                                                       : script.after->environment->table->keySpan),
+                          .message = concat(nameOf(*script.after), " is a new Worker, in which ",
+                                            listed(classes), classes.size() == 1 ? " starts" : " start",
+                                            " empty; the data stays with ", nameOf(*script.before)),
+                          .label = "another Worker",
+                          .help = "keep the name, or bring each class along with `transferred_classes` in "
+                                  "place of its creation; "
+                                  "if the old Worker was never deployed, suppress this",
+                          .environments = {environmentName(*script.after->environment)},
+                      })));
+}
+
+/// Which a rename cannot do. The head's list counts too, since it may put an edited step back.
+bool changesBackend(const ClassFate& old, const ClassFate& successor) {
+  return std::ranges::any_of(std::array{old.backend, old.after->declared->backend}, [&](config::Backend it) {
+    return it != config::Backend::Unknown && it != successor.backend;
+  });
 }
 
 /// A binding that turns to a new class, while nothing binds the old one any more.
@@ -145,8 +175,9 @@ void checkBindings(const Deploy& deploy, const ScriptDeploy& script, Context& co
               .message = concat("the new class ", ticked(successor->name), " is bound in place of ",
                                 ticked(fate.oldName), ", so the objects start empty"),
               .label = "another class",
-              .help = concat("rename the class with `renamed_classes`, or keep a binding to ",
-                             ticked(fate.oldName), " and copy the data"),
+              .help = concat(
+                  changesBackend(fate, *successor) ? "" : "rename the class with `renamed_classes`, or ",
+                  "keep a binding to ", ticked(fate.oldName), " and copy the data"),
               .environments = {environmentName(*script.after->environment)},
               .className = successor->name,
           }));

@@ -28,8 +28,7 @@ bool mayHoldData(const Deploy& deploy, const ScriptDeploy& script, const ClassFa
 
 void reportLoss(const Deploy& deploy, const ScriptDeploy& script, const ClassFate& lost, Context& context) {
   const bool isDropped = lost.kind == ClassFate::Kind::Dropped;
-  const bool isUnseen = !lost.oldType() || !deploy.base().stateOf(*lost.oldType()).isAllInView;
-  if (!isDropped && !mayHoldData(deploy, script, lost) && !isUnseen)
+  if (!isDropped && !mayHoldData(deploy, script, lost) && !deploy.isUnseen(lost))
     return;
   const ClassFate* successor = deploy.successorOf(script, lost);
   const bool isRenamed = successor && successor->name != lost.oldName;

@@ -13,7 +13,7 @@ bool isSampleWord(std::string_view word) {
 
 /// A clause to follow "because", or nothing.
 std::string signOfSample(const Project& head, const ScriptDeploy& script) {
-  if (script.isLive || !script.before || head.isNamed(script.after->worker->path()))
+  if (!script.before || isSaidToBeDeployed(head, script))
     return "";
   const std::string_view folder = script.after->worker->folder();
   const std::string relative = paths::relative(folder, head.rootOf(folder));
@@ -28,15 +28,19 @@ std::string signOfSample(const Project& head, const ScriptDeploy& script) {
              : "";
 }
 
-Finding softened(const std::string& sign, Finding finding) {
-  if (sign.empty() || finding.severity != Severity::Warning)
-    return finding;
-  finding.severity = Severity::Note;
-  finding.message += concat("; this is only a note, because ", sign);
-  return finding;
+} // namespace
+
+bool isSaidToBeDeployed(const Project& head, const ScriptDeploy& script) {
+  return script.isLive || head.isNamed(script.after->worker->path());
 }
 
-} // namespace
+Finding softened(const std::string& reason, Finding finding) {
+  if (reason.empty() || finding.severity != Severity::Warning)
+    return finding;
+  finding.severity = Severity::Note;
+  finding.message += concat("; this is only a note, because ", reason);
+  return finding;
+}
 
 Finding softenedForSample(const Deploy& deploy, const ScriptDeploy& script, Finding finding) {
   return softened(signOfSample(deploy.head().project(), script), std::move(finding));

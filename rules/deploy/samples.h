@@ -5,6 +5,12 @@
 
 namespace durable::rules {
 
+/// By the account, or by the user who names its config.
+bool isSaidToBeDeployed(const Project& head, const ScriptDeploy& script);
+
+/// Makes a warning a note that gives the reason, which is a clause to follow "because", unless that is empty.
+Finding softened(const std::string& reason, Finding finding);
+
 /// Makes a warning about lost data a note, if the data is only that of an example or of local runs. A Worker
 /// that the account is known to have is neither.
 Finding softenedForSample(const Deploy& deploy, const ScriptDeploy& script, Finding finding);

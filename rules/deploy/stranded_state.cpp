@@ -50,6 +50,18 @@ Location placeOfNewName(const Deploy& deploy, const Deploy::Survivor& type, cons
   return literal ? literal : cell.second.trail.front();
 }
 
+/// Why what the old cell holds may not be missed, as a clause. Empty if nothing says so.
+std::string doubtAbout(const DurableClass& type, const NamedCell& old, const StoredCell& now) {
+  if (onlyMarksJob(type, old.first))
+    return "the old key only holds the state of the latest job, which nothing resumes";
+  const bool isAnotherFeature = countShared(now.contents, old.second.contents) == 0 &&
+                                2 * countShared(now.writers, old.second.writers) < now.writers.size() &&
+                                2 * countShared(now.readers, old.second.readers) < now.readers.size();
+  return isAnotherFeature
+             ? "most of the code that uses the new one never used the old, whose feature may be gone"
+             : "";
+}
+
 void checkCells(const Deploy& deploy, const Deploy::Survivor& type, Context& context) {
   const StoredState& before = deploy.base().stateOf(type.before);
   const StoredState& after = deploy.head().stateOf(type.after);
@@ -71,16 +83,20 @@ void checkCells(const Deploy& deploy, const Deploy::Survivor& type, Context& con
       continue;
     context.report(softenedForSample(
         deploy, type.after,
-        {
-            .at = placeOfNewName(deploy, type, now),
-            .message = concat(ticked(type.after.name()), " now uses ", describedCell(now), " in place of ",
-                              describedCell(old), ", and nothing reads what its objects have stored there"),
-            .label = "empty in every object that exists",
-            .help = "keep the old name, fall back to it, or move the data at start-up; if it may be lost, "
+        softened(
+            doubtAbout(type.before, old, now.second),
+            {
+                .at = placeOfNewName(deploy, type, now),
+                .message =
+                    concat(ticked(type.after.name()), " now uses ", describedCell(now), " in place of ",
+                           describedCell(old), ", and nothing reads what its objects have stored there"),
+                .label = "empty in every object that exists",
+                .help =
+                    "keep the old name, fall back to it, or move the data at start-up; if it may be lost, "
                     "suppress this with the reason",
-            .evidence = {{now.second.trail.front(), concat("writes ", describedCell(now))}},
-            .className = type.after.name(),
-        }));
+                .evidence = {{now.second.trail.front(), concat("writes ", describedCell(now))}},
+                .className = type.after.name(),
+            })));
   }
 }
 

@@ -16,7 +16,12 @@ Location placeOf(const Project& project, const DurableClass& type, const SchemaF
   return declared ? declared : placeInSql(project, type, *failure.statement);
 }
 
-/// `failures` are those of one table.
+/// It creates what the base created by other means, as the first migration of a new library does.
+bool createsAgain(const SchemaFailure& failure) {
+  return failure.verdict.message.ends_with("already exists");
+}
+
+/// `failures` are those of one table, or all that create something again.
 void reportTable(const DurableClass& type, const std::vector<const SchemaFailure*>& failures,
                  Context& context) {
   constexpr size_t mostShown = 3;
@@ -43,6 +48,8 @@ void reportTable(const DurableClass& type, const std::vector<const SchemaFailure
               ? "generate a migration for the new column, and add it to those that the class runs"
           : isMissing ? "add it with `ALTER TABLE … ADD COLUMN` before anything uses it, in a new migration "
                         "or where `PRAGMA table_info` lacks it"
+          : createsAgain(first)
+              ? "write `IF NOT EXISTS` for each table and index that the deployed code creates"
           : first.verdict.message.starts_with("Cannot add a")
               ? "give the column a constant `DEFAULT`, or let it be null"
               : "change the existing table in a new migration, if need be by copying its rows to a new one",
@@ -69,7 +76,7 @@ void checkUnmigratedSchema(const Deploy& deploy, Context& context) {
                    it.statement->migration ==
                        (failure.definition ? failure.definition : failure.statement)->migration;
           }))
-        byTable[failure.table].push_back(&failure);
+        byTable[createsAgain(failure) ? std::string_view() : failure.table].push_back(&failure);
     for (const auto& [table, failures] : byTable)
       reportTable(type.after, failures, context);
   }

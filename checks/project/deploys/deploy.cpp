@@ -268,6 +268,10 @@ bool Deploy::heldData(const ClassFate& fate) const {
   return fate.oldType() && base_.stateOf(*fate.oldType()).holdsData;
 }
 
+bool Deploy::isUnseen(const ClassFate& fate) const {
+  return !fate.oldType() || !base_.stateOf(*fate.oldType()).isAllInView;
+}
+
 const ClassFate* Deploy::successorOf(const ScriptDeploy& script, const ClassFate& lost) const {
   constexpr double sameCode = 0.75;
   const ClassFate* byCode = nullptr;

@@ -91,6 +91,8 @@ public:
 
   /// Whether the base's class held data. False if its code was not analysed.
   bool heldData(const ClassFate& fate) const;
+  /// Whether it may have held data that is not seen, because some of its code is out of view.
+  bool isUnseen(const ClassFate& fate) const;
   /// The new class that takes over a lost one's binding or its code. Null if there is none.
   const ClassFate* successorOf(const ScriptDeploy& script, const ClassFate& lost) const;
   /// The literal behind these calls of the head's class that is wanted, and is on a line that the base's

@@ -11,6 +11,14 @@ bool isAnyChanged(const std::set<const ir::Module*>& modules, const ChangedFiles
                              [&](const ir::Module* it) { return changed.contains(it->file->path()); });
 }
 
+/// A real id is hexadecimal and not all zeros. One that is left out is provisioned by Wrangler.
+bool isPlaceholderId(std::string_view id) {
+  const bool isFilledIn = id.find_first_of("${%") != std::string_view::npos || id.starts_with("__");
+  return !id.empty() && !isFilledIn &&
+         (id.find_first_not_of("0-") == std::string_view::npos ||
+          id.find_first_not_of("0123456789abcdefABCDEF-") != std::string_view::npos);
+}
+
 } // namespace
 
 const Hosting* Script::hostingOf(std::string_view className) const {
@@ -28,6 +36,14 @@ bool Script::isRefused() const {
   return migrations.isEmpty() || std::ranges::any_of(migrations.faults, refuses) ||
          std::ranges::count(worker->hostedIn(*environment), Hosting::Status::NotExported, &Hosting::status) >
              0;
+}
+
+std::string Script::bindingWithoutId() const {
+  for (const auto& [list, id] : {std::pair("d1_databases", "database_id"), std::pair("kv_namespaces", "id")})
+    for (const config::Value& binding : (*environment->table)[list].items)
+      if (isPlaceholderId(binding[id].text))
+        return binding["binding"].text;
+  return "";
 }
 
 Manifest::Manifest(const Project& project) : project_(project) {

@@ -20,6 +20,9 @@ struct Script {
   /// Wrangler or the API would have refused it, at least as a first deploy, so it may not be what is
   /// deployed.
   bool isRefused() const;
+  /// The binding of a D1 database or a KV namespace whose id is a placeholder that no tool fills in, which
+  /// the API refuses. Empty if there is none.
+  std::string bindingWithoutId() const;
 };
 
 /// What one revision deploys. What it says of a class is worked out when first asked for, on a large stack

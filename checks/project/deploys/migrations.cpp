@@ -164,7 +164,10 @@ Migrations::Migrations(const config::WranglerConfig& config, const config::Envir
 }
 
 bool Migrations::hasGaps() const {
-  return isPruned() ||
+  const auto removesUnknownClass = [](const MigrationFault& it) {
+    return it.kind == Refusal::NothingToDelete && !it.other;
+  };
+  return isPruned() || std::ranges::any_of(faults, removesUnknownClass) ||
          std::ranges::any_of(steps, [](const MigrationStep& it) { return it.operations.empty(); });
 }
 

@@ -74,8 +74,8 @@ struct Migrations {
   bool isEmpty() const { return steps.empty() && exported.empty(); }
   /// Its first tag is numbered above 1, so older steps may have been removed.
   bool isPruned() const;
-  /// It is pruned or has a step that does nothing, so the Worker may have classes that the list does not
-  /// tell.
+  /// It is pruned, has a step that does nothing, or deletes a class that it never had, so the Worker may have
+  /// classes that the list does not tell.
   bool hasGaps() const;
   /// The position after the first step with this tag, from which Wrangler sends the rest.
   std::optional<size_t> positionAfter(std::string_view tag) const;

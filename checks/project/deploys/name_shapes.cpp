@@ -172,6 +172,23 @@ bool Shape::differsFrom(const Shape& other) const {
          (isFixed() == other.isFixed() || (isFixed() ? other : *this).pattern.size() == 1);
 }
 
+std::string Shape::wordThatVariesNow(const Shape& other, const SourceFile& file) const {
+  const size_t start = std::ranges::mismatch(pattern, other.pattern).in1 - pattern.begin();
+  if (start == pattern.size() || pattern[start] != wildcard || other.pattern.size() < pattern.size() ||
+      !std::string_view(other.pattern)
+           .substr(start + 1)
+           .ends_with(std::string_view(pattern).substr(start + 1)))
+    return "";
+  const std::string word = other.pattern.substr(start, other.pattern.size() - pattern.size() + 1);
+  for (const std::string_view line : split(file.text(), '\n'))
+    if ((contains(line, concat("\"", word, "\"")) || contains(line, concat("'", word, "'"))) &&
+        std::ranges::any_of(parts, [&](const std::string& it) {
+          return !other.parts.contains(it) && it != word && containsName(line, it);
+        }))
+      return word;
+  return "";
+}
+
 std::vector<Shape> shapesOf(Definitions& definitions, Code code) {
   return ShapeReader(definitions).read(code);
 }

@@ -23,6 +23,9 @@ struct Shape {
   std::string describe() const;
   /// Whether, given the same input, the two certainly give different strings.
   bool differsFrom(const Shape& other) const;
+  /// The word of the other that is a varying part here, as `chat` is if `chat:*` becomes `*:*`, provided that
+  /// the file tests or sets that part by the word. Empty if there is none.
+  std::string wordThatVariesNow(const Shape& other, const SourceFile& file) const;
 };
 
 /// One for each way that the code may go.

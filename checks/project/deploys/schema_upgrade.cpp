@@ -113,6 +113,8 @@ private:
     if (base_.database())
       database_ = std::move(*base_.database());
     database_.addRowToEachTable();
+    // Adding a column with a `CHECK` tests each row against all of them, and the rows here are made up.
+    database_.run("PRAGMA ignore_check_constraints = ON");
   }
 
   bool wasApplied(const Judged& statement) const {

@@ -1,6 +1,7 @@
 #include "checks/project/deploys/stored_state.h"
 
 #include "checks/facts/endless_chains.h"
+#include "checks/facts/hand_offs.h"
 #include "checks/platform/cron.h"
 #include "checks/platform/prices.h"
 #include "checks/trace/query.h"
@@ -152,6 +153,23 @@ double StoredState::wakesPerDay() const {
   for (const IdleWakes& it : idleWakes)
     wakes += prices::secondsPerDay * 1000 / it.periodMs;
   return wakes;
+}
+
+bool onlyMarksJob(const DurableClass& type, std::string_view key) {
+  const auto startsAfresh = [&](const Detachment* job) {
+    const Step* record = job->handOff.record;
+    return record && record->is(Effect::Write) && !isOfTable(*record) && record->place->key == key &&
+           !type.sourcesBehind(record->value.origins).hasAny({Source::Stored, Source::Field});
+  };
+  const auto mayResume = [&](const Step* read) {
+    return read->place->key == key &&
+           std::ranges::any_of(type.occurrences(*read, anyStep), [](const Occurrence& it) {
+             return it.entry->isWake() || it.entry->role == Role::StartUp;
+           });
+  };
+  return key.find(wildcard) == std::string_view::npos &&
+         std::ranges::any_of(handedOffJobs(type, {}), startsAfresh) &&
+         std::ranges::none_of(type.steps(Effect::Read), mayResume);
 }
 
 } // namespace durable

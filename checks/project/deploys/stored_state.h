@@ -62,4 +62,8 @@ struct StoredState {
   double wakesPerDay() const;
 };
 
+/// Whether the key holds only the state of the latest job: each job starts it afresh, and no wake reads it
+/// to resume one.
+bool onlyMarksJob(const DurableClass& type, std::string_view key);
+
 } // namespace durable
