@@ -52,13 +52,14 @@ Location placeOfNewName(const Deploy& deploy, const Deploy::Survivor& type, cons
 
 /// Why what the old cell holds may not be missed, as a clause. Empty if nothing says so.
 std::string doubtAbout(const DurableClass& type, const NamedCell& old, const StoredCell& now) {
-  if (onlyMarksJob(type, old.first))
-    return "the old key only holds the state of the latest job, which nothing resumes";
-  const bool isAnotherFeature = countShared(now.contents, old.second.contents) == 0 &&
+  if (onlyMarksJob(type, old.first, old.second))
+    return "the old key only says how a job stands, and nothing resumes one";
+  const bool isAnotherFeature = !old.second.mayKeepInput() &&
+                                countShared(now.contents, old.second.contents) == 0 &&
                                 2 * countShared(now.writers, old.second.writers) < now.writers.size() &&
                                 2 * countShared(now.readers, old.second.readers) < now.readers.size();
   return isAnotherFeature
-             ? "most of the code that uses the new one never used the old, whose feature may be gone"
+             ? "the old one keeps nothing that a caller gave, and most users of the new one never used it"
              : "";
 }
 

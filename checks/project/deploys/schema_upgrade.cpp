@@ -125,7 +125,7 @@ private:
 
   /// It counts as new, but stands for one that was applied.
   bool isRegenerated(const Judged& statement) const {
-    return done_.contains(meaningOf(statement)) ||
+    return (done_.contains(meaningOf(statement)) && std::ranges::any_of(base_.statements(), isNumbered)) ||
            std::ranges::any_of(base_.statements(), [&](const Judged& old) {
              return isNumbered(old) && old.table == statement.table &&
                     std::ranges::none_of(head_.statements(), [&](const Judged& it) {

@@ -1,5 +1,6 @@
 #include "checks/project/deploys/stored_state.h"
 
+#include "checks/facts/cells.h"
 #include "checks/facts/endless_chains.h"
 #include "checks/facts/hand_offs.h"
 #include "checks/platform/cron.h"
@@ -66,6 +67,15 @@ std::string contentsOf(const Step& write) {
   return std::string(comma == std::string_view::npos || isOfTable(write) ? "" : trim(code.substr(comma + 1)));
 }
 
+Sources sourcesWrittenBy(const DurableClass& type, const Step& write) {
+  Sources all;
+  for (const Slot& part : partsWrittenBy(write))
+    if (const Sources sources = sourcesOf(part.value) | type.sourcesBehind(part.value.origins);
+        part.name.empty() || !sources.has(Source::Random))
+      all |= sources;
+  return all;
+}
+
 void addCells(const DurableClass& type, StoredState& state) {
   for (const Effect effect : {Effect::Read, Effect::Write, Effect::Delete})
     for (const Step* step : type.steps(effect)) {
@@ -83,10 +93,16 @@ void addCells(const DurableClass& type, StoredState& state) {
       if (!std::exchange(cell.isWritten, true))
         cell.trail = trailOf(type.occurrence(*step).path);
       cell.isCache = cell.isCache && onlyCaches(type, *step);
+      cell.sources |= sourcesWrittenBy(type, *step);
       cell.contents.insert(contentsOf(*step));
       cell.contents.erase("");
       state.holdsData |= !cell.isCache;
     }
+  // A record may be read, changed and put back.
+  for (const Step* change : type.steps(Effect::Assign))
+    if (change->place && change->place->isStored())
+      if (const auto cell = state.cells.find(std::string(change->place->key)); cell != state.cells.end())
+        cell->second.sources |= sourcesWrittenBy(type, *change);
 }
 
 bool mayCancel(const EntryPoint& entry) {
@@ -155,10 +171,10 @@ double StoredState::wakesPerDay() const {
   return wakes;
 }
 
-bool onlyMarksJob(const DurableClass& type, std::string_view key) {
+bool onlyMarksJob(const DurableClass& type, std::string_view key, const StoredCell& cell) {
   const auto startsAfresh = [&](const Detachment* job) {
     const Step* record = job->handOff.record;
-    return record && record->is(Effect::Write) && !isOfTable(*record) && record->place->key == key &&
+    return record && record->is(Effect::Write) && record->place->key == key &&
            !type.sourcesBehind(record->value.origins).hasAny({Source::Stored, Source::Field});
   };
   const auto mayResume = [&](const Step* read) {
@@ -167,7 +183,7 @@ bool onlyMarksJob(const DurableClass& type, std::string_view key) {
              return it.entry->isWake() || it.entry->role == Role::StartUp;
            });
   };
-  return key.find(wildcard) == std::string_view::npos &&
+  return !cell.isTable && !cell.mayKeepInput() && !cell.sources.has(Source::Remote) &&
          std::ranges::any_of(handedOffJobs(type, {}), startsAfresh) &&
          std::ranges::none_of(type.steps(Effect::Read), mayResume);
 }

@@ -12,12 +12,16 @@ struct StoredCell {
   bool isWritten = false;
   /// Each write only keeps what can be had again, or the time.
   bool isCache = true;
+  /// Where what is written comes from, apart from ids that are made up where a caller gives none.
+  Sources sources;
   /// What tells its use from another cell's: the functions that read and write it, and what they write.
   std::set<std::string> readers;
   std::set<std::string> writers;
   std::set<std::string> contents;
   /// The first write and the calls that lead to it, innermost first.
   std::vector<Location> trail;
+
+  bool mayKeepInput() const { return sources.hasAny({Source::Input, Source::Unresolved}); }
 };
 
 /// A row in a framework's table of schedules.
@@ -62,8 +66,8 @@ struct StoredState {
   double wakesPerDay() const;
 };
 
-/// Whether the key holds only the state of the latest job: each job starts it afresh, and no wake reads it
-/// to resume one.
-bool onlyMarksJob(const DurableClass& type, std::string_view key);
+/// Whether the key only says how a job stands: the job starts it afresh, it keeps neither what the job was
+/// given nor what it found, and no wake reads it to resume one.
+bool onlyMarksJob(const DurableClass& type, std::string_view key, const StoredCell& cell);
 
 } // namespace durable
