@@ -99,7 +99,7 @@ void checkNames(const Deploy& deploy, const Deploy::Survivor& type, Context& con
                               word.empty() ? ""
                                            : concat(" unless the new part is ", ticked(word),
                                                     ", which the code shows it can be")),
-            .label = "another object",
+            .label = "a different object",
             .help =
                 "keep the old name for the objects that exist, or copy their data across; if it may be left "
                 "behind, suppress this with the reason",
@@ -135,21 +135,19 @@ void checkWorkerName(const Deploy& deploy, const ScriptDeploy& script, Context& 
   const auto nameOf = [&](const Script& it) {
     return ticked(followsTop ? it.worker->config->document.root["name"].text : it.name());
   };
-  context.report(softenedForSample(
-      deploy, script,
-      softened(doubt, {
+  Finding finding{
                           .at = config.at(own          ? own.entrySpan()
                                           : followsTop ? config.document.root["name"].entrySpan()
                                                        : script.after->environment->table->keySpan),
                           .message = concat(nameOf(*script.after), " is a new Worker, in which ",
                                             listed(classes), classes.size() == 1 ? " starts" : " start",
                                             " empty; the data stays with ", nameOf(*script.before)),
-                          .label = "another Worker",
-                          .help = "keep the name, or bring each class along with `transferred_classes` in "
-                                  "place of its creation; "
+                          .label = "a different Worker",
+                          .help = "keep the name, or bring each class along with `transferred_classes` in place of its creation; "
                                   "if the old Worker was never deployed, suppress this",
                           .environments = {environmentName(*script.after->environment)},
-                      })));
+                      };
+  context.report(softenedForSample(deploy, script, softened(doubt, std::move(finding))));
 }
 
 /// Which a rename cannot do. The head's list counts too, since it may put an edited step back.
@@ -174,7 +172,7 @@ void checkBindings(const Deploy& deploy, const ScriptDeploy& script, Context& co
               .at = script.after->worker->config->at(successor->after->declared->span),
               .message = concat("the new class ", ticked(successor->name), " is bound in place of ",
                                 ticked(fate.oldName), ", so the objects start empty"),
-              .label = "another class",
+              .label = "a different class",
               .help = concat(
                   changesBackend(fate, *successor) ? "" : "rename the class with `renamed_classes`, or ",
                   "keep a binding to ", ticked(fate.oldName), " and copy the data"),
