@@ -136,17 +136,17 @@ void checkWorkerName(const Deploy& deploy, const ScriptDeploy& script, Context& 
     return ticked(followsTop ? it.worker->config->document.root["name"].text : it.name());
   };
   Finding finding{
-                          .at = config.at(own          ? own.entrySpan()
-                                          : followsTop ? config.document.root["name"].entrySpan()
-                                                       : script.after->environment->table->keySpan),
-                          .message = concat(nameOf(*script.after), " is a new Worker, in which ",
-                                            listed(classes), classes.size() == 1 ? " starts" : " start",
-                                            " empty; the data stays with ", nameOf(*script.before)),
-                          .label = "a different Worker",
-                          .help = "keep the name, or bring each class along with `transferred_classes` in place of its creation; "
-                                  "if the old Worker was never deployed, suppress this",
-                          .environments = {environmentName(*script.after->environment)},
-                      };
+      .at = config.at(own          ? own.entrySpan()
+                      : followsTop ? config.document.root["name"].entrySpan()
+                                   : script.after->environment->table->keySpan),
+      .message = concat(nameOf(*script.after), " is a new Worker, in which ", listed(classes),
+                        classes.size() == 1 ? " starts" : " start", " empty; the data stays with ",
+                        nameOf(*script.before)),
+      .label = "a different Worker",
+      .help = "keep the name, or bring each class along with `transferred_classes` in place of its creation; "
+              "if the old Worker was never deployed, suppress this",
+      .environments = {environmentName(*script.after->environment)},
+  };
   context.report(softenedForSample(deploy, script, softened(doubt, std::move(finding))));
 }
 
