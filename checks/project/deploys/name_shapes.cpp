@@ -179,7 +179,7 @@ std::string Shape::wordThatVariesNow(const Shape& other, const SourceFile& file)
            .substr(start + 1)
            .ends_with(std::string_view(pattern).substr(start + 1)))
     return "";
-  const std::string word = other.pattern.substr(start, other.pattern.size() - pattern.size() + 1);
+  std::string word = other.pattern.substr(start, other.pattern.size() - pattern.size() + 1);
   for (const std::string_view line : split(file.text(), '\n'))
     if ((contains(line, concat("\"", word, "\"")) || contains(line, concat("'", word, "'"))) &&
         std::ranges::any_of(parts, [&](const std::string& it) {
