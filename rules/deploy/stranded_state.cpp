@@ -4,6 +4,9 @@
 #include "rules/deploy/samples.h"
 #include "rules/deploy/sql_places.h"
 
+#include <iterator>
+#include <llvm/ADT/MapVector.h>
+
 namespace durable::rules {
 namespace {
 
@@ -50,17 +53,26 @@ Location placeOfNewName(const Deploy& deploy, const Deploy::Survivor& type, cons
   return literal ? literal : cell.second.trail.front();
 }
 
-/// Why what the old cell holds may not be missed, as a clause. Empty if nothing says so.
-std::string doubtAbout(const DurableClass& type, const NamedCell& old, const StoredCell& now) {
-  if (onlyMarksJob(type, old.first, old.second))
-    return "the old key only says how a job stands, and nothing resumes one";
-  const bool isAnotherFeature = !old.second.mayKeepInput() &&
-                                countShared(now.contents, old.second.contents) == 0 &&
-                                2 * countShared(now.writers, old.second.writers) < now.writers.size() &&
-                                2 * countShared(now.readers, old.second.readers) < now.readers.size();
-  return isAnotherFeature
-             ? "the old one keeps nothing that a caller gave, and most users of the new one never used it"
-             : "";
+/// `olds` are those that the same code used, of which some may only have gone with their feature.
+void reportCell(const Deploy& deploy, const Deploy::Survivor& type, const std::vector<const NamedCell*>& olds,
+                const NamedCell& now, Context& context) {
+  std::vector<std::string> names;
+  std::ranges::transform(olds, std::back_inserter(names),
+                         [](const NamedCell* it) { return describedCell(*it); });
+  Finding finding{
+      .at = placeOfNewName(deploy, type, now),
+      .message = concat(ticked(type.after.name()), " now uses ", describedCell(now), " in place of ",
+                        listed(names), ", and nothing reads what its objects have stored there"),
+      .label = "empty in every object that exists",
+      .help = "keep the old name, fall back to it, or move the data at start-up; if it may be lost, "
+              "suppress this with the reason",
+      .evidence = {{now.second.trail.front(), concat("writes ", describedCell(now))}},
+      .className = type.after.name(),
+  };
+  if (std::ranges::all_of(
+          olds, [&](const NamedCell* it) { return onlyMarksJob(type.before, it->first, it->second); }))
+    finding = softened("the old key only says how a job stands, and nothing resumes one", std::move(finding));
+  context.report(softenedForSample(deploy, type.after, std::move(finding)));
 }
 
 void checkCells(const Deploy& deploy, const Deploy::Survivor& type, Context& context) {
@@ -74,31 +86,18 @@ void checkCells(const Deploy& deploy, const Deploy::Survivor& type, Context& con
   for (const NamedCell& cell : after.cells)
     if (isKnownData(cell) && !mayUse(before, cell, false))
       gained.push_back(&cell);
+  llvm::MapVector<const NamedCell*, std::vector<const NamedCell*>> replaced;
   for (const NamedCell& old : before.cells) {
     if (gained.empty() || !after.isAllInView || !isKnownData(old) || old.second.isCache ||
         mayUse(after, old, true))
       continue;
     const auto kinship = [&](const NamedCell* it) { return kinshipOfCells(it->second, old.second); };
     const NamedCell& now = *std::ranges::max(gained, {}, kinship);
-    if (kinship(&now) == 0)
-      continue;
-    context.report(softenedForSample(
-        deploy, type.after,
-        softened(
-            doubtAbout(type.before, old, now.second),
-            {
-                .at = placeOfNewName(deploy, type, now),
-                .message =
-                    concat(ticked(type.after.name()), " now uses ", describedCell(now), " in place of ",
-                           describedCell(old), ", and nothing reads what its objects have stored there"),
-                .label = "empty in every object that exists",
-                .help =
-                    "keep the old name, fall back to it, or move the data at start-up; if it may be lost, "
-                    "suppress this with the reason",
-                .evidence = {{now.second.trail.front(), concat("writes ", describedCell(now))}},
-                .className = type.after.name(),
-            })));
+    if (kinship(&now) > 0)
+      replaced[&now].push_back(&old);
   }
+  for (const auto& [now, olds] : replaced)
+    reportCell(deploy, type, olds, *now, context);
 }
 
 std::string periodOf(const StoredSchedule& schedule) {

@@ -183,7 +183,7 @@ bool onlyMarksJob(const DurableClass& type, std::string_view key, const StoredCe
              return it.entry->isWake() || it.entry->role == Role::StartUp;
            });
   };
-  return !cell.isTable && !cell.mayKeepInput() && !cell.sources.has(Source::Remote) &&
+  return !cell.isTable && !cell.sources.hasAny({Source::Input, Source::Unresolved, Source::Remote}) &&
          std::ranges::any_of(handedOffJobs(type, {}), startsAfresh) &&
          std::ranges::none_of(type.steps(Effect::Read), mayResume);
 }

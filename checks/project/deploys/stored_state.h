@@ -20,8 +20,6 @@ struct StoredCell {
   std::set<std::string> contents;
   /// The first write and the calls that lead to it, innermost first.
   std::vector<Location> trail;
-
-  bool mayKeepInput() const { return sources.hasAny({Source::Input, Source::Unresolved}); }
 };
 
 /// A row in a framework's table of schedules.
