@@ -2,8 +2,11 @@
 #include "checks/fixes/fixes.h"
 #include "checks/fixes/lingering.h"
 #include "checks/platform/compatibility.h"
+#include "checks/project/project_cache.h"
 #include "checks/project/saved_answers.h"
 #include "parsers/text.h"
+
+#include <llvm/ADT/SetVector.h>
 
 namespace durable::fixes {
 namespace {
@@ -41,7 +44,8 @@ bool holdsOnlyWork(const Project& project, const Worker& worker) {
   if (std::ranges::count_if(worker.config->environments, isOff) >
       std::ranges::count_if(worker.environments, [&](const Environment* it) { return isOff(*it); }))
     return false;
-  std::set<const DurableClass*> types;
+  // In the config's order, so that each run stops at the class whose answer the last one saved.
+  llvm::SetVector<const DurableClass*> types;
   for (const Hosting& hosting : worker.hostings)
     types.insert(hosting.type);
   return std::ranges::all_of(types, [&](const DurableClass* type) {
@@ -66,8 +70,9 @@ Fixes enableKeepAlive(const Project& project, const Worker& worker,
   std::ranges::sort(flag.edits, std::less(), &Edit::at);
 
   Fixes fixes;
-  if (std::ranges::all_of(environments,
-                          [&](const Environment* it) { return editor.achieves(flag, *it, keepsAlive); }))
+  if (std::ranges::all_of(environments, [&](const Environment* it) {
+        return editor.achieves(flag, *it, keepsAlive, project.cache().store());
+      }))
     fixes.push_back(std::move(flag));
   if (const Value& date = *environments[0]->date)
     fixes.push_back({concat("Move the date to ", compatibility::keepAliveDate),
