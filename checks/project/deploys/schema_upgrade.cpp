@@ -113,6 +113,8 @@ private:
     if (base_.database())
       database_ = std::move(*base_.database());
     database_.addRowToEachTable();
+    // Adding a column with a `CHECK` tests each row against all of them, and the rows here are made up.
+    database_.run("PRAGMA ignore_check_constraints = ON");
   }
 
   bool wasApplied(const Judged& statement) const {
@@ -123,7 +125,7 @@ private:
 
   /// It counts as new, but stands for one that was applied.
   bool isRegenerated(const Judged& statement) const {
-    return done_.contains(meaningOf(statement)) ||
+    return (done_.contains(meaningOf(statement)) && std::ranges::any_of(base_.statements(), isNumbered)) ||
            std::ranges::any_of(base_.statements(), [&](const Judged& old) {
              return isNumbered(old) && old.table == statement.table &&
                     std::ranges::none_of(head_.statements(), [&](const Judged& it) {
