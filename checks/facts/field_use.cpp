@@ -1,6 +1,7 @@
 #include "checks/facts/field_use.h"
 
 #include "checks/facts/paths.h"
+#include "checks/facts/requests.h"
 
 #include <cmath>
 
@@ -172,6 +173,32 @@ Occurrence FieldUse::lastingWrite(Content content) const {
   return lasting;
 }
 
+Occurrence FieldUse::unsavedAddition() const {
+  const Paths toSave(
+      type_, Scenario::Succeeding,
+      {{Effect::Write, Effect::Remote}, [&](const Step& it) { return isGiven(it, field_); }, anyStep},
+      [&](const Value& condition) { return !condition.origins.mentions(field_); });
+  for (const Step* write : type_.steps(Effect::Assign)) {
+    const bool adds = write->has(Trait::Mutates) && write->name.empty()
+                          ? write->value.origins.has(Source::Input)
+                          : write->value.origins.hasAny({Source::Incremented, Source::Adjusted}) &&
+                                write->value.origins.mentions(field_);
+    if (!fills(*write) || !adds || !write->keepsInField() || field_.isShared || isHandle(write->value))
+      continue;
+    for (Occurrence& way : type_.occurrences(*write))
+      if (way.entry->isAskedFor() && reaches(stepsAround(way.path), {{Effect::Arm}, anyStep, anyStep}) &&
+          !reaches(stepsAround(way.path), {{Effect::Write},
+                                           [&](const Step& it) {
+                                             return it.value.origins.mentions(field_) ||
+                                                    it.value.origins.has(Source::Input);
+                                           }}) &&
+          !reaches(stepsAfter(way.path), {{Effect::Timeout, Effect::Interval}, anyStep, anyStep}) &&
+          std::ranges::none_of(way.path, [&](const Step* it) { return toSave.mustAfter(*it); }))
+        return std::move(way);
+  }
+  return {};
+}
+
 Occurrence FieldUse::positionFor(const Occurrence& read) const {
   const auto isAgainstOutside = [&](const Comparison& test, bool) {
     const bool isLeft = test.left.origins.mentions(field_);
@@ -206,7 +233,9 @@ Occurrence FieldUse::socketWrite() const {
     if ((write->value.origins.has(Source::Sockets) && !write->value.origins.has(Source::Input)) ||
         std::ranges::any_of(type_.occurrence(*write).path, goesThroughSockets))
       return {};
-    if (!found && (isSocket(write->value) || std::ranges::any_of(write->value.atoms(), wrapsSocket)))
+    if (!found && (isSocket(write->value) || std::ranges::any_of(write->value.atoms(), wrapsSocket) ||
+                   (isSocket(write->argument(0)) && write->value.origins.has(Source::Input) &&
+                    !write->value.origins.has(Source::Clock))))
       for (Occurrence& way : type_.occurrences(*write))
         if (!found && hasHibernatableSocket(way) && (way.entry->role != Role::Socket || !lastsOneEvent(way)))
           found = std::move(way);
@@ -265,7 +294,8 @@ bool FieldUse::isRefilledFor(const Occurrence& read) const {
 
 bool FieldUse::isReplacedAfter(const Occurrence& read) const {
   const auto replaces = [&](const Step& step) {
-    const std::optional<Change> change = fills(step) ? changeBy(step, field_) : std::nullopt;
+    const std::optional<Change> change =
+        fills(step) && !step.has(Trait::Lengthens) ? changeBy(step, field_) : std::nullopt;
     return change && (change->kind != Change::Kind::Clear || step.value.count > 1) &&
            (step.name.empty() || step.name == field_.member || !step.has(Trait::Mutates)) &&
            !step.findGuard([&](const Guard& guard) { return testsPresence(guard, field_, true); });

@@ -24,9 +24,12 @@ public:
   enum class Content : uint8_t { GivenByCaller, GivenOrMadeUp, Total };
   /// A write by which a caller leaves something for a later event. Empty if the field is meant to reset.
   Occurrence lastingWrite(Content content = Content::GivenByCaller) const;
+  /// A write by which a caller adds to it and sets the alarm, and that stores nothing meanwhile.
+  Occurrence unsavedAddition() const;
   /// The write that counts it up, if the read holds it against a position that a client or a server keeps.
   Occurrence positionFor(const Occurrence& read) const;
-  /// A write that puts a hibernatable socket in it, bare or wrapped. Empty if anything puts the sockets back.
+  /// A write that puts a hibernatable socket in it, bare, wrapped or as a key. Empty if anything puts the
+  /// sockets back.
   Occurrence socketWrite() const;
   /// The write that raises it as it sets the alarm, if the handler's read decides whether there is work to
   /// do.

@@ -3,6 +3,8 @@
 #include "checks/facts/endless_chains.h"
 #include "checks/facts/field_use.h"
 #include "checks/facts/paths.h"
+#include "checks/facts/requests.h"
+#include "parsers/text.h"
 
 namespace durable {
 namespace {
@@ -44,22 +46,40 @@ bool followsHibernation(const DurableClass& type, const EntryPoint& entry, doubl
                             std::ranges::any_of(endlessChains(type), isEndless));
 }
 
-/// A field that holds hibernatable sockets, and a loop that sends to each. They outlive the field, whichever
-/// event wakes the object.
-std::optional<LostField> lostSockets(const DurableClass& type, const Step& write) {
-  if (!write.place || write.place->isStored() || !write.value.origins.has(Source::Socket))
-    return std::nullopt;
-  const FieldUse use(type, *write.place);
+/// A field that holds hibernatable sockets, and an event that goes by it to send. They outlive the field,
+/// whichever event wakes the object.
+std::optional<LostField> lostSockets(const DurableClass& type, const Place& field) {
+  const FieldUse use(type, field);
   const Occurrence kept = use.socketWrite();
-  for (const Step* read : kept ? use.reads() : std::vector<const Step*>()) {
-    const auto sendsToEach = [&](const Step* it) {
-      return it->loop && it->loop->at.span.contains(read->at.span) && reaches(*it, {{Effect::Send}});
+  for (const Step* step : kept ? use.reads() : std::vector<const Step*>()) {
+    const auto sendsByIt = [&](const Step* it) {
+      const bool dependsOnIt =
+          (it->loop && it->loop->subject.origins.mentions(field)) || it->at.span.contains(step->at.span) ||
+          it->findGuard([&](const Guard& guard) { return guard.condition.origins.mentions(field); });
+      return dependsOnIt &&
+             reaches(*it, {{Effect::Send}, [](const Step& send) { return send.name == "send"; }});
     };
-    if (std::ranges::any_of(stepsOf(*read->owner), sendsToEach))
-      if (LostField lost{type.occurrence(*read), kept}; lost.read)
-        return lost;
+    if (Occurrence read =
+            std::ranges::any_of(stepsAfter(*step), sendsByIt) ? type.occurrence(*step) : Occurrence();
+        read && (step->loop || std::ranges::any_of(stepsAfter(*step), &Step::loop) ||
+                 (!use.isRefilledFor(read) && !areOneEvent(read, kept))))
+      return LostField{std::move(read), kept};
   }
   return std::nullopt;
+}
+
+/// The fields that the handler saves or sends, and that callers add to in memory until then.
+std::vector<LostField> lostBeforeFlush(const DurableClass& type, const EntryPoint& handler) {
+  std::vector<LostField> found;
+  std::set<const Place*> judged;
+  for (Path& read : findAll(stepsOf(*handler.code), {{Effect::Recall}})) {
+    const Place& field = *read.back()->place;
+    const Search flushes{{Effect::Write, Effect::Remote}, [&](const Step& it) { return isGiven(it, field); }};
+    if (!field.isStored() && judged.insert(&field).second && reaches(stepsAfter(read), flushes))
+      if (Occurrence write = FieldUse(type, field).unsavedAddition())
+        found.push_back({{&handler, std::move(read)}, std::move(write)});
+  }
+  return found;
 }
 
 /// A wake that can run the very assignment does that work itself.
@@ -125,13 +145,27 @@ std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs
         known->otherReads.push_back(&read.step());
     }
   }
-  if (sleepsWithSockets(type))
-    for (const Step* write : type.steps(Effect::Assign))
-      if (std::optional<LostField> lost = lostSockets(type, *write);
-          lost && std::ranges::none_of(found, [&](const LostField& it) {
-            return it.read.step().place->sharesKeyWith(*write->place);
-          }))
+  for (const EntryPoint& handler : type.entries())
+    if (handler.isWake() && type.steps(Effect::AcceptSocket).empty() &&
+        followsHibernation(type, handler, hibernationMs))
+      for (LostField& lost : lostBeforeFlush(type, handler))
+        if (std::ranges::none_of(found, [&](const LostField& it) {
+              return it.read.step().place == lost.read.step().place ||
+                     it.write.step().owner->function == lost.write.step().owner->function;
+            }))
+          found.push_back(std::move(lost));
+  std::set<const Place*> judged;
+  for (const Step* write :
+       sleepsWithSockets(type) ? type.steps(Effect::Assign) : std::vector<const Step*>()) {
+    const auto isReported = [&](const LostField& it) {
+      return it.read.step().place->sharesKeyWith(*write->place);
+    };
+    if (write->keepsInField() &&
+        (write->value.origins.has(Source::Socket) || write->argument(0).origins.has(Source::Socket)) &&
+        judged.insert(write->place).second && std::ranges::none_of(found, isReported))
+      if (std::optional<LostField> lost = lostSockets(type, *write->place))
         found.push_back(std::move(*lost));
+  }
   if (const Framework* framework = type.type().framework)
     for (const std::string_view name : framework->alarmFields)
       if (Occurrence write = lostSetting(type, name);

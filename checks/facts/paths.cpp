@@ -119,11 +119,12 @@ bool Paths::leadsToGoal(const Step& branch, Outcome outcome, bool inThisRound) c
       }
   };
   goOn(branch, outcome);
-  for (size_t i = 0; i < open.size(); ++i) {
+  for (size_t next = 0; next < open.size();) {
+    const Step& step = *open[next++];
     type_.effort().spend(Effort::perVisit);
-    if (mayMeetGoal(*open[i]))
+    if (mayMeetGoal(step))
       return true;
-    goOn(*open[i], Outcome::Any);
+    goOn(step, Outcome::Any);
   }
   return false;
 }

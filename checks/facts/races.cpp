@@ -4,6 +4,7 @@
 #include "checks/facts/jobs.h"
 #include "checks/facts/requests.h"
 #include "checks/facts/stale_reads.h"
+#include "checks/trace/query.h"
 #include "parsers/text.h"
 
 #include <iterator>
@@ -89,10 +90,11 @@ bool empties(const Step& write) {
   const std::optional<Change> change = changeBy(write, *write.place);
   if (!change || change->kind != Change::Kind::Clear || !write.place->member.empty())
     return false;
-  if (write.has(Trait::OnRows))
+  if (write.traits.hasAny({Trait::OnRows, Trait::Mutates}))
     return write.has(Trait::EveryRow);
-  return write.place->isSingle() && !write.has(Trait::Mutates) &&
-         (write.is(Effect::Delete) || write.has(Trait::Empties) || write.value.has(Kind::Object));
+  return write.place->isSingle() &&
+         (write.is(Effect::Delete) || write.has(Trait::Empties) || write.value.has(Kind::Object) ||
+          (write.value.constant() && write.value.least() == 0.0));
 }
 
 /// Events that share the object in a field see each other's changes, however late it is saved.
@@ -229,8 +231,12 @@ private:
   std::optional<Race> lostMark() const {
     const auto lowered = flagSetBy(type_, write_.step());
     const auto asks = [&](const Guard& it) { return it.condition.origins.mentions(cell_); };
-    // A second test in its `WHERE`, of a version say, keeps a row that has changed from being marked.
-    if (!lowered || lowered->second || !findGuard(wait_, asks) || write_.step().filter.size() > 1 ||
+    const bool picksMarkedRows =
+        lowered && !write_.step().filter.empty() &&
+        reaches(*stale_.read, {{Effect::Read}, [&](const Step& it) {
+                                 return std::ranges::count(it.filter, lowered->first, &Place::member) > 0;
+                               }});
+    if (!lowered || lowered->second || !(picksMarkedRows || findGuard(wait_, asks)) ||
         std::ranges::any_of(claims(), [&](const Mark& it) { return it.cell.sharesKeyWith(cell_); }))
       return std::nullopt;
     const std::vector<Path> calls =
@@ -242,9 +248,16 @@ private:
     const auto changesOtherCell = [&](const Step& it) {
       return changesWhatIsSent(it) && !it.place->sharesKeyWith(cell_);
     };
+    // A test in its `WHERE` of what the other event changes, a version say, leaves that row marked.
     const auto changesItsRow = [&](const Step& it) {
-      return !write_.step().filter.empty() && !it.has(Trait::Appends) && changesWhatIsSent(it) &&
-             partsWrittenBy(it).size() > 1;
+      const std::vector<Slot> parts = partsWrittenBy(it);
+      const auto isTested = [&](const Slot& part) {
+        return part.name != lowered->first &&
+               std::ranges::count(write_.step().filter, part.name, &Place::member) > 0;
+      };
+      return picksMarkedRows && (!it.filter.empty() || (it.query && contains(it.query->text, "excluded."))) &&
+             changesWhatIsSent(it) && parts.size() > 1 &&
+             std::none_of(parts.begin() + (it.filter.empty() ? 1 : 0), parts.end(), isTested);
     };
     Occurrence other =
         rival([&](const Step& it) { return flagSetBy(type_, it) == std::pair(lowered->first, true); },
@@ -267,9 +280,14 @@ private:
     if (!reaches(stepsBefore(stale_.use), {{Effect::Remote}, isSent, isWaitedFor}) ||
         (write_.step().has(Trait::OnRows) && reaches(stepsAfter(write_.step()), {{Effect::Write}, refills})))
       return std::nullopt;
+    const auto fillsCache = [&](const Step& it) {
+      return it.value.origins.has(Source::Remote) &&
+             it.findGuard([&](const Guard& guard) { return guard.condition.origins.mentions(cell_); });
+    };
     const auto adds = [&](const Step& it) {
-      return it.has(Trait::Appends) || (it.has(Trait::Mutates) ? it.name.empty() && !it.value.isNothing()
-                                                               : !it.has(Trait::OnRows) && rewrites(it));
+      return it.has(Trait::Appends) ||
+             (it.has(Trait::Mutates) ? it.name.empty() && !it.value.isNothing() && !fillsCache(it)
+                                     : !it.has(Trait::OnRows) && rewrites(it));
     };
     if (Occurrence other = rival(adds))
       return raceOf(Race::Form::Empties, std::move(other));

@@ -25,7 +25,8 @@ StaleReads::StaleReads(const DurableClass& type, const Place& cell, Traits ignor
 }
 
 bool StaleReads::reads(const Step& step) const {
-  return (step.is(Effect::Read) || step.is(Effect::Recall)) && step.place->sharesKeyWith(cell_);
+  return (step.is(Effect::Read) || step.is(Effect::Recall)) && step.place->sharesKeyWith(cell_) &&
+         !step.has(Trait::EveryRow);
 }
 
 bool StaleReads::Ages::add(const Ages& other) {

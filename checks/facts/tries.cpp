@@ -61,6 +61,11 @@ TryLimit limitOn(const DurableClass& type, const Occurrence& again) {
   TryLimit limit;
   const auto note = [&](const Guard& guard) {
     guard.anyTest([&](const Comparison& test, bool) {
+      // "More than none" asks whether work remains, unless it is a budget that the tries use up.
+      const auto isZero = [](const Value& it) { return it.constant() && it.least() == 0.0; };
+      if ((isZero(test.left) || isZero(test.right)) && !consultsCount(guard) &&
+          !test.sources().has(Source::Clock))
+        return false;
       for (const Value& side : {test.left, test.right}) {
         const bool isLength = side.origins.has(Source::Counted) && !side.origins.has(Source::Incremented);
         if (isLength || !(test.comparesSize() || consultsCount(guard)))

@@ -152,7 +152,7 @@ private:
     if (!isOwn(*step.place) || (step.has(Trait::Lengthens) && !hasMark(step.value, Source::Cut)))
       return false;
     replaces = step.is(Effect::Delete);
-    if (replaces || step.has(Trait::Lengthens) || step.name == "length")
+    if (replaces || step.traits.hasAny({Trait::Lengthens, Trait::EveryRow}) || step.name == "length")
       return !step.has(Trait::Lengthens);
     if (step.has(Trait::Mutates) && step.name.empty())
       return step.value.isNothing() && step.place->member == list.member;

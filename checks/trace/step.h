@@ -131,7 +131,7 @@ enum class Trait : uint8_t {
   OnRows,
   /// It adds a record rather than replacing one.
   Appends,
-  /// A `DELETE` with no `WHERE`.
+  /// A `DELETE` with no `WHERE`; or what empties a collection in place, and the read that it makes for that.
   EveryRow,
   /// A statement on the rows on one side of a limit, such as those that are too old.
   RowsPastLimit,

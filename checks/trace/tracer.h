@@ -124,6 +124,7 @@ public:
   void letGo(const Value& value, Location at);
   Value await(const Value& promise, Location at);
   /// Records a change to what `holder` refers to, if that is a field or came from storage.
+  void noteEmptying(const Value& collection, Location at);
   void noteMutation(const Value& holder, std::string_view property, const Value& value, Location at);
   /// Where the variable's value is kept. Null if the expression is not a variable.
   Value* variableNamedBy(const ir::Node& name);

@@ -51,8 +51,12 @@ RaceWording wordingOf(const Race& race, const std::string& name) {
 }
 
 void checkRaceAcrossAwait(const DurableClass& type, Context& context) {
+  std::set<Location> markedLate;
   for (const Race& race : races(type)) {
     const Step& wait = *race.wait.back();
+    // The marks that are cleared after one call have one cure.
+    if (race.form == Race::Form::ClearsMark && !markedLate.insert(wait.at).second)
+      continue;
     const std::string name = race.cell.isKnown() ? ticked(race.cell.describe()) : "a stored value";
     const std::string operation = wait.is(Effect::ReadBody) ? "the request's body" : describeOperation(wait);
     const RaceWording wording = wordingOf(race, name);

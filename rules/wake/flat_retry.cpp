@@ -119,9 +119,16 @@ bool catchesNoRemoteFailure(const ReArm& onFailure) {
                           }});
 }
 
+/// It waits for the platform's own retries to be used up, and no remote failure gets out to cause those.
+bool followsOnlyOutage(const ReArm& onFailure) {
+  const auto asksPlatform = [](const Guard& it) { return it.condition.origins.has(Source::RetryCount); };
+  return findGuard(onFailure.path, asksPlatform) && std::ranges::none_of(onFailure.path, &Step::isInCatch) &&
+         !reaches(stepsOf(*onFailure.entry->code), {{Effect::Remote}, anyStep, passesRejectionOn});
+}
+
 std::optional<FlatRetry> retryBy(const DurableClass& type, const ReArm& reArm) {
   if (reArm.failure)
-    return isPoll(type, reArm) || catchesNoRemoteFailure(reArm)
+    return isPoll(type, reArm) || catchesNoRemoteFailure(reArm) || followsOnlyOutage(reArm)
                ? std::nullopt
                : std::optional(FlatRetry{reArm, reArm.step().value});
   const std::optional<FlatRetry> retry = retryOfKeptWork(type, reArm, Scenario::Rejecting);

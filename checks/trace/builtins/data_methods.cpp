@@ -184,7 +184,9 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
     return insert(tracer, site);
   if (takesCallback && !object)
     return std::nullopt;
-  if (isOneOf(name, {"pop", "shift", "delete", "clear", "splice"}))
+  if (name == "clear")
+    tracer.noteEmptying(receiver, site.at);
+  if (isOneOf(name, {"pop", "shift", "delete", "splice"}))
     tracer.noteMutation(receiver, "", Values::nothing(), site.at);
   if (isOneOf(name, {"get", "at", "pop", "shift"}))
     return values.join(values.elementOf(receiver), Value::unknown());

@@ -56,7 +56,8 @@ Value callBinding(Tracer& tracer, const Atom& binding, const CallSite& site) {
   if (method == "prepare" || (statement && method == "bind")) {
     Object& parameters = tracer.newObject(Object::Shape::List);
     parameters.items = site.arguments;
-    return values.computed(values.of(Kind::Binding, binding.text),
+    const Origins bound = statement ? values.deepOrigins(site.arguments) : Origins();
+    return values.computed(values.withOrigins(values.of(Kind::Binding, binding.text), bound),
                            {.kind = Term::Kind::Statement,
                             .left = statement ? statement->left : site.argument(0),
                             .right = statement ? values.of(parameters) : Value()});

@@ -348,6 +348,8 @@ void Tracer::assignField(Object& object, std::string_view name, const Value& val
 
 /// An empty name is one that is not known.
 void Tracer::assignMember(const Value& object, std::string_view name, const Value& value, Location at) {
+  if (name == "length" && value.constant() && value.least() == 0.0)
+    return noteEmptying(object, at);
   const auto record = [&](const Place& place) {
     Step& step = flow().add(Effect::Assign, at);
     step.place = &place;
@@ -375,6 +377,15 @@ void Tracer::assignMember(const Value& object, std::string_view name, const Valu
   }
   if (!isField)
     noteMutation(object, name, value, at);
+}
+
+void Tracer::noteEmptying(const Value& collection, Location at) {
+  const auto& steps = flow().activation().steps;
+  const size_t first = steps.size() - (collection.term && collection.term->step == steps.back() ? 1 : 0);
+  noteMutation(collection, "", Values::nothing(), at);
+  for (Step* step : std::span(steps).subspan(first))
+    if (step->is(Effect::Assign) || step->is(Effect::Recall))
+      step->traits.add(Trait::EveryRow);
 }
 
 void Tracer::noteMutation(const Value& holder, std::string_view property, const Value& value, Location at) {

@@ -135,7 +135,7 @@ table("the only config", "invalid-config", { "src/index.js": code, ...vitest("wr
   ],
 });
 
-const buoy = `${heading}export class Buoy extends DurableObject { start() { setInterval(() => console.log(1), 1000); } }`;
+const buoy = `${heading}export class Buoy extends DurableObject { fetch() { setInterval(() => console.log(1), 1000); } }`;
 const library = manifest({ name: "floats", exports: "./dist/index.js" });
 
 table("a class", "uncleared-interval", { ...worker, "extra/buoy.js": buoy }, /hosts `Buoy`, and no package exports it/, {
