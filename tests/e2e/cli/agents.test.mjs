@@ -1,7 +1,7 @@
 // What a coding agent's hook relies on.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Checkout, cleanWorker, room } from "../checkout.mjs";
@@ -33,12 +33,15 @@ test("the file may be new, behind a link, a config or too long", (t) => {
 
 test("the manual's hook is silent on a clean change, and hands findings back once", (t) => {
   const [, script] = /```sh\n(#![^`]*)```/.exec(readFileSync(join(repository, "docs/agents.md"), "utf8"));
-  const { folder } = Checkout.of(t, cleanWorker);
+  const { folder } = Checkout.of(t, { ...cleanWorker, ".gitignore": "node_modules\n", "package.json": "{}" });
+  // The real npx, which takes for itself the options that no `--` shields.
+  mkdirSync(join(folder, "node_modules/.bin"), { recursive: true });
+  symlinkSync(binary, join(folder, "node_modules/.bin/durable-tidy"));
   const run = (isRepeated) =>
-    spawnSync("sh", ["-c", script.replace("npx --no durable-tidy", '"$PROGRAM"')], {
+    spawnSync("sh", ["-c", script], {
       encoding: "utf8",
       input: JSON.stringify({ stop_hook_active: isRepeated }),
-      env: { ...process.env, CLAUDE_PROJECT_DIR: folder, PROGRAM: binary },
+      env: { ...process.env, CLAUDE_PROJECT_DIR: folder, npm_config_offline: "true", npm_config_update_notifier: "false" },
     });
   const clean = run(false);
   assert.deepEqual([clean.status, clean.stdout, clean.stderr], [0, "", ""]);
