@@ -25,7 +25,7 @@ const compare = (cwd, ...args) =>
 test("a build does not differ from itself", (t) => {
   const { status, stdout } = compare(workspace(t), binary, binary, "repos");
   assert.match(stdout, /^awaited-job +1 +1 +0 +0 +0$/m);
-  assert.match(stdout, /Repositories: 2 compared, 0 with differences, 0 left out/);
+  assert.match(stdout, /^Repositories: 2 compared, 0 with differences, 0 left out/m);
   assert.equal(status, 0);
 });
 

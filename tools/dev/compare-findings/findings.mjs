@@ -106,7 +106,8 @@ function compare([oldBuild, newBuild, folder, ...options]) {
 
   if (differing > 0) print();
   printTable(tallies);
-  print(`\nRepositories: ${names.length - failed} compared, ${differing} with differences, ${failed} left out.`);
+  print();
+  print(`Repositories: ${names.length - failed} compared, ${differing} with differences, ${failed} left out.`);
   return failed > 0 ? 2 : Number(differing > 0);
 }
 
