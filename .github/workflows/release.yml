@@ -89,7 +89,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: gh release create "$GITHUB_REF_NAME" ./*.tgz ./*.vsix --repo "$GITHUB_REPOSITORY" --generate-notes
 
-  # By trusted publishing: npm takes this job's identity in place of a token. See docs/installing.md.
+  # By trusted publishing: npm takes this job's identity in place of a token. See docs/releasing.md.
   publish:
     if: vars.PUBLISH_TO_NPM == 'true'
     needs: release
