@@ -1,6 +1,7 @@
 #include "checks/report/concern.h"
 
 #include "checks/facts/durable_class.h"
+#include "parsers/text.h"
 
 #include <algorithm>
 #include <array>
@@ -20,6 +21,11 @@ bool concerns(const Finding& finding, const DurableClass& type) {
                                         Effect::WaitUntil, Effect::Arm, Effect::Remote, Effect::Assign,
                                         Effect::AcceptSocket, Effect::LibraryTimer},
                              [&](Effect effect) { return std::ranges::any_of(type.steps(effect), isHere); });
+}
+
+bool holdsObject(const Finding& finding) {
+  return isOneOf(finding.rule, {"uncleared-interval", "stray-timeout", "never-settling-promise",
+                                "blocked-hibernation", "pinned-stub"});
 }
 
 } // namespace durable

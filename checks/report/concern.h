@@ -10,4 +10,7 @@ class DurableClass;
 /// one of the classes that do.
 bool concerns(const Finding& finding, const DurableClass& type);
 
+/// What it reports stays pending, and so holds the object in memory, for longer with keep-alive.
+bool holdsObject(const Finding& finding);
+
 } // namespace durable

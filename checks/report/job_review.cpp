@@ -43,8 +43,8 @@ public:
     if (const Path read = findFirst(joined(before_, job_.steps), {{Effect::Read}}); !read.empty())
       return {Unknown, "nothing is written first, but it may work from what is stored", {read.back()->at}};
     if (type_.isPartlyOutOfView())
-      return {Unknown, "code out of view may store it", {job_.at}};
-    return {No, "nothing is written before it is detached", {job_.at}};
+      return {Unknown, "code that was not analysed may store it", {job_.at}};
+    return {No, "nothing is written before it starts", {job_.at}};
   }
 
   Answer isCheckpointed() const {
@@ -60,7 +60,7 @@ public:
       return {No, "it writes nothing between its steps", {job_.job.path.back()->at}};
     default:
       return {Unknown,
-              "it is one long wait, or its storage goes to code out of view",
+              "it is one long wait, or its storage goes to code that was not analysed",
               {job_.job.path.back()->at}};
     }
   }
@@ -72,10 +72,11 @@ public:
     if (auto places = operations(Repetition::Unsafe); !places.empty())
       return {No, "it sends a write with no idempotency key", std::move(places)};
     if (auto places = operations(Repetition::Unknown); !places.empty())
-      return {Unknown, "what these calls change is not in view", std::move(places)};
+      return {Unknown, "what these calls change is not known", std::move(places)};
     if (auto places = operations(Repetition::Harmless); !places.empty())
-      return {Yes, "each request is idempotent by its method or carries an identity", std::move(places)};
-    return {Unknown, "none of its calls is in view", {job_.at}};
+      return {Yes, "each request is idempotent by its method or carries an id or an idempotency key",
+              std::move(places)};
+    return {Unknown, "none of its calls was recognised", {job_.at}};
   }
 
   Answer isWatched() const {
@@ -84,10 +85,10 @@ public:
     const std::vector<Location> places{watchdog.step ? watchdog.step->at : job_.at};
     const std::string handler = watchdog.handler ? describe(*watchdog.handler) : "";
     switch (watchdog.verdict) {
-    case Verdict::Watched: return {Yes, concat(handler, " attends to it"), places};
+    case Verdict::Watched: return {Yes, concat(handler, " looks after it"), places};
     case Verdict::RecoveredAtStartUp:
       return {Unknown, "start-up recovers it, provided that something wakes the object", places};
-    case Verdict::Unknown: return {Unknown, "code out of view may resume it", places};
+    case Verdict::Unknown: return {Unknown, "code that was not analysed may resume it", places};
     case Verdict::HandlerIgnoresJob: return {No, concat(handler, " never looks at it"), places};
     case Verdict::AlarmDeleted: return {No, "the alarm is deleted as it starts", places};
     case Verdict::NotRenewed: return {No, concat(handler, " restarts it but sets no further alarm"), places};
@@ -114,7 +115,7 @@ public:
     if (!leaking.empty())
       return {No, "a timer outlives the work", endsOf(leaking)};
     if (!escaping.empty())
-      return {Unknown, "the handle of an interval goes to code out of view", endsOf(escaping)};
+      return {Unknown, "the handle of an interval goes to code that was not analysed", endsOf(escaping)};
     return {Yes, timers.empty() ? "it starts none" : "no interval or long deadline is left running",
             endsOf(timers)};
   }
@@ -134,9 +135,9 @@ public:
       return hasDeadline || std::ranges::any_of(path, [](const Step* it) { return it->has(Trait::Raced); });
     });
     if (all.empty())
-      return {Unknown, "none of its waits is in view", {job_.at}};
+      return {Unknown, "none of its waits was recognised", {job_.at}};
     if (!open.empty())
-      return {Unknown, "no deadline is in view", endsOf(open)};
+      return {Unknown, "no deadline was found", endsOf(open)};
     return {Yes, "each has a signal, a race or a fixed length", endsOf(all)};
   }
 

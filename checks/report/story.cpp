@@ -27,7 +27,7 @@ std::string describeCall(const Step& call) {
     return "runs this on a timer";
   if (call.is(Effect::Promise))
     return "makes a promise";
-  const std::string_view verb = call.timing == Timing::Handler ? "hands on "
+  const std::string_view verb = call.timing == Timing::Handler ? "passes on "
                                 : call.isDetached()            ? "starts "
                                                                : "calls ";
   return concat(verb, name.empty() ? "a callback" : ticked(name));
@@ -72,7 +72,7 @@ Story& Story::showing(const HandOff& handOff) {
     at(*handOff.record, !handOff.record->is(Effect::Assign) ? "records the job here"
                                                             : "marks the object busy here, in memory only");
   else if (handOff.acknowledgement)
-    at(*handOff.acknowledgement, "tells the caller that the job is taken on");
+    at(*handOff.acknowledgement, "tells the caller that the job is accepted");
   return *this;
 }
 

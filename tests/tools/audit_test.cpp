@@ -122,6 +122,10 @@ TEST(Audit, Advises) {
   EXPECT_EQ(adviceFor(configDated("2026-10-01"), classWith(job)), "none");
   EXPECT_EQ(adviceFor(configDated("2026-10-01"), classWith(leak)), "fix-first");
   EXPECT_EQ(adviceFor(configDated("2026-1-1"), classWith("")), "fix-first");
+  EXPECT_EQ(
+      adviceFor(configDated("2026-10-01", "durable_objects.bindings = [{ name = 'B', class_name = 'New' }]"),
+                classWith("") + "export class New extends DurableObject {}"),
+      "fix-first");
   EXPECT_EQ(adviceFor(configDated("<DATE>"), classWith("")), "review");
 }
 

@@ -1,5 +1,6 @@
 #include "tools/audit/advice.h"
 
+#include "checks/report/concern.h"
 #include "parsers/text.h"
 
 namespace durable::audit {
@@ -8,20 +9,15 @@ namespace {
 using enum Advice::Action;
 using namespace compatibility;
 
-/// What it reports stays pending, so keep-alive holds the object for it.
-bool costsMoreWithKeepAlive(const Finding& finding) {
-  return isOneOf(finding.rule, {"uncleared-interval", "stray-timeout", "never-settling-promise",
-                                "blocked-hibernation", "pinned-stub"});
-}
-
 bool stopsDeploy(const Finding& finding) {
-  return finding.severity == Severity::Error && isOneOf(finding.rule, {"invalid-config", "unexported-class"});
+  return finding.severity == Severity::Error &&
+         isOneOf(finding.rule, {"invalid-config", "invalid-migration", "unexported-class"});
 }
 
 class Adviser {
 public:
   Adviser(const EnvironmentAudit& audit, std::string_view targetDate)
-      : audit_(audit), targetDate_(targetDate), holds_(findingsThat(costsMoreWithKeepAlive)),
+      : audit_(audit), targetDate_(targetDate), holds_(findingsThat(holdsObject)),
         hasJobs_(std::ranges::any_of(audit.classes, [](const ClassAudit* it) { return !it->jobs.empty(); })),
         otherFlags_(std::ranges::count_if(audit.flagsTurningOn, [](const FlagChange& flag) {
           return flag.applies && flag.name != keepAliveFlag;
@@ -43,14 +39,14 @@ public:
       return moveDate("keep-alive is on", "Keep-alive is already on.");
     if (audit_.keepAlive == KeepAlive::OptedOut)
       return moveDate("the opt-out can stay",
-                      "No job in view needs keep-alive, so the opt-out flag can stay.");
+                      "No job was found that needs keep-alive, so the opt-out flag can stay.");
     if (targetDate_ < keepAliveDate)
-      return moveDate("keep-alive stays off",
-                      concat("Keep-alive stays off until ", keepAliveDate, ", and no job in view needs it."));
+      return moveDate("keep-alive stays off", concat("Keep-alive stays off until ", keepAliveDate,
+                                                     ", and no job was found that needs it."));
     if (!holds_.empty())
       return {OptOut, "objects would be held",
-              concat("No job in view needs keep-alive, and with it the findings below would hold objects for "
-                     "longer. Add ",
+              concat("No job was found that needs keep-alive, and with it the findings below would hold "
+                     "objects for longer. Add ",
                      ticked(keepAliveOptOutFlag), " as you move the date, until they are fixed."),
               holds_};
     if (!audit_.unreadClasses.empty())

@@ -10,7 +10,7 @@ namespace durable::audit {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using output::rounded;
+using output::orNull, output::rounded;
 
 template <typename Items, typename Convert>
 Json listOf(const Items& items, Convert convert) {
@@ -18,10 +18,6 @@ Json listOf(const Items& items, Convert convert) {
   for (const auto& item : items)
     list.push_back(convert(item));
   return list;
-}
-
-Json orNull(std::string_view text) {
-  return text.empty() ? Json() : Json(text);
 }
 
 class Writer {
@@ -39,7 +35,7 @@ public:
               {"pricesAsOf", prices::asOf},
               {"dollarsPerResidentHour", rounded(dollarsPerResidentHour(options.objects()))},
               {"scenarios", listOf(residences, [&](Residence it) { return of(it); })}}},
-            {"findings", Json::parse(output::json(analysis_, audit_.report()))["findings"]},
+            {"findings", output::findingsAsJson(analysis_, audit_.report().findings)},
             {"cannotSee", audit_.blindSpots()}};
   }
 

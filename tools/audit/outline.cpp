@@ -42,7 +42,7 @@ std::vector<EnvironmentGroup> groupsOf(const WorkerAudit& worker) {
   return groups;
 }
 
-/// What was passed over limits the advice, so it is shown although it is a note.
+/// What was skipped limits the advice, so it is shown although it is a note.
 bool isInSummary(const Finding* finding) {
   return finding->severity != Severity::Note || finding->rule == "not-analyzed";
 }
@@ -136,7 +136,7 @@ private:
 
   std::string describeDuration(std::optional<Residence> residence) const {
     if (!residence)
-      return "no change, since no work in view outlives the event that starts it";
+      return "no change, since no work was found that outlives the event that starts it";
     const Charge charge = chargeFor(*residence, audit_.options().objects());
     return concat(
         *residence == Residence::Always ? "a finding can keep an object in memory"

@@ -39,7 +39,7 @@ std::string_view keyOf(storage::Collection::Growth growth) {
 }
 
 std::string_view wordingOf(storage::Collection::Growth growth) {
-  constexpr std::array wordings{"has no fresh keys in view", "may be trimmed by SQL that is not in view",
+  constexpr std::array wordings{"is not seen to get new keys", "may be trimmed by SQL that is not known",
                                 "is trimmed", "keeps its rows for a day or more", "grows"};
   return wordings[static_cast<size_t>(growth)];
 }

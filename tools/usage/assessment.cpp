@@ -1,5 +1,6 @@
 #include "tools/usage/assessment.h"
 
+#include "checks/report/concern.h"
 #include "parsers/text.h"
 
 namespace durable::usage {
@@ -13,8 +14,7 @@ bool couldExplain(const Finding& finding, const ClassUsage& used, const Snapshot
                              "unbounded-watchdog", "unbounded-population", "orphaned-alarm"}))
     return used.total.requestsOf("alarm") > 0 || used.total.requestsOf("unknown") > 0 ||
            snapshot.missingFields.contains("requests");
-  if (isOneOf(finding.rule, {"uncleared-interval", "stray-timeout", "never-settling-promise",
-                             "blocked-hibernation", "pinned-stub"}))
+  if (holdsObject(finding))
     return used.charges.duration > used.charges.total() / 10;
   return finding.cost.has_value();
 }

@@ -10,13 +10,9 @@ namespace durable::usage {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using output::rounded;
+using output::orNull, output::rounded;
 
-Json orNull(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
-Json orNull(std::optional<double> amount) {
+Json amountOrNull(std::optional<double> amount) {
   return amount ? Json(*amount) : Json();
 }
 
@@ -58,7 +54,7 @@ Json toJson(const Assessment& assessment, const ClassUsage& used) {
               {"path", type ? Json(assessment.analysis.display(type->location().file->path())) : Json()},
               {"line", type ? Json(type->location().begin().line) : Json()},
               {"usage", toJson(used.total)},
-              {"storedBytes", orNull(used.storedBytes)},
+              {"storedBytes", amountOrNull(used.storedBytes)},
               {"dollars", toJson(used.charges)},
               {"dollarsPerMonth", rounded(perMonth(used.charges.total(), assessment.snapshot.hours))},
               {"unexplained", orNull(explanation.whyUnexplained)},
@@ -134,9 +130,10 @@ std::string json(const Assessment& assessment) {
     cited.insert(assessment.explanationOf(used).findings.begin(),
                  assessment.explanationOf(used).findings.end());
   }
-  Report explaining;
+  std::vector<Finding> explaining;
+  explaining.reserve(cited.size());
   for (const Finding* finding : cited)
-    explaining.findings.push_back(*finding);
+    explaining.push_back(*finding);
   Json workers = Json::array();
   for (const LiveWorker& live : assessment.workers)
     workers.push_back({{"name", live.environment->workerName},
@@ -156,11 +153,11 @@ std::string json(const Assessment& assessment) {
                           {"pricesAsOf", prices::asOf},
                           {"dollars", rounded(assessment.dollars())},
                           {"dollarsPerMonth", rounded(perMonth(assessment.dollars(), snapshot.hours))},
-                          {"keyValueBytes", orNull(snapshot.keyValueBytes)},
+                          {"keyValueBytes", amountOrNull(snapshot.keyValueBytes)},
                           {"runaways", std::move(runaways)},
                           {"classes", std::move(classes)},
                           {"workers", std::move(workers)},
-                          {"findings", Json::parse(output::json(analysis, explaining))["findings"]}});
+                          {"findings", output::findingsAsJson(analysis, explaining)}});
 }
 
 } // namespace durable::usage

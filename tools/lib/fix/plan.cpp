@@ -1,55 +1,17 @@
 #include "tools/lib/fix/plan.h"
 
-#include "checks/files/memory_files.h"
+#include "checks/files/edited_files.h"
 #include "checks/files/parallel.h"
 #include "checks/fixes/edits.h"
 #include "parsers/text.h"
 #include "rules/rules.h"
 
 #include <clang/Tooling/Core/Replacement.h>
-#include <llvm/Support/VirtualFileSystem.h>
 
 namespace durable::fix {
 namespace {
 
 using clang::tooling::Replacements;
-
-/// Shows new text in place of some files. Unlike LLVM's overlay, it does not take ownership of its base.
-class EditedFileSystem : public memory::WithLinks {
-public:
-  explicit EditedFileSystem(FileSystem& base) : base_(base) {}
-
-  void set(const std::string& path, const std::string& text) {
-    edited_.addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
-    paths_.insert(path);
-  }
-
-  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
-    return holderOf(path).status(path);
-  }
-  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
-    return holderOf(path).openFileForRead(path);
-  }
-  llvm::vfs::directory_iterator dir_begin(const llvm::Twine& folder, std::error_code& error) override {
-    return base_.dir_begin(folder, error);
-  }
-  llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override {
-    return base_.getCurrentWorkingDirectory();
-  }
-  std::error_code setCurrentWorkingDirectory(const llvm::Twine& path) override {
-    return base_.setCurrentWorkingDirectory(path);
-  }
-
-private:
-  std::error_code followLinks(const llvm::Twine& path, llvm::SmallVectorImpl<char>& real) const override {
-    return base_.getRealPath(path, real);
-  }
-  FileSystem& holderOf(const llvm::Twine& path) { return paths_.contains(path.str()) ? edited_ : base_; }
-
-  FileSystem& base_;
-  llvm::vfs::InMemoryFileSystem edited_;
-  std::set<std::string> paths_;
-};
 
 size_t syntaxErrorsIn(const std::string& path, std::string text) {
   const auto file = std::make_shared<SourceFile>(path, std::move(text));
@@ -101,12 +63,13 @@ private:
   }
 
   bool analyseAndApply() {
-    EditedFileSystem edited(fileSystem_);
+    FileEdits edits;
     for (const auto& [path, draft] : drafts_)
-      edited.set(path, draft.change.after);
+      edits[path] = draft.change.after;
+    const auto edited = withEdits(fileSystem_, std::move(edits));
     Request request = first_.request();
     request.cache = nullptr;
-    const Analysis analysis(edited, std::move(request), rules::all());
+    const Analysis analysis(*edited, std::move(request), rules::all());
     std::vector<Finding> findings = analysis.check().findings;
     std::erase_if(findings, [&](const Finding& it) {
       return hidden_.contains(it.fingerprint) ||

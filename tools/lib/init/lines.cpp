@@ -1,13 +1,14 @@
 #include "tools/lib/init/lines.h"
 
+#include "parsers/source_file.h"
 #include "parsers/text.h"
 
 namespace durable::init {
 
 Lines::Lines(std::string_view text) : lineEnd_(contains(text, "\r\n") ? "\r\n" : "\n") {
-  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark)) {
-    byteOrderMark_ = mark;
-    text.remove_prefix(mark.size());
+  if (text.starts_with(byteOrderMark)) {
+    byteOrderMark_ = byteOrderMark;
+    text.remove_prefix(byteOrderMark.size());
   }
   for (; !text.empty(); text.remove_prefix(lines_.back().size()))
     lines_.emplace_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));

@@ -36,7 +36,7 @@ std::string statistics(std::string_view format, const Report& report, TextOption
 std::string dump(const Analysis& analysis, const DurableClass& type);
 
 /// By severity, and then by cost.
-bool isMilder(const Finding& one, const Finding& other);
+void sortGravestFirst(std::vector<const Finding*>& findings);
 /// "src/room.ts:12:5".
 std::string placeOf(const Analysis& analysis, Location at);
 /// What was found and what was analysed, as one line.

@@ -55,7 +55,7 @@ Json toJson(const Analysis& analysis, const Finding& finding) {
               {"message", finding.message},
               {"help", finding.help}};
   addPlace(object, analysis, finding.at);
-  object["class"] = finding.className.empty() ? Json() : Json(finding.className);
+  object["class"] = orNull(finding.className);
   object["environments"] = finding.environments;
   object["fingerprint"] = finding.fingerprint;
   object["cost"] = finding.cost ? toJson(*finding.cost) : Json();
@@ -81,13 +81,21 @@ double rounded(double amount) {
   return std::round(amount * 1e6) / 1e6;
 }
 
+Json orNull(std::string_view text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+Json findingsAsJson(const Analysis& analysis, std::span<const Finding> findings) {
+  Json list = Json::array();
+  for (const Finding& finding : findings)
+    list.push_back(toJson(analysis, finding));
+  return list;
+}
+
 std::string json(const Analysis& analysis, const Report& report) {
-  Json findings = Json::array();
-  for (const Finding& finding : report.findings)
-    findings.push_back(toJson(analysis, finding));
   const Summary& summary = report.summary;
   const Json document{{"version", 1},
-                      {"findings", findings},
+                      {"findings", findingsAsJson(analysis, report.findings)},
                       {"summary",
                        {{"workers", summary.workers},
                         {"classes", summary.classes},
@@ -131,7 +139,7 @@ std::string json(const Analysis& analysis, const WakeGraph& graph, const std::ve
       Json item{{"from", edge.from},
                 {"to", edge.to},
                 {"kind", kinds[static_cast<size_t>(edge.kind)]},
-                {"period", edge.period.empty() ? Json() : Json(edge.period)},
+                {"period", orNull(edge.period)},
                 {"periodMs", edge.periodMs ? Json(*edge.periodMs) : Json()},
                 {"guards", edge.guards},
                 {"neverDecays", !edge.loops.empty()},

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "checks/run/analysis.h"
+
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
@@ -10,5 +12,9 @@ namespace durable::output {
 std::string printed(const nlohmann::ordered_json& document);
 /// To a millionth, which hides the noise of binary fractions.
 double rounded(double amount);
+/// Null for an empty text.
+nlohmann::ordered_json orNull(std::string_view text);
+/// As `check` lists them.
+nlohmann::ordered_json findingsAsJson(const Analysis& analysis, std::span<const Finding> findings);
 
 } // namespace durable::output

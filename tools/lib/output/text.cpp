@@ -113,14 +113,18 @@ std::string notesOf(const Analysis& analysis, const Report& report, TextOptions 
   return total == 0 ? "" : out + "\n";
 }
 
-} // namespace
-
 bool isMilder(const Finding& one, const Finding& other) {
   const auto weightOf = [](const Finding& it) {
     const Cost cost = it.cost.value_or(Cost());
     return std::tuple(it.severity, cost.weight(), cost.gigabyteSecondsEach.value_or(0), it.cost.has_value());
   };
   return weightOf(one) < weightOf(other);
+}
+
+} // namespace
+
+void sortGravestFirst(std::vector<const Finding*>& findings) {
+  std::ranges::stable_sort(findings, [](const Finding* a, const Finding* b) { return isMilder(*b, *a); });
 }
 
 /// The mildest come first, so that what matters most is next to the prompt.

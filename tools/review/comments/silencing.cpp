@@ -14,8 +14,7 @@ std::string itemWith(const Subject& subject, const std::string& cause, std::vect
   constexpr size_t room = 2000;
   if (hides.empty())
     return concat("- ", cause, ". It hides nothing yet.\n");
-  std::ranges::stable_sort(hides,
-                           [](const Finding* a, const Finding* b) { return output::isMilder(*b, *a); });
+  output::sortGravestFirst(hides);
   const Wording wording = subject.wordingOf(*subject.change.head);
   std::string lines;
   size_t count = 0;

@@ -42,8 +42,7 @@ std::string indented(std::string_view text) {
 Blocks newFindings(const Subject& subject, const std::set<const Finding*>& commented) {
   const Wording wording = subject.wordingOf(*subject.change.head);
   std::vector<const Finding*> findings = subject.change.comparison.introduced;
-  std::ranges::stable_sort(findings,
-                           [](const Finding* a, const Finding* b) { return output::isMilder(*b, *a); });
+  output::sortGravestFirst(findings);
   Blocks blocks;
   size_t size = 0;
   for (const Finding* finding : findings)
