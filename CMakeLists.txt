@@ -4,6 +4,7 @@ project(durable-tidy VERSION 0.1.0 LANGUAGES C CXX)
 option(DURABLE_TESTS "Build the tests" OFF)
 option(DURABLE_WERROR "Treat compiler warnings as errors" OFF)
 option(DURABLE_UNITY "Compile the files of each target as one unit" ON)
+option(DURABLE_FUZZ "Build the fuzzers without sanitizers; needs Clang" OFF)
 set(DURABLE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -104,6 +104,13 @@ use_clang() {
   export CC=clang CXX=clang++
 }
 
+# Clang has libFuzzer, and builds with sanitizers faster than GCC.
+use_clang_runtimes() {
+  use_clang
+  need_packages libclang-rt-dev ld.lld:lld
+  export LDFLAGS=-fuse-ld=lld
+}
+
 # configure [CMAKE_OPTION...]
 configure() {
   need_packages_in "$root/tools/packages.txt"
@@ -123,12 +130,7 @@ configure() {
 # shellcheck disable=SC2120 # Most callers have no options.
 configure_tests() {
   need_packages libgtest-dev libgmock-dev
-  if [[ -n ${DURABLE_SANITIZE:-} ]]; then
-    # Clang has libFuzzer, and builds with sanitizers faster than GCC.
-    use_clang
-    need_packages libclang-rt-dev ld.lld:lld
-    export LDFLAGS=-fuse-ld=lld
-  fi
+  [[ -z ${DURABLE_SANITIZE:-} ]] || use_clang_runtimes
   configure -DDURABLE_TESTS=ON -DDURABLE_WERROR="${DURABLE_WERROR:-OFF}" \
     -DDURABLE_SANITIZE="${DURABLE_SANITIZE:-}" "$@"
 }
