@@ -79,7 +79,11 @@ std::vector<std::string> Case::failures(std::vector<Reported> findings) const {
 }
 
 std::vector<std::string> caseNames() {
-  const std::filesystem::path folder = DURABLE_SOURCE_DIR "/testdata/cases";
+  return archivesIn("testdata/cases");
+}
+
+std::vector<std::string> archivesIn(std::string_view relativeFolder) {
+  const auto folder = std::filesystem::path(DURABLE_SOURCE_DIR) / relativeFolder;
   std::vector<std::string> names;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder))
     if (entry.path().extension() == ".txtar")

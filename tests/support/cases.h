@@ -44,6 +44,8 @@ struct Case {
 
 /// Such as "core/recommended-pattern", sorted.
 std::vector<std::string> caseNames();
+/// The same for the txtar files below any folder of the repository.
+std::vector<std::string> archivesIn(std::string_view relativeFolder);
 Case readCase(const std::string& name);
 /// Throws `std::runtime_error`, with the line, for anything that is not in the format.
 Case parseCase(const std::string& archive);

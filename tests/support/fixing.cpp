@@ -3,7 +3,6 @@
 #include "parsers/text.h"
 #include "tools/lib/fix/plan.h"
 
-#include <filesystem>
 #include <sstream>
 
 namespace durable::testing {
@@ -21,11 +20,7 @@ FileMap fixed(FileMap files, bool allowsUnsafe, Request request) {
 }
 
 std::vector<std::string> fixExampleNames() {
-  std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(DURABLE_SOURCE_DIR "/testdata/fixes"))
-    names.push_back(entry.path().stem().string());
-  std::ranges::sort(names);
-  return names;
+  return archivesIn("testdata/fixes");
 }
 
 FixExample readFixExample(const std::string& name) {

@@ -33,7 +33,7 @@ test("the file may be new, behind a link, a config or too long", (t) => {
 
 test("the manual's hook is silent on a clean change, and hands findings back once", (t) => {
   const [, script] = /```sh\n(#![^`]*)```/.exec(readFileSync(join(repository, "docs/agents.md"), "utf8"));
-  const { folder } = Checkout.of(t, { ...cleanWorker, ".gitignore": "node_modules\n", "package.json": "{}" });
+  const { folder } = Checkout.of(t, { ...cleanWorker, "package.json": "{}" });
   // The real npx, which takes for itself the options that no `--` shields.
   mkdirSync(join(folder, "node_modules/.bin"), { recursive: true });
   symlinkSync(binary, join(folder, "node_modules/.bin/durable-tidy"));
