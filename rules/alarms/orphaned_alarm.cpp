@@ -1,4 +1,5 @@
 #include "checks/facts/alarms.h"
+#include "checks/facts/paths.h"
 #include "checks/fixes/fixes.h"
 #include "checks/platform/compatibility.h"
 #include "checks/report/rule.h"
@@ -30,6 +31,28 @@ std::vector<Occurrence> orphaningWipes(const DurableClass& type) {
   return found;
 }
 
+/// Whether the handler, finding nothing stored, is bound to do something that matters.
+bool actsWhenWiped(const DurableClass& type, const EntryPoint& handler) {
+  // A second wipe takes what was stored since, unless storing that moves the alarm.
+  const auto movesAlarm = [&](const Step* write) {
+    return std::ranges::any_of(type.occurrences(*write), [](const Occurrence& way) {
+      return way.entry->isAskedFor() && !findFirst(stepsAround(way.path), {{Effect::Arm}}).empty();
+    });
+  };
+  const auto matters = [&](const Step& it) {
+    return !it.is(Effect::Wipe) || std::ranges::none_of(type.steps(Effect::Write), movesAlarm);
+  };
+  // What does not hang on storage goes as it did before the wipe.
+  const auto isBesideStorage = [&](const Value& condition) {
+    return !type.sourcesBehind(condition.origins).has(Source::Stored);
+  };
+  const Effects deeds{Effect::Write, Effect::Wipe, Effect::Arm, Effect::Remote, Effect::Escape};
+  // A statement fails, or makes its table again.
+  const Search usesSql{{Effect::Read, Effect::Write}, [](const Step& it) { return it.has(Trait::UsesSql); }};
+  return Paths(type, Scenario::Wiped, {deeds, matters}, isBesideStorage).must(*handler.code) ||
+         !findFirst(stepsOf(*handler.code), Paths::in(type, Scenario::Wiped).within(usesSql)).empty();
+}
+
 void checkOrphanedAlarm(const DurableClass& type, Context& context) {
   for (const Occurrence& wipe : orphaningWipes(type)) {
     Finding finding{
@@ -41,6 +64,12 @@ void checkOrphanedAlarm(const DurableClass& type, Context& context) {
         .help =
             concat("call `deleteAlarm()` first, or add the ", ticked(compatibility::deleteAllFlag), " flag"),
     };
+    const std::vector<const EntryPoint*> handlers = type.wokenBy(*type.steps(Effect::Arm)[0]);
+    if (!handlers.empty() && !type.isPartlyOutOfView() &&
+        std::ranges::none_of(handlers, [&](const EntryPoint* it) { return actsWhenWiped(type, *it); })) {
+      finding.severity = Severity::Note;
+      finding.message += "; the handler then seems to have nothing to do, so this may cost only one wake";
+    }
     Story story;
     story.at(*type.steps(Effect::Arm)[0], "sets an alarm").reaching(wipe);
     for (const Hosting* hosting : type.hostings) {

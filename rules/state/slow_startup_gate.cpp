@@ -21,6 +21,9 @@ void checkSlowStartupGate(const DurableClass& type, Context& context) {
       });
       continue;
     }
+    const bool isQuickJob = (slow.job.form == Job::Form::Steps || slow.gate.entry->role != Role::StartUp) &&
+                            !slow.gate.step().reach().has(Effect::Sleep) &&
+                            isAllQuick(type, slow.gate.step());
     context.report({
         .at = operation.at,
         .message = slow.job ? concat("long work runs inside `blockConcurrencyWhile`, which resets ",
@@ -33,7 +36,7 @@ void checkSlowStartupGate(const DurableClass& type, Context& context) {
                            "few seconds",
         .evidence = slow.job ? story.showing(slow.job)
                              : story.through(Path(slow.operation.begin() + 1, slow.operation.end())),
-        .severity = slow.job ? Severity::Warning : Severity::Note,
+        .severity = slow.job && !isQuickJob ? Severity::Warning : Severity::Note,
     });
   }
 }
