@@ -94,7 +94,9 @@ Value Tracer::call(const ir::Node& node) {
   if (target.kind == Node::Super) {
     site.arguments = argumentsOf(node, false);
     const ClassValue* home = scope_.frame->home;
-    if (const Value self = scope_.frame->self; home && self.has(Kind::Object)) {
+    // The grammar also lets it through in a method of a plain object.
+    if (const Value self = scope_.frame->self; home && self.count > 0 && self.first->kind == Kind::Object &&
+                                               self.first->object->shape == Object::Shape::Instance) {
       construct(home->base, self, site);
       initializeFields(*home, self, site.at);
     }
