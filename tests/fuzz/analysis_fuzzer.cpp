@@ -1,5 +1,8 @@
 // The input is a project in the format of testdata/cases. It is lowered, traced, judged and reported. One
-// with `before/` files is judged as a change, as `--since` does. seeds: testdata/cases brief runs: 100
+// with `before/` files is judged as a change, as `--since` does.
+//
+// seeds: testdata/cases
+// brief runs: 100
 #include "checks/files/parallel.h"
 #include "checks/run/comparison.h"
 #include "parsers/text.h"
