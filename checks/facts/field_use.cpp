@@ -119,7 +119,9 @@ bool FieldUse::onlyChanges(const Step& read) const {
   return (branch && encloses(*branch, resets) && !encloses(*branch, std::not_fn(resets))) ||
          onlyPrunes(read) ||
          std::ranges::any_of(stepsOf(*read.owner).subspan(read.index + 1), [&](const Step* step) {
-           return isField(*step) && step->at.span.contains(read.at.span);
+           return step->is(Effect::Assign) && step->place && step->place->sharesKeyWith(field_) &&
+                  step->at.span.contains(read.at.span) &&
+                  (isField(*step) || !step->value.origins.mentions(field_));
          });
 }
 
@@ -168,6 +170,20 @@ Occurrence FieldUse::lastingWrite(Content content) const {
       }
   }
   return lasting;
+}
+
+Occurrence FieldUse::positionFor(const Occurrence& read) const {
+  const auto isAgainstOutside = [&](const Comparison& test, bool) {
+    const bool isLeft = test.left.origins.mentions(field_);
+    const Origins other = (isLeft ? test.right : test.left).origins;
+    return test.comparesSize() && (isLeft || test.right.origins.mentions(field_)) &&
+           other.hasAny({Source::Input, Source::Remote}) &&
+           !other.hasAny({Source::Clock, Source::Field, Source::Config});
+  };
+  const Step* branch = branchOn(read.step());
+  return branch && anyTestIn(branch->value, true, isAgainstOutside) && !isEverLoaded()
+             ? lastingWrite(Content::Total)
+             : Occurrence();
 }
 
 Occurrence FieldUse::socketWrite() const {
@@ -255,12 +271,11 @@ bool FieldUse::isReplacedAfter(const Occurrence& read) const {
            !step.findGuard([&](const Guard& guard) { return testsPresence(guard, field_, true); });
   };
   // This call's arguments may rule out a branch that another's take.
-  const auto followsIt = [&](const Step* it) {
-    return it->owner->function == read.step().owner->function &&
-           it->at.span.begin > read.step().at.span.begin && replaces(*it);
+  const auto isReplacedThere = [&](const Step* it) {
+    return it->at == read.step().at && reaches(stepsAfter(*it), {{Effect::Assign}, replaces});
   };
   return reaches(stepsAround(read.path), {{Effect::Assign}, replaces}) ||
-         std::ranges::any_of(type_.steps(Effect::Assign), followsIt);
+         std::ranges::any_of(reads(), isReplacedThere);
 }
 
 /// The read is behind a test for another field that is only ever set along with this one.
@@ -333,7 +348,9 @@ bool FieldUse::expiresSoon(const Occurrence& write) const {
         note({&it, 1});
     });
   }
-  return isTimed && window <= minuteMs;
+  // A time of day that is only reported is made good by the next report.
+  const Atom* kept = write.step().value.count == 1 ? write.step().value.find(Kind::Time) : nullptr;
+  return (isTimed || (kept && kept->number == 0)) && window <= minuteMs;
 }
 
 /// It gives the field the value that was read from it earlier.

@@ -10,9 +10,10 @@ namespace {
 /// Its sockets stay open while it sleeps. An interval that comes with them keeps it awake.
 bool sleepsWithSockets(const DurableClass& type) {
   const auto comesWithSockets = [&](const Step* interval) {
-    return std::ranges::any_of(type.occurrences(*interval, anyStep), [](const Occurrence& it) {
+    const auto isOfEvent = [](const Step& it) { return it.timing != Timing::Handler; };
+    return std::ranges::any_of(type.occurrences(*interval, isOfEvent), [](const Occurrence& it) {
       return it.entry->role != Role::Rpc && !it.entry->isWake() &&
-             (it.entry->role != Role::Request ||
+             ((it.entry->role != Role::Request && !it.entry->isRoute()) ||
               reaches(stepsAround(it.path), {{Effect::AcceptHibernatable}}));
     });
   };
@@ -108,6 +109,7 @@ std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs
                                         [&] { return use.socketWrite(); });
       else if (!write && entry.isWake() && type.steps(Effect::AcceptSocket).empty())
         write = use.markFor(read);
+      write = write ? write : use.positionFor(read);
       if (!write || use.isRefilledFor(read) || use.isReplacedAfter(read) || setsItItself(entry, write.step()))
         continue;
       const auto known = std::ranges::find_if(found, [&](const LostField& it) {

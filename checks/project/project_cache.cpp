@@ -1,5 +1,6 @@
 #include "checks/project/project_cache.h"
 
+#include "checks/files/cache/saved_documents.h"
 #include "checks/files/parallel.h"
 #include "checks/files/paths.h"
 #include "checks/project/config_scripts/config_scripts.h"
@@ -17,7 +18,7 @@ std::optional<size_t> positionIn(const std::vector<std::string>& sorted, const s
 
 ProjectCache::ProjectCache(llvm::vfs::FileSystem& fileSystem, Lifetime lifetime,
                            std::shared_ptr<cache::Store> store)
-    : store_(std::move(store)), files_(fileSystem, lifetime == ManyRuns, store_.get()) {}
+    : lifetime_(lifetime), store_(std::move(store)), files_(fileSystem, lifetime == ManyRuns, store_.get()) {}
 
 ProjectCache::~ProjectCache() = default;
 
@@ -51,8 +52,7 @@ bool ProjectCache::fileChanged(const std::string& path, std::shared_ptr<const ir
 
 void ProjectCache::shareScriptsOf(const Project& other) {
   for (const ParsedScript& script : other.parsedScripts())
-    if (std::shared_ptr<const ir::Module> module = other.files().share(*script.file))
-      fileChanged(script.file->path(), std::move(module));
+    files_.share(other.files(), script.file->path());
 }
 
 void ProjectCache::layoutChanged() {
@@ -95,7 +95,7 @@ ProjectCache::configs(const std::vector<std::string>& paths, unsigned threads) {
   inParallel(paths.size(), threads, [&](size_t i) {
     configs[i] = configs_.get(paths[i], [&] {
       const Files::Contents& contents = files_.read(paths[i]);
-      return contents.error.empty() ? config::readWranglerConfig(contents.file) : nullptr;
+      return contents.error.empty() ? cache::readWranglerConfig(store(), contents.file) : nullptr;
     });
   });
   return configs;
