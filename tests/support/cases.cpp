@@ -65,7 +65,8 @@ std::vector<Reported> Case::findings() const {
   std::vector<Reported> reported;
   for (const Finding& finding : analysis.check().findings)
     reported.push_back({std::string(finding.rule), analysis.display(finding.at.file->path()),
-                        finding.at.begin().line, finding.severity, finding.message});
+                        finding.at.begin().line, finding.severity,
+                        concat(finding.message, "\n", finding.help)});
   return reported;
 }
 

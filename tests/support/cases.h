@@ -15,6 +15,7 @@ struct Reported {
   std::string path;
   uint32_t line;
   Severity severity;
+  /// With the help on its own line.
   std::string message;
 };
 
