@@ -82,10 +82,6 @@ Version versionFetched(llvm::StringRef text) {
 
 } // namespace
 
-bool isCatalogFileName(std::string_view name) {
-  return std::ranges::find(catalogFileNames, name) != catalogFileNames.end();
-}
-
 OwnPackage ownPackageIn(std::string_view wanted, std::string_view package) {
   llvm::StringRef text = wanted;
   const bool isInWorkspace = text.consume_front("workspace:");

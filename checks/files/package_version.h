@@ -7,9 +7,6 @@
 
 namespace durable {
 
-/// Whether a package manager keeps catalogs of versions in a file of this name, other than `package.json`.
-bool isCatalogFileName(std::string_view name);
-
 /// How a dependency points to a package of the repository. Both members are empty if it does not.
 struct OwnPackage {
   /// From `file:../lib` and the like.

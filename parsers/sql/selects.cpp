@@ -99,7 +99,6 @@ Select selectAt(Tokens tokens, size_t start) {
     if (isOwn && (token.isAny({"union", "except", "intersect", "returning", "select"}) ||
                   (token.is("on") && i + 1 < tokens.size() && tokens[i + 1].is("conflict"))))
       break;
-    select.hasHaving |= isOwn && token.is("having");
     if (isOwn && token.isAny({"from", "where", "group", "order", "limit", "set", "having", "window"}))
       clause = token.is("from") && select.from.empty() ? &select.from
                : token.is("where")                     ? &condition

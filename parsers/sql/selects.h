@@ -37,7 +37,6 @@ struct Select {
   Tokens groupBy;
   Tokens orderBy;
   Tokens limit;
-  bool hasHaving = false;
   bool isCompound = false;
 
   /// It gives one row for all that it reads.

@@ -158,12 +158,15 @@ void addTargetOptions(CLI::App& command, review::Target& target) {
   add("--graphql-url", target.graphqlUrl, "URL", "GitHub's GraphQL API");
 }
 
+std::string formatHelp() {
+  const std::vector<std::string_view> formats = output::formatNames();
+  return concat("One of ", listed({formats.begin(), formats.end()}), "; the default is text");
+}
+
 void addCheck(CLI::App& app, Host& host, ExitStatus& status) {
   const auto options = std::make_shared<CheckOptions>();
-  const std::vector<std::string_view> formats = output::formatNames();
   CLI::App& command = *app.add_subcommand("check", "Report faults (the default command)");
-  command.add_option("--format", options->format, listed({formats.begin(), formats.end()}))
-      ->type_name("FORMAT");
+  command.add_option("--format", options->format, formatHelp())->type_name("FORMAT");
   addSelectionOptions(command, options->request.selection);
   command.add_option("--fail-on", options->failOn, "error, warning (the default), note or never")
       ->type_name("LEVEL");
@@ -278,12 +281,10 @@ void addInit(CLI::App& app, Host& host, ExitStatus& status) {
 
 void addReview(CLI::App& app, Host& host, ExitStatus& status) {
   const auto options = std::make_shared<review::Options>();
-  const std::vector<std::string_view> formats = output::formatNames();
   CLI::App& command = *app.add_subcommand("review", "Comment on what a pull request introduces");
   command.footer("The token is read from GITHUB_TOKEN or GITLAB_TOKEN.");
   command.add_flag("--dry-run", options->isDryRun, "Print the comments instead of posting them");
-  command.add_option("--format", options->format, listed({formats.begin(), formats.end()}))
-      ->type_name("FORMAT");
+  command.add_option("--format", options->format, formatHelp())->type_name("FORMAT");
   addSelectionOptions(command, options->request.selection);
   command
       .add_option_function<std::string>(

@@ -1,6 +1,7 @@
 #include "tools/cli/init.h"
 
 #include "checks/files/paths.h"
+#include "checks/report/settings.h"
 #include "parsers/text.h"
 #include "tools/cli/baselines.h"
 #include "tools/cli/save_file.h"
@@ -17,14 +18,13 @@
 namespace durable::cli {
 namespace {
 
-constexpr std::string_view settingsName = "durable-tidy.toml";
 constexpr std::string_view baselineName = "durable-tidy-baseline.json";
 
 class Setup {
 public:
   Setup(const InitOptions& options, Host& host)
       : options_(options), host_(host), disk_(host.fileSystem), repository_(host.workingFolder),
-        folder_(nearestWith(settingsName).value_or(repository_.root())) {}
+        folder_(nearestWith(settingsFileName).value_or(repository_.root())) {}
 
   /// Whatever can be refused comes before the first write.
   void run() {
@@ -152,7 +152,7 @@ private:
     const auto recording = analyseFolder(chosenBaseline({.write = path}, host_, host_));
     host_.out << writeBaseline(*recording, recording->check());
     toCommit_ += " " + display(path);
-    const std::string settings = paths::join(folder_, settingsName);
+    const std::string settings = paths::join(folder_, settingsFileName);
     write(settings, init::addBaselineSetting(init::textToEdit(disk_, settings), baselineName));
   }
 

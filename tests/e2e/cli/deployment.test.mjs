@@ -40,11 +40,12 @@ const withBare = { ...worker, "wrangler.toml": config('[env.live]\nname = "tally
 const action = ["- uses: cloudflare/wrangler-action@v3", "  with:"];
 const also = (files) => ({ ...scripts("wrangler deploy"), ...files });
 
-table("an environment", "missing-env-binding", withBare, /`live` is a bare placeholder/, {
+table("an environment", "missing-env-binding", withBare, /`live` (is a bare placeholder|binds no objects)/, {
   never: [
     ["a script deploys the top level", scripts("npm run build && wrangler deploy --minify")],
     ["a variable inside an argument", scripts('wrangler deploy --define SHA:"$SHA" --var AT=$NOW')],
     ["it has only variables", also({ "wrangler.toml": config("[env.live]\nvars = { A = 1 }") })],
+    ["it has a route and no objects", also({ "wrangler.toml": config('[env.live]\nroute = "tally.example/*"') })],
     ["it is only served", scripts("wrangler dev --env live", 'wrangler deploy --env=""')],
     ["a workflow deploys another", workflow("- run: npx wrangler@4 deploy -e staging")],
     ["the action deploys another", workflow(...action, "    environment: staging")],
@@ -56,7 +57,15 @@ table("an environment", "missing-env-binding", withBare, /`live` is a bare place
     ["only another package deploys", below("site", scripts("wrangler deploy"))],
     ["the deploy is in another folder", scripts("cd site && wrangler deploy")],
     ["the deploy is of another config", scripts("wrangler deploy -c wrangler.site.toml")],
-    ["it has settings", also({ "wrangler.toml": config('[env.live]\nroute = "tally.example/*"') })],
+    [
+      "it binds one of two objects",
+      also({
+        "wrangler.toml": config('[env.live]\ndurable_objects.bindings = [{ name = "SPARE", class_name = "Tally" }]').replace(
+          "[{",
+          '[{ name = "SPARE", class_name = "Tally" }, {',
+        ),
+      }),
+    ],
     ["by name", scripts("wrangler deploy", "wrangler versions upload --env='live'")],
     ["through another script", also(workflow("- run: pnpm run 0 -- --env live"))],
     ["by the variable that Vite reads", scripts("CLOUDFLARE_ENV=live vite build && wrangler deploy")],
@@ -135,13 +144,16 @@ table("the only config", "invalid-config", { "src/index.js": code, ...vitest("wr
   ],
 });
 
-const buoy = `${heading}export class Buoy extends DurableObject { fetch() { setInterval(() => console.log(1), 1000); } }`;
+const buoy = `${heading}export class Buoy extends DurableObject { start() { setInterval(() => console.log(1), 1000); } }`;
 const library = manifest({ name: "floats", exports: "./dist/index.js" });
+const entry = { "extra/entry.js": 'export { Buoy } from "./buoy.js";\nexport default {};' };
 
 table("a class", "uncleared-interval", { ...worker, "extra/buoy.js": buoy }, /hosts `Buoy`, and no package exports it/, {
   never: [
     ["no config hosts it", {}],
     ["the library does not import it", library],
+    ["an entry point that no config names exports it", entry],
+    ["a template names it, and no entry point exports it", { "wrangler.toml.example": 'class_name = "Buoy"' }],
     [
       "only a local config hosts it",
       {
@@ -153,15 +165,15 @@ table("a class", "uncleared-interval", { ...worker, "extra/buoy.js": buoy }, /ho
   deployed: [
     ["the library exports it", { ...library, "lib/index.js": 'export * from "../extra/buoy.js";' }],
     ["its package has no config", below("extra", manifest({ name: "extra" }))],
-    ["a config is kept out of git", { ".gitignore": "wrangler.live.toml\n" }],
-    ["a config is generated", scripts("wrangler deploy -c generated.toml")],
-    ["a template names it", { "wrangler.toml.example": 'class_name = "Buoy"' }],
-    ["Terraform names it", { "infra/main.tf": 'class_name = "Buoy"' }],
+    ["a config is kept out of git", { ...entry, ".gitignore": "wrangler.live.toml\n" }],
+    ["a config is generated", { ...entry, ...scripts("wrangler deploy -c generated.toml") }],
+    ["a template names it", { ...entry, "wrangler.toml.example": 'class_name = "Buoy"' }],
+    ["Terraform names it", { ...entry, "infra/main.tf": 'class_name = "Buoy"' }],
     ["a config does not parse", { "wrangler.live.json": "{" }],
     ["it is bound but not exported", { "wrangler.toml": config().replace('"Tally"', '"Buoy"') }],
     [
       "it runs as a facet",
-      { "src/facet.js": 'export const open = (ctx) => ctx.facets.get("a", () => ({ class: ctx.exports.Buoy }));' },
+      { ...entry, "src/facet.js": 'export const open = (ctx) => ctx.facets.get("a", () => ({ class: ctx.exports.Buoy }));' },
     ],
     ["its file is named", {}, ["extra/buoy.js"]],
   ],

@@ -132,7 +132,7 @@ function showScaling() {
     ["statements", projects.withStatements, 200],
     ["environments", projects.withEnvironments, 2000],
     ["files behind a barrel", projects.withBarrel, 3000],
-    ["methods that arm", projects.withArmingMethods, 500],
+    ["methods that set the alarm", projects.withArmingMethods, 500],
     ["findings in one file", projects.withFindings, 200],
     ["helpers in a bundle", projects.withBundledFramework, 500],
   ])) {
