@@ -213,3 +213,14 @@ test("escape codes in the source do not reach the terminal", (t) => {
   assert.match(stdout, /setInterval/);
   assert.ok(!stdout.includes("\x1b"));
 });
+
+// It is no case, because cases are also rewritten, and that takes valid code.
+test("`super()` in a method of a plain object does not stop the check", (t) => {
+  const source = `import { DurableObject } from "cloudflare:workers";
+export class Topic extends DurableObject {
+  hooks = { start() { super(); setInterval(() => console.log(1), 1000); } };
+  open() { this.hooks.start(); }
+}`;
+  const { stdout } = durableTidy(["--format", "concise"], { cwd: temporaryProject(t, { "src/topic.js": source }) });
+  assert.match(stdout, /^src\/topic\.js:3:.*\[uncleared-interval\]/);
+});
