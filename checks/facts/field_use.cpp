@@ -301,8 +301,13 @@ bool FieldUse::isReplacedAfter(const Occurrence& read) const {
            !step.findGuard([&](const Guard& guard) { return testsPresence(guard, field_, true); });
   };
   // This call's arguments may rule out a branch that another's take.
+  const auto isReplacedInSharedCode = [&](const Occurrence& other) {
+    const auto shared = std::ranges::mismatch(other.path.rbegin(), other.path.rend(), read.path.rbegin(),
+                                              read.path.rend(), {}, &Step::at, &Step::at);
+    return reaches(stepsAfter(Path(shared.in1.base(), other.path.end())), {{Effect::Assign}, replaces});
+  };
   const auto isReplacedThere = [&](const Step* it) {
-    return it->at == read.step().at && reaches(stepsAfter(*it), {{Effect::Assign}, replaces});
+    return it->at == read.step().at && std::ranges::any_of(type_.occurrences(*it), isReplacedInSharedCode);
   };
   return reaches(stepsAround(read.path), {{Effect::Assign}, replaces}) ||
          std::ranges::any_of(reads(), isReplacedThere);

@@ -175,13 +175,14 @@ bool servesOpenConnection(const DurableClass& type, const Detachment& job) {
                             (isListener || std::ranges::any_of(job.start.step().arguments, isSocket) ||
                              reaches(stepsAround(job.start.path), {{Effect::AcceptSocket}}));
   const auto holdsResolver = [](const Step* it) { return holdsWithin(it->value, Atom::Kind::Resolver); };
-  const auto takesCaller = [&](const Step* it) {
-    return it->is(Effect::Recall) &&
-           std::ranges::any_of(Cells::of(type).changersOf(*it->place), holdsResolver);
-  };
   const Activation* code = job.start.step().callee;
+  const auto takesCaller = [&](const Step& it) {
+    return (it.owner == code || std::ranges::count(job.job.functions(), it.owner->function) > 0) &&
+           std::ranges::any_of(Cells::of(type).changersOf(*it.place), holdsResolver);
+  };
   return feedsResponse(job.start.path) ||
-         (!job.handOff && (servesSocket || (code && std::ranges::any_of(code->steps, takesCaller))));
+         (!job.handOff &&
+          (servesSocket || (code && reaches(stepsOf(*code), {{Effect::Recall}, takesCaller}))));
 }
 
 std::string Detachment::subject() const {

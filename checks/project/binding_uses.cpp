@@ -55,8 +55,10 @@ bool isTested(const ir::Node& condition, std::string_view binding) {
              : readsBinding(condition, binding);
 }
 
-/// `if (env.X)`, `!env.X`, `env.X ?? other`, `env.X?.get()`.
+/// `if (env.X)`, `!env.X`, `env.X ?? other`, `other && env.X`, `env.X?.get()`.
 bool checksForBinding(const ir::Module& module, const ir::Node& node, std::string_view binding) {
+  if (node.kind == ir::Kind::Logical && node.text == "&&")
+    return isTested(node, binding);
   const bool testsFirst = node.kind == ir::Kind::If || node.kind == ir::Kind::Conditional ||
                           node.kind == ir::Kind::Logical || node.kind == ir::Kind::Unary;
   return testsFirst

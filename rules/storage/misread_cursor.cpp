@@ -43,11 +43,12 @@ bool isRowSeenTo(const storage::Model& model, const storage::Judged& query) {
   };
   // A row that is put there if it is missing stays there, unless something deletes it.
   const bool isFixed = std::ranges::all_of(query.query().call->bindings, &Value::constant);
-  const auto seedsIt = [&](const Step& it) {
-    return inserts.accept(it) && (isFixed || (it.loop && !it.loop->subject.origins.has(Source::Input)));
+  const auto seedsEach = [](const Step* it) {
+    return it->loop && !it->loop->subject.origins.has(Source::Input);
   };
   const auto seedsFirst = [&](const Occurrence& way) {
-    return reaches(stepsBefore(way.path), {{Effect::Write}, seedsIt});
+    return std::ranges::any_of(findAll(stepsBefore(way.path), {{Effect::Write}, inserts.accept}),
+                               [&](const Path& it) { return isFixed || std::ranges::any_of(it, seedsEach); });
   };
   const auto insertsFirst = [&](const Occurrence& way) { return reaches(stepsBefore(way.path), inserts); };
   const std::vector<Occurrence> ways = storage::waysTo(model.type(), query.step());
