@@ -390,7 +390,8 @@ std::pair<bool, size_t> remotenessOf(const Race& race) {
 
 std::vector<Race> races(const DurableClass& type) {
   using Key = std::pair<const void*, std::string_view>;
-  std::map<std::pair<Key, bool>, StaleReads> byCell;
+  using Counted = StaleReads::Counted;
+  std::map<std::pair<Key, Counted>, StaleReads> byCell;
   std::map<std::pair<Key, Location>, size_t> positions;
   // A helper is traced for each of its callers, and a few of those traces stand for the rest.
   constexpr int mostTries = 4;
@@ -404,15 +405,21 @@ std::vector<Race> races(const DurableClass& type) {
       // In `{ ...this.state, items: [...old, item] }`, the fresh read gives nothing to the member that grows.
       const bool setsMember =
           std::ranges::any_of(totalsOf(*write), [](const Place& it) { return !it.member.empty(); });
-      const StaleReads& reads = byCell
-                                    .try_emplace({key, setsMember}, type, *write->place,
-                                                 setsMember ? Traits{Trait::Spread} : Traits())
-                                    .first->second;
-      for (const StaleUse& stale : reads.usesBy(*write))
+      const auto usesCounting = [&](Counted counted) {
+        return byCell.try_emplace({key, counted}, type, *write->place, counted).first->second.usesBy(*write);
+      };
+      std::vector<StaleUse> uses =
+          usesCounting(setsMember ? Counted::ReturnedButNotSpread : Counted::Returned);
+      // To empty it takes no value, so a helper may have done the reading and the sending.
+      const bool isSentByHelper = uses.empty() && empties(*write);
+      if (isSentByHelper)
+        uses = usesCounting(Counted::All);
+      for (const StaleUse& stale : uses)
         if (std::optional<Race> race =
                 ++tries[{write->place, write->at, stale.use[0]->at, stale.read->at}] <= mostTries
                     ? raceAfter(type, stale)
-                    : std::nullopt) {
+                    : std::nullopt;
+            race && (!isSentByHelper || race->form == Race::Form::Empties)) {
           const auto [position, isNew] =
               positions.try_emplace({key, homeOf(*race->write.entry, stale)}, found.size());
           if (isNew)

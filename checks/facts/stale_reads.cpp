@@ -10,8 +10,8 @@ bool suspends(const Step& step) {
          (waits.has(step.effect) && step.isWaitedFor() && step.timing != Timing::Gate);
 }
 
-StaleReads::StaleReads(const DurableClass& type, const Place& cell, Traits ignored)
-    : type_(type), cell_(cell), ignored_(ignored),
+StaleReads::StaleReads(const DurableClass& type, const Place& cell, Counted counted)
+    : type_(type), cell_(cell), counted_(counted),
       ofOthers_(*type.cached<std::shared_ptr<Summaries>>("", [] { return std::make_shared<Summaries>(); })) {
   std::vector<const Step*> open = joined(type.steps(Effect::Read), type.steps(Effect::Recall));
   std::erase_if(open, [&](const Step* it) { return !reads(*it); });
@@ -41,7 +41,7 @@ bool StaleReads::Ages::add(const Ages& other) {
 }
 
 StaleReads::Ages StaleReads::effectOf(const Step& step, bool seesReads) const {
-  seesReads &= !step.traits.hasAny(ignored_);
+  seesReads &= counted_ != Counted::ReturnedButNotSpread || !step.has(Trait::Spread);
   if (seesReads && reads(step))
     return {.fresh = &step};
   if (suspends(step))
@@ -50,7 +50,8 @@ StaleReads::Ages StaleReads::effectOf(const Step& step, bool seesReads) const {
       !step.callee->effects.hasAny(waits | Effects{Effect::ReadBody, Effect::Read, Effect::Recall}))
     return {true};
   // A call whose result is dropped brings its caller nothing newer. Any other that may read is taken to.
-  const Ages own = summaryOf(*step.callee, seesReads && !step.has(Trait::ResultUnused)).atEnd;
+  seesReads &= counted_ == Counted::All || !step.has(Trait::ResultUnused);
+  const Ages own = summaryOf(*step.callee, seesReads).atEnd;
   if (step.timing == Timing::Gate)
     return own.fresh || own.stale ? Ages{.fresh = &step} : Ages{true};
   return own.fresh || own.stale ? Ages{.fresh = own.fresh, .stale = own.stale} : own;

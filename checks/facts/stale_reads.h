@@ -21,8 +21,14 @@ struct StaleUse {
 
 class StaleReads {
 public:
-  /// Steps with one of the `ignored` traits do not count as reads.
-  StaleReads(const DurableClass& type, const Place& cell, Traits ignored);
+  enum class Counted : uint8_t {
+    /// Those whose value can get to the write.
+    Returned,
+    ReturnedButNotSpread,
+    /// Also those in a call whose result is dropped, which may have sent the value away.
+    All,
+  };
+  StaleReads(const DurableClass& type, const Place& cell, Counted counted);
 
   /// One for each call that gets to the step in that way.
   std::vector<StaleUse> usesBy(const Step& step) const;
@@ -56,7 +62,7 @@ private:
 
   const DurableClass& type_;
   Place cell_;
-  Traits ignored_;
+  Counted counted_;
   /// The functions that lead to a read. The rest do the same to every cell, and are summed up once.
   llvm::DenseSet<const Activation*> readers_;
   mutable Summaries ofReaders_;
