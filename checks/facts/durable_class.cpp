@@ -54,7 +54,19 @@ bool areOneEvent(const Occurrence& first, const Occurrence& second) {
     return true;
   const auto [earlier, later] =
       std::minmax(*a, *b, [](const Step* x, const Step* y) { return x->index < y->index; });
-  return std::ranges::count(stepsBefore(*later), earlier) > 0;
+  // Routes may also be one `if` after another, with no `else` or `return` between.
+  const auto hasOwnRoute = [](const Step& step, const Step& other) {
+    const auto namesRoute = [](const Comparison& test, bool holds) {
+      return holds && test.operation == "==" && test.right.constant() && !test.right.string().empty() &&
+             test.left.origins.has(Source::Input);
+    };
+    return step.findGuard([&](const Guard& own) {
+      return own.form == Guard::Form::Enclosing && own.anyTest(namesRoute) &&
+             !other.findGuard([&](const Guard& it) { return it.branch == own.branch; });
+    });
+  };
+  return std::ranges::count(stepsBefore(*later), earlier) > 0 &&
+         !(hasOwnRoute(**a, **b) && hasOwnRoute(**b, **a));
 }
 
 DurableClass::DurableClass(std::unique_ptr<Tracer> tracer, const ClassValue& type, std::string name,

@@ -6,6 +6,8 @@ namespace durable {
 
 /// Whether a value with these origins can be had again after a wake.
 bool canBeGotBack(Origins origins);
+/// Whether the guard is passed because the field is empty, or else because it is not.
+bool testsPresence(const Guard& guard, const Place& field, bool isPresent);
 
 /// What a field is for, as far as it tells whether anything is lost when the object leaves memory. Each
 /// member of a record that start-up puts in a field counts as a field.
@@ -20,20 +22,6 @@ public:
   /// Some event fills it from storage, or from the sockets.
   bool isEverLoaded() const;
 
-  /// What makes a write worth keeping.
-  enum class Content : uint8_t { GivenByCaller, GivenOrMadeUp, Total };
-  /// A write by which a caller leaves something for a later event. Empty if the field is meant to reset.
-  Occurrence lastingWrite(Content content = Content::GivenByCaller) const;
-  /// A write by which a caller adds to it and sets the alarm, and that stores nothing meanwhile.
-  Occurrence unsavedAddition() const;
-  /// The write that counts it up, if the read holds it against a position that a client or a server keeps.
-  Occurrence positionFor(const Occurrence& read) const;
-  /// A write that puts a hibernatable socket in it, bare, wrapped or as a key. Empty if anything puts the
-  /// sockets back.
-  Occurrence socketWrite() const;
-  /// The write that raises it as it sets the alarm, if the handler's read decides whether there is work to
-  /// do.
-  Occurrence markFor(const Occurrence& wake) const;
   /// `if (this.owner === id) this.owner = null` does right by an empty field, and
   /// `this.sessions.delete(socket)` names one without needing what is in it.
   bool onlyChanges(const Step& read) const;
@@ -42,25 +30,24 @@ public:
   /// The event goes on to replace what it read, so the field remembers only the last such event.
   bool isReplacedAfter(const Occurrence& read) const;
 
+  /// The read asks about the field, or comes after a test that it is there.
+  bool isTestedBy(const Occurrence& read) const;
   /// The branch whose condition the read is part of, in its own function or in one that asks that.
   const Step* branchOn(const Step& read) const;
 
-private:
-  bool isSkippedAfterWake(const Occurrence& read) const;
+protected:
   bool isField(const Step& step) const;
   bool fills(const Step& step) const;
-  bool putsBack(const Step& write) const;
+  /// Some event sets that field back to nothing.
   bool isGivenUp(const Place& field) const;
-  bool isMeantToLapse() const;
-  bool expiresSoon(const Occurrence& write) const;
-  bool onlyEmpties(const Step& step) const;
-  bool onlyPrunes(const Step& read) const;
-  bool isSetAtStartUp() const;
-  bool belongsToWorkInFlight(const Occurrence& write) const;
-  bool lastsOneEvent(const Occurrence& write) const;
 
   const DurableClass& type_;
   Place field_;
+
+private:
+  bool isSkippedAfterWake(const Occurrence& read) const;
+  bool onlyEmpties(const Step& step) const;
+  bool onlyPrunes(const Step& read) const;
 };
 
 } // namespace durable

@@ -1,13 +1,15 @@
 #include "checks/facts/lost_fields.h"
 
 #include "checks/facts/endless_chains.h"
-#include "checks/facts/field_use.h"
+#include "checks/facts/field_writes.h"
 #include "checks/facts/paths.h"
 #include "checks/facts/requests.h"
 #include "parsers/text.h"
 
 namespace durable {
 namespace {
+
+using Content = FieldWrites::Content;
 
 /// Its sockets stay open while it sleeps. An interval that comes with them keeps it awake.
 bool sleepsWithSockets(const DurableClass& type) {
@@ -46,12 +48,25 @@ bool followsHibernation(const DurableClass& type, const EntryPoint& entry, doubl
                             std::ranges::any_of(endlessChains(type), isEndless));
 }
 
-/// A field that holds hibernatable sockets, and an event that goes by it to send. They outlive the field,
-/// whichever event wakes the object.
-std::optional<LostField> lostSockets(const DurableClass& type, const Place& field) {
-  const FieldUse use(type, field);
-  const Occurrence kept = use.socketWrite();
-  for (const Step* step : kept ? use.reads() : std::vector<const Step*>()) {
+Occurrence leftIn(const DurableClass& type, const FieldWrites& use, Content content) {
+  return type.cached<Occurrence>(concat(std::to_string(static_cast<int>(content)), " left in ",
+                                        std::to_string(use.field().id), use.field().member),
+                                 [&] { return use.lasting(content); });
+}
+
+Occurrence socketPutIn(const DurableClass& type, const FieldWrites& use) {
+  return type.cached<Occurrence>(concat("socket in ", std::to_string(use.field().id), use.field().member),
+                                 [&] { return use.ofSocket(); });
+}
+
+/// An event that goes by a field of hibernatable sockets to send. They outlive the field, whichever event
+/// wakes the object.
+Occurrence sendBy(const DurableClass& type, const FieldUse& use, const Occurrence& kept) {
+  const Place& field = use.field();
+  for (const Step* step : use.reads()) {
+    if (use.onlyChanges(*step))
+      continue;
+
     const auto sendsByIt = [&](const Step* it) {
       const bool dependsOnIt =
           (it->loop && it->loop->subject.origins.mentions(field)) || it->at.span.contains(step->at.span) ||
@@ -59,27 +74,19 @@ std::optional<LostField> lostSockets(const DurableClass& type, const Place& fiel
       return dependsOnIt &&
              reaches(*it, {{Effect::Send}, [](const Step& send) { return send.name == "send"; }});
     };
-    if (Occurrence read =
-            std::ranges::any_of(stepsAfter(*step), sendsByIt) ? type.occurrence(*step) : Occurrence();
-        read && (step->loop || std::ranges::any_of(stepsAfter(*step), &Step::loop) ||
-                 (!use.isRefilledFor(read) && !areOneEvent(read, kept))))
-      return LostField{std::move(read), kept};
+    // A getter only hands the sockets on, and its caller sends.
+    for (const Step* from :
+         isMadeFrom(step->owner->result, field) ? joined({step}, type.callersOf(*step->owner)) : Path{step}) {
+      const std::vector<const Step*> after = stepsAfter(*from);
+      Occurrence read = std::ranges::any_of(after, sendsByIt) ? type.occurrence(*from) : Occurrence();
+      if (read && from != step)
+        read.path.push_back(step);
+      if (read && (from->loop || std::ranges::any_of(after, &Step::loop) ||
+                   (!use.isRefilledFor(read) && !areOneEvent(read, kept))))
+        return read;
+    }
   }
-  return std::nullopt;
-}
-
-/// The fields that the handler saves or sends, and that callers add to in memory until then.
-std::vector<LostField> lostBeforeFlush(const DurableClass& type, const EntryPoint& handler) {
-  std::vector<LostField> found;
-  std::set<const Place*> judged;
-  for (Path& read : findAll(stepsOf(*handler.code), {{Effect::Recall}})) {
-    const Place& field = *read.back()->place;
-    const Search flushes{{Effect::Write, Effect::Remote}, [&](const Step& it) { return isGiven(it, field); }};
-    if (!field.isStored() && judged.insert(&field).second && reaches(stepsAfter(read), flushes))
-      if (Occurrence write = FieldUse(type, field).unsavedAddition())
-        found.push_back({{&handler, std::move(read)}, std::move(write)});
-  }
-  return found;
+  return {};
 }
 
 /// A wake that can run the very assignment does that work itself.
@@ -98,7 +105,84 @@ Occurrence lostSetting(const DurableClass& type, std::string_view name) {
           return {};
         field = write->place;
       }
-  return field ? FieldUse(type, *field).lastingWrite() : Occurrence();
+  return field ? FieldWrites({type, *field}).lasting() : Occurrence();
+}
+
+bool isLoadedAsStored(const DurableClass& type, const Place& field) {
+  return std::ranges::any_of(Cells::of(type).changesOf(field), [](const Change& it) {
+    return it.kind == Change::Kind::Set && it.value.origins.has(Source::Stored) &&
+           !it.value.origins.hasAny({Source::Input, Source::Field});
+  });
+}
+
+/// Storing what one function records cures all its fields, so those are one loss.
+void addLoss(std::vector<LostField>& found, LostField lost) {
+  const auto known = std::ranges::find_if(found, [&](const LostField& it) {
+    if (!lost.read || !it.read)
+      return it.write.step().at == lost.write.step().at;
+    return it.read.step().place->sharesKeyWith(*lost.read.step().place) ||
+           (it.write.step().owner->function == lost.write.step().owner->function &&
+            (it.read.step().owner->function == lost.read.step().owner->function ||
+             lost.form != LostField::Form::NotStored));
+  });
+  if (known == found.end())
+    found.push_back(std::move(lost));
+  else if (lost.read && known->read.step().at != lost.read.step().at &&
+           std::ranges::count(known->otherReads, lost.read.step().at, &Step::at) == 0)
+    known->otherReads.push_back(&lost.read.step());
+}
+
+/// The fields that the handler reads, and that only an earlier event fills. If only a restart can come
+/// between, it takes one that other events load, and that is thus meant to outlive a restart.
+void addNeededFields(const DurableClass& type, const EntryPoint& handler, bool mayHibernate,
+                     std::vector<LostField>& found) {
+  for (Path& path : findAll(stepsOf(*handler.code), {{Effect::Recall}})) {
+    const FieldWrites use(FieldUse::of(type, *path.back()));
+    if (use.field().isStored() || use.onlyChanges(*path.back()) ||
+        !(mayHibernate || isLoadedAsStored(type, use.field())))
+      continue;
+    Occurrence read{&handler, std::move(path)};
+    const bool needsSetUp = isLoadedAsStored(type, use.field()) || !use.isTestedBy(read);
+    Occurrence write = needsSetUp ? leftIn(type, use, Content::SetUp) : Occurrence();
+    const bool isSetUpElsewhere = bool(write);
+    write = write ? write : leftIn(type, use, Content::GivenByCaller);
+    if (!write && handler.role == Role::Socket)
+      write = socketPutIn(type, use);
+    else if (!write && handler.isWake() && type.steps(Effect::AcceptSocket).empty())
+      write = use.markFor(read);
+    write = write ? write : use.positionFor(read);
+
+    if (write && !use.isRefilledFor(read) && !use.isReplacedAfter(read) &&
+        !setsItItself(handler, write.step()))
+      addLoss(found, {std::move(read), std::move(write),
+                      isSetUpElsewhere ? LostField::Form::NotSetUp : LostField::Form::NotStored});
+  }
+}
+
+/// The fields that the handler saves or sends, and that callers add to in memory until then.
+void addUnflushedFields(const DurableClass& type, const EntryPoint& handler, std::vector<LostField>& found) {
+  std::set<const Place*> judged;
+  for (Path& read : findAll(stepsOf(*handler.code), {{Effect::Recall}})) {
+    const Place& field = *read.back()->place;
+    const Search flushes{{Effect::Write, Effect::Remote}, [&](const Step& it) { return isGiven(it, field); }};
+    if (!field.isStored() && judged.insert(&field).second && reaches(stepsAfter(read), flushes))
+      if (Occurrence write = FieldWrites({type, field}).unsavedAddition())
+        addLoss(found, {{&handler, std::move(read)}, std::move(write), LostField::Form::NotFlushed});
+  }
+}
+
+void addSocketFields(const DurableClass& type, std::vector<LostField>& found) {
+  std::set<const Place*> judged;
+  for (const Step* write : type.steps(Effect::Assign)) {
+    if (!write->keepsInField() ||
+        !(write->value.origins.has(Source::Socket) || write->argument(0).origins.has(Source::Socket)) ||
+        !judged.insert(write->place).second)
+      continue;
+    const FieldWrites use({type, *write->place});
+    if (Occurrence kept = socketPutIn(type, use))
+      if (Occurrence read = sendBy(type, use, kept))
+        addLoss(found, {std::move(read), std::move(kept)});
+  }
 }
 
 } // namespace
@@ -109,69 +193,22 @@ std::vector<LostField> lostFields(const DurableClass& type, double hibernationMs
   if (reaches(stepsOf(*type.startUp().code),
               {{Effect::Escape}, [](const Step& step) { return step.name == "this"; }}))
     return found;
-  std::map<std::pair<const Place*, std::string_view>, Occurrence> writes;
+  std::vector<const EntryPoint*> lateWakes;
   for (const EntryPoint& entry : type.entries()) {
-    if (!followsHibernation(type, entry, hibernationMs))
-      continue;
-    for (Path& path : findAll(stepsOf(*entry.code), {{Effect::Recall}})) {
-      const Place& field = *path.back()->place;
-      const FieldUse use = FieldUse::of(type, *path.back());
-      if (field.isStored() || use.onlyChanges(*path.back()))
-        continue;
-      const auto [lasting, isNew] = writes.try_emplace({&field, path.back()->name});
-      if (isNew)
-        lasting->second = use.lastingWrite();
-
-      Occurrence read{&entry, std::move(path)};
-      Occurrence write = lasting->second;
-      if (!write && entry.role == Role::Socket)
-        write = type.cached<Occurrence>(concat("socket in ", std::to_string(field.id), read.step().name),
-                                        [&] { return use.socketWrite(); });
-      else if (!write && entry.isWake() && type.steps(Effect::AcceptSocket).empty())
-        write = use.markFor(read);
-      write = write ? write : use.positionFor(read);
-      if (!write || use.isRefilledFor(read) || use.isReplacedAfter(read) || setsItItself(entry, write.step()))
-        continue;
-      const auto known = std::ranges::find_if(found, [&](const LostField& it) {
-        // Storing what one function records cures all its fields.
-        return it.read.step().place == &field ||
-               (it.write.step().owner->function == write.step().owner->function &&
-                it.read.step().owner->function == read.step().owner->function);
-      });
-      if (known == found.end())
-        found.push_back({std::move(read), write});
-      else if (known->read.step().at != read.step().at &&
-               std::ranges::count(known->otherReads, read.step().at, &Step::at) == 0)
-        known->otherReads.push_back(&read.step());
-    }
+    const bool mayHibernate = followsHibernation(type, entry, hibernationMs);
+    if (mayHibernate || entry.isWake())
+      addNeededFields(type, entry, mayHibernate, found);
+    if (mayHibernate && entry.isWake() && type.steps(Effect::AcceptSocket).empty())
+      lateWakes.push_back(&entry);
   }
-  for (const EntryPoint& handler : type.entries())
-    if (handler.isWake() && type.steps(Effect::AcceptSocket).empty() &&
-        followsHibernation(type, handler, hibernationMs))
-      for (LostField& lost : lostBeforeFlush(type, handler))
-        if (std::ranges::none_of(found, [&](const LostField& it) {
-              return it.read.step().place == lost.read.step().place ||
-                     it.write.step().owner->function == lost.write.step().owner->function;
-            }))
-          found.push_back(std::move(lost));
-  std::set<const Place*> judged;
-  for (const Step* write :
-       sleepsWithSockets(type) ? type.steps(Effect::Assign) : std::vector<const Step*>()) {
-    const auto isReported = [&](const LostField& it) {
-      return it.read.step().place->sharesKeyWith(*write->place);
-    };
-    if (write->keepsInField() &&
-        (write->value.origins.has(Source::Socket) || write->argument(0).origins.has(Source::Socket)) &&
-        judged.insert(write->place).second && std::ranges::none_of(found, isReported))
-      if (std::optional<LostField> lost = lostSockets(type, *write->place))
-        found.push_back(std::move(*lost));
-  }
+  for (const EntryPoint* handler : lateWakes)
+    addUnflushedFields(type, *handler, found);
+  if (sleepsWithSockets(type))
+    addSocketFields(type, found);
   if (const Framework* framework = type.type().framework)
     for (const std::string_view name : framework->alarmFields)
-      if (Occurrence write = lostSetting(type, name);
-          write && std::ranges::none_of(
-                       found, [&](const LostField& it) { return it.write.step().at == write.step().at; }))
-        found.push_back({{}, std::move(write)});
+      if (Occurrence write = lostSetting(type, name))
+        addLoss(found, {{}, std::move(write)});
   return found;
 }
 

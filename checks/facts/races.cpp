@@ -2,6 +2,7 @@
 
 #include "checks/facts/claims.h"
 #include "checks/facts/jobs.h"
+#include "checks/facts/paths.h"
 #include "checks/facts/requests.h"
 #include "checks/facts/stale_reads.h"
 #include "checks/trace/query.h"
@@ -13,6 +14,7 @@ namespace durable {
 namespace {
 
 using Kind = Atom::Kind;
+using Counted = StaleReads::Counted;
 
 constexpr Sources growthMarks{Source::Incremented, Source::Adjusted, Source::Extended};
 
@@ -32,6 +34,15 @@ std::vector<Place> totalsOf(const Step& write) {
     if (const Place part = memberOf(*write.place, name); buildsOn(value, part))
       totals.push_back(part);
   return totals;
+}
+
+/// The members that the write names, and gives what it read from them, changed or not.
+std::vector<Place> membersWrittenBack(const Step& write) {
+  std::vector<Place> members;
+  for (const auto& [name, value] : partsWrittenBy(write))
+    if (const Place member = memberOf(*write.place, name); !name.empty() && isMadeFrom(value, member))
+      members.push_back(member);
+  return members;
 }
 
 /// The columns that the statement gives what it read from them, changed or not. A key is not among them.
@@ -122,16 +133,25 @@ bool isRepeatable(const Occurrence& way) {
 /// Judges one write that comes after a stale read.
 class Suspect {
 public:
-  Suspect(const DurableClass& type, const StaleUse& stale, Occurrence write)
-      : type_(type), stale_(stale), write_(std::move(write)), cell_(*write_.step().place) {
+  Suspect(const DurableClass& type, const EntryFilter& isCalled, const StaleUse& stale, Occurrence write)
+      : type_(type), isCalled_(isCalled), stale_(stale), write_(std::move(write)),
+        cell_(*write_.step().place) {
     const auto level = std::ranges::find(write_.path, stale.wait->owner, &Step::owner);
     const Search suspension{waits | Effects{Effect::ReadBody}, suspends, isWaitedFor};
     wait_ = joined({write_.path.begin(), level}, findFirst(std::array{stale.wait}, suspension));
   }
 
-  std::optional<Race> race() const {
+  std::optional<Race> race(Counted counted) const {
+    if (counted == Counted::ReturnedButNotSpread)
+      return lostMember();
+    if (counted == Counted::All) {
+      std::optional<Race> found = lostAddition();
+      return found && found->form == Race::Form::Empties ? found : std::nullopt;
+    }
+
     for (const auto form :
-         {&Suspect::lostMark, &Suspect::lostAddition, &Suspect::lostChange, &Suspect::lateClaim})
+         {&Suspect::lostMark, &Suspect::lostAddition, &Suspect::lostChange, &Suspect::lateClaim,
+          &Suspect::lateCount, &Suspect::lateLock, &Suspect::doubleSpend})
       if (std::optional<Race> found = (this->*form)())
         return found;
     return std::nullopt;
@@ -139,7 +159,12 @@ public:
 
 private:
   Race raceOf(Race::Form form, Occurrence rival = {}, bool isMild = false) const {
-    return {form, cell_, stale_.read, wait_, write_, std::move(rival), isMild};
+    isMild |= rival && !isCalled_(*rival.entry);
+    const auto reader = std::ranges::find(write_.path, stale_.read->owner, &Step::owner);
+    return {form,        cell_,
+            stale_.read, wait_,
+            write_,      std::move(rival),
+            isMild,      &type_.siteOf({reader, write_.path.end()})};
   }
 
   const std::vector<Mark>& claims() const {
@@ -163,15 +188,19 @@ private:
     const bool isInEntry = write_.entry->hasRoutes() && findGuard({stale_.read}, [](const Guard& it) {
                              return it.condition.origins.hasAny({Source::Input, Source::Unresolved});
                            });
+    Occurrence uncalled;
     for (const Step* change : Cells::of(type_).changersOf(cell_))
       for (Occurrence& way : wanted(*change) ? type_.waysTo(*change) : std::vector<Occurrence>()) {
         const bool isOther =
             !areOneEvent(way, write_) && (isInEntry || std::ranges::none_of(way.path, isOwnWork));
         if (isOther && (way.entry->isAskedFor() || (way.entry->isWake() && isRepeatable(write_))) &&
-            !isKeptOut(way) && (!suits || suits(way)))
-          return std::move(way);
+            !isKeptOut(way) && (!suits || suits(way))) {
+          if (isCalled_(*way.entry))
+            return std::move(way);
+          uncalled = std::move(way);
+        }
       }
-    return {};
+    return uncalled;
   }
 
   /// The event adds to what it read, in the value that it writes or by changing that beforehand.
@@ -191,7 +220,6 @@ private:
         (!cell_.isSingle() && !write.query && isMadeFrom(write.argument(0), cell_) &&
          !write.argument(0).has(Kind::Object) && write.argument(0).origins.has(Source::Adjusted)) ||
         checkAgainst({&write, wholeOf(cell_), Value::unknown()}, stale_.use))
-
       return std::nullopt;
     const std::vector<Place> totals = totalsOf(write);
     const bool isOnlyCount = write.has(Trait::OnRows) || (!totals.empty() && !write.value.has(Kind::Object) &&
@@ -216,15 +244,39 @@ private:
         findGuard({std::ranges::find(wait_, stale_.wait) + 1, wait_.end()}, [&](const Guard& it) {
           return it.form == Guard::Form::Enclosing && it.condition.origins.mentions(cell_);
         });
-    const bool needsFailureToo = isRepeatable(write_) && std::ranges::any_of(write_.path, &Step::isInCatch);
+    const bool needsFailureToo = isRepeatable(write_) && failureOn(type_, write_.path);
     // Two requests seldom edit the same one of many records at once, unless each adds to it.
     if (Occurrence other = rival(isUndone))
       return raceOf(Race::Form::WritesBack, std::move(other),
                     (!cell_.isSingle() && !write_.entry->isWake() && !accumulates()) || repairsAsItReads ||
                         needsFailureToo);
     return isRepeatable(write_) && accumulates() && claims().empty()
-               ? std::optional(raceOf(Race::Form::WritesBack))
+               ? std::optional(raceOf(Race::Form::WritesBack, {}, needsFailureToo))
                : std::nullopt;
+  }
+
+  /// The rest of the record is read afresh, so only a change to a member that the write names is lost.
+  std::optional<Race> lostMember() const {
+    if (!totalsOf(write_.step()).empty())
+      return lostChange();
+    const std::vector<Place> members = membersWrittenBack(write_.step());
+    // What is only passed through, as an id is, will be the same in the other event.
+    const auto edits = [&](const Step& it) {
+      return it.has(Trait::Mutates) && it.place && it.place->sharesKeyWith(cell_);
+    };
+    const auto isNewRecord = [&](const Slot& it) {
+      return it.value.has(Kind::Object) && std::ranges::count(members, it.name, &Place::member) > 0;
+    };
+    if (std::ranges::none_of(partsWrittenBy(write_.step()), isNewRecord) &&
+        !reaches(stepsBefore(stale_.use), {{Effect::Assign}, edits}))
+      return std::nullopt;
+    Occurrence other = rival([&](const Step& it) {
+      return it.is(Effect::Write) && std::ranges::any_of(partsWrittenBy(it), [&](const Slot& part) {
+               return std::ranges::count(members, part.name, &Place::member) > 0 &&
+                      sourcesOf(part.value).has(Source::Input) && it.at != write_.step().at;
+             });
+    });
+    return other ? std::optional(raceOf(Race::Form::WritesBack, std::move(other))) : std::nullopt;
   }
 
   /// A flag says that something has changed and is to be sent, and is lowered only after the call.
@@ -237,7 +289,11 @@ private:
                                  return std::ranges::count(it.filter, lowered->first, &Place::member) > 0;
                                }});
     if (!lowered || lowered->second || !(picksMarkedRows || findGuard(wait_, asks)) ||
-        std::ranges::any_of(claims(), [&](const Mark& it) { return it.cell.sharesKeyWith(cell_); }))
+        std::ranges::any_of(claims(), [&](const Mark& it) {
+          const auto flag = flagSetBy(type_, *it.step);
+          return it.cell.sharesKeyWith(cell_) &&
+                 (!writesFixedRow(*it.step) || (flag && flag->first == lowered->first));
+        }))
       return std::nullopt;
     const std::vector<Path> calls =
         findAll(stepsBefore(stale_.use), {{Effect::Remote}, suspends, isWaitedFor});
@@ -246,7 +302,10 @@ private:
              std::ranges::any_of(calls, [&](const Path& call) { return isGiven(*call.back(), *it.place); });
     };
     const auto changesOtherCell = [&](const Step& it) {
-      return changesWhatIsSent(it) && !it.place->sharesKeyWith(cell_);
+      // What the alarm sends may be worked out by a library, from anything that a caller has added.
+      const bool feedsAlarm = write_.entry->isWake() && it.value.origins.has(Source::Input) &&
+                              (it.has(Trait::Appends) || it.has(Trait::Lengthens));
+      return it.place && (feedsAlarm || changesWhatIsSent(it)) && !it.place->sharesKeyWith(cell_);
     };
     // A test in its `WHERE` of what the other event changes, a version say, leaves that row marked.
     const auto changesItsRow = [&](const Step& it) {
@@ -305,12 +364,21 @@ private:
     const Repetition repetition = repetitionOfCall(operation);
     const Sources sources = sourcesOf(mark.value);
     const bool isCache = write_.step().value.origins.has(Source::Remote) &&
-                         (!cell_.isSingle() || write_.step().has(Trait::OnRows));
+                         (!cell_.isSingle() || write_.step().has(Trait::OnRows)) &&
+                         !write_.step().has(Trait::Appends);
     const bool isRecord =
         mark.value.constant() || (sources.has(Source::Input) && !sources.has(Source::Remote));
     return repetition == Repetition::Unsafe
                ? !isCache
                : repetition == Repetition::Unknown && type_.isDurable(cell_) && isRecord;
+  }
+
+  /// Only some of the runs that get to the write make that call, so it is not what the check is for.
+  bool isDetour(const Step& call) const {
+    return call.findGuard([&](const Guard& own) {
+      return own.form == Guard::Form::Enclosing && own.condition.origins.has(Source::Input) &&
+             !findGuard(write_.path, [&](const Guard& it) { return it.branch == own.branch; });
+    });
   }
 
   std::optional<Race> lateClaim() const {
@@ -326,10 +394,10 @@ private:
       for (const Path& call :
            check ? findAll(before, {{Effect::Remote}, suspends, isWaitedFor}) : std::vector<Path>()) {
         // A word in a field more often spares a call than forbids it, and the project's own objects and
-        // queues
-        // mostly take a repeat in their stride.
+        // queues mostly take a repeat in their stride.
         Race race = raceOf(Race::Form::ClaimsLate, {},
-                           (!cell_.isStored() && mark.value.constant()) || isQuick(type_, *call.back()));
+                           (!cell_.isStored() && mark.value.constant()) || isQuick(type_, *call.back()) ||
+                               isDetour(*call[0]));
         race.cell = mark.cell;
         race.wait =
             joined({write_.path.begin(), std::ranges::find(write_.path, call[0]->owner, &Step::owner)}, call);
@@ -341,7 +409,79 @@ private:
     return std::nullopt;
   }
 
+  /// The event holds a table's rows against a limit, makes the call that it is for, and only then adds its
+  /// row.
+  std::optional<Race> lateCount() const {
+    const auto isLimit = [&](const Comparison& test, bool) {
+      return test.comparesSize() && isMadeFrom(test.left, cell_) != isMadeFrom(test.right, cell_) &&
+             test.left.least() != 0.0 && test.right.least() != 0.0;
+    };
+    const auto turnsAway = [&](const Guard& it) {
+      return it.form != Guard::Form::PossibleExit && it.anyTest(isLimit);
+    };
+    const auto costs = [&](const Step& it) {
+      return suspends(it) && repetitionOfCall(it) == Repetition::Unsafe;
+    };
+    const Path call = write_.step().has(Trait::Appends) && isRepeatable(write_) && findGuard(wait_, turnsAway)
+                          ? findFirst(stepsBefore(stale_.use), {{Effect::Remote}, costs, isWaitedFor})
+                          : Path();
+    return !call.empty() && !failureOn(type_, write_.path) && claims().empty()
+               ? std::optional(raceOf(Race::Form::CountsLate, {}, isDetour(*call[0])))
+               : std::nullopt;
+  }
+
+  /// The event finds a flag down, lets others in, and only then raises it for the work that follows.
+  std::optional<Race> lateLock() const {
+    const Mark mark{&write_.step(), cell_, write_.step().value};
+    const Guard* check = mark.isFlag() && isRepeatable(write_) ? checkAgainst(mark, wait_) : nullptr;
+    const std::vector<const Step*> after = check ? stepsAfter(write_.step()) : Path();
+    const auto lowers = [&](const Step& it) {
+      const std::optional<Change> change = changeBy(it, cell_);
+      return change && change->kind == Change::Kind::Clear;
+    };
+    return reaches(after, {waits, suspends, isWaitedFor}) && reaches(after, {stateChanges, lowers}) &&
+                   std::ranges::none_of(claims(), &Mark::isFlag)
+               ? std::optional(raceOf(Race::Form::LocksLate))
+               : std::nullopt;
+  }
+
+  /// The event sends a stored value in a request and puts the answer in its place. That request changes
+  /// something, as one with a refresh token does, or what it gives is passed on in one that does, as with a
+  /// cursor.
+  std::optional<Race> doubleSpend() const {
+    const Step& write = write_.step();
+    if (!write.is(Effect::Write) || !isRepeatable(write_))
+      return std::nullopt;
+    // Callers that arrive together all find that it has run out.
+    const bool isDue =
+        findGuard(wait_, [](const Guard& it) { return it.condition.origins.has(Source::Clock); });
+    for (const Slot& part : partsWrittenBy(write)) {
+      const Place member = memberOf(cell_, part.name);
+      const auto names = [&](const Value& it) {
+        return isMadeFrom(it, member) && std::ranges::any_of(it.origins.places(), [&](const Place* place) {
+                 return place->overlaps(member) && place->member == member.member;
+               });
+      };
+      const auto spends = [&](const Step& call) {
+        const Value* body = call.argument(1).option("body");
+        const auto asksFrom = [&](const Step& it) { return names(it.argument(0)); };
+        return suspends(call) && body && repetitionOfCall(call) == Repetition::Unsafe &&
+               ((names(*body) && isDue) || (call.loop && body->origins.has(Source::Remote) &&
+                                            reaches(stepsBefore(stale_.use), {{Effect::Remote}, asksFrom})));
+      };
+      if (part.value.origins.has(Source::Remote) && !part.value.has(Kind::Time) &&
+          !part.value.has(Kind::Object) &&
+          reaches(stepsBefore(stale_.use), {{Effect::Remote}, spends, isWaitedFor}) && claims().empty()) {
+        Race race = raceOf(Race::Form::SpendsTwice);
+        race.cell = member;
+        return race;
+      }
+    }
+    return std::nullopt;
+  }
+
   const DurableClass& type_;
+  const EntryFilter& isCalled_;
   const StaleUse& stale_;
   Occurrence write_;
   Place cell_;
@@ -354,7 +494,8 @@ bool mayRace(const DurableClass& type, const Step& write) {
       write.place->isStored() == write.is(Effect::Assign) || write.keepsPromise())
     return false;
   // A field's own object cannot be stale, and a late claim needs a check.
-  const bool mayClaim = !write.is(Effect::Delete) && (write.guards || write.is(Effect::Write));
+  const bool mayClaim = !write.is(Effect::Delete) && (write.guards || write.is(Effect::Write) ||
+                                                      Mark{&write, *write.place, write.value}.isFlag());
   return (mayClaim || rewrites(write) || empties(write) || flagSetBy(type, write)) &&
          !savesField(type, write);
 }
@@ -364,21 +505,22 @@ Location homeOf(const EntryPoint& entry, const StaleUse& stale) {
   return entry.isWake() ? entry.at : stale.read->owner->location();
 }
 
-std::optional<Race> raceAfter(const DurableClass& type, const StaleUse& stale) {
+std::optional<Race> raceAfter(const DurableClass& type, const EntryFilter& isCalled, const StaleUse& stale,
+                              Counted counted) {
   const auto letsOthersIn = [](const Step& it) {
     return it.timing != Timing::Gate && it.timing != Timing::Handler;
   };
   for (Occurrence& way : type.occurrences(*stale.use[0], letsOthersIn)) {
     way.path.insert(way.path.end(), stale.use.begin() + 1, stale.use.end());
     if ((way.entry->isAskedFor() || way.entry->isWake()) && !isShared(way.path))
-      if (std::optional<Race> race = Suspect(type, stale, std::move(way)).race();
+      if (std::optional<Race> race = Suspect(type, isCalled, stale, std::move(way)).race(counted);
           race && !takesTurns(race->write.path))
         return race;
   }
   return std::nullopt;
 }
 
-/// Of several writes after one read, the plainest tells the story.
+/// Of several writes in one function, the plainest tells the story.
 std::pair<bool, size_t> remotenessOf(const Race& race) {
   size_t branches = 0;
   findGuard(race.write.path,
@@ -386,48 +528,55 @@ std::pair<bool, size_t> remotenessOf(const Race& race) {
   return {race.isMild, branches + race.write.path.size()};
 }
 
+/// Each other read needs the same cure, so its write is named too.
+Race plainestOf(const std::vector<Race>& alike) {
+  Race plainest = *std::ranges::min_element(alike, {}, remotenessOf);
+  std::set<Location> seen{plainest.read->at, plainest.site->at};
+  for (const Race& race : alike)
+    if (race.isMild == plainest.isMild && !seen.contains(race.site->at) &&
+        seen.insert(race.read->at).second) {
+      seen.insert(race.site->at);
+      plainest.otherSites.push_back(race.site);
+    }
+  return plainest;
+}
+
 } // namespace
 
-std::vector<Race> races(const DurableClass& type) {
+std::vector<Race> races(const DurableClass& type, const EntryFilter& isCalled) {
   using Key = std::pair<const void*, std::string_view>;
-  using Counted = StaleReads::Counted;
   std::map<std::pair<Key, Counted>, StaleReads> byCell;
   std::map<std::pair<Key, Location>, size_t> positions;
   // A helper is traced for each of its callers, and a few of those traces stand for the rest.
   constexpr int mostTries = 4;
   std::map<std::tuple<const Place*, Location, Location, Location>, int> tries;
-  std::vector<Race> found;
+  std::vector<std::vector<Race>> groups;
   for (const Effect effect : {Effect::Write, Effect::Delete, Effect::Assign})
     for (const Step* write : type.steps(effect)) {
       if (!mayRace(type, *write))
         continue;
       const Key key{write->place->owner, write->place->key};
-      // In `{ ...this.state, items: [...old, item] }`, the fresh read gives nothing to the member that grows.
-      const bool setsMember =
-          std::ranges::any_of(totalsOf(*write), [](const Place& it) { return !it.member.empty(); });
       const auto usesCounting = [&](Counted counted) {
         return byCell.try_emplace({key, counted}, type, *write->place, counted).first->second.usesBy(*write);
       };
-      std::vector<StaleUse> uses =
-          usesCounting(setsMember ? Counted::ReturnedButNotSpread : Counted::Returned);
-      // To empty it takes no value, so a helper may have done the reading and the sending.
-      const bool isSentByHelper = uses.empty() && empties(*write);
-      if (isSentByHelper)
-        uses = usesCounting(Counted::All);
+      Counted counted = Counted::Returned;
+      std::vector<StaleUse> uses = usesCounting(counted);
+      // To empty it takes no value, so a helper may have done the reading and the sending. And in
+      // `{ ...this.state, items: [...old, item] }`, the fresh read gives nothing to the member that is named.
+      if (uses.empty() && (empties(*write) || !membersWrittenBack(*write).empty()))
+        uses = usesCounting(counted = empties(*write) ? Counted::All : Counted::ReturnedButNotSpread);
       for (const StaleUse& stale : uses)
         if (std::optional<Race> race =
                 ++tries[{write->place, write->at, stale.use[0]->at, stale.read->at}] <= mostTries
-                    ? raceAfter(type, stale)
-                    : std::nullopt;
-            race && (!isSentByHelper || race->form == Race::Form::Empties)) {
+                    ? raceAfter(type, isCalled, stale, counted)
+                    : std::nullopt) {
           const auto [position, isNew] =
-              positions.try_emplace({key, homeOf(*race->write.entry, stale)}, found.size());
-          if (isNew)
-            found.push_back(std::move(*race));
-          else if (remotenessOf(*race) < remotenessOf(found[position->second]))
-            found[position->second] = std::move(*race);
+              positions.try_emplace({key, homeOf(*race->write.entry, stale)}, groups.size());
+          (isNew ? groups.emplace_back() : groups[position->second]).push_back(std::move(*race));
         }
     }
+  std::vector<Race> found;
+  std::ranges::transform(groups, std::back_inserter(found), plainestOf);
   return found;
 }
 

@@ -17,6 +17,13 @@ struct Race {
     DeletesSlot,
     /// It records that a remote operation is done, which the other event has begun too.
     ClaimsLate,
+    /// It counts a remote operation against a limit that the other event has also found unreached.
+    CountsLate,
+    /// It takes a lock that the other event has also found free.
+    LocksLate,
+    /// It sends a value that is good for one use, such as a refresh token or a cursor, and stores the next
+    /// one.
+    SpendsTwice,
   };
 
   Form form;
@@ -30,9 +37,16 @@ struct Race {
   Occurrence rival;
   /// Little is likely to come of it.
   bool isMild = false;
+  /// The step of the write's path to blame.
+  const Step* site = nullptr;
+  /// Those of the same function's other races on the cell, as in each route of a `fetch`.
+  std::vector<const Step*> otherSites;
 };
 
-/// At most one for each cell and function that reads it, or for each cell and alarm handler.
-std::vector<Race> races(const DurableClass& type);
+using EntryFilter = std::function<bool(const EntryPoint&)>;
+
+/// At most one for each cell and function that reads it, or for each cell and alarm handler. A race with a
+/// method that is not called is mild.
+std::vector<Race> races(const DurableClass& type, const EntryFilter& isCalled);
 
 } // namespace durable

@@ -54,6 +54,12 @@ bool areCallsInView(const Project& project, const DurableClass& type) {
 
 } // namespace
 
+bool isUncalled(const Project& project, const DurableClass& type, const EntryPoint& entry) {
+  return isOwnMethod(type, entry) && type.cachedForNow<bool>(concat("uncalled ", entry.name), [&] {
+    return !mayBeCalled(project, type, entry);
+  }) && type.cachedForNow<bool>("calls in view", [&] { return areCallsInView(project, type); });
+}
+
 void softenUncalled(const Project& project, const DurableClass& type, std::vector<Finding>& findings) {
   for (Finding& finding : findings) {
     const std::set<const EntryPoint*> entries =
@@ -62,8 +68,7 @@ void softenUncalled(const Project& project, const DurableClass& type, std::vecto
             : std::set<const EntryPoint*>();
     if (entries.empty() ||
         !std::ranges::all_of(entries, [&](const EntryPoint* it) { return isOwnMethod(type, *it); }) ||
-        std::ranges::any_of(entries, [&](const EntryPoint* it) { return mayBeCalled(project, type, *it); }) ||
-        !type.cachedForNow<bool>("calls in view", [&] { return areCallsInView(project, type); }))
+        !std::ranges::all_of(entries, [&](const EntryPoint* it) { return isUncalled(project, type, *it); }))
       continue;
     finding.severity = Severity::Note;
     finding.message += concat("; this is only a note, because nothing in the repository calls ",

@@ -1,12 +1,12 @@
 #include "checks/facts/cells.h"
-#include "checks/facts/field_use.h"
+#include "checks/facts/field_writes.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-using Content = FieldUse::Content;
+using Content = FieldWrites::Content;
 
 /// Its memory lasts as long as its clients do, since their connections keep it awake and end with it.
 bool livesWithConnections(const DurableClass& type) {
@@ -24,7 +24,7 @@ bool isRequest(const EntryPoint& entry) {
 
 /// A socket's message may leave something for a request too, unless that belongs to the socket.
 bool isForRequests(const Occurrence& write, Content content) {
-  const bool isMessage = write.entry->role == Role::Socket && content != Content::Total &&
+  const bool isMessage = write.entry->role == Role::Socket && content == Content::GivenOrMadeUp &&
                          !write.step().argument(0).origins.has(Source::Socket);
   return (isRequest(*write.entry) || isMessage) &&
          !write.step().value.origins.hasAny({Source::Stream, Source::Socket});
@@ -63,17 +63,50 @@ bool isCapped(const DurableClass& type, const Place& field) {
   });
 }
 
+/// The request's answer hangs on a test of the field, and the write is no part of setting up or of caching.
+bool turnsCallerAway(const FieldUse& use, const Occurrence& write, const Occurrence& read) {
+  const auto asks = [&](const Step& it) {
+    return (it.is(Effect::Branch) || it.value.has(Atom::Kind::Test)) &&
+           it.value.origins.mentions(use.field());
+  };
+  const auto refuses = [&](const Step& it) {
+    return it.guards && it.guards->condition.origins.mentions(use.field());
+  };
+  const auto caches = [](const Step& it) { return it.keepsInField() && canBeGotBack(it.value.origins); };
+  const Value& answer = read.entry->code->result;
+  const std::vector<const Step*> after = stepsAfter(read.path);
+  const std::vector<const Step*> beside = stepsAround({&write.step()});
+  // A switch that its own event asks for is a guard. One that is raised or read amid other work is about that
+  // work.
+  const bool isGuard =
+      write.step().value.has(Atom::Kind::Boolean) &&
+      (areOneEvent(write, read) || write.step().guards ||
+       reaches(stepsAround(write.path), {waits | durableWrites, anyStep, anyStep}) ||
+       reaches(stepsBefore(read.path), {waits}) || std::ranges::any_of(read.path, &Step::loop));
+  return !isGuard && !reaches(beside, {{Effect::Assign}, caches}) &&
+         reaches(after, {{Effect::Branch, Effect::Return}, asks}) &&
+         ((!answer.isNothing() && answer.origins.mentions(use.field())) ||
+          reaches(after, {{Effect::Throw}, refuses}));
+}
+
+bool needs(const FieldUse& use, const Occurrence& write, const Occurrence& read, Content content) {
+
+  switch (content) {
+  case Content::Total:
+    return countMatters(use, write, read) &&
+           (!use.onlyChanges(read.step()) || write.step().value.origins.has(Source::Incremented));
+  case Content::Restriction: return turnsCallerAway(use, write, read);
+  default: return !use.isReplacedAfter(read);
+  }
+}
+
 /// A request that needs what the write left, and has no other way to it.
 Occurrence laterNeed(const DurableClass& type, const FieldUse& use, const Occurrence& write,
                      Content content) {
   for (const Step* step : use.reads())
-    for (Occurrence& read : use.onlyChanges(*step) && content != Content::Total ? std::vector<Occurrence>()
+    for (Occurrence& read : content != Content::Total && use.onlyChanges(*step) ? std::vector<Occurrence>()
                                                                                 : type.occurrences(*step))
-      if (isRequest(*read.entry) && !use.isRefilledFor(read) &&
-          (content == Content::Total
-               ? countMatters(use, write, read) &&
-                     (!use.onlyChanges(*step) || write.step().value.origins.has(Source::Incremented))
-               : !use.isReplacedAfter(read)))
+      if (isRequest(*read.entry) && needs(use, write, read, content) && !use.isRefilledFor(read))
         return std::move(read);
   return {};
 }
@@ -85,13 +118,13 @@ void checkMemoryOnlyState(const DurableClass& type, Context& context) {
   std::set<const Place*> reported;
   std::map<Location, Finding> byFunction;
   for (const Step* step : type.steps(Effect::Recall)) {
-    const FieldUse use = FieldUse::of(type, *step);
+    const FieldWrites use(FieldUse::of(type, *step));
     const Place& field = use.field();
     if (field.isStored() || !judged.emplace(field.owner, field.key, field.member).second ||
         use.isEverLoaded() || isCapped(type, field) || reported.contains(step->place))
       continue;
-    for (const Content content : {Content::GivenOrMadeUp, Content::Total}) {
-      const Occurrence write = use.lastingWrite(content);
+    for (const Content content : {Content::GivenOrMadeUp, Content::Total, Content::Restriction}) {
+      const Occurrence write = use.lasting(content);
       const Occurrence read =
           write && isForRequests(write, content) ? laterNeed(type, use, write, content) : Occurrence();
       if (!read)
@@ -101,7 +134,6 @@ void checkMemoryOnlyState(const DurableClass& type, Context& context) {
       const auto [entry, isFirst] = byFunction.try_emplace(write.step().owner->location());
       const bool isSaved = type.isDurable(field);
       if (isFirst)
-
         entry->second = {
             .at = write.step().at,
             .message = concat(ticked(field.describe()),

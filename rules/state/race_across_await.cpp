@@ -1,5 +1,6 @@
 #include "checks/facts/races.h"
 #include "checks/report/rule.h"
+#include "checks/report/uncalled.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
@@ -40,6 +41,21 @@ RaceWording wordingOf(const Race& race, const std::string& name) {
             "this may be a newer value by now",
             "read it again and delete it only if it is the same, or give each value its own key",
             concat("meanwhile, ", other, " replaces it")};
+  case Race::Form::CountsLate:
+    return {"only then adds to it, so calls that arrive together all pass the check and go over the limit",
+            "counted too late to turn a second call away",
+            "add the row before the `await`, and delete it if the call fails",
+            "meanwhile, a second call finds it unchanged"};
+  case Race::Form::LocksLate:
+    return {"only then sets it, so calls that arrive together all pass the check and run side by side",
+            "set too late to keep a second call out",
+            concat("set ", name, " straight after the check, before any `await`"),
+            "meanwhile, a second call finds it unchanged"};
+  case Race::Form::SpendsTwice:
+    return {"replaces it with the answer, so calls that arrive together all send the old value",
+            "until here, a second call sends the value that this one has used up",
+            "keep the promise in a field as the call starts, and have later callers await the same one",
+            "meanwhile, a second call reads the same value"};
   default:
     return {"only then sets it, so calls that arrive together all pass the check and each makes that call",
             "set too late to turn a second call away",
@@ -52,7 +68,8 @@ RaceWording wordingOf(const Race& race, const std::string& name) {
 
 void checkRaceAcrossAwait(const DurableClass& type, Context& context) {
   std::set<Location> markedLate;
-  for (const Race& race : races(type)) {
+  const auto isCalled = [&](const EntryPoint& it) { return !isUncalled(context.project(), type, it); };
+  for (const Race& race : races(type, isCalled)) {
     const Step& wait = *race.wait.back();
     // The marks that are cleared after one call have one cure.
     if (race.form == Race::Form::ClearsMark && !markedLate.insert(wait.at).second)
@@ -61,18 +78,23 @@ void checkRaceAcrossAwait(const DurableClass& type, Context& context) {
     const std::string operation = wait.is(Effect::ReadBody) ? "the request's body" : describeOperation(wait);
     const RaceWording wording = wordingOf(race, name);
     const auto reader = std::ranges::find(race.write.path, race.read->owner, &Step::owner);
-    const Step& site = type.siteOf({reader, race.write.path.end()});
+    const Step& site = *race.site;
+    const bool checks = race.form == Race::Form::ClaimsLate || race.form == Race::Form::CountsLate ||
+                        race.form == Race::Form::LocksLate;
     Story story;
     story.reaching({race.write.entry, joined({race.write.path.begin(), reader}, {race.read})})
         .at(*race.read, concat("the first event reads ", name))
         .at(wait, concat("it waits for ", operation, ", and other events get in"))
         .at(race.rival ? type.siteOf(race.rival.path) : *race.read, wording.meanwhile)
         .at(site, "the first event goes on from what it read");
+    if (site.at != race.write.step().at)
+      story.at(race.write.step(), "this is the write");
+    for (const Step* other : race.otherSites)
+      story.at(*other, "this write has the same fault");
     context.report({
         .at = site.at,
-        .message =
-            concat(describe(*race.write.entry), race.form == Race::Form::ClaimsLate ? " checks " : " reads ",
-                   name, ", waits for ", operation, " and ", wording.harm),
+        .message = concat(describe(*race.write.entry), checks ? " checks " : " reads ", name, ", waits for ",
+                          operation, " and ", wording.harm),
         .label = std::string(wording.label),
         .help = wording.help,
         .evidence = story,

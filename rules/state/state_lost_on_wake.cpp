@@ -1,3 +1,4 @@
+#include "checks/facts/cells.h"
 #include "checks/facts/lost_fields.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -27,7 +28,11 @@ void checkStateLostOnWake(const DurableClass& type, Context& context) {
     const bool isSocket =
         lost.read.entry->role == Role::Socket || lost.write.step().value.origins.has(Source::Socket);
     Story story;
-    story.at(lost.write.step(), concat(describe(*lost.write.entry), " sets it, in memory only"))
+    const bool isNotSetUp = lost.form == LostField::Form::NotSetUp;
+    story
+        .at(lost.write.step(), concat(describe(*lost.write.entry),
+                                      isNotSetUp ? " sets it up, but need not run first after a wake"
+                                                 : " sets it, in memory only"))
         .reaching(lost.read);
     for (const Step* other : lost.otherReads)
       story.at(*other, "it is also needed here");
@@ -38,12 +43,13 @@ void checkStateLostOnWake(const DurableClass& type, Context& context) {
             ticked(isSocket ? lost.write.step().place->describe() : std::string(lost.read.step().place->key)),
             ", which is gone once ", ticked(type.name()), " has hibernated or restarted"),
         .label = "nothing restores it after a wake",
-        .help = isSocket ? "keep it in storage or in `serializeAttachment`, and read it back; "
-                           "`ctx.getWebSockets()` lists the sockets"
-                         : "write it to storage, and read it back in the handler or at start-up",
+        .help = isNotSetUp ? "set it up in this handler too, or at start-up"
+                : isSocket ? "keep it in storage or in `serializeAttachment`, and read it back; "
+                             "`ctx.getWebSockets()` lists the sockets"
+                           : "write it to storage, and read it back in the handler or at start-up",
         .evidence = story,
     };
-    finding.overrule("memory-only-state", {&lost.write.step()});
+    finding.overrule("memory-only-state", Cells::of(type).changersOf(*lost.write.step().place));
     finding.overrule("memory-only-state", stepsAround({&lost.write.step()}));
     context.report(std::move(finding));
   }
