@@ -38,14 +38,21 @@ const Guard* checkAgainst(const Mark& mark, const Path& path) {
     return names(test.left) && (test.operation.empty() ? !holds : asksIfEmpty && holds);
   };
   // What is checked against the clock lapses by itself.
-  return findGuard(path, [&](const Guard& guard) {
+  const auto keepsOut = [&](const Guard& guard) {
     // `if (id) { if (seen(id)) return }` turns away every caller that gives an id.
     const Guard* around = guard.branch ? guard.branch->guards : nullptr;
     const bool isFirm = guard.form != Guard::Form::PossibleExit ||
                         (mark.step->filter.empty() && around && around->form == Guard::Form::Enclosing &&
                          around->condition.origins.sources == Sources{Source::Input});
     return !guard.condition.origins.has(Source::Clock) && isFirm && guard.anyTest(turnsAway);
-  });
+  };
+  // A test for the very word says more than one that something is there.
+  const auto namesWord = [&](const Comparison& test, bool) {
+    return !word.empty() && test.right.string() == word;
+  };
+  const Guard* exact =
+      findGuard(path, [&](const Guard& it) { return it.anyTest(namesWord) && keepsOut(it); });
+  return exact ? exact : findGuard(path, keepsOut);
 }
 
 std::vector<Mark> claimsBefore(const Path& path) {

@@ -107,7 +107,11 @@ const Step* FieldUse::branchOn(const Step& read) const {
   for (const Step* from : joined({&read}, type_.callersOf(*read.owner)))
     for (const Step* step : stepsOf(*from->owner).subspan(from->index + 1))
       if (step->is(Effect::Branch))
-        return comesFrom(step->value, read) || step->at.span.contains(read.at.span) ? step : nullptr;
+        return comesFrom(step->value, read) || step->at.span.contains(read.at.span) ||
+                       (step->index == read.index + 1 && step->owner == read.owner &&
+                        step->value.origins.mentions(*read.place))
+                   ? step
+                   : nullptr;
   return nullptr;
 }
 

@@ -51,11 +51,11 @@ bool FieldWrites::isMeantToLapse() const {
   bool tells = false;
   const bool isAlwaysTested = std::ranges::all_of(reads(), [&](const Step* read) {
     const Step* branch = branchOn(*read);
-    tells |=
-        branch && encloses(*branch, [&](const Guard& guard, const Step& step) {
-          return testsPresence(guard, field_, false) && (step.is(Effect::Send) || step.is(Effect::Throw));
-        });
-    return isTestedBy(type_.occurrence(*read));
+    tells |= branch && encloses(*branch, [&](const Guard& guard, const Step& step) {
+               return testsPresence(guard, field_, false) &&
+                      (step.reach().has(Effect::Send) || step.is(Effect::Throw));
+             });
+    return isTestedBy(type_.occurrence(*read)) || (read->guards && onlyChanges(*read));
   });
   return isAlwaysTested && (tells || isGivenUp(field_));
 }
@@ -180,7 +180,8 @@ bool FieldWrites::holds(const Step& write, Content content) const {
   switch (content) {
   case Content::Total:
     return origins.hasAny({Source::Incremented, Source::Adjusted}) && !value.has(Kind::Object) &&
-           origins.mentions(field_) && !failureOn(type_, type_.occurrence(write).path);
+           origins.mentions(field_) && !countsWorkInFlight() &&
+           !failureOn(type_, type_.occurrence(write).path);
   case Content::Restriction:
     // One that follows a failure only spares a service, and is set again by the next failure.
     return !canBeGotBack(origins) && !failureOn(type_, type_.occurrence(write).path) &&
@@ -197,6 +198,23 @@ bool FieldWrites::holds(const Step& write, Content content) const {
            (!origins.has(Source::Incremented) || (value.has(Kind::Object) && origins.has(Source::Counted))) &&
            !putsBack(write);
   }
+}
+
+/// One event counts it up, waits, and counts it down again.
+bool FieldWrites::countsWorkInFlight() const {
+  const auto lowers = [&](const Step& it) {
+    return isField(it) && !it.value.origins.has(Source::Incremented);
+  };
+  return std::ranges::any_of(Cells::of(type_).changesOf(field_), [&](const Change& it) {
+    const Path after =
+        it.kind == Change::Kind::Increment ? stepsAfter(type_.occurrence(*it.step).path) : Path();
+    const Path wait = findFirst(after, {waits, anyStep, anyStep});
+    return !wait.empty() &&
+           reaches(joined({wait[0]}, stepsAfter(*wait[0])),
+                   {{Effect::Assign},
+                    [&](const Step& later) { return lowers(later) && later.value.origins.mentions(field_); },
+                    anyStep});
+  });
 }
 
 /// Start-up builds none, and the event that does goes on to accept a socket or set the alarm.
@@ -288,11 +306,15 @@ Occurrence FieldWrites::ofSocket() const {
   for (const Step* write : type_.steps(Effect::Assign)) {
     if (!fills(*write) || write->has(Trait::OnShortLived) || field_.isShared)
       continue;
-    // It is filled again from the sockets that the platform has kept.
+    // It is filled again from the sockets that the platform has kept, unless that takes an entry to be there.
+    const auto needsEntry = [&](const Guard& it) {
+      return it.form == Guard::Form::Enclosing && it.condition.origins.mentions(field_) &&
+             !testsPresence(it, field_, false);
+    };
     const auto goesThroughSockets = [](const Step* it) {
       return it->loop && it->loop->subject.origins.has(Source::Sockets);
     };
-    if (!isMadeFrom(write->value, field_) &&
+    if (!findGuard(type_.occurrence(*write).path, needsEntry) &&
         ((write->value.origins.has(Source::Sockets) && !write->value.origins.has(Source::Input)) ||
          std::ranges::any_of(type_.occurrence(*write).path, goesThroughSockets)))
       return {};

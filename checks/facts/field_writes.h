@@ -34,6 +34,7 @@ public:
 private:
   bool holds(const Step& write, Content content) const;
   bool isBuiltForHandlers(const Step& write) const;
+  bool countsWorkInFlight() const;
   bool putsBack(const Step& write) const;
   bool isMeantToLapse() const;
   std::optional<double> windowOf(const Occurrence& write) const;

@@ -8,7 +8,8 @@ bool isDeadListener(const DurableClass& type, const Step& call) {
   const Origins socket = call.value.origins;
   if (call.timing != Timing::Handler || call.name != "addEventListener" || call.value.count > 0 ||
       !isOneOf(call.argument(0).string(), {"message", "close", "error"}) ||
-      socket.hasAny({Source::Remote, Source::Field, Source::Unresolved}))
+      socket.hasAny({Source::Remote, Source::Unresolved}) ||
+      (socket.has(Source::Field) && !socket.has(Source::Stream)))
     return false;
   if (socket.has(Source::Sockets))
     return socket.has(Source::Socket);

@@ -41,7 +41,11 @@ std::vector<Tracer::Route> Tracer::enterWorker() {
   const Value env = values_.of(Atom::Kind::Env);
   const Value context = values_.of(Atom::Kind::Context);
   std::vector<Route> routes;
-  const auto add = [&](std::string_view path, const Value& handler) {
+  const auto add = [&](std::string_view path, Value handler) {
+    // Source: chanfana's `OpenAPIRoute`, a class that is made for each request.
+    if (const Atom* type = handler.find(Atom::Kind::Class))
+      handler = member(instantiate(*type->type, {script.at({}), "constructor"}), "handle", script.at({}));
+
     Activation* code = enterClosure(handler, std::array{Value::unknown(Source::Input), env, context});
     if (code && std::ranges::count(routes, code, &Route::code) == 0)
       routes.push_back({path, code});

@@ -17,12 +17,15 @@ struct StuckFlag {
   /// Its path ends where the flag is set.
   Occurrence set;
   const Guard* check;
-  /// In memory: the `await` whose rejection skips the reset.
+  /// In memory: the `await` whose rejection skips the reset, or the `return` that does after a failure.
   const Step* rejection = nullptr;
   const Step* reset = nullptr;
   /// In storage: the job whose watchdog it turns away.
   const Detachment* job = nullptr;
+  /// In storage: the detached call that a restart may cut off, with nothing to make up for it.
+  const Step* cutOff = nullptr;
 };
+
 bool sets(const Step& step, const Place& place) {
   return step.place && step.place->overlaps(place) && step.place->key == place.key;
 }
@@ -73,6 +76,8 @@ std::optional<StuckFlag> skippedReset(const DurableClass& type, const Occurrence
       return std::nullopt;
     // Only a rejection on the way to the reset skips it.
     const Step* exit = rejection ? nullptr : Paths(type, Scenario::Any, toReset).exitAfter(*from);
+    if (exit && exit->is(Effect::Return) && followsFailure(type, *exit))
+      rejection = exit;
     if (exit && exit->is(Effect::Reject) &&
         std::ranges::count(exit->value.atoms(), from, promisedStep) == 0 &&
         std::ranges::any_of(stepsBefore(*reset[0]),
@@ -152,18 +157,50 @@ void addStoredFlag(const DurableClass& type, const Detachment& job, std::vector<
   }
 }
 
+/// The flag waits for the answer to one detached call. That is too little to be a job, which would need a
+/// watchdog.
+void addFlagOfLoneCall(const DurableClass& type, std::span<const Step* const> work,
+                       std::vector<StuckFlag>& found) {
+  const Path call = findFirst(work, {{Effect::Remote}, [&](const Step& it) { return !isQuick(type, it); }});
+  for (const Occurrence& start : call.empty() ? std::vector<Occurrence>() : type.occurrences(*work[0]))
+    for (const Path& set :
+         findAll(start.entry->isAskedFor() ? stepsBefore(start.path) : Path(), {{Effect::Write}}))
+      for (const Mark& mark : marksBy(*set.back())) {
+        const Search changes{durableWrites,
+                             [&](const Step& it) { return !it.place || changeBy(it, mark.cell); }};
+        const auto mayRelease = [&](const EntryPoint& it) {
+          return (it.isWake() || it.role == Role::StartUp) && reaches(stepsOf(*it.code), changes);
+        };
+        const Guard* check = mark.isFlag() ? checkAgainst(mark, start.path) : nullptr;
+        if (check && !check->condition.origins.has(Source::Field) && reaches(work, changes) &&
+            std::ranges::none_of(type.entries(), mayRelease) && !type.isPartlyOutOfView()) {
+          const auto level = std::ranges::find(start.path, set[0]->owner, &Step::owner);
+          found.push_back({.set = {start.entry, joined({start.path.begin(), level}, set)},
+                           .check = check,
+                           .cutOff = call.back()});
+          return;
+        }
+      }
+}
+
 std::vector<StuckFlag> stuckFlags(const DurableClass& type, JobLimits limits) {
   std::vector<StuckFlag> found;
   addSkippedResets(type, found);
   for (const Detachment* job : handedOffJobs(type, limits))
     addStoredFlag(type, *job, found);
+  for (const std::vector<const Step*>& work : detachedWork(type))
+    if (!Jobs::of(type, limits).startedBy(work) &&
+        std::ranges::none_of(handedOffJobs(type, limits),
+                             [&](const Detachment* it) { return it->steps[0] == work[0]; }))
+      addFlagOfLoneCall(type, work, found);
   return found;
 }
 
 void checkStuckBusyFlag(const DurableClass& type, Context& context) {
   for (const StuckFlag& flag : stuckFlags(type, context.jobLimits())) {
     const std::string name = ticked(flag.set.step().place->describe());
-    Finding finding{.at = sourceOfValue(flag.set.path).at, .label = "set here"};
+    Finding finding{.at = (flag.cutOff ? type.siteOf(flag.set.path) : sourceOfValue(flag.set.path)).at,
+                    .label = "set here"};
     Story story;
     if (flag.job) {
       finding.message =
@@ -172,8 +209,17 @@ void checkStuckBusyFlag(const DurableClass& type, Context& context) {
       finding.help = "keep this guard in a field, which a restart clears, or store a lease that expires";
       finding.overrules.push_back({"missing-watchdog", flag.job->at});
       story.reaching(flag.set).at(flag.check->at, "the flag of the run that was cut off is still set");
+    } else if (flag.cutOff) {
+      finding.message =
+          concat("a deploy or restart during ", describeOperation(*flag.cutOff), " leaves the mark in ", name,
+                 " set for good, and later calls are turned away");
+      finding.help = "store the time with the mark, and let a call in once the mark is too old";
+      story.reaching(flag.set)
+          .at(flag.check->at, "turns calls away while it is set")
+          .at(*flag.cutOff, "nothing takes this up again");
     } else {
-      finding.message = concat("one rejected `await` leaves ", name, " set, and later calls are turned away ",
+      finding.message = concat(flag.rejection->is(Effect::Return) ? "one failure" : "one rejected `await`",
+                               " leaves ", name, " set, and later calls are turned away ",
                                !flag.set.step().keepsPromise() && type.isDurable(*flag.set.step().place)
                                    ? "for good, since it is stored"
                                    : "until the object restarts");
@@ -181,7 +227,8 @@ void checkStuckBusyFlag(const DurableClass& type, Context& context) {
       if (!flag.set.step().keepsPromise())
         finding.fixes = fixes::resetInFinally(flag.set.step());
       story.at(flag.check->at, "turns calls away while it is set")
-          .at(*flag.rejection, "if this rejects, the reset is skipped")
+          .at(*flag.rejection, flag.rejection->is(Effect::Return) ? "after a failure, this skips the reset"
+                                                                  : "if this rejects, the reset is skipped")
           .at(*flag.reset, "this would reset it");
     }
     finding.evidence = story;

@@ -14,9 +14,27 @@ struct CachedStub {
   const Step* kept;
   const Step* use;
 };
+
 bool usesStub(const Step& call, const Step& made) {
   const Atom* stub = call.has(Trait::ToObject) ? call.value.find(Kind::Stub) : nullptr;
   return stub && stub->step->at == made.at;
+}
+
+/// The stub that the value is or holds, or that a function in it calls from a variable around it.
+const Atom* stubIn(const DurableClass& type, const Value& value) {
+  const Atom* found = nullptr;
+  forEachAtomWithin(value, [&](const Atom& atom) {
+    if (atom.kind == Kind::Stub && atom.member.empty())
+      found = &atom;
+    for (const Step* call : atom.kind == Kind::Closure ? type.steps(Effect::Remote) : Path()) {
+      const Atom* stub = call->has(Trait::ToObject) ? call->value.find(Kind::Stub) : nullptr;
+      const Frame& around = *atom.closure->scope;
+      if (stub && call->owner->function == atom.closure->function && around.function &&
+          stub->step->owner->function == around.function)
+        found = stub;
+    }
+  });
+  return found;
 }
 
 /// It is in a retry loop that goes round again after it has thrown.
@@ -47,10 +65,9 @@ std::vector<CachedStub> cachedStubs(const DurableClass& type) {
   std::vector<CachedStub> found;
   const std::vector<const Step*>& calls = type.steps(Effect::Remote);
   for (const Step* assignment : type.steps(Effect::Assign)) {
-    const Atom* stub = assignment->value.find(Kind::Stub);
+    const Atom* stub = stubIn(type, assignment->value);
     const bool isInSession = assignment->has(Trait::OnSession);
-    if (!stub || !stub->member.empty() || !(isInSession || assignment->keepsInField()) ||
-        isEverReplaced(type, *assignment))
+    if (!stub || !(isInSession || assignment->keepsInField()) || isEverReplaced(type, *assignment))
       continue;
     std::map<Location, const Step*> uses;
     for (const Step* call : calls)
