@@ -34,8 +34,24 @@ std::string Delay::describe() const {
 }
 
 bool wakes(const DurableClass& type, const Step& arm, const EntryPoint& handler) {
-  return arm.is(Effect::Arm) && !arm.has(Trait::Recurring) &&
+  // A framework that owns the alarm sets it anew once it has run its hooks.
+  const Framework* framework = type.type().framework;
+  const bool isReplaced =
+      framework && framework->ownsAlarm && !arm.has(Trait::Scheduled) && handler.name != "alarm";
+  return arm.is(Effect::Arm) && !arm.has(Trait::Recurring) && !isReplaced &&
          std::ranges::count(type.wokenBy(arm), &handler) > 0;
+}
+
+const Step* armBeside(const DurableClass& type, const Step& write) {
+  for (const Occurrence& way : write.is(Effect::Write) ? type.occurrences(write) : std::vector<Occurrence>())
+    if (way.entry->isAskedFor())
+      if (const Path arm = findFirst(stepsAround(way.path), {{Effect::Arm}, anyStep, anyStep}); !arm.empty())
+        return arm.back();
+  return nullptr;
+}
+
+Path branchOff(const Path& along, const Path& found) {
+  return joined({along.begin(), std::ranges::find(along, found[0]->owner, &Step::owner)}, found);
 }
 
 Delay delayUntil(const DurableClass& type, const Value& time) {

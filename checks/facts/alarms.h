@@ -32,6 +32,11 @@ std::vector<const Step*> displacingArms(const DurableClass& type);
 /// Whether the arm wakes the handler once.
 bool wakes(const DurableClass& type, const Step& arm, const EntryPoint& handler);
 
+/// The arm with which a caller's event leaves what it writes to the handler. Null if there is none.
+const Step* armBeside(const DurableClass& type, const Step& write);
+/// The whole path to something that was found from the steps before or after `along`.
+Path branchOff(const Path& along, const Path& found);
+
 /// An arm by which a handler wakes itself again.
 struct ReArm : Occurrence {
   /// Where the path turns off because something failed. Empty if it is also taken when all goes well.

@@ -1,21 +1,19 @@
 #include "checks/facts/endless_chains.h"
 
 #include "checks/facts/paths.h"
-
-#include <iterator>
+#include "checks/platform/prices.h"
 
 namespace durable {
 namespace {
 
-/// Whether an entry point deletes the alarm and leaves it so.
-bool cancels(const DurableClass& type, const std::function<bool(const EntryPoint&)>& who) {
-  std::vector<const Step*> deletions = type.steps(Effect::Disarm);
-  if (wipeDeletesAlarm(type))
-    std::ranges::copy(type.steps(Effect::Wipe), std::back_inserter(deletions));
+/// Whether some event deletes the alarm and leaves it so.
+bool cancels(const DurableClass& type, const std::function<bool(const Occurrence&)>& counts) {
   const Paths toArm(type, Scenario::Succeeding, {{Effect::Arm}});
+  const Path deletions =
+      joined(type.steps(Effect::Disarm), wipeDeletesAlarm(type) ? type.steps(Effect::Wipe) : Path());
   return std::ranges::any_of(deletions, [&](const Step* deletion) {
     return std::ranges::any_of(type.occurrences(*deletion, anyStep), [&](const Occurrence& it) {
-      return who(*it.entry) &&
+      return counts(it) &&
              std::ranges::none_of(it.path, [&](const Step* step) { return toArm.mustAfter(*step); });
     });
   });
@@ -60,12 +58,8 @@ const Loop* loopThatSkipsDueRow(const DurableClass& type, const ReArm& reArm) {
   const auto isOfTable = [&](const Step& step) { return step.place->sharesKeyWith(*sources[0]); };
   // The time is that of the last query on the way.
   const std::vector<Path> reads = findAll(stepsBefore(reArm.path), {{Effect::Read}, isOfTable});
-  const auto earliest = std::ranges::max_element(reads, [&](const Path& a, const Path& b) {
-    const auto order = [&](const Path& it) {
-      return std::pair(std::ranges::find(reArm.path, it[0]->owner, &Step::owner), it[0]->index);
-    };
-    return order(a) < order(b);
-  });
+  const auto earliest =
+      std::ranges::max_element(reads, comesBefore, [&](const Path& it) { return branchOff(reArm.path, it); });
   if (earliest == reads.end() || !earliest->back()->has(Trait::UsesSql) || !earliest->back()->filter.empty())
     return nullptr;
   const std::vector<Path> changes = findAll(stepsOf(*reArm.entry->code), {durableWrites, isOfTable});
@@ -96,7 +90,14 @@ std::optional<EndlessChain> chainOnEveryPath(const DurableClass& type, const std
       !delay.grows &&
       ((delay.shortest != delay.longest && variesWithWork && !idle.step().value.open) ||
        longest(*std::ranges::min_element(reArms, {}, longest)).value_or(0) < delay.longest.value_or(0));
-  if (!slows && cancels(type, [](const EntryPoint& entry) { return entry.role != Role::StartUp; }))
+  // An object that start-up keeps from ever hibernating has no way to stop, if that takes destroying it.
+  const bool isResident = type.startUp().code->effects.has(Effect::Arm) && delay.longest &&
+                          *delay.longest < prices::hibernationSeconds * 1000;
+  const auto stops = [&](const Occurrence& it) {
+    const bool destroys = it.step().is(Effect::Wipe) || reaches(stepsAround(it.path), {{Effect::Wipe}});
+    return it.entry == idle.entry || (!slows && it.entry->role != Role::StartUp && !(isResident && destroys));
+  };
+  if (cancels(type, stops))
     return std::nullopt;
   const bool isUnknown = delay.grows && delay.shortest == delay.longest;
   return EndlessChain{slows ? EndlessChain::Cause::IdlenessOnlySlows : EndlessChain::Cause::EveryPath, idle,
@@ -112,9 +113,8 @@ void addChainsOf(const DurableClass& type, const EntryPoint& handler, std::vecto
     return wakes(type, arm, handler) && !delayOf(type, arm).isStoredDeadline;
   };
   if (Paths(type, Scenario::Idle, {{Effect::Arm}, isPeriodic}).must(*handler.code)) {
-    if (!cancels(type, [&](const EntryPoint& entry) { return &entry == &handler; }))
-      if (std::optional<EndlessChain> chain = chainOnEveryPath(type, reArms))
-        chains.push_back(std::move(*chain));
+    if (std::optional<EndlessChain> chain = chainOnEveryPath(type, reArms))
+      chains.push_back(std::move(*chain));
     return;
   }
   for (const ReArm& reArm : reArms)

@@ -3,7 +3,6 @@
 #include "checks/facts/paths.h"
 
 namespace durable {
-namespace {
 
 Purpose::Care careOn(const Path& arm) {
   const auto compares = [](const Comparison& test, bool) {
@@ -16,8 +15,6 @@ Purpose::Care careOn(const Path& arm) {
     return Purpose::Care::KeepsEarlier;
   return findGuard(arm, asks) ? Purpose::Care::LeavesAny : Purpose::Care::Overwrites;
 }
-
-} // namespace
 
 Purposes::Purposes(const DurableClass& type, const EntryPoint& handler) : type_(type) {
   for (const Path& path :
@@ -38,6 +35,11 @@ Purposes::Purposes(const DurableClass& type, const EntryPoint& handler) : type_(
 
 void Purposes::addDuty(const Place& cell, const Path& test, bool isDeadline) {
   type_.effort().spend(duties_.size());
+  // A marker that chooses between times is none itself.
+  const auto marks = [](const Step* it) {
+    return it->place->member.empty() && it->value.constant() && it->value.has(Atom::Kind::Boolean);
+  };
+  isDeadline = isDeadline && std::ranges::none_of(Cells::of(type_).changersOf(cell), marks);
   const auto known = std::ranges::find_if(
       duties_, [&](const Duty& it) { return it.cell->owner == cell.owner && it.cell->key == cell.key; });
   if (known == duties_.end())

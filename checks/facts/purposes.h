@@ -28,6 +28,13 @@ struct Purpose {
   std::vector<const Duty*> duties;
 };
 
+Purpose::Care careOn(const Path& arm);
+
+/// It only removes things, which does little harm by being late.
+inline bool onlyCleans(const EntryPoint& handler) {
+  return !handler.code->effects.hasAny({Effect::Remote, Effect::Send, Effect::Write});
+}
+
 class Purposes {
 public:
   Purposes(const DurableClass& type, const EntryPoint& handler);

@@ -3,11 +3,22 @@
 namespace durable {
 namespace {
 
-/// The cells that a run works out from their last values.
-std::vector<Place> countsAround(const Path& path) {
+/// The cells that a try works out from their last values.
+std::vector<Place> countsAround(const DurableClass& type, const Path& path) {
+  // Later work that sets its own alarm keeps its own count, and what only success counts is progress.
+  std::vector<const Step*> after = stepsAfter(path);
+  std::erase_if(after, [](const Step* it) {
+    return it->callee && it->callee->effects.has(Effect::Arm) && it->callee->effects.has(Effect::Remote);
+  });
+  const bool isCaught = std::ranges::any_of(path, &Step::isInCatch);
+  const auto isOfTry = [&](const Step& it) {
+    return it.startsNow() &&
+           (!isCaught || followsFailure(type, it) || Paths::in(type, Scenario::Rejecting).reaches(it));
+  };
   std::vector<Place> counts;
   for (const Path& write :
-       findAll(stepsAround(path), {{Effect::Write, Effect::Assign}, [](const Step& it) { return it.place; }}))
+       findAll(joined(stepsBefore(path), after),
+               {{Effect::Write, Effect::Assign}, [](const Step& it) { return it.place; }, isOfTry}))
     for (const auto& [name, value] : partsWrittenBy(*write.back())) {
       const Place cell = memberOf(*write.back()->place, name);
       if (value.origins.has(Source::Incremented) ||
@@ -50,7 +61,7 @@ bool comparesAmount(const DurableClass& type, const Guard& guard) {
 
 TryLimit limitOn(const DurableClass& type, const Occurrence& again) {
   const Cells& cells = Cells::of(type);
-  const std::vector<Place> counts = countsAround(again.path);
+  const std::vector<Place> counts = countsAround(type, again.path);
   const auto consultsCount = [&](const Guard& guard) {
     return std::ranges::any_of(guard.condition.origins.places(), [&](const Place* place) {
       return std::ranges::any_of(counts, [&](const Place& it) {

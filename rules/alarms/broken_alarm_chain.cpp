@@ -1,22 +1,40 @@
-#include "checks/facts/alarms.h"
 #include "checks/facts/paths.h"
+#include "checks/facts/purposes.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
 namespace {
 
-/// A way for a chain of alarms to end with work left.
-struct ChainBreak {
-  enum class Form : uint8_t { SwallowedError, EarlyReturn, Pause, OneBatch };
+std::string nameOfHandler(const DurableClass& type, const EntryPoint& handler) {
+  return concat(describe(handler), " of ", ticked(type.name()));
+}
 
-  Form form;
-  Location at;
-  /// From the handler to the operation that fails, the `return` or the read.
-  Path cause;
-  /// The arm that is skipped, or for a pause, the write that ends it.
-  const Step* other = nullptr;
-};
+std::string_view armingBy(const EntryPoint& handler) {
+  return handler.role == Role::Scheduled ? "schedule the next run" : "set the next alarm";
+}
+
+Finding skippedArm(const DurableClass& type, const EntryPoint& handler, Location at, std::string_view cause,
+                   const Story& story) {
+  return {.at = at,
+          .message = concat(cause, " stops ", nameOfHandler(type, handler),
+                            ": nothing sets the next alarm and the platform does not retry, so the rest of "
+                            "the work is never done"),
+          .label = "skips the next alarm",
+          .help = concat("throw, so that the platform retries six times; or store a count of tries, ",
+                         armingBy(handler), " with a delay that grows with it, and give up after a limit"),
+          .evidence = story};
+}
+
+Finding restLeft(const DurableClass& type, const Occurrence& take, std::string_view part,
+                 std::string_view help) {
+  return {.at = take.step().at,
+          .message = concat(nameOfHandler(type, *take.entry), " takes ", part,
+                            " and sets no further alarm, so the rest waits until something else does"),
+          .label = "the rest is left behind",
+          .help = concat(armingBy(*take.entry), help),
+          .evidence = Story().reaching(take)};
+}
 
 /// It only notes the error, its time or its count, which parks nothing.
 bool onlyNotesFailure(const Step& write) {
@@ -27,35 +45,34 @@ bool onlyNotesFailure(const Step& write) {
          });
 }
 
-/// The `catch` or the `return` that a failure of the operation ends in.
-Location endOfFailure(const DurableClass& type, const Path& operation, Scenario scenario) {
-  for (auto level = operation.rbegin(); level != operation.rend(); ++level) {
-    const Step& call = **level;
-    if (scenario == Scenario::Rejecting && !passesRejectionOn(call)) {
-      Location nearest;
-      for (const Step* it : stepsBefore(call))
-        if (it->has(Trait::Try) && it->at.span.begin > call.at.span.begin)
-          nearest = it->at;
-      if (nearest)
-        return nearest;
-    }
-  }
-  for (const Step* call : operation)
-    for (const Step* it : stepsAfter(*call))
-      if (it->is(Effect::Return) && followsFailure(type, *it) && Paths::in(type, scenario).reaches(*it))
-        return it->at;
+/// Where the operation's rejection is caught. Empty if it is thrown on, or if no `try` is what takes it.
+Path caughtRejectionOf(const Path& operation) {
+  const auto call = std::find_if_not(operation.rbegin(), operation.rend(),
+                                     [](const Step* it) { return passesRejectionOn(*it); });
+  for (const Step* it : call == operation.rend() ? Path() : stepsAfter(**call))
+    if (it->is(Effect::Reject) && std::ranges::count(it->value.atoms(), *call, promisedStep) > 0)
+      return branchOff(operation, {it});
   return {};
 }
 
-/// Whether the failure can get out of the handler, so that the platform retries.
-bool throwsOn(const Paths& failing, const Path& operation) {
-  const auto rejects = [&](const Step* it) { return failing.mayThrow(*it->owner); };
-  return std::ranges::all_of(operation, rejects);
+/// The `catch` that takes a rejection, or else the `return` that the failure ends in.
+Location endOfFailure(const DurableClass& type, const Path& failure, const Paths& failing) {
+  const Step& last = *failure.back();
+  Location nearest;
+  for (const Step* it : last.is(Effect::Reject) ? stepsBefore(last) : Path())
+    if (it->has(Trait::Try) && it->at.span.begin > last.at.span.begin)
+      nearest = it->at;
+  if (nearest)
+    return nearest;
+  for (const Step* it : stepsAfter(failure))
+    if (it->is(Effect::Return) && followsFailure(type, *it) && failing.reaches(*it))
+      return it->at;
+  return {};
 }
 
 /// Success sets the next alarm. A failure neither does that, nor is thrown on, nor is put on record.
-std::optional<ChainBreak> breakByFailure(const DurableClass& type, const EntryPoint& handler,
-                                         Scenario scenario) {
+std::optional<Finding> breakByFailure(const DurableClass& type, const EntryPoint& handler,
+                                      Scenario scenario) {
   const Paths& failing = Paths::in(type, scenario);
   const Search reArms{{Effect::Arm}, [&](const Step& it) { return wakes(type, it, handler); }};
   const Effects endings =
@@ -69,15 +86,22 @@ std::optional<ChainBreak> breakByFailure(const DurableClass& type, const EntryPo
                               : it.at != operation.back()->at && !failureOn(type, type.occurrence(it).path);
       return !onlyNotesFailure(it);
     };
-    const std::vector<const Step*> after = stepsAfter(operation);
-    const Path skipped = findFirst(after, Paths::in(type, Scenario::Succeeding).within(reArms));
+    const Path skipped =
+        findFirst(stepsAfter(operation), Paths::in(type, Scenario::Succeeding).within(reArms));
+    const Path caught = scenario == Scenario::Rejecting ? caughtRejectionOf(operation) : Path();
+    const Path& failure = caught.empty() ? operation : caught;
     if (skipped.empty() || reaches(stepsBefore(operation), {{Effect::Arm}}) ||
-        reaches(after, failing.within({endings, dealsWithIt})) || throwsOn(failing, operation))
+        reaches(stepsAfter(failure), failing.within({endings, dealsWithIt})) ||
+        std::ranges::all_of(operation, [&](const Step* it) { return failing.mayThrow(*it->owner); }))
       continue;
-    if (const Location end = endOfFailure(type, operation, scenario))
-      return ChainBreak{scenario == Scenario::Rejecting ? ChainBreak::Form::SwallowedError
-                                                        : ChainBreak::Form::EarlyReturn,
-                        end, operation, skipped.back()};
+    const bool rejects = scenario == Scenario::Rejecting;
+    if (const Location end = endOfFailure(type, failure, failing))
+      return skippedArm(
+          type, handler, end, rejects ? "one error caught here" : "this early exit",
+          Story()
+              .reaching({&handler, operation})
+              .at(*operation.back(), rejects ? "this rejects" : "this is answered with an error status")
+              .at(*skipped.back(), "this is skipped"));
   }
   return std::nullopt;
 }
@@ -123,8 +147,8 @@ const Step* plainExitAt(const Guard& passed) {
 }
 
 /// The handler returns before its work, for a reason that passes without setting an alarm.
-std::optional<ChainBreak> breakByReturn(const DurableClass& type, const ReArm& reArm) {
-  std::optional<ChainBreak> found;
+std::optional<Finding> breakByReturn(const DurableClass& type, const ReArm& reArm) {
+  std::optional<Finding> found;
   findGuard(reArm.path, [&](const Guard& passed) {
     if (passed.form == Guard::Form::PossibleExit || !passed.branch || passed.branch->loop)
       return false;
@@ -136,28 +160,31 @@ std::optional<ChainBreak> breakByReturn(const DurableClass& type, const ReArm& r
     if (!exit || reaches(stepsBefore(*passed.branch), {{Effect::Arm}}) ||
         !reaches(stepsAfter(*passed.branch), {{Effect::Delete}, takesWork}))
       return false;
-    const Path toExit =
-        joined({reArm.path.begin(), std::ranges::find(reArm.path, exit->owner, &Step::owner)}, {exit});
+    const Path toExit = branchOff(reArm.path, {exit});
     if (reaches(stepsAround({toExit.begin(), toExit.end() - 1}), {{Effect::Arm}}))
       return false;
+    const EntryPoint& handler = *reArm.entry;
+    Story story;
+    story.reaching({&handler, toExit});
     if (const Step* release = releaseWithoutAlarm(type, passed))
-      found = {ChainBreak::Form::Pause, exit->at, toExit, release};
+      found = {.at = exit->at,
+               .message =
+                   concat(nameOfHandler(type, handler), " stops while it is paused, and ending the pause "
+                                                        "sets no alarm, so the stored work never resumes"),
+               .label = "the chain of alarms ends here",
+               .help = concat(armingBy(handler), " where the pause ends"),
+               .evidence = story.at(*release, "ends the pause, and sets no alarm")};
     else if (passed.condition.origins.sources == Sources{Source::Remote} &&
              Paths::in(type, Scenario::Succeeding).mayStopAt(passed))
-      found = {ChainBreak::Form::EarlyReturn, exit->at, toExit, &reArm.step()};
+      found =
+          skippedArm(type, handler, exit->at, "this early exit", story.at(reArm.step(), "this is skipped"));
     return found.has_value();
   });
   return found;
 }
 
-/// The handler takes a limited batch off a queue, once, and never sets an alarm.
-std::optional<ChainBreak> breakByBatch(const DurableClass& type, const EntryPoint& handler) {
-  const auto recurs = [&](const Step* arm) {
-    return arm->has(Trait::Recurring) && std::ranges::count(type.wokenBy(*arm), &handler) > 0;
-  };
-  if (handler.code->effects.has(Effect::Arm) || type.isPartlyOutOfView() ||
-      std::ranges::any_of(type.steps(Effect::Arm), recurs))
-    return std::nullopt;
+/// The handler takes a limited batch off a queue, once.
+std::optional<Finding> breakByBatch(const DurableClass& type, const EntryPoint& handler) {
   const auto repeats = [](const Step* it) { return it->loop || it->has(Trait::Recursive); };
   for (const Path& read : findAll(stepsOf(*handler.code),
                                   {{Effect::Read}, [](const Step& it) { return it.has(Trait::Limited); }})) {
@@ -172,11 +199,8 @@ std::optional<ChainBreak> breakByBatch(const DurableClass& type, const EntryPoin
     };
     // An alarm for each item takes each in its turn.
     const auto addsAndArms = [&](const Step* write) {
-      return write->is(Effect::Write) && write->filter.empty() &&
-             std::ranges::any_of(type.occurrences(*write), [&](const Occurrence& way) {
-               const Path arm = findFirst(stepsAround(way.path), {{Effect::Arm}});
-               return !arm.empty() && !arm.back()->has(Trait::Scheduled);
-             });
+      const Step* arm = write->filter.empty() ? armBeside(type, *write) : nullptr;
+      return arm && !arm->has(Trait::Scheduled);
     };
     const auto goesOn = [&](const Step& it) {
       return it.has(Trait::Recursive) || (it.loop && reaches(it, {{Effect::Read}, isOfQueue}));
@@ -184,62 +208,62 @@ std::optional<ChainBreak> breakByBatch(const DurableClass& type, const EntryPoin
     if (std::ranges::none_of(read, repeats) && reaches(after, {{Effect::Delete, Effect::Write}, takesSome}) &&
         !reaches(after, {{Effect::Read, Effect::Call}, goesOn}) &&
         std::ranges::any_of(Cells::of(type).changersOf(queue), addsAndArms))
-      return ChainBreak{ChainBreak::Form::OneBatch, read.back()->at, read};
+      return restLeft(type, {&handler, read}, concat("one limited batch of ", ticked(queue.describe())),
+                      " when the batch was full, or loop until nothing is left");
   }
   return std::nullopt;
 }
 
-std::optional<ChainBreak> breakOf(const DurableClass& type, const EntryPoint& handler) {
-  const std::vector<ReArm>& reArms = reArmsOf(type, handler);
-  if (reArms.empty())
-    return breakByBatch(type, handler);
-  for (const Scenario scenario : {Scenario::Rejecting, Scenario::Refused})
-    if (std::optional<ChainBreak> found = breakByFailure(type, handler, scenario))
-      return found;
-  for (const ReArm& reArm : reArms)
-    if (std::optional<ChainBreak> found = reArm.failure ? std::nullopt : breakByReturn(type, reArm))
-      return found;
+/// Callers set the alarm for the earliest of the items' times, and the handler takes only those that are due.
+std::optional<Finding> breakByDueItems(const DurableClass& type, const EntryPoint& handler) {
+  const Purposes purposes(type, handler);
+  for (const Duty& duty : purposes.duties()) {
+    const Place items = wholeOf(*duty.cell);
+    const auto picksItems = [&](const Step* it) {
+      return it->has(Trait::RowsPastLimit) ||
+             (it->loop && it->loop->form == Loop::Form::Each && it->loop->subject.origins.mentions(items));
+    };
+    const auto isForEarliest = [&](const Purpose& it) {
+      const Value& time = it.arm.step().value;
+      return isMadeFrom(time, items) ||
+             (it.care == Purpose::Care::KeepsEarlier && time.origins.has(Source::Input) &&
+              std::ranges::count(it.duties, &duty) > 0);
+    };
+    const auto arm = std::ranges::find_if(purposes.all(), isForEarliest);
+    if (!duty.isDeadline || arm == purposes.all().end() || std::ranges::none_of(duty.test, picksItems))
+      continue;
+    Finding finding = restLeft(type, {&handler, duty.test}, "only the items that are due",
+                               " at the end of the handler, for the earliest time that is left");
+    finding.evidence.push_back({arm->arm.step().at, "sets the alarm for the earliest only"});
+    finding.evidence.push_back({handler.code->steps.back()->at, "ends with no alarm set"});
+    finding.severity = onlyCleans(handler) ? Severity::Note : Severity::Warning;
+    return finding;
+  }
   return std::nullopt;
 }
 
-Finding breakFinding(const DurableClass& type, const EntryPoint& handler, const ChainBreak& found) {
-  const std::string name = concat(describe(handler), " of ", ticked(type.name()));
-  const std::string_view arming =
-      handler.role == Role::Scheduled ? "schedule the next run" : "set the next alarm";
-  const Step& cause = *found.cause.back();
-  Story story;
-  story.reaching({&handler, found.cause});
-  if (found.form == ChainBreak::Form::OneBatch)
-    return {.at = found.at,
-            .message = concat(name, " takes one limited batch of ", ticked(cause.place->describe()),
-                              " and sets no further alarm, so the rest waits until something else does"),
-            .label = "the rest is left behind",
-            .help = concat(arming, " when the batch was full, or loop until nothing is left"),
-            .evidence = story};
-  if (found.form == ChainBreak::Form::Pause)
-    return {.at = found.at,
-            .message = concat(name, " stops while it is paused, and ending the pause sets no alarm, so the "
-                                    "stored work never resumes"),
-            .label = "the chain of alarms ends here",
-            .help = concat(arming, " where the pause ends"),
-            .evidence = story.at(*found.other, "ends the pause, and sets no alarm")};
-  const bool isSwallowed = found.form == ChainBreak::Form::SwallowedError;
-  if (cause.is(Effect::Remote))
-    story.at(cause, isSwallowed ? "this rejects" : "this is answered with an error status");
-  return {.at = found.at,
-          .message = concat(isSwallowed ? "one error caught here" : "this early exit", " stops ", name,
-                            ": nothing sets the next alarm and the platform does not retry, so the rest of "
-                            "the work is never done"),
-          .label = "skips the next alarm",
-          .help = concat("throw, so that the platform retries six times; or store a count of tries, ", arming,
-                         " with a delay that grows with it, and give up after a limit"),
-          .evidence = story.at(*found.other, "this is skipped")};
+std::optional<Finding> breakOf(const DurableClass& type, const EntryPoint& handler) {
+  const auto recurs = [&](const Step* arm) {
+    return arm->has(Trait::Recurring) && std::ranges::count(type.wokenBy(*arm), &handler) > 0;
+  };
+  if (!handler.code->effects.has(Effect::Arm)) {
+    if (type.isPartlyOutOfView() || std::ranges::any_of(type.steps(Effect::Arm), recurs))
+      return std::nullopt;
+    std::optional<Finding> batch = breakByBatch(type, handler);
+    return batch || handler.role != Role::Alarm ? batch : breakByDueItems(type, handler);
+  }
+  std::optional<Finding> found;
+  for (const Scenario scenario : {Scenario::Rejecting, Scenario::Refused})
+    found = found ? found : breakByFailure(type, handler, scenario);
+  for (const ReArm& reArm : reArmsOf(type, handler))
+    found = found || reArm.failure ? found : breakByReturn(type, reArm);
+  return found;
 }
 
 void checkBrokenAlarmChain(const DurableClass& type, Context& context) {
   for (const EntryPoint& handler : type.entries())
-    if (const std::optional<ChainBreak> found = handler.isWake() ? breakOf(type, handler) : std::nullopt)
-      context.report(breakFinding(type, handler, *found));
+    if (const std::optional<Finding> found = handler.isWake() ? breakOf(type, handler) : std::nullopt)
+      context.report(*found);
 }
 
 } // namespace

@@ -1,5 +1,7 @@
-#include "checks/facts/cells.h"
+#include "checks/facts/paths.h"
 #include "checks/facts/purposes.h"
+#include "checks/facts/stale_reads.h"
+#include "checks/project/project.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -8,25 +10,8 @@ namespace {
 
 using Care = Purpose::Care;
 
-/// An alarm that is set or deleted without regard to work that is due earlier.
-struct Displacement {
-  enum class Form : uint8_t { ForOneItem, ForOtherPurpose, ForSomeDeadlines, NeverSetAgain, Deletes };
-
-  Form form;
-  Occurrence call;
-  /// The work that suffers, and the arm that had it in mind.
-  Duty victim;
-
-  Occurrence victimsArm;
-  bool leavesPending = false;
-  /// Nothing but the removal of old items is late.
-  bool isMild = false;
-};
-
-/// The event goes on to set the alarm by other code, which has the last word.
-bool isSetAgain(const Occurrence& arm) {
-  return reaches(stepsAfter(arm.path),
-                 {{Effect::Arm}, [&](const Step& it) { return it.at != arm.step().at; }});
+bool asksAbout(const Path& path, const Duty& duty) {
+  return findGuard(path, [&](const Guard& it) { return it.condition.origins.mentions(wholeOf(*duty.cell)); });
 }
 
 bool addsItem(const Step& write) {
@@ -36,39 +21,90 @@ bool addsItem(const Step& write) {
          (write.has(Trait::Mutates) && write.name.empty());
 }
 
+/// Whether the event gives the cell such a value, however deep in its record that is.
+bool gives(const Purpose& event, const Place& cell, const std::function<bool(const Value&)>& wanted) {
+  return std::ranges::any_of(event.writes, [&](const Step* write) {
+    bool found = (cell.member.empty() || write->place->member == cell.member) && wanted(write->value);
+    forEachAtomWithin(write->value, [&](const Atom& it) {
+      const Value* member = it.kind == Atom::Kind::Object ? it.object->slot(cell.member) : nullptr;
+      found |= member && wanted(*member);
+    });
+    return found && write->place->sharesKeyWith(cell);
+  });
+}
+
+std::string workName(const Place& work) {
+  return work.isKnown() ? ticked(work.describe()) : "the stored items";
+}
+
+std::string workName(const Duty& duty) {
+  return workName(wholeOf(*duty.cell));
+}
+
+/// The calls that set or delete the alarm without regard to work that is due earlier.
 class Displacements {
 public:
-  Displacements(const DurableClass& type, const EntryPoint& handler, double soonMs)
-      : type_(type), handler_(handler), soonMs_(soonMs), purposes_(type, handler) {}
+  Displacements(const DurableClass& type, const EntryPoint& handler, Context& context)
+      : type_(type), handler_(handler), context_(context), purposes_(type, handler) {}
 
-  std::vector<Displacement> all() const {
-    std::vector<Displacement> found;
-    for (const Purpose& purpose : purposes_.all())
-      for (const auto form :
-           {&Displacements::byOwnItem, &Displacements::bySomeDeadlines, &Displacements::byOtherPurpose})
-        if (std::optional<Displacement> it = (this->*form)(purpose); it && !isSetAgain(purpose.arm)) {
-          found.push_back(std::move(*it));
-          break;
-        }
+  void reportAll() {
+    for (const Purpose& purpose : purposes_.all()) {
+      // Other code that the event goes on to has the last word.
+      const auto setsAgain = [&](const Step& it) { return it.at != purpose.arm.step().at; };
+      if (!reaches(stepsAfter(purpose.arm.path), {{Effect::Arm}, setsAgain}) && !byOwnItem(purpose) &&
+          !bySomeDeadlines(purpose))
+        byOtherPurpose(purpose);
+    }
     for (const Step* deletion : type_.steps(Effect::Disarm))
       for (const Occurrence& way : type_.waysTo(*deletion))
-        if (std::optional<Displacement> it = byDeletion(way))
-          found.push_back(std::move(*it));
-    return found;
+        if (!reaches(stepsAround(way.path), {{Effect::Wipe}}) &&
+            !reaches(stepsAfter(way.path), {{Effect::Arm}}) && !byDeletion(way))
+          byLateDeletion(way);
   }
 
 private:
   bool isSoon(const Purpose& purpose) const {
-    return !purpose.arm.step().value.open && purpose.delay.longest.value_or(soonMs_) < soonMs_;
+    const double soonMs = context_.milliseconds("soon-seconds");
+    return !purpose.arm.step().value.open && purpose.delay.longest.value_or(soonMs) < soonMs;
+  }
+
+  /// `other` is the arm that had the victim in mind. One cure serves all calls with the same victim.
+  bool report(const Occurrence& call, const Duty& victim, const Occurrence& other, std::string_view harm,
+              bool isMild = false) {
+    const bool deletes = call.step().is(Effect::Disarm);
+    // With no binding to follow, nothing shows that two events ever come to one object.
+    isMild |= type_.hostings.empty() && !context_.project().workers().empty();
+    Story story;
+    if (other)
+      story.at(type_.siteOf(other.path), concat(describe(*other.entry), " sets the alarm too"));
+    story.reaching(call).at(call.step(), deletes ? "deletes the alarm" : "sets the alarm");
+    Finding finding{
+        .at = type_.siteOf(call.path).at,
+        .message = concat(ticked(type_.name()), " has only one alarm, and this ", harm),
+        .label = deletes                                ? "also cancels the alarm for that work"
+                 : careOn(call.path) == Care::LeavesAny ? "skipped when any alarm is pending, however late"
+                                                        : "replaces the pending alarm without comparing",
+        .help = victim.cell
+                    ? "store each deadline, and have one function set the alarm for the earliest; call it "
+                      "after each change and at the end of `alarm`"
+                    : "look at the stored work again after the last wait, and keep the alarm if there is any",
+        .evidence = story.at(*victim.test.back(),
+                             victim.cell ? concat("the handler looks after ", workName(victim), " here")
+                                         : "callers get in here"),
+        .severity = isMild ? Severity::Note : Severity::Warning};
+    finding.overrule("broken-alarm-chain", stepsAfter(call.path));
+    if (victims_.insert(victim.cell ? victim.cell->key : "").second)
+      context_.report(std::move(finding));
+    return true;
   }
 
   /// Each item has its own time, and the alarm is set for the newest.
-  std::optional<Displacement> byOwnItem(const Purpose& purpose) const {
+  bool byOwnItem(const Purpose& purpose) {
     const Value& time = purpose.arm.step().value;
     const bool varies = time.origins.has(Source::Input);
     if (purpose.care == Care::KeepsEarlier || (purpose.care == Care::LeavesAny && !varies) ||
         isSoon(purpose) || time.origins.hasAny({Source::Stored, Source::Field, Source::Unresolved}))
-      return std::nullopt;
+      return false;
     const std::vector<ReArm>& reArms = reArmsOf(type_, handler_);
     const auto forNextItem = std::ranges::find_if(
         reArms, [](const ReArm& it) { return !it.failure && it.step().value.count == 0; });
@@ -85,21 +121,20 @@ private:
                                    !forNextItem->step().value.origins.has(Source::Stored));
       if (!holdsTime || !addsItem(*write) || (duty == purpose.duties.end() && !feedsNextAlarm))
         continue;
-      const bool onlyCleans = !handler_.code->effects.hasAny({Effect::Remote, Effect::Send, Effect::Write});
-      return Displacement{Displacement::Form::ForOneItem,
-                          purpose.arm,
-                          duty == purpose.duties.end() ? Duty{write->place, forNextItem->path} : **duty,
-                          {},
-                          purpose.care == Care::LeavesAny,
-                          onlyCleans && !varies};
+      const Duty victim = duty == purpose.duties.end() ? Duty{write->place, forNextItem->path} : **duty;
+      return report(
+          purpose.arm, victim, {},
+          concat(purpose.care == Care::LeavesAny ? "leaves it at an older" : "sets it for the newest",
+                 " item of ", workName(victim), ", so one that is due earlier runs late"),
+          onlyCleans(handler_) && !varies);
     }
-    return std::nullopt;
+    return false;
   }
 
   /// Elsewhere the alarm is set for the earliest of several stored times, and this leaves one out.
-  std::optional<Displacement> bySomeDeadlines(const Purpose& purpose) const {
+  bool bySomeDeadlines(const Purpose& purpose) {
     if (purpose.care != Care::Overwrites || isSoon(purpose))
-      return std::nullopt;
+      return false;
     for (const ReArm& full : reArmsOf(type_, handler_)) {
       bool isEarliest = false;
       forEachTermOf(full.step().value, [&](const Term& it) { isEarliest |= it.text == "min"; });
@@ -111,39 +146,39 @@ private:
       const auto isOwn = [&](const Duty& it) {
         return feeds(it) && purposes_.attendsTo(purpose.arm, *it.cell);
       };
+      const auto harm = [](const Place& left) {
+        return concat("sets it without the deadlines in ", workName(left), ", so that work is pushed back");
+      };
       for (const Duty& duty : purposes_.duties())
         if (duty.isDeadline && feeds(duty) && !isOwn(duty) && std::ranges::any_of(purposes_.duties(), isOwn))
-          return Displacement{Displacement::Form::ForSomeDeadlines, purpose.arm, duty, full};
-      if (const Place* left = memberLeftOut(purpose, full))
-        return Displacement{Displacement::Form::ForSomeDeadlines, purpose.arm, {left, full.path}, full};
+          return report(purpose.arm, duty, full, harm(*duty.cell));
+      for (const Purpose& other : purposes_.all())
+        for (const Place* deadline : full.step().value.origins.places())
+          if (other.arm.step().at == full.step().at && leavesOut(purpose, other, *deadline))
+            return report(purpose.arm, {deadline, full.path}, other.arm, harm(*deadline));
     }
-    return std::nullopt;
+    return false;
   }
 
-  /// Of several deadlines in one record, one that the event keeps as it was and does not look at.
-  const Place* memberLeftOut(const Purpose& purpose, const ReArm& full) const {
-    std::vector<const Place*> deadlines;
-    std::ranges::copy_if(
-        full.step().value.origins.places(), std::back_inserter(deadlines),
-        [](const Place* it) { return it->isStored() && it->isSingle() && !it->member.empty(); });
-    const auto isLeftOut = [&](const Place* deadline) {
-      const auto keepsRecord = [&](const Step* it) {
-        return it->place->sharesKeyWith(*deadline) && isMadeFrom(it->value, wholeOf(*deadline));
-      };
-      const auto isSetElsewhere = [](const Change& it) {
-        return it.value.origins.has(Source::Clock) && it.value.count > 0;
-      };
-      const auto setsIt = [&](const Step& it) {
-        const std::optional<Change> change = changeBy(it, *deadline);
-        return change && change->value.count > 0;
-      };
-      return std::ranges::any_of(purpose.writes, keepsRecord) &&
-             std::ranges::count(purpose.arm.step().value.origins.places(), deadline) == 0 &&
-             std::ranges::any_of(Cells::of(type_).changesOf(*deadline), isSetElsewhere) &&
-             !reaches(stepsAround(purpose.arm.path), {stateChanges, setsIt});
+  /// The other event puts a deadline in a record, which this one saves with no look at that.
+  static bool leavesOut(const Purpose& purpose, const Purpose& other, const Place& deadline) {
+    const auto keepsRecord = [&](const Step* it) {
+      return it->place->sharesKeyWith(deadline) && isMadeFrom(it->value, wholeOf(deadline));
     };
-    const auto found = std::ranges::find_if(deadlines, isLeftOut);
-    return deadlines.size() > 1 && found != deadlines.end() ? *found : nullptr;
+    // A deadline of one phase is not pending when that phase begins, and is moot once it ends.
+    const auto isOfOtherPhase = [&](const Guard& guard) {
+      return std::ranges::any_of(guard.condition.origins.places(), [&](const Place* it) {
+        return !it->member.empty() && gives(purpose, *it, [](const Value& value) {
+          return value.constant() && value.first->isExactString();
+        });
+      });
+    };
+    return deadline.isStored() && deadline.isSingle() && !deadline.member.empty() &&
+           std::ranges::any_of(purpose.writes, keepsRecord) &&
+           std::ranges::count(purpose.arm.step().value.origins.places(), &deadline) == 0 &&
+           gives(other, deadline, [](const Value& it) { return it.origins.has(Source::Clock); }) &&
+           !gives(purpose, deadline, [](const Value&) { return true; }) &&
+           !findGuard(other.arm.path, isOfOtherPhase);
   }
 
   /// A duty that `own` sets the alarm for, and that the other event knows nothing of.
@@ -154,7 +189,7 @@ private:
     return duty == own.duties.end() || std::ranges::any_of(own.duties, isShared) ? nullptr : *duty;
   }
 
-  std::optional<Displacement> byOtherPurpose(const Purpose& purpose) const {
+  bool byOtherPurpose(const Purpose& purpose) {
     constexpr double muchLater = 5;
     // An alarm for the present instant leaves no time to displace it.
     constexpr double instantMs = 500;
@@ -163,118 +198,103 @@ private:
              (late.delay.shortest ? *late.delay.shortest >= muchLater * *early.delay.longest
                                   : late.arm.step().value.origins.has(Source::Input) && isSoon(early));
     };
-    using Form = Displacement::Form;
     for (const Purpose& other : purposes_.all()) {
       if (purpose.care == Care::Overwrites && isMuchLater(purpose, other))
         if (const Duty* victim = dutyUnknownTo(purpose.arm, other, false))
-          return Displacement{Form::ForOtherPurpose, purpose.arm, *victim, other.arm};
+          return report(
+              purpose.arm, *victim, other.arm,
+              concat("moves it past the time set for ", workName(*victim), ", so that work runs late"));
       if (!isMuchLater(other, purpose))
         continue;
       if (purpose.care == Care::LeavesAny && other.care != Care::Overwrites)
         if (const Duty* victim = dutyUnknownTo(other.arm, purpose, false))
-          return Displacement{Form::ForOtherPurpose, purpose.arm, *victim, other.arm, true};
+          return report(purpose.arm, *victim, other.arm,
+                        concat("leaves a much later one in place, so the work in ", workName(*victim),
+                               " waits for it"));
       if (purpose.care != Care::LeavesAny && !handler_.code->effects.has(Effect::Arm) &&
           !purpose.duties.empty())
         if (const Duty* victim = dutyUnknownTo(purpose.arm, other, true))
-          return Displacement{Form::NeverSetAgain, purpose.arm, *victim, other.arm};
+          return report(
+              purpose.arm, *victim, other.arm,
+              concat("replaces the one for ", workName(*victim), ", which the handler never sets again"));
     }
-    return std::nullopt;
+    return false;
   }
 
   /// One purpose has ended, and another's deadlines are left with no alarm.
-  std::optional<Displacement> byDeletion(const Occurrence& deletion) const {
+  bool byDeletion(const Occurrence& deletion) {
     // The function for the earliest deadline deletes the alarm when it finds none.
     const auto setsEarliest = [](const Step* it) {
       return it->is(Effect::Arm) && it->value.origins.has(Source::Remembered);
     };
-    if (reaches(stepsAround(deletion.path), {{Effect::Wipe}}) ||
-        reaches(stepsAfter(deletion.path), {{Effect::Arm}}) ||
-        std::ranges::any_of(deletion.step().owner->steps, setsEarliest))
-      return std::nullopt;
+    if (std::ranges::any_of(deletion.step().owner->steps, setsEarliest))
+      return false;
     const auto attends = [&](const Duty& it) {
-      const auto tests = [&](const Guard& guard) {
-        return guard.condition.origins.mentions(wholeOf(*it.cell));
-      };
       // The handler goes through every duty, so only the reason for this branch counts there.
-      return deletion.entry->isWake() ? findGuard(deletion.path, tests) != nullptr
+      return deletion.entry->isWake() ? asksAbout(deletion.path, it)
                                       : purposes_.attendsTo(deletion, *it.cell);
     };
     for (const Purpose& other : purposes_.all())
       for (const Duty* victim : other.duties) {
         const auto isApart = [&](const Duty& ended) {
-          const auto pauses = [&](const Guard& it) {
-            return it.condition.origins.mentions(wholeOf(*ended.cell));
-          };
-          return attends(ended) && !purposes_.attendsTo(other.arm, *ended.cell) &&
-                 !findGuard(victim->test, pauses);
+          return attends(ended) && !purposes_.attendsTo(other.arm, *ended.cell);
+        };
+        const auto pauses = [&](const Duty& ended) {
+          return asksAbout(victim->test, ended) && attends(ended);
         };
         if (victim->isDeadline && victim->cell->isStored() && !attends(*victim) &&
-            std::ranges::any_of(purposes_.duties(), isApart))
-          return Displacement{Displacement::Form::Deletes, deletion, *victim, other.arm};
+            std::ranges::any_of(purposes_.duties(), isApart) &&
+            std::ranges::none_of(purposes_.duties(), pauses))
+          // Work that is merely polled for has no time to miss.
+          return report(deletion, *victim, other.arm,
+                        concat("deletes it while ", workName(*victim),
+                               " may still hold deadlines, so that work never runs"),
+                        isSoon(other));
       }
-    return std::nullopt;
+    return false;
+  }
+
+  /// While the handler waits, a caller finds no alarm and sets one. The handler does not look again.
+  bool byLateDeletion(const Occurrence& deletion) {
+    const auto wakesSoon = [&](const Purpose& it) {
+      return isSoon(it) && it.care != Care::Overwrites && !failureOn(type_, it.arm.path);
+    };
+    const auto other = std::ranges::find_if(purposes_.all(), wakesSoon);
+    if (deletion.entry != &handler_ || other == purposes_.all().end() || failureOn(type_, deletion.path))
+      return false;
+    const Path wait = findFirst(stepsBefore(deletion.path), {waits, suspends, isWaitedFor});
+    const auto looksAgain = [&](const Guard& guard) {
+      return guard.condition.origins.has(Source::Sockets) ||
+             std::ranges::any_of(guard.condition.origins.places(), [&](const Place* it) {
+               return StaleReads(type_, *it, StaleReads::Counted::All).usesBy(deletion.step()).empty();
+             });
+    };
+    // An answer or a state that ends the work for good would leave that wake nothing to do.
+    const auto mayEndWork = [&](const Guard& guard) {
+      return guard.condition.origins.has(Source::Remote) ||
+             std::ranges::any_of(guard.condition.origins.places(),
+                                 [&](const Place* it) { return !Cells::of(type_).isQueue(*it); });
+    };
+    return !wait.empty() && !findGuard(deletion.path, looksAgain) &&
+           report(deletion, {nullptr, wait}, other->arm,
+                  "deletes one that a caller sets while the handler waits, so that wake is lost",
+                  other->duties.empty() || findGuard(deletion.path, mayEndWork));
   }
 
   const DurableClass& type_;
   const EntryPoint& handler_;
-  double soonMs_;
+  Context& context_;
   Purposes purposes_;
+  std::set<std::string_view> victims_;
 };
-
-Finding displacementFinding(const DurableClass& type, const Displacement& found) {
-  using Form = Displacement::Form;
-  const std::string work =
-      found.victim.cell->isKnown()
-          ? ticked((found.form == Form::ForSomeDeadlines ? *found.victim.cell : wholeOf(*found.victim.cell))
-                       .describe())
-          : "the stored items";
-  Finding finding{.at = type.siteOf(found.call.path).at,
-                  .label = found.leavesPending ? "skipped when any alarm is pending, however late"
-                                               : "replaces the pending alarm without comparing",
-                  .help =
-                      "store each deadline, and have one function set the alarm for the earliest; call it "
-                      "after each change and at the end of `alarm`",
-                  .severity = found.isMild ? Severity::Note : Severity::Warning};
-  std::string harm = concat("this moves it past the time set for ", work, ", so that work runs late");
-  if (found.form == Form::ForOneItem)
-    harm = concat("this ", found.leavesPending ? "leaves it at an older" : "sets it for the newest",
-                  " item of ", work, ", so one that is due earlier runs late");
-  else if (found.leavesPending)
-    harm = concat("this leaves a much later one in place, so the work in ", work, " waits for it");
-  else if (found.form == Form::ForSomeDeadlines)
-    harm = concat("this sets it without the deadlines in ", work, ", so that work is pushed back");
-  else if (found.form == Form::NeverSetAgain)
-    harm = concat("this replaces the one for ", work, ", which the handler never sets again");
-  if (found.form == Form::Deletes) {
-    harm = concat("this deletes it while ", work, " may still hold deadlines, so that work never runs");
-    finding.label = "also cancels the alarm for that work";
-  }
-  finding.message = concat(ticked(type.name()), " has only one alarm, and ", harm);
-  Story story;
-  if (found.victimsArm)
-    story.at(type.siteOf(found.victimsArm.path),
-             concat(describe(*found.victimsArm.entry), " sets the alarm too"));
-  finding.evidence =
-      story.reaching(found.call)
-          .at(found.call.step(), found.form == Form::Deletes ? "deletes the alarm" : "sets the alarm")
-          .at(*found.victim.test.back(), concat("the handler looks after ", work, " here"));
-  finding.overrule("broken-alarm-chain", stepsAfter(found.call.path));
-  return finding;
-}
 
 void checkDisplacedAlarm(const DurableClass& type, Context& context) {
   const Framework* framework = type.type().framework;
   const std::vector<const Step*> arms = rawArms(type);
   if (arms.empty() || (framework && framework->ownsAlarm))
     return;
-  // One function for the earliest deadline cures every call that displaces the same work.
-  std::set<std::string_view> victims;
-  for (const EntryPoint* handler : type.wokenBy(*arms[0])) {
-    const Displacements displacements(type, *handler, context.milliseconds("soon-seconds"));
-    for (const Displacement& found : displacements.all())
-      if (victims.insert(found.victim.cell->key).second)
-        context.report(displacementFinding(type, found));
-  }
+  for (const EntryPoint* handler : type.wokenBy(*arms[0]))
+    Displacements(type, *handler, context).reportAll();
 }
 
 } // namespace

@@ -48,15 +48,9 @@ bool holdsCallersWork(const DurableClass& type, const EntryPoint& taker, const P
   if (!taker.isWake())
     return takesAll && std::ranges::any_of(Cells::of(type).changersOf(*step.place),
                                            [](const Step* it) { return it->has(Trait::Appends); });
-  const auto comesWithAlarm = [&](const Step* write) {
-    return write->is(Effect::Write) &&
-           std::ranges::any_of(type.occurrences(*write), [&](const Occurrence& way) {
-             return way.entry->isAskedFor() &&
-                    reaches(stepsAround(way.path), {{Effect::Arm}, anyStep, anyStep});
-           });
-  };
   return type.cached<bool>(concat("left for the alarm ", step.place->key), [&] {
-    return std::ranges::any_of(Cells::of(type).changersOf(*step.place), comesWithAlarm);
+    return std::ranges::any_of(Cells::of(type).changersOf(*step.place),
+                               [&](const Step* it) { return armBeside(type, *it); });
   });
 }
 
@@ -70,19 +64,16 @@ Path removalBefore(const DurableClass& type, const EntryPoint& entry, const Path
   for (const Path& inner : findAll(before, {{Effect::Delete, Effect::Write}, isSent})) {
     const Step& removal = *inner.back();
     const Place& cell = *removal.place;
-    Path path =
-        joined({operation.begin(), std::ranges::find(operation, inner[0]->owner, &Step::owner)}, inner);
+    Path path = branchOff(operation, inner);
     const auto reads = [&](const Step& it) { return it.place->sharesKeyWith(cell); };
     const auto keeps = [&](const Step& it) { return it.at != removal.at && isMadeFrom(it.value, cell); };
     const auto comesBack = [&](const Step& it) {
-      return it.at != removal.at && (reads(it) || (keeps(it) && followsFailure(type, it)));
+      return it.is(Effect::Arm)
+                 ? it.has(Trait::Scheduled) && isGiven(it, cell)
+                 : it.at != removal.at && (reads(it) || (keeps(it) && followsFailure(type, it)));
     };
     // What is read after the removal is what is left, such as the rows that have not lapsed.
-    const auto isReadAfter = [&](const Path& read) {
-      return comesBefore(
-          path,
-          joined({operation.begin(), std::ranges::find(operation, read[0]->owner, &Step::owner)}, read));
-    };
+    const auto isReadAfter = [&](const Path& read) { return comesBefore(path, branchOff(operation, read)); };
     const auto carriesOut = [&](const Step& it) {
       return it.at != call.at && isGiven(it, cell) && repetitionOfCall(it) != Repetition::Harmless;
     };
@@ -90,10 +81,7 @@ Path removalBefore(const DurableClass& type, const EntryPoint& entry, const Path
         !reaches(stepsBefore(path), {{Effect::Remote}, carriesOut}) && !removal.isInCatch() &&
         std::ranges::none_of(findAll(before, {{Effect::Read}, reads}), isReadAfter) &&
         !reaches(before, {{Effect::Write}, keeps}) &&
-        !reaches(stepsAfter(operation), {{Effect::Write, Effect::Delete}, comesBack}) &&
-        !reaches(stepsAfter(operation), {{Effect::Arm}, [&](const Step& it) {
-                                           return isGiven(it, cell) && it.has(Trait::Scheduled);
-                                         }}))
+        !reaches(stepsAfter(operation), {{Effect::Write, Effect::Delete, Effect::Arm}, comesBack}))
       return path;
   }
   return {};

@@ -32,25 +32,26 @@ std::vector<Occurrence> orphaningWipes(const DurableClass& type) {
 }
 
 /// Whether the handler, finding nothing stored, is bound to do something that matters.
-bool actsWhenWiped(const DurableClass& type, const EntryPoint& handler) {
-  // A second wipe takes what was stored since, unless storing that moves the alarm.
-  const auto movesAlarm = [&](const Step* write) {
-    return std::ranges::any_of(type.occurrences(*write), [](const Occurrence& way) {
-      return way.entry->isAskedFor() && reaches(stepsAround(way.path), {{Effect::Arm}});
-    });
-  };
+bool actsWhenWiped(const DurableClass& type, const EntryPoint& handler, const Path& wipe) {
   const auto matters = [&](const Step& it) {
-    return !it.is(Effect::Wipe) || std::ranges::none_of(type.steps(Effect::Write), movesAlarm);
+    // A statement fails, or makes its table again. Rows that were looked at first have left it no work.
+    if (it.is(Effect::Read))
+      return it.has(Trait::UsesSql) && !findGuard(wipe, [&](const Guard& guard) {
+               return guard.condition.origins.mentions(*it.place);
+             });
+    // A second wipe takes what was stored since, unless storing that moves the alarm.
+    return !it.is(Effect::Wipe) || std::ranges::none_of(type.steps(Effect::Write), [&](const Step* write) {
+      return armBeside(type, *write);
+    });
   };
   // What does not hang on storage goes as it did before the wipe.
   const auto isBesideStorage = [&](const Value& condition) {
     return !type.sourcesBehind(condition.origins).has(Source::Stored);
   };
-  const Effects deeds{Effect::Write, Effect::Wipe, Effect::Arm, Effect::Remote, Effect::Escape};
-  // A statement fails, or makes its table again.
-  const Search usesSql{{Effect::Read, Effect::Write}, [](const Step& it) { return it.has(Trait::UsesSql); }};
-  return Paths(type, Scenario::Wiped, {deeds, matters}, isBesideStorage).must(*handler.code) ||
-         reaches(stepsOf(*handler.code), Paths::in(type, Scenario::Wiped).within(usesSql));
+  const Effects deeds{Effect::Read, Effect::Write, Effect::Wipe, Effect::Arm, Effect::Remote, Effect::Escape};
+  // A handler that can find nothing left and delete the alarm tidies up after itself.
+  return Paths(type, Scenario::Wiped, {deeds, matters}, isBesideStorage).must(*handler.code) &&
+         !reaches(stepsOf(*handler.code), Paths::in(type, Scenario::Wiped).within({{Effect::Disarm}}));
 }
 
 void checkOrphanedAlarm(const DurableClass& type, Context& context) {
@@ -66,7 +67,8 @@ void checkOrphanedAlarm(const DurableClass& type, Context& context) {
     };
     const std::vector<const EntryPoint*> handlers = type.wokenBy(*type.steps(Effect::Arm)[0]);
     if (!handlers.empty() && !type.isPartlyOutOfView() &&
-        std::ranges::none_of(handlers, [&](const EntryPoint* it) { return actsWhenWiped(type, *it); })) {
+        std::ranges::none_of(handlers,
+                             [&](const EntryPoint* it) { return actsWhenWiped(type, *it, wipe.path); })) {
       finding.severity = Severity::Note;
       finding.message += "; the handler then seems to have nothing to do, so this may cost only one wake";
     }

@@ -1,4 +1,4 @@
-#include "checks/facts/alarms.h"
+#include "checks/facts/purposes.h"
 #include "checks/fixes/fixes.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -50,7 +50,14 @@ void checkOverriddenAlarm(const DurableClass& type, Context& context) {
     return;
   }
   // Moving the class's own alarm to the scheduler cures every place that sets it.
-  const std::vector<const Step*> arms = displacingArms(type);
+  std::vector<const Step*> arms = displacingArms(type);
+  // An override that lets the base class set its alarm, and then only moves it earlier, works with it.
+  std::erase_if(arms, [&](const Step* arm) {
+    return std::ranges::all_of(type.occurrences(*arm, anyStep), [](const Occurrence& way) {
+      return way.entry->name == "alarm" && careOn(way.path) == Purpose::Care::KeepsEarlier &&
+             reaches(stepsBefore(way.path), {{Effect::Inherit}});
+    });
+  });
   if (arms.empty())
     return;
   const Step& first =

@@ -41,6 +41,17 @@ bool isPoll(const DurableClass& type, const ReArm& onFailure) {
   });
 }
 
+/// It saves a list from which an item is cut only when the operation did not fail.
+bool shortensOnlyOnSuccess(const Step& write, const Paths& failing) {
+  bool found = false;
+  forEachTermOf(write.value, [&](const Term& it) {
+    const Value& given = it.kind == Term::Kind::Overwrite ? it.right : it.left;
+    found |= it.kind != Term::Kind::Variable && it.guards && given.origins.has(Source::Cut) &&
+             !failing.mayPass(*it.guards);
+  });
+  return found;
+}
+
 /// The arm is for work that remains, only success takes the work away, and a failure gets to the arm.
 std::optional<FlatRetry> retryOfKeptWork(const DurableClass& type, const ReArm& reArm, Scenario scenario) {
   const Paths& failing = Paths::in(type, scenario);
@@ -58,13 +69,13 @@ std::optional<FlatRetry> retryOfKeptWork(const DurableClass& type, const ReArm& 
            });
   };
   const auto finishesWork = [&](const Step& step) {
+    const auto marksDone = [&](const Slot& part) {
+      return part.value.constant() && part.value.first->isData() && !part.value.has(Atom::Kind::Time) &&
+             !part.name.empty() && Cells::of(type).choosesRows(memberOf(*step.place, part.name));
+    };
     return step.is(Effect::Disarm) ||
-           (changesWork(step) &&
-            (step.is(Effect::Delete) || std::ranges::any_of(partsWrittenBy(step), [&](const Slot& part) {
-               return part.value.constant() && part.value.first->isData() &&
-                      !part.value.has(Atom::Kind::Time) && !part.name.empty() &&
-                      Cells::of(type).choosesRows(memberOf(*step.place, part.name));
-             })));
+           (changesWork(step) && (step.is(Effect::Delete) || shortensOnlyOnSuccess(step, failing) ||
+                                  std::ranges::any_of(partsWrittenBy(step), marksDone)));
   };
   const auto dependsOnAnswer = [&](const Guard& guard) {
     return guard.condition.origins.has(Source::Remote) && succeeding.mayStopAt(guard);
@@ -72,8 +83,10 @@ std::optional<FlatRetry> retryOfKeptWork(const DurableClass& type, const ReArm& 
   const std::span<const Step* const> handler = stepsOf(*reArm.entry->code);
   const std::vector<Path> ends =
       findAll(handler, succeeding.within({durableWrites | Effects{Effect::Disarm}, finishesWork}));
-  const auto end = std::ranges::find_if(
-      ends, [&](const Path& it) { return !failing.allows(it) && !findGuard(it, dependsOnAnswer); });
+  const auto end = std::ranges::find_if(ends, [&](const Path& it) {
+    return (!failing.allows(it) || shortensOnlyOnSuccess(*it.back(), failing)) &&
+           !findGuard(it, dependsOnAnswer);
+  });
   if (end == ends.end() || !failing.allows(reArm.path))
     return std::nullopt;
   const Path operation =
@@ -86,6 +99,8 @@ std::optional<FlatRetry> retryOfKeptWork(const DurableClass& type, const ReArm& 
                   comesBefore(reArm.path, *end) && !reArm.path[0]->loop};
   // All that a failure may do to the work is count the try, note the error and move the deadline.
   for (const Path& write : findAll(handler, failing.within({durableWrites, changesWork}))) {
+    if (write.back() == end->back())
+      continue;
     if (!write.back()->is(Effect::Write) || write.back()->has(Trait::Unclear))
       return std::nullopt;
     for (const Slot& part : partsWrittenBy(*write.back()))
@@ -102,9 +117,13 @@ bool catchesNoRemoteFailure(const ReArm& onFailure) {
   const auto inCatch = std::ranges::find_if(onFailure.path, &Step::isInCatch);
   if (inCatch == onFailure.path.end())
     return false;
-  const std::vector<const Step*> tried = stepsBefore(**inCatch);
+  const Location caught = (*inCatch)->findGuard(std::mem_fn(&Guard::isCatch))->at;
+  const std::span<const Step* const> earlier = stepsOf(*(*inCatch)->owner).first((*inCatch)->index);
+  const auto start =
+      std::ranges::find_if(earlier, [&](const Step* it) { return it->has(Trait::Try) && it->at == caught; });
+  const Path tried = start == earlier.end() ? stepsBefore(**inCatch) : Path(start, earlier.end());
   const auto comesHere = [&](const Step& it) {
-    return it.owner == (*inCatch)->owner ? it.isWaitedFor() : passesRejectionOn(it);
+    return it.is(Effect::Throw) || (it.owner == (*inCatch)->owner ? it.isWaitedFor() : passesRejectionOn(it));
   };
   const auto refuses = [](const Step& it) {
     return it.is(Effect::Remote) ||
@@ -114,9 +133,7 @@ bool catchesNoRemoteFailure(const ReArm& onFailure) {
   const bool usesOnlyStorage =
       reaches(tried, {durableWrites}) && !reaches(tried, {{Effect::Throw, Effect::Reject}, mayFail});
   return (usesOnlyStorage || reaches(tried, {{Effect::Remote}, anyStep, isWaitedFor})) &&
-         !reaches(tried, {{Effect::Remote, Effect::Throw}, refuses, [&](const Step& it) {
-                            return it.is(Effect::Throw) || comesHere(it);
-                          }});
+         !reaches(tried, {{Effect::Remote, Effect::Throw}, refuses, comesHere});
 }
 
 /// It waits for the platform's own retries to be used up, and no remote failure gets out to cause those.
@@ -126,11 +143,34 @@ bool followsOnlyOutage(const ReArm& onFailure) {
          !reaches(stepsOf(*onFailure.entry->code), {{Effect::Remote}, anyStep, passesRejectionOn});
 }
 
+bool isDecidedOutOfView(const ReArm& reArm) {
+  return findGuard(reArm.path, [](const Guard& it) { return it.condition.origins.has(Source::Unresolved); });
+}
+
+/// Where a count is raised that lengthens the delay and that another branch zeroes, as after a failure.
+Location backoffOn(const ReArm& reArm) {
+  for (const Place* count : isDecidedOutOfView(reArm) ? reArm.step().value.origins.places() : Places()) {
+    const auto find = [&](std::span<const Step* const> from, Change::Kind kind) {
+      const auto changes = [&](const Step& it) {
+        return changeBy(it, *count).value_or(Change{}).kind == kind;
+      };
+      return findFirst(from, {{Effect::Assign}, changes});
+    };
+    const Path raise = find(stepsBefore(reArm.path), Change::Kind::Increment);
+    if (!raise.empty() && find(stepsAround(reArm.path), Change::Kind::Clear).empty() &&
+        !find(stepsOf(*reArm.entry->code), Change::Kind::Clear).empty())
+      return raise.back()->at;
+  }
+  return {};
+}
+
 std::optional<FlatRetry> retryBy(const DurableClass& type, const ReArm& reArm) {
   if (reArm.failure)
     return isPoll(type, reArm) || catchesNoRemoteFailure(reArm) || followsOnlyOutage(reArm)
                ? std::nullopt
                : std::optional(FlatRetry{reArm, reArm.step().value});
+  if (const Location failure = backoffOn(reArm))
+    return FlatRetry{{reArm, failure}, reArm.step().value};
   const std::optional<FlatRetry> retry = retryOfKeptWork(type, reArm, Scenario::Rejecting);
   return retry ? retry : retryOfKeptWork(type, reArm, Scenario::Refused);
 }
@@ -152,8 +192,10 @@ bool slowsOrEnds(const DurableClass& type, FlatRetry& retry, const Context& cont
   retry.memoryCounter = limit.inMemory                                     ? limit.inMemory
                         : delay.grows && inField != origins.places().end() ? *inField
                                                                            : nullptr;
-  return retry.memoryCounter && (delay.longest.value_or(0) < context.milliseconds("hibernation-seconds") ||
-                                 !(handler.code->effects | type.startUp().code->effects).has(Effect::Read));
+  const bool isAllInMemory = !(handler.code->effects | type.startUp().code->effects).has(Effect::Read) &&
+                             !isDecidedOutOfView(retry.reArm);
+  return retry.memoryCounter &&
+         (delay.longest.value_or(0) < context.milliseconds("hibernation-seconds") || isAllInMemory);
 }
 
 bool isWatchdog(const DurableClass& type, const EntryPoint& handler, JobLimits limits) {
@@ -162,7 +204,17 @@ bool isWatchdog(const DurableClass& type, const EntryPoint& handler, JobLimits l
   });
 }
 
+/// Rows for the application's own D1 database are seldom refused for good, and outages pass.
+bool onlyWritesToD1(const EntryPoint& handler) {
+  const auto isD1 = [](const Step& it) {
+    return it.place || (it.name == "batch" && !it.has(Trait::ToObject));
+  };
+  return reaches(stepsOf(*handler.code), {{Effect::Remote}, isD1}) &&
+         !reaches(stepsOf(*handler.code), {{Effect::Remote}, std::not_fn(isD1)});
+}
+
 Finding findingOf(const DurableClass& type, const FlatRetry& retry, const Context& context) {
+  constexpr double minuteMs = 60'000;
   const Delay delay = delayUntil(type, retry.time);
   const std::optional<double> period = delay.grows && retry.memoryCounter ? delay.longest : delay.shortest;
   Story story;
@@ -174,14 +226,17 @@ Finding findingOf(const DurableClass& type, const FlatRetry& retry, const Contex
     story.at(retry.reArm.failure, "the operation fails").at(retry.reArm.step(), "sets the next try");
   Finding finding{
       .at = type.siteOf(retry.reArm.path).at,
-      .message = concat(ticked(type.name()), " retries a permanent failure ",
-                        period ? concat("every ", describeDuration(*period), " ") : "", "for ever",
-                        retry.memoryCounter ? concat(", because ", ticked(retry.memoryCounter->describe()),
-                                                     " is lost when the object hibernates between tries")
-                                            : ""),
+      .message = concat(
+          ticked(type.name()), " retries a permanent failure ",
+          period && !retry.memoryCounter ? concat("every ", describeDuration(*period), " ") : "", "for ever",
+          retry.memoryCounter ? concat(", because ", ticked(retry.memoryCounter->describe()),
+                                       " is lost when the object hibernates between tries")
+                              : ""),
       .label = "no stored count or deadline ends this",
       .help = "store the number of tries, make the delay grow with it, and give up after a limit",
       .evidence = story,
+      .severity =
+          period >= minuteMs && onlyWritesToD1(*retry.reArm.entry) ? Severity::Note : Severity::Warning,
       .cost = costFor(context.project(), type, Cost::waking(period)),
   };
   finding.cost->assumptions.insert(finding.cost->assumptions.begin(), "the failure lasts");
