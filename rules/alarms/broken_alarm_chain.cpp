@@ -15,7 +15,7 @@ std::string_view armingBy(const EntryPoint& handler) {
 }
 
 Finding skippedArm(const DurableClass& type, const EntryPoint& handler, Location at, std::string_view cause,
-                   const Story& story) {
+                   std::vector<Evidence> story) {
   return {.at = at,
           .message = concat(cause, " stops ", nameOfHandler(type, handler),
                             ": nothing sets the next alarm and the platform does not retry, so the rest of "
@@ -23,7 +23,7 @@ Finding skippedArm(const DurableClass& type, const EntryPoint& handler, Location
           .label = "skips the next alarm",
           .help = concat("throw, so that the platform retries six times; or store a count of tries, ",
                          armingBy(handler), " with a delay that grows with it, and give up after a limit"),
-          .evidence = story};
+          .evidence = std::move(story)};
 }
 
 Finding restLeft(const DurableClass& type, const Occurrence& take, std::string_view part,
