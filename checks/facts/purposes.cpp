@@ -4,6 +4,13 @@
 
 namespace durable {
 
+bool addsItem(const Step& write) {
+  if (write.has(Trait::OnRows))
+    return write.filter.empty() && !writesFixedRow(write);
+  return !write.place->isSingle() || write.has(Trait::Appends) ||
+         (write.has(Trait::Mutates) && write.name.empty());
+}
+
 Purpose::Care careOn(const Path& arm) {
   const auto compares = [](const Comparison& test, bool) {
     return test.comparesSize() && !test.sources().has(Source::Counted) &&

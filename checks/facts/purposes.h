@@ -29,6 +29,8 @@ struct Purpose {
 };
 
 Purpose::Care careOn(const Path& arm);
+/// It adds one of several rows, keys or elements.
+bool addsItem(const Step& write);
 
 /// It only removes things, which does little harm by being late.
 inline bool onlyCleans(const EntryPoint& handler) {

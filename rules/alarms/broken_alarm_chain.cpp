@@ -214,31 +214,49 @@ std::optional<Finding> breakByBatch(const DurableClass& type, const EntryPoint& 
   return std::nullopt;
 }
 
+/// Where the times are that the step picks the due items by.
+Places timesTestedBy(const Path& path) {
+  const Step& step = *path.back();
+  if (step.has(Trait::RowsPastLimit))
+    return {&step.place, 1};
+  const auto isForEachItem = [&](const Step* it) {
+    return it->loop && it->loop->form == Loop::Form::Each && it->at != it->loop->at &&
+           std::ranges::any_of(step.value.origins.places(), [&](const Place* time) {
+             return it->loop->subject.origins.mentions(wholeOf(*time));
+           });
+  };
+  const auto isAgainstClock = [](const Comparison& test, bool) {
+    return test.comparesSize() && test.sources().has(Source::Clock);
+  };
+  return step.is(Effect::Branch) && anyTestIn(step.value, true, isAgainstClock) &&
+                 std::ranges::any_of(path, isForEachItem)
+             ? step.value.origins.places()
+             : Places();
+}
+
 /// Callers set the alarm for the earliest of the items' times, and the handler takes only those that are due.
 std::optional<Finding> breakByDueItems(const DurableClass& type, const EntryPoint& handler) {
   const Purposes purposes(type, handler);
-  for (const Duty& duty : purposes.duties()) {
-    const Place items = wholeOf(*duty.cell);
-    const auto picksItems = [&](const Step* it) {
-      return it->has(Trait::RowsPastLimit) ||
-             (it->loop && it->loop->form == Loop::Form::Each && it->loop->subject.origins.mentions(items));
-    };
-    const auto isForEarliest = [&](const Purpose& it) {
-      const Value& time = it.arm.step().value;
-      return isMadeFrom(time, items) ||
-             (it.care == Purpose::Care::KeepsEarlier && time.origins.has(Source::Input) &&
-              std::ranges::count(it.duties, &duty) > 0);
-    };
-    const auto arm = std::ranges::find_if(purposes.all(), isForEarliest);
-    if (!duty.isDeadline || arm == purposes.all().end() || std::ranges::none_of(duty.test, picksItems))
-      continue;
-    Finding finding = restLeft(type, {&handler, duty.test}, "only the items that are due",
-                               " at the end of the handler, for the earliest time that is left");
-    finding.evidence.push_back({arm->arm.step().at, "sets the alarm for the earliest only"});
-    finding.evidence.push_back({handler.code->steps.back()->at, "ends with no alarm set"});
-    finding.severity = onlyCleans(handler) ? Severity::Note : Severity::Warning;
-    return finding;
-  }
+  for (const Path& test : findAll(stepsOf(*handler.code), {{Effect::Branch, Effect::Read, Effect::Delete}}))
+    for (const Place* times : timesTestedBy(test))
+      for (const Purpose& purpose : purposes.all()) {
+        const Origins time = purpose.arm.step().value.origins;
+        const auto addsTime = [&](const Step* it) {
+          return it->place->sharesKeyWith(*times) && addsItem(*it);
+        };
+        const bool isOfItems = test.back()->place
+                                   ? time.mentions(*times)
+                                   : !times->member.empty() && std::ranges::count(time.places(), times) > 0;
+        if (!isOfItems && !(purpose.care == Purpose::Care::KeepsEarlier && time.has(Source::Input) &&
+                            std::ranges::any_of(purpose.writes, addsTime)))
+          continue;
+        Finding finding = restLeft(type, {&handler, test}, "only the items that are due",
+                                   " at the end of the handler, for the earliest time that is left");
+        finding.evidence.push_back({purpose.arm.step().at, "sets the alarm for the earliest only"});
+        finding.evidence.push_back({handler.code->steps.back()->at, "ends with no alarm set"});
+        finding.severity = onlyCleans(handler) ? Severity::Note : Severity::Warning;
+        return finding;
+      }
   return std::nullopt;
 }
 

@@ -14,13 +14,6 @@ bool asksAbout(const Path& path, const Duty& duty) {
   return findGuard(path, [&](const Guard& it) { return it.condition.origins.mentions(wholeOf(*duty.cell)); });
 }
 
-bool addsItem(const Step& write) {
-  if (write.has(Trait::OnRows))
-    return write.filter.empty() && !writesFixedRow(write);
-  return !write.place->isSingle() || write.has(Trait::Appends) ||
-         (write.has(Trait::Mutates) && write.name.empty());
-}
-
 /// Whether the event gives the cell such a value, however deep in its record that is.
 bool gives(const Purpose& event, const Place& cell, const std::function<bool(const Value&)>& wanted) {
   return std::ranges::any_of(event.writes, [&](const Step* write) {
