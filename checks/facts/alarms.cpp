@@ -50,6 +50,14 @@ const Step* armBeside(const DurableClass& type, const Step& write) {
   return nullptr;
 }
 
+bool asksAbout(const Path& path, const Place& cell) {
+  return findGuard(path, [&](const Guard& it) { return it.condition.origins.mentions(cell); });
+}
+
+bool asksAbout(const Path& path, Source source) {
+  return findGuard(path, [&](const Guard& it) { return it.condition.origins.has(source); });
+}
+
 Path branchOff(const Path& along, const Path& found) {
   return joined({along.begin(), std::ranges::find(along, found[0]->owner, &Step::owner)}, found);
 }

@@ -34,6 +34,9 @@ bool wakes(const DurableClass& type, const Step& arm, const EntryPoint& handler)
 
 /// The arm with which a caller's event leaves what it writes to the handler. Null if there is none.
 const Step* armBeside(const DurableClass& type, const Step& write);
+/// Whether a condition on the path depends on that.
+bool asksAbout(const Path& path, const Place& cell);
+bool asksAbout(const Path& path, Source source);
 /// The whole path to something that was found from the steps before or after `along`.
 Path branchOff(const Path& along, const Path& found);
 

@@ -16,11 +16,10 @@ Purpose::Care careOn(const Path& arm) {
     return test.comparesSize() && !test.sources().has(Source::Counted) &&
            test.sources().hasAny({Source::PendingAlarm, Source::Stored, Source::Field, Source::Unresolved});
   };
-  const auto asks = [](const Guard& it) { return it.condition.origins.has(Source::PendingAlarm); };
   if (arm.back()->value.origins.has(Source::PendingAlarm) ||
       findGuard(arm, [&](const Guard& it) { return it.anyTest(compares); }))
     return Purpose::Care::KeepsEarlier;
-  return findGuard(arm, asks) ? Purpose::Care::LeavesAny : Purpose::Care::Overwrites;
+  return asksAbout(arm, Source::PendingAlarm) ? Purpose::Care::LeavesAny : Purpose::Care::Overwrites;
 }
 
 Purposes::Purposes(const DurableClass& type, const EntryPoint& handler) : type_(type) {

@@ -29,8 +29,7 @@ std::vector<StartUpArm> startUpArms(const DurableClass& type, double hibernation
   for (Path& path : findAll(stepsOf(startUp), Paths::in(type, Scenario::Woken).within({{Effect::Arm}}))) {
     const Step& arm = *path.back();
     const Delay delay = delayOf(type, arm);
-    const bool checksFirst =
-        findGuard(path, [](const Guard& it) { return it.condition.origins.has(Source::PendingAlarm); });
+    const bool checksFirst = asksAbout(path, Source::PendingAlarm);
     if (arm.has(Trait::Deduplicated) || arm.value.origins.has(Source::PendingAlarm) ||
         isStoredTime(type, arm.value) || (delay.longest && *delay.longest <= harmlessMs) ||
         (checksFirst && delay.shortest.value_or(hibernationMs) < hibernationMs) ||

@@ -1,5 +1,7 @@
 #include "checks/facts/tries.h"
 
+#include "checks/facts/alarms.h"
+
 namespace durable {
 namespace {
 
@@ -106,9 +108,7 @@ TryLimit limitOn(const DurableClass& type, const Occurrence& again) {
     note(*path.back()->guards);
   // So may a `WHERE`, and one that deletes old rows is a deadline.
   const auto purges = [&](const Step& step) {
-    return step.has(Trait::RowsPastLimit) && findGuard(again.path, [&](const Guard& guard) {
-             return guard.condition.origins.mentions(*step.place);
-           });
+    return step.has(Trait::RowsPastLimit) && asksAbout(again.path, *step.place);
   };
   limit.lasts |= std::ranges::any_of(counts, [&](const Place& it) { return cells.choosesRows(it); }) ||
                  reaches(stepsBefore(again.path), {{Effect::Delete}, purges});

@@ -70,6 +70,22 @@ Location endOfFailure(const DurableClass& type, const Path& failure, const Paths
   return {};
 }
 
+/// Where a run that does not pass the guard leaves its function, if it does nothing on the way.
+const Step* plainExitAt(const Guard& passed) {
+  const Step::Edge* edge = passed.branch->successors;
+  while (edge && edge->outcome != (passed.holds ? Step::Outcome::Fails : Step::Outcome::Holds))
+    edge = edge->next;
+  const Path rest = edge ? joined({edge->to}, stepsAfter(*edge->to)) : Path();
+  const auto acts = [](const Step* it) {
+    return it->reach().hasAny(durableWrites |
+                              Effects{Effect::Arm, Effect::Disarm, Effect::Throw, Effect::Remote});
+  };
+  const auto exit = std::ranges::find(rest, Effect::Return, &Step::effect);
+  if (exit == rest.end() || std::ranges::any_of(rest, acts))
+    return nullptr;
+  return (*exit)->has(Trait::Implied) ? passed.branch : *exit;
+}
+
 /// Success sets the next alarm. A failure neither does that, nor is thrown on, nor is put on record.
 std::optional<Finding> breakByFailure(const DurableClass& type, const EntryPoint& handler,
                                       Scenario scenario) {
@@ -94,14 +110,22 @@ std::optional<Finding> breakByFailure(const DurableClass& type, const EntryPoint
         reaches(stepsAfter(failure), failing.within({endings, dealsWithIt})) ||
         std::ranges::all_of(operation, [&](const Step* it) { return failing.mayThrow(*it->owner); }))
       continue;
+    const Location end = endOfFailure(type, failure, failing);
+    if (!end)
+      continue;
     const bool rejects = scenario == Scenario::Rejecting;
-    if (const Location end = endOfFailure(type, failure, failing))
-      return skippedArm(
-          type, handler, end, rejects ? "one error caught here" : "this early exit",
-          Story()
-              .reaching({&handler, operation})
-              .at(*operation.back(), rejects ? "this rejects" : "this is answered with an error status")
-              .at(*skipped.back(), "this is skipped"));
+    Story story;
+    story.reaching({&handler, operation})
+        .at(*operation.back(), rejects ? "this rejects" : "this is answered with an error status");
+    // A cure for the `catch` alone would leave these.
+    for (const Guard* passed = skipped[0]->guards; passed; passed = passed->outer)
+      if (const Step* exit = passed->branch && passed->condition.origins.has(Source::Remote)
+                                 ? plainExitAt(*passed)
+                                 : nullptr;
+          exit && exit->at != end)
+        story.at(*exit, "an answer can also end it here");
+    return skippedArm(type, handler, end, rejects ? "one error caught here" : "this early exit",
+                      story.at(*skipped.back(), "this is skipped"));
   }
   return std::nullopt;
 }
@@ -128,22 +152,6 @@ const Step* releaseWithoutAlarm(const DurableClass& type, const Guard& pause) {
           !reaches(stepsAround(way.path), {{Effect::Arm, Effect::Wipe, Effect::Disarm}, anyStep, anyStep}))
         return change.step;
   return nullptr;
-}
-
-/// Where a run that does not pass the guard leaves its function, if it does nothing on the way.
-const Step* plainExitAt(const Guard& passed) {
-  const Step::Edge* edge = passed.branch->successors;
-  while (edge && edge->outcome != (passed.holds ? Step::Outcome::Fails : Step::Outcome::Holds))
-    edge = edge->next;
-  const Path rest = edge ? joined({edge->to}, stepsAfter(*edge->to)) : Path();
-  const auto acts = [](const Step* it) {
-    return it->reach().hasAny(durableWrites |
-                              Effects{Effect::Arm, Effect::Disarm, Effect::Throw, Effect::Remote});
-  };
-  const auto exit = std::ranges::find(rest, Effect::Return, &Step::effect);
-  if (exit == rest.end() || std::ranges::any_of(rest, acts))
-    return nullptr;
-  return (*exit)->has(Trait::Implied) ? passed.branch : *exit;
 }
 
 /// The handler returns before its work, for a reason that passes without setting an alarm.

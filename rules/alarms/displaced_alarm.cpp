@@ -10,10 +10,6 @@ namespace {
 
 using Care = Purpose::Care;
 
-bool asksAbout(const Path& path, const Duty& duty) {
-  return findGuard(path, [&](const Guard& it) { return it.condition.origins.mentions(wholeOf(*duty.cell)); });
-}
-
 /// Whether the event gives the cell such a value, however deep in its record that is.
 bool gives(const Purpose& event, const Place& cell, const std::function<bool(const Value&)>& wanted) {
   return std::ranges::any_of(event.writes, [&](const Step* write) {
@@ -224,7 +220,7 @@ private:
       return false;
     const auto attends = [&](const Duty& it) {
       // The handler goes through every duty, so only the reason for this branch counts there.
-      return deletion.entry->isWake() ? asksAbout(deletion.path, it)
+      return deletion.entry->isWake() ? asksAbout(deletion.path, wholeOf(*it.cell))
                                       : purposes_.attendsTo(deletion, *it.cell);
     };
     for (const Purpose& other : purposes_.all())
@@ -233,7 +229,7 @@ private:
           return attends(ended) && !purposes_.attendsTo(other.arm, *ended.cell);
         };
         const auto pauses = [&](const Duty& ended) {
-          return asksAbout(victim->test, ended) && attends(ended);
+          return asksAbout(victim->test, wholeOf(*ended.cell)) && attends(ended);
         };
         if (victim->isDeadline && victim->cell->isStored() && !attends(*victim) &&
             std::ranges::any_of(purposes_.duties(), isApart) &&
@@ -256,22 +252,21 @@ private:
     if (deletion.entry != &handler_ || other == purposes_.all().end() || failureOn(type_, deletion.path))
       return false;
     const Path wait = findFirst(stepsBefore(deletion.path), {waits, suspends, isWaitedFor});
-    const auto looksAgain = [&](const Guard& guard) {
-      return guard.condition.origins.has(Source::Sockets) ||
-             std::ranges::any_of(guard.condition.origins.places(), [&](const Place* it) {
-               return StaleReads(type_, *it, StaleReads::Counted::All).usesBy(deletion.step()).empty();
-             });
+    const auto consults = [&](const std::function<bool(const Place*)>& wanted) {
+      return findGuard(deletion.path, [&](const Guard& it) {
+        return std::ranges::any_of(it.condition.origins.places(), wanted);
+      });
     };
+    const auto isFresh = [&](const Place* it) {
+      return StaleReads(type_, *it, StaleReads::Counted::All).usesBy(deletion.step()).empty();
+    };
+    if (wait.empty() || asksAbout(deletion.path, Source::Sockets) || consults(isFresh))
+      return false;
     // An answer or a state that ends the work for good would leave that wake nothing to do.
-    const auto mayEndWork = [&](const Guard& guard) {
-      return guard.condition.origins.has(Source::Remote) ||
-             std::ranges::any_of(guard.condition.origins.places(),
-                                 [&](const Place* it) { return !Cells::of(type_).isQueue(*it); });
-    };
-    return !wait.empty() && !findGuard(deletion.path, looksAgain) &&
-           report(deletion, {nullptr, wait}, other->arm,
-                  "deletes one that a caller sets while the handler waits, so that wake is lost",
-                  other->duties.empty() || findGuard(deletion.path, mayEndWork));
+    const bool isMild = other->duties.empty() || asksAbout(deletion.path, Source::Remote) ||
+                        consults([&](const Place* it) { return !Cells::of(type_).isQueue(*it); });
+    return report(deletion, {nullptr, wait}, other->arm,
+                  "deletes one that a caller sets while the handler waits, so that wake is lost", isMild);
   }
 
   const DurableClass& type_;

@@ -36,9 +36,7 @@ bool actsWhenWiped(const DurableClass& type, const EntryPoint& handler, const Pa
   const auto matters = [&](const Step& it) {
     // A statement fails, or makes its table again. Rows that were looked at first have left it no work.
     if (it.is(Effect::Read))
-      return it.has(Trait::UsesSql) && !findGuard(wipe, [&](const Guard& guard) {
-               return guard.condition.origins.mentions(*it.place);
-             });
+      return it.has(Trait::UsesSql) && !asksAbout(wipe, *it.place);
     // A second wipe takes what was stored since, unless storing that moves the alarm.
     return !it.is(Effect::Wipe) || std::ranges::none_of(type.steps(Effect::Write), [&](const Step* write) {
       return armBeside(type, *write);

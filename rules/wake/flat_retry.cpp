@@ -138,18 +138,14 @@ bool catchesNoRemoteFailure(const ReArm& onFailure) {
 
 /// It waits for the platform's own retries to be used up, and no remote failure gets out to cause those.
 bool followsOnlyOutage(const ReArm& onFailure) {
-  const auto asksPlatform = [](const Guard& it) { return it.condition.origins.has(Source::RetryCount); };
-  return findGuard(onFailure.path, asksPlatform) && std::ranges::none_of(onFailure.path, &Step::isInCatch) &&
+  return asksAbout(onFailure.path, Source::RetryCount) &&
+         std::ranges::none_of(onFailure.path, &Step::isInCatch) &&
          !reaches(stepsOf(*onFailure.entry->code), {{Effect::Remote}, anyStep, passesRejectionOn});
 }
 
-bool isDecidedOutOfView(const ReArm& reArm) {
-  return findGuard(reArm.path, [](const Guard& it) { return it.condition.origins.has(Source::Unresolved); });
-}
-
-/// Where a count is raised that lengthens the delay and that another branch zeroes, as after a failure.
+/// Where a count is raised that lengthens the delay and that another branch zeroes.
 Location backoffOn(const ReArm& reArm) {
-  for (const Place* count : isDecidedOutOfView(reArm) ? reArm.step().value.origins.places() : Places()) {
+  for (const Place* count : reArm.step().value.origins.places()) {
     const auto find = [&](std::span<const Step* const> from, Change::Kind kind) {
       const auto changes = [&](const Step& it) {
         return changeBy(it, *count).value_or(Change{}).kind == kind;
@@ -169,7 +165,8 @@ std::optional<FlatRetry> retryBy(const DurableClass& type, const ReArm& reArm) {
     return isPoll(type, reArm) || catchesNoRemoteFailure(reArm) || followsOnlyOutage(reArm)
                ? std::nullopt
                : std::optional(FlatRetry{reArm, reArm.step().value});
-  if (const Location failure = backoffOn(reArm))
+  // Where code out of view says how the run went, only a backoff shows which answer is a failure.
+  if (const Location failure = asksAbout(reArm.path, Source::Unresolved) ? backoffOn(reArm) : Location())
     return FlatRetry{{reArm, failure}, reArm.step().value};
   const std::optional<FlatRetry> retry = retryOfKeptWork(type, reArm, Scenario::Rejecting);
   return retry ? retry : retryOfKeptWork(type, reArm, Scenario::Refused);
@@ -193,7 +190,7 @@ bool slowsOrEnds(const DurableClass& type, FlatRetry& retry, const Context& cont
                         : delay.grows && inField != origins.places().end() ? *inField
                                                                            : nullptr;
   const bool isAllInMemory = !(handler.code->effects | type.startUp().code->effects).has(Effect::Read) &&
-                             !isDecidedOutOfView(retry.reArm);
+                             !asksAbout(retry.reArm.path, Source::Unresolved);
   return retry.memoryCounter &&
          (delay.longest.value_or(0) < context.milliseconds("hibernation-seconds") || isAllInMemory);
 }
