@@ -251,16 +251,30 @@ private:
     const auto other = std::ranges::find_if(purposes_.all(), wakesSoon);
     if (deletion.entry != &handler_ || other == purposes_.all().end() || failureOn(type_, deletion.path))
       return false;
-    const Path wait = findFirst(stepsBefore(deletion.path), {waits, suspends, isWaitedFor});
+    const auto last = [&](const Search& search) {
+      Path latest;
+      for (const Path& it : findAll(stepsBefore(deletion.path), search))
+        latest = std::max(latest, branchOff(deletion.path, it),
+                          [](const Path& a, const Path& b) { return a.empty() || comesBefore(a, b); });
+      return latest;
+    };
+    const Path wait = last({waits, suspends, isWaitedFor});
     const auto consults = [&](const std::function<bool(const Place*)>& wanted) {
       return findGuard(deletion.path, [&](const Guard& it) {
         return std::ranges::any_of(it.condition.origins.places(), wanted);
       });
     };
     const auto isFresh = [&](const Place* it) {
-      return StaleReads(type_, *it, StaleReads::Counted::All).usesBy(deletion.step()).empty();
+      const StaleReads reads(type_, *it, StaleReads::Counted::All);
+      return reads.usesBy(deletion.step()).empty() ||
+             comesBefore(wait, last({{Effect::Read, Effect::Recall},
+                                     [&](const Step& step) { return reads.reads(step); }}));
     };
-    if (wait.empty() || asksAbout(deletion.path, Source::Sockets) || consults(isFresh))
+    const auto isDrained = [&](const Duty* it) {
+      return Cells::of(type_).isQueue(*it->cell) && isFresh(it->cell);
+    };
+    if (wait.empty() || asksAbout(deletion.path, Source::Sockets) || consults(isFresh) ||
+        std::ranges::any_of(other->duties, isDrained))
       return false;
     // An answer or a state that ends the work for good would leave that wake nothing to do.
     const bool isMild = other->duties.empty() || asksAbout(deletion.path, Source::Remote) ||
