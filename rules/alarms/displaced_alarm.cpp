@@ -1,6 +1,5 @@
-#include "checks/facts/paths.h"
+#include "checks/facts/cells.h"
 #include "checks/facts/purposes.h"
-#include "checks/facts/stale_reads.h"
 #include "checks/project/project.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
@@ -46,9 +45,7 @@ public:
     }
     for (const Step* deletion : type_.steps(Effect::Disarm))
       for (const Occurrence& way : type_.waysTo(*deletion))
-        if (!reaches(stepsAround(way.path), {{Effect::Wipe}}) &&
-            !reaches(stepsAfter(way.path), {{Effect::Arm}}) && !byDeletion(way))
-          byLateDeletion(way);
+        byDeletion(way);
   }
 
 private:
@@ -67,22 +64,19 @@ private:
     if (other)
       story.at(type_.siteOf(other.path), concat(describe(*other.entry), " sets the alarm too"));
     story.reaching(call).at(call.step(), deletes ? "deletes the alarm" : "sets the alarm");
-    Finding finding{
-        .at = type_.siteOf(call.path).at,
-        .message = concat(ticked(type_.name()), " has only one alarm, and this ", harm),
-        .label = deletes                                ? "also cancels the alarm for that work"
-                 : careOn(call.path) == Care::LeavesAny ? "skipped when any alarm is pending, however late"
-                                                        : "replaces the pending alarm without comparing",
-        .help = victim.cell
-                    ? "store each deadline, and have one function set the alarm for the earliest; call it "
-                      "after each change and at the end of `alarm`"
-                    : "look at the stored work again after the last wait, and keep the alarm if there is any",
-        .evidence = story.at(*victim.test.back(),
-                             victim.cell ? concat("the handler looks after ", workName(victim), " here")
-                                         : "callers get in here"),
-        .severity = isMild ? Severity::Note : Severity::Warning};
+    Finding finding{.at = type_.siteOf(call.path).at,
+                    .message = concat(ticked(type_.name()), " has only one alarm, and this ", harm),
+                    .label = deletes ? "also cancels the alarm for that work"
+                             : careOn(call.path) == Care::LeavesAny
+                                 ? "skipped when any alarm is pending, however late"
+                                 : "replaces the pending alarm without comparing",
+                    .help = "store each deadline, and have one function set the alarm for the earliest; call "
+                            "it after each change and at the end of `alarm`",
+                    .evidence = story.at(*victim.test.back(),
+                                         concat("the handler looks after ", workName(victim), " here")),
+                    .severity = isMild ? Severity::Note : Severity::Warning};
     finding.overrule("broken-alarm-chain", stepsAfter(call.path));
-    if (victims_.insert(victim.cell ? victim.cell->key : "").second)
+    if (victims_.insert(victim.cell->key).second)
       context_.report(std::move(finding));
     return true;
   }
@@ -216,7 +210,9 @@ private:
     const auto setsEarliest = [](const Step* it) {
       return it->is(Effect::Arm) && it->value.origins.has(Source::Remembered);
     };
-    if (std::ranges::any_of(deletion.step().owner->steps, setsEarliest))
+    if (reaches(stepsAround(deletion.path), {{Effect::Wipe}}) ||
+        reaches(stepsAfter(deletion.path), {{Effect::Arm}}) ||
+        std::ranges::any_of(deletion.step().owner->steps, setsEarliest))
       return false;
     const auto attends = [&](const Duty& it) {
       // The handler goes through every duty, so only the reason for this branch counts there.
@@ -241,46 +237,6 @@ private:
                         isSoon(other));
       }
     return false;
-  }
-
-  /// While the handler waits, a caller finds no alarm and sets one. The handler does not look again.
-  bool byLateDeletion(const Occurrence& deletion) {
-    const auto wakesSoon = [&](const Purpose& it) {
-      return isSoon(it) && it.care != Care::Overwrites && !failureOn(type_, it.arm.path);
-    };
-    const auto other = std::ranges::find_if(purposes_.all(), wakesSoon);
-    if (deletion.entry != &handler_ || other == purposes_.all().end() || failureOn(type_, deletion.path))
-      return false;
-    const auto last = [&](const Search& search) {
-      Path latest;
-      for (const Path& it : findAll(stepsBefore(deletion.path), search))
-        latest = std::max(latest, branchOff(deletion.path, it),
-                          [](const Path& a, const Path& b) { return a.empty() || comesBefore(a, b); });
-      return latest;
-    };
-    const Path wait = last({waits, suspends, isWaitedFor});
-    const auto consults = [&](const std::function<bool(const Place*)>& wanted) {
-      return findGuard(deletion.path, [&](const Guard& it) {
-        return std::ranges::any_of(it.condition.origins.places(), wanted);
-      });
-    };
-    const auto isFresh = [&](const Place* it) {
-      const StaleReads reads(type_, *it, StaleReads::Counted::All);
-      return reads.usesBy(deletion.step()).empty() ||
-             comesBefore(wait, last({{Effect::Read, Effect::Recall},
-                                     [&](const Step& step) { return reads.reads(step); }}));
-    };
-    const auto isDrained = [&](const Duty* it) {
-      return Cells::of(type_).isQueue(*it->cell) && isFresh(it->cell);
-    };
-    if (wait.empty() || asksAbout(deletion.path, Source::Sockets) || consults(isFresh) ||
-        std::ranges::any_of(other->duties, isDrained))
-      return false;
-    // An answer or a state that ends the work for good would leave that wake nothing to do.
-    const bool isMild = other->duties.empty() || asksAbout(deletion.path, Source::Remote) ||
-                        consults([&](const Place* it) { return !Cells::of(type_).isQueue(*it); });
-    return report(deletion, {nullptr, wait}, other->arm,
-                  "deletes one that a caller sets while the handler waits, so that wake is lost", isMild);
   }
 
   const DurableClass& type_;

@@ -1,3 +1,4 @@
+#include "checks/facts/alarms.h"
 #include "checks/facts/paths.h"
 #include "checks/facts/requests.h"
 #include "checks/report/rule.h"
