@@ -3,21 +3,24 @@
 #include "checks/facts/paths.h"
 
 namespace durable {
-namespace {
+
+bool addsItem(const Step& write) {
+  if (write.has(Trait::OnRows))
+    return write.filter.empty() && !writesFixedRow(write);
+  return !write.place->isSingle() || write.has(Trait::Appends) ||
+         (write.has(Trait::Mutates) && write.name.empty());
+}
 
 Purpose::Care careOn(const Path& arm) {
   const auto compares = [](const Comparison& test, bool) {
     return test.comparesSize() && !test.sources().has(Source::Counted) &&
            test.sources().hasAny({Source::PendingAlarm, Source::Stored, Source::Field, Source::Unresolved});
   };
-  const auto asks = [](const Guard& it) { return it.condition.origins.has(Source::PendingAlarm); };
   if (arm.back()->value.origins.has(Source::PendingAlarm) ||
       findGuard(arm, [&](const Guard& it) { return it.anyTest(compares); }))
     return Purpose::Care::KeepsEarlier;
-  return findGuard(arm, asks) ? Purpose::Care::LeavesAny : Purpose::Care::Overwrites;
+  return asksAbout(arm, Source::PendingAlarm) ? Purpose::Care::LeavesAny : Purpose::Care::Overwrites;
 }
-
-} // namespace
 
 Purposes::Purposes(const DurableClass& type, const EntryPoint& handler) : type_(type) {
   for (const Path& path :
@@ -38,6 +41,11 @@ Purposes::Purposes(const DurableClass& type, const EntryPoint& handler) : type_(
 
 void Purposes::addDuty(const Place& cell, const Path& test, bool isDeadline) {
   type_.effort().spend(duties_.size());
+  // A marker that chooses between times is none itself.
+  const auto marks = [](const Step* it) {
+    return it->place->member.empty() && it->value.constant() && it->value.has(Atom::Kind::Boolean);
+  };
+  isDeadline = isDeadline && std::ranges::none_of(Cells::of(type_).changersOf(cell), marks);
   const auto known = std::ranges::find_if(
       duties_, [&](const Duty& it) { return it.cell->owner == cell.owner && it.cell->key == cell.key; });
   if (known == duties_.end())
