@@ -257,8 +257,14 @@ std::vector<ReArm> nextTriesOf(const DurableClass& type, const EntryPoint& entry
 std::vector<BackoffReset> findResets(const DurableClass& type) {
   std::vector<BackoffReset> found;
   for (const EntryPoint& handler : type.entries()) {
+    const std::vector<ReArm> tries = nextTriesOf(type, handler);
+    if (tries.empty())
+      continue;
+    const std::vector<Path> changes =
+        findAll(stepsOf(*handler.code),
+                {stateChanges, [](const Step& it) { return sourcesOf(it.value).has(Source::Incremented); }});
     std::set<const Place*> judged;
-    for (const ReArm& reArm : nextTriesOf(type, handler)) {
+    for (const ReArm& reArm : tries) {
       std::vector<const Place*> consulted = type.placesBehind(reArm.step().value.origins);
       findGuard(reArm.path, [&](const Guard& guard) {
         if (reArm.failure && comparesAmount(type, guard) &&
@@ -269,15 +275,13 @@ std::vector<BackoffReset> findResets(const DurableClass& type) {
       for (const Place* counter : consulted) {
         if (counter->key.empty() || !judged.insert(counter).second || !type.isDurable(*counter))
           continue;
-        const Path increment =
-            findFirst(stepsOf(*handler.code),
-                      {stateChanges, [&](const Step& step) {
-                         const Value given = valueGiven(step, *counter);
-                         return given.origins.has(Source::Incremented) && !given.has(Kind::Object) &&
-                                std::ranges::count(type.placesBehind(given.origins), counter) > 0;
-                       }});
-        if (!increment.empty())
-          CounterJudge(type, reArm, *counter, increment).addTo(found);
+        const auto increment = std::ranges::find_if(changes, [&](const Path& it) {
+          const Value given = valueGiven(*it.back(), *counter);
+          return given.origins.has(Source::Incremented) && !given.has(Kind::Object) &&
+                 std::ranges::count(type.placesBehind(given.origins), counter) > 0;
+        });
+        if (increment != changes.end())
+          CounterJudge(type, reArm, *counter, *increment).addTo(found);
       }
     }
   }

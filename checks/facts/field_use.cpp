@@ -174,9 +174,12 @@ bool FieldUse::isRefilledFor(const Occurrence& read) const {
   const auto mayRunWithout = [&](const Step& step) {
     return step.startsNow() && !step.findGuard([&](const Guard& it) { return needsField(it, field_); });
   };
+  // One more item brings none of the others back, which matters unless each is saved under its own key.
+  const auto savesAnItem = [&](const Step& it) { return !it.place->isSingle() && isGiven(it, field_); };
   const auto replaces = [&](const Step& step) {
-    return fills(step) && !step.has(Trait::Lengthens) && !step.value.origins.mentions(field_) &&
-           !(step.guards && isBlank(step));
+    return fills(step) &&
+           (!step.has(Trait::Lengthens) || reaches(stepsAfter(read.path), {{Effect::Write}, savesAnItem})) &&
+           !step.value.origins.mentions(field_) && !(step.guards && isBlank(step));
   };
   const auto event = stepsOf(*read.entry->code);
   return hasOtherSource(type_, read.step()) || isSkippedAfterWake(read) ||

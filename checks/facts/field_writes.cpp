@@ -55,7 +55,7 @@ bool FieldWrites::isMeantToLapse() const {
                return testsPresence(guard, field_, false) &&
                       (step.reach().has(Effect::Send) || step.is(Effect::Throw));
              });
-    return isTestedBy(type_.occurrence(*read)) || (read->guards && onlyChanges(*read));
+    return isTestedBy(type_.occurrence(*read)) || onlyChanges(*read);
   });
   return isAlwaysTested && (tells || isGivenUp(field_));
 }

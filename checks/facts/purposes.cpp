@@ -76,16 +76,21 @@ void Purposes::addPurpose(Occurrence arm) {
 }
 
 bool Purposes::attendsTo(const Occurrence& event, const Place& cell) const {
+  const auto [answer, isNew] = attends_.try_emplace({event.path, &cell});
+  if (!isNew)
+    return answer->second;
   const auto isOfCell = [&](const Place* it) { return it && it->sharesKeyWith(cell); };
   const auto consults = [&](Origins origins) {
     return origins.isCutShort() || std::ranges::any_of(type_.placesBehind(origins), isOfCell);
   };
   const Search changes{stateChanges, [&](const Step& it) { return isOfCell(it.place); }};
   const Paths toChange(type_, Scenario::Succeeding, changes);
-  return consults(event.step().value.origins) ||
-         findGuard(event.path, [&](const Guard& it) { return consults(it.condition.origins); }) ||
-         reaches(stepsBefore(event.path), changes) ||
-         std::ranges::any_of(event.path, [&](const Step* it) { return toChange.mustAfter(*it); });
+  return answer->second =
+             consults(event.step().value.origins) ||
+             findGuard(event.path, [&](const Guard& it) { return consults(it.condition.origins); }) ||
+             reaches(stepsBefore(event.path), changes) ||
+             (reaches(stepsAfter(event.path), changes) &&
+              std::ranges::any_of(event.path, [&](const Step* it) { return toChange.mustAfter(*it); }));
 }
 
 } // namespace durable

@@ -55,6 +55,7 @@ private:
   const DurableClass& type_;
   std::vector<Duty> duties_;
   std::vector<Purpose> purposes_;
+  mutable std::map<std::pair<Path, const Place*>, bool> attends_;
 };
 
 } // namespace durable

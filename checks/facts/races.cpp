@@ -363,9 +363,12 @@ private:
   bool mustHappenOnce(const Step& operation, const Mark& mark) const {
     const Repetition repetition = repetitionOfCall(operation);
     const Sources sources = sourcesOf(mark.value);
+    // A new row for a call that carries more than settings records that call, whatever it keeps of the
+    // answer.
     const bool isCache = write_.step().value.origins.has(Source::Remote) &&
                          (!cell_.isSingle() || write_.step().has(Trait::OnRows)) &&
-                         !write_.step().has(Trait::Appends);
+                         !(write_.step().has(Trait::Appends) &&
+                           sourcesOf(operation.argument(1)).hasAny({Source::Input, Source::Remote}));
     const bool isRecord =
         mark.value.constant() || (sources.has(Source::Input) && !sources.has(Source::Remote));
     return repetition == Repetition::Unsafe

@@ -1,6 +1,5 @@
 #include "checks/facts/cells.h"
 #include "checks/facts/purposes.h"
-#include "checks/project/project.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -58,8 +57,6 @@ private:
   bool report(const Occurrence& call, const Duty& victim, const Occurrence& other, std::string_view harm,
               bool isMild = false) {
     const bool deletes = call.step().is(Effect::Disarm);
-    // With no binding to follow, nothing shows that two events ever come to one object.
-    isMild |= type_.hostings.empty() && !context_.project().workers().empty();
     Story story;
     if (other)
       story.at(type_.siteOf(other.path), concat(describe(*other.entry), " sets the alarm too"));

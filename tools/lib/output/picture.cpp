@@ -4,6 +4,7 @@
 #include "parsers/text.h"
 
 #include <iterator>
+#include <llvm/ADT/StringExtras.h>
 #include <map>
 
 namespace durable::output {
@@ -89,7 +90,7 @@ private:
     return entry->second;
   }
 
-  /// "alarm in 10 s and 1 min": a line for each kind of edge.
+  /// "alarm in 10 s or 1 min": a line for each kind of edge.
   Lines linesOf(const std::vector<const Edge*>& edges) const {
     constexpr std::array verbs{"alarm in ", "timer every ", "calls", "each wake runs start-up first"};
     std::map<Edge::Kind, Lines> byKind;
@@ -99,9 +100,9 @@ private:
                                       : edge->period);
     Lines lines;
     for (const auto& [kind, details] : byKind)
-      lines.push_back(concat(verbs[static_cast<size_t>(kind)],
-                             kind == Edge::Kind::Call && !isDetailed_ ? " " : "",
-                             listed(fewOf(details, ""))));
+      lines.push_back(concat(
+          verbs[static_cast<size_t>(kind)], kind == Edge::Kind::Call && !isDetailed_ ? " " : "",
+          kind == Edge::Kind::Call ? listed(fewOf(details, "")) : llvm::join(fewOf(details, ""), " or ")));
     return lines;
   }
 
