@@ -1,5 +1,6 @@
 #include "checks/storage/collections.h"
 
+#include "checks/facts/cells.h"
 #include "checks/platform/packages.h"
 #include "checks/platform/prices.h"
 #include "parsers/sql/selects.h"
@@ -22,10 +23,26 @@ Value bindingOf(const Step& step, int position) {
   return Value::unknown();
 }
 
+/// Whether a key is new each time, as it also is if it is a count that the same run goes on to raise.
+bool isNewKey(const DurableClass& type, Origins key, const Step& write) {
+  std::vector<const Step*> raises;
+  for (const Place* place : key.has(Source::Cut) ? Places() : key.places())
+    for (const Change& change :
+         place->isSingle() ? std::span(Cells::of(type).changesOf(*place)) : std::span<const Change>())
+      if (change.kind == Change::Kind::Increment && !change.value.origins.has(Source::Cut) &&
+          change.step->place->key != write.place->key)
+        raises.push_back(change.step);
+  return isFresh(key) ||
+         (!raises.empty() && std::ranges::any_of(waysTo(type, write), [&](const Occurrence& way) {
+           return runsWith(way, raises);
+         }));
+}
+
 enum class Key : uint8_t { Fresh, Callers, Repeats };
 
 /// What an insert gives one column of a key.
-Key keyIn(const sql::Statement& insert, const Table& table, const std::string& column, const Step& step) {
+Key keyIn(const DurableClass& type, const sql::Statement& insert, const Table& table,
+          const std::string& column, const Step& step) {
   for (size_t i = 0; i < insert.assignments.size(); ++i) {
     const sql::Assignment& given = insert.assignments[i];
     if ((given.column.empty() && i < table.columns.size() ? table.columns[i] : given.column) != column)
@@ -36,7 +53,7 @@ Key keyIn(const sql::Statement& insert, const Table& table, const std::string& c
                  ? Key::Fresh
                  : Key::Repeats;
     const Value value = bindingOf(step, given.parameter);
-    return isFresh(value.origins)                                        ? Key::Fresh
+    return isNewKey(type, value.origins, step)                           ? Key::Fresh
            : value.origins.has(Source::Input) && !insert.handlesConflict ? Key::Callers
                                                                          : Key::Repeats;
   }
@@ -44,12 +61,12 @@ Key keyIn(const sql::Statement& insert, const Table& table, const std::string& c
 }
 
 /// A row is new only if it is new under each of the table's unique keys.
-Key keyOfRow(const sql::Statement& insert, const Table& table, const Step& step) {
-  Key row = table.rowid.empty() ? Key::Fresh : keyIn(insert, table, table.rowid, step);
+Key keyOfRow(const DurableClass& type, const sql::Statement& insert, const Table& table, const Step& step) {
+  Key row = table.rowid.empty() ? Key::Fresh : keyIn(type, insert, table, table.rowid, step);
   for (const Index& index : table.indexes) {
     Key key = Key::Repeats;
     for (const std::string& column : index.columns)
-      key = std::min(key, column.empty() ? Key::Repeats : keyIn(insert, table, column, step));
+      key = std::min(key, column.empty() ? Key::Repeats : keyIn(type, insert, table, column, step));
     row = index.isUnique ? std::max(row, key) : row;
   }
   return row;
@@ -74,12 +91,49 @@ std::optional<double> ageIn(const sql::Test& test, const Step& step) {
   return std::nullopt;
 }
 
+/// The count that a `DELETE` trims its table to: that of the rows it spares, or the one it waits for.
+std::optional<double> rowsLeftBy(const DurableClass& type, std::span<const sql::Select> selects,
+                                 const Step& step) {
+  const bool spares = std::ranges::any_of(selects[0].tests, [](const sql::Test& it) {
+    return sql::mentions(it.operand, "not") || sql::mentions(it.operand, "offset");
+  });
+  if (spares && !selects.back().limit.empty()) {
+    const sql::Token& count = selects.back().limit.back();
+    double rows = 0;
+    return count.parameter >= 0                            ? bindingOf(step, count.parameter).least()
+           : llvm::StringRef(count.text).getAsDouble(rows) ? std::nullopt
+                                                           : std::optional(rows);
+  }
+  const auto isOwn = [&](const Place* it) { return it->isStored() && it->key == step.place->key; };
+  std::optional<double> most;
+  const auto caps = [&](const Value& size, const Value& limit) {
+    if (std::ranges::any_of(size.origins.places(), isOwn) && !size.origins.has(Source::Clock))
+      most = limit.least();
+    return most.has_value();
+  };
+  findGuardAbove(type, step, [&](const Comparison& test, bool) {
+    return test.comparesSize() && (caps(test.left, test.right) || caps(test.right, test.left));
+  });
+  return most;
+}
+
+/// The run takes seconds and costs far more than its rows, so it is not repeated often.
+bool waitsForModelOrContainer(const Heat& heat) {
+  const auto isSlow = [](const Step& it) {
+    return callsModel(it.target) ||
+           (it.is(Effect::Remote) &&
+            (it.target == "container" || (it.name == "run" && it.argument(0).string().starts_with('@'))));
+  };
+  return (heat.cause == Heat::Cause::Adding || heat.cause == Heat::Cause::AlarmChain) && !heat.period &&
+         reaches(heat.cause == Heat::Cause::Adding ? stepsAround(heat.way.path) : stepsBefore(heat.way.path),
+                 {{Effect::Remote, Effect::Join}, isSlow});
+}
+
 class Survey {
 public:
   explicit Survey(const DurableClass& type) : type_(type), model_(Model::of(type)) {
     for (const Step* wipe : type.steps(Effect::Wipe))
-      if (std::ranges::any_of(waysTo(*wipe),
-                              [&](const Occurrence& it) { return runsByItself(type, it) && !runsOnce(it); }))
+      if (isByItself(*wipe))
         expiry_ = wipe;
   }
 
@@ -99,7 +153,7 @@ public:
         lower(rows, Growth::Unknown, statement.at);
       else if (statement.deletes.contains(table.name) ||
                ((statement.verb == sql::Verb::Delete || drops) && statement.table == table.name))
-        addDelete(rows, statement, drops);
+        addDelete(rows, table, statement, drops);
     }
     for (const Judged& statement : model_.statements())
       if (statement.verb == sql::Verb::Update && statement.table == table.name && !rows.isEdited &&
@@ -120,7 +174,7 @@ public:
       Collection& keys =
           byPattern.try_emplace(write->place->key, Collection{std::string(write->place->key)}).first->second;
       const Atom* entries = write->argument(0).find(Atom::Kind::Object);
-      if (isFresh(entries ? entries->object->contents : write->argument(0).origins))
+      if (isNewKey(type_, entries ? entries->object->contents : write->argument(0).origins, *write))
         addAddition(keys, *write, write->at);
     }
     std::vector<Collection> all;
@@ -136,6 +190,11 @@ public:
 
 private:
   std::vector<Occurrence> waysTo(const Step& step) const { return storage::waysTo(type_, step); }
+
+  bool isByItself(const Step& step) const {
+    return std::ranges::any_of(
+        waysTo(step), [&](const Occurrence& it) { return runsByItself(type_, it) && !runsOnce(it); });
+  }
 
   static void lower(Collection& collection, Growth growth, Location at) {
     if (growth < collection.growth) {
@@ -159,16 +218,7 @@ private:
       };
       return test.comparesSize() && (caps(test.left, test.right) || caps(test.right, test.left));
     };
-    std::vector<const Step*> steps{&addition};
-    std::set<const Activation*> seen;
-    for (size_t i = 0; i < steps.size(); ++i) {
-      type_.effort().spend(Effort::perSearch);
-      if (const Guard* cap = steps[i]->findGuard([&](const Guard& it) { return it.anyTest(isCap); }))
-        return cap;
-      if (seen.insert(steps[i]->owner).second)
-        std::ranges::copy(type_.callersOf(*steps[i]->owner), std::back_inserter(steps));
-    }
-    return nullptr;
+    return findGuardAbove(type_, addition, isCap);
   }
 
   void addAddition(Collection& collection, const Step& step, Location at) const {
@@ -196,7 +246,7 @@ private:
     if (insert.copiesRows || statement.form == SqlCall::Form::Migration)
       return;
     for (const Step* step : statement.steps) {
-      const Key key = keyOfRow(insert, table, *step);
+      const Key key = keyOfRow(type_, insert, table, *step);
       const size_t before = rows.additions.size();
       if (key != Key::Repeats)
         addAddition(rows, *step, statement.at);
@@ -205,7 +255,7 @@ private:
     }
   }
 
-  void addDelete(Collection& rows, const Judged& statement, bool drops) const {
+  void addDelete(Collection& rows, const Table& table, const Judged& statement, bool drops) const {
     if (statement.changesSchema() && !drops)
       return;
     const std::vector<sql::Token> tokens = sql::tokenize(statement.text);
@@ -216,12 +266,17 @@ private:
     const auto range = std::ranges::find(tests, sql::Test::Form::Range, &sql::Test::form);
     for (const Step* step : statement.steps) {
       const std::optional<double> age = range == tests.end() ? std::nullopt : ageIn(*range, *step);
-      if (age >= day && rows.growth > Growth::KeptLong)
-        rows.keptMilliseconds = *age;
+      const std::optional<double> left =
+          selects.size() < 2 ? std::nullopt : rowsLeftBy(type_, selects, *step);
+      const bool keepsLong = age >= day || left >= manyItems;
+      if (keepsLong && rows.growth > Growth::KeptLong)
+        rows.kept =
+            age >= day ? concat("after ", describeDuration(*age)) : concat("past ", formatAmount(*left));
       if (std::ranges::any_of(tests, [](const sql::Test& it) { return it.form != sql::Test::Form::Equal; }) ||
           selects.size() > 1)
-        lower(rows, age >= day ? Growth::KeptLong : Growth::Trimmed, statement.at);
-      else
+        lower(rows, keepsLong ? Growth::KeptLong : Growth::Trimmed, statement.at);
+      // A full-text index is kept for a large body of text, whose entries requests replace one by one.
+      else if (!table.isVirtual || tests.empty() || isByItself(*step))
         addRemoval(rows, *step, statement.at, step->query->call->bindings, tests.empty());
     }
   }
@@ -279,9 +334,11 @@ private:
 } // namespace
 
 std::string Collection::doubtFor(const Heat& heat) const {
-  return doubt.empty() && isEdited && growth == Growth::Grows && !heat.period
-             ? "its rows are records that callers edit, and not a log"
-             : doubt;
+  if (!doubt.empty())
+    return doubt;
+  if (isEdited && growth == Growth::Grows && !heat.period)
+    return "its rows are records that callers edit, and not a log";
+  return waitsForModelOrContainer(heat) ? "each run also waits for a model or a container" : "";
 }
 
 std::string Collection::describe() const {

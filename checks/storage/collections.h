@@ -14,7 +14,7 @@ struct Collection {
     Unknown,
     /// It is capped or drained, or its rows expire within a day or after a time that is not known.
     Trimmed,
-    /// Rows expire, but only after a day or more.
+    /// Rows expire, but only after a day or more, or past a count of many thousands.
     KeptLong,
     Grows,
   };
@@ -28,7 +28,8 @@ struct Collection {
   Location addedAt;
   /// What trims it; or, if it grows, what removes a part of it on request.
   Location removedAt;
-  double keptMilliseconds = 0;
+  /// For `KeptLong`: "after 7 d", "past 50,000".
+  std::string kept;
   /// Why it may stay small although it is said to grow, as a clause. Empty if nothing suggests that.
   std::string doubt;
 
@@ -36,7 +37,7 @@ struct Collection {
   bool isEdited = false;
 
   /// The doubt, for a read with that heat. A table of things is seldom large enough for reads on request to
-  /// cost.
+  /// cost, and nor is one that gains a row for each answer of a model.
   std::string doubtFor(const Heat& heat) const;
   /// "`events`", "the keys `event:*`".
   std::string describe() const;

@@ -117,6 +117,19 @@ std::vector<Occurrence> waysTo(const DurableClass& type, const Step& step) {
   return type.occurrences(step, [](const Step& it) { return it.timing != Timing::Handler; });
 }
 
+const Guard* findGuardAbove(const DurableClass& type, const Step& step, const TestFilter& wanted) {
+  std::vector<const Step*> steps{&step};
+  std::set<const Activation*> seen;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    type.effort().spend(Effort::perSearch);
+    if (const Guard* guard = steps[i]->findGuard([&](const Guard& it) { return it.anyTest(wanted); }))
+      return guard;
+    if (seen.insert(steps[i]->owner).second)
+      std::ranges::copy(type.callersOf(*steps[i]->owner), std::back_inserter(steps));
+  }
+  return nullptr;
+}
+
 Heat heatOf(const DurableClass& type, Steps steps, Steps additions) {
   constexpr size_t mostWays = 40;
   Heat hottest;

@@ -6,6 +6,9 @@ namespace durable::storage {
 
 using Steps = std::span<const Step* const>;
 
+/// A cap of this many items or more is a last resort, and keeps nothing small.
+constexpr double manyItems = 10'000;
+
 /// How often a step runs.
 struct Heat {
   /// From the least to the most telling.
@@ -29,6 +32,8 @@ Heat heatOf(const DurableClass& type, Steps steps, Steps additions);
 
 /// The ways to a step. A listener or a route is an entry point of its own, whoever registered it.
 std::vector<Occurrence> waysTo(const DurableClass& type, const Step& step);
+/// The wanted test before the step, or before any call that leads to it. Null if there is none.
+const Guard* findGuardAbove(const DurableClass& type, const Step& step, const TestFilter& wanted);
 /// It is part of a change of schema or a set-up, which runs once.
 bool runsOnce(const Occurrence& way);
 /// No caller asks for it: a wake, a timer or a socket's end leads to it.

@@ -53,7 +53,7 @@ public:
 
   std::vector<HeldList> lists() {
     for (const Step* step : changes_)
-      if (step->has(Trait::Lengthens) && !isOnLoadedField(*step))
+      if (step->has(Trait::Lengthens) && !isOnLoadedField(*step) && !mayBeOnAnother(*step))
         add(*step->place, *step);
     for (const Step* step : changes_)
       if (!step->has(Trait::Mutates) || !step->name.empty())
@@ -74,6 +74,15 @@ private:
     const auto end = std::ranges::find_if(later, [&](const Step* it) { return it->at != step.at; });
     return step.place->isStored() &&
            std::any_of(later.begin(), end, [](const Step* it) { return it->keepsInField(); });
+  }
+
+  /// A list that was looked up with what several cells hold is noted for each of them.
+  static bool mayBeOnAnother(const Step& step) {
+    step.owner->effort->spend(step.owner->steps.size());
+    return std::ranges::any_of(step.owner->steps, [&](const Step* it) {
+      return it->at == step.at && it->has(Trait::Lengthens) && it->place &&
+             it->place->source == step.place->source && it->place->key != step.place->key;
+    });
   }
 
   /// `[...old, item]` or `old.concat(item)` is put where `old` came from.
@@ -129,7 +138,8 @@ private:
     const auto holds = [&](const Slot& part) {
       // Of a table or a pattern of keys, a plain mention may be of one item.
       const bool isOneOfMany = write.query || write.place->key.find(wildcard) != std::string_view::npos;
-      return placeWithin(part.value, isIt) && !part.value.origins.has(Source::Counted) &&
+      return placeWithin(part.value, isIt) &&
+             (!part.value.origins.has(Source::Counted) || part.value.has(Atom::Kind::Object)) &&
              !hasMark(part.value, Source::Unresolved) &&
              (!isOneOfMany || (list.isStored() ? hasMark(part.value, Source::Extended) : isOnlyRow(write)));
     };
@@ -166,13 +176,66 @@ private:
     return replaces;
   }
 
+  /// The length that the step cuts the list down to, by its `slice` or by the test before it.
+  double capBy(const Step& cut, const Place& list) const {
+    double cap = 0;
+    for (const Slot& part : partsOf(cut))
+      for (const Atom& atom : part.value.atoms())
+        if (const Extent* extent = atom.kind == Atom::Kind::Object ? atom.object->extent : nullptr;
+            extent && std::isfinite(extent->most))
+          cap = std::max(cap, extent->most);
+        else if (atom.kind == Atom::Kind::Portion && std::isfinite(atom.number))
+          cap = std::max(cap, atom.number);
+    const auto caps = [&](const Value& size, const Value& most) {
+      if (cap == 0 && size.origins.has(Source::Counted) && size.origins.mentions(list))
+        cap = most.least().value_or(0);
+      return cap > 0;
+    };
+    findGuardAbove(type_, cut, [&](const Comparison& test, bool) {
+      return test.comparesSize() && (caps(test.left, test.right) || caps(test.right, test.left));
+    });
+    return cap;
+  }
+
+  /// A record that holds what a caller sent takes a few hundred bytes, as against a number or a time.
+  static bool addsRecords(const HeldList& list) {
+    return std::ranges::any_of(list.additions, [](const Step* it) {
+      bool found = false;
+      forEachAtomWithin(it->value, [&](const Atom& atom) {
+        found |= atom.kind == Atom::Kind::Object && atom.object->shape == Object::Shape::Record &&
+                 atom.object->contents.has(Source::Input);
+      });
+      return found;
+    });
+  }
+
+  /// Only the alarm's handler sets the alarm.
+  bool isNeverWoken(const Occurrence& way) const {
+    return way.entry->role == Role::Alarm && !type_.isPartlyOutOfView() &&
+           std::ranges::all_of(type_.steps(Effect::Arm), [&](const Step* arm) {
+             return std::ranges::all_of(waysTo(type_, *arm),
+                                        [&](const Occurrence& it) { return it.entry == way.entry; });
+           });
+  }
+
   /// False if something bounds it.
   bool judgeRemovals(HeldList& list, const Place* key) const {
     type_.effort().spend(changes_.size());
+    const bool hasRecords = addsRecords(list);
+    std::vector<std::pair<const Step*, bool>> removals;
     for (const Step* step : changes_) {
       bool replaces = false;
       if (!shortens(*step, *list.place, key, replaces))
         continue;
+      if (const double cap = hasRecords ? capBy(*step, *list.place) : 0; cap >= manyItems)
+        list.cap = cap;
+      // To save a field that was cut is no second cut.
+      else if (list.cap == 0 || list.place->isStored() || !step->is(Effect::Write))
+        removals.emplace_back(step, replaces);
+    }
+    for (const auto& removal : removals) {
+      const Step* const step = removal.first;
+      const bool replaces = removal.second;
       if (std::ranges::count(list.additions, step) > 0)
         return false;
       // A default for a list that is not there yet, and the first value of a field, remove nothing.
@@ -182,7 +245,7 @@ private:
           }))
         continue;
       for (const Occurrence& way : waysTo(type_, *step)) {
-        if (replaces && way.entry->role == Role::StartUp)
+        if ((replaces && way.entry->role == Role::StartUp) || (list.cap > 0 && isNeverWoken(way)))
           continue;
         if (runsByItself(type_, way) || runsWith(way, list.additions) ||
             (replaces && isUsedUp(way, *list.place)))
@@ -236,15 +299,17 @@ private:
                         return key && isSameCell(*it.place, *key) && holdsAll(it, place);
                       }};
     bool isRepeatable = false;
+    bool isTested = false;
     bool isUnconditional = false;
+    bool needsFailure = true;
     for (const Step* addition : list.additions)
       for (const Occurrence& way : waysTo(type_, *addition)) {
         if (way.entry->role == Role::StartUp || runsOnce(way))
           continue;
-        if (findGuard(way.path, consultsIt))
-          return false;
+        isTested |= findGuard(way.path, consultsIt) != nullptr;
         isRepeatable = true;
         isUnconditional |= !findGuard(way.path, consultsState);
+        needsFailure &= way.entry->servesCaller() && std::ranges::any_of(way.path, &Step::isInCatch);
         if (!list.save && save.accept(*addition))
           list.save = way;
         for (size_t depth = way.path.size(); !list.save && depth-- > 0;)
@@ -255,11 +320,14 @@ private:
     for (const Step* step : list.save || place.isStored() ? Steps() : changes_)
       if (save.accept(*step))
         list.save = type_.occurrence(*step);
-    if (!isUnconditional)
+    if (!isUnconditional && !isTested)
       list.doubt = "it is added to only in some states of the object";
+    else if (needsFailure)
+      list.doubt = "it is added to only when a request fails";
     else if (list.save && isEditOfSetUp(list))
       list.doubt = "it is set up elsewhere, and only a caller adds to it";
-    return isRepeatable && !expires() && judgeRemovals(list, key);
+    // Code that caps a list expects it to grow, whatever else it tests.
+    return isRepeatable && !expires() && judgeRemovals(list, key) && (!isTested || list.cap > 0);
   }
 
   /// A list that never starts empty, and whose items have no time or id of their own, is no log.

@@ -10,6 +10,8 @@ struct HeldList {
   std::vector<const Step*> additions;
   /// The write that stores all of it as one value, and a way to it from an addition if there is one.
   Occurrence save;
+  /// The many items that it is cut down to. Zero if it is not cut.
+  double cap = 0;
   /// A caller can take items out of it.
   bool isManaged = false;
   /// Why it may stay small, as a clause. Empty if nothing suggests that.

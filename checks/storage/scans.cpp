@@ -55,7 +55,9 @@ private:
     const auto [select, source] = takeSource(line, alias);
     const Table* table = model_.table(source ? source->table : alias);
     const bool isAutomatic = rest.contains("AUTOMATIC");
-    if (!table || table->isVirtual || (verb == "SEARCH" && rest.contains('(') && !isAutomatic) ||
+    // A virtual table's own index is described after the colon.
+    if (!table || (table->isVirtual && !line.detail.ends_with("INDEX 0:")) ||
+        (verb == "SEARCH" && rest.contains('(') && !isAutomatic) ||
         std::ranges::any_of(table->indexes, [&](const Index& it) {
           return it.isPartial && containsName(rest.lower(), it.name);
         }))
@@ -83,6 +85,8 @@ private:
                            (select->position == Select::Position::AsValue && isScalar(line));
     scan.mayEndEarly = isInOrder || (isLimited && !scan.sorts && !select->isAggregate() && !isAutomatic);
     describe(scan, *select, alias, extreme);
+    if (table->isVirtual)
+      scan.candidates.clear();
     if (scan.mayEndEarly &&
         (scan.purpose != Scan::Purpose::Filter || (!scan.isSelective && scan.flags.empty())))
       return std::nullopt;

@@ -92,41 +92,49 @@ void checkNames(const Deploy& deploy, const Deploy::Survivor& type, Context& con
       story.at(*caller, "passes the name on");
     context.report(softenedForSample(
         deploy, type.after,
-        {
-            .at = placeOfChange(now, *old),
-            .message = concat("the objects of ", ticked(type.after.name()), " were named ", described(*old),
-                              " and are now looked for as ", described(now), ", so they start empty",
-                              word.empty() ? ""
-                                           : concat(" unless the new part is ", ticked(word),
-                                                    ", which the code shows it can be")),
-            .label = "a different object",
-            .help =
-                "keep the old name for the objects that exist, or copy their data across; if it may be left "
-                "behind, suppress this with the reason",
-            .evidence = story.at(now.at, "the name decides which object answers"),
-            .severity = isFallback || !word.empty() ? Severity::Note : Severity::Warning,
-            .className = type.after.name(),
-        }));
+        softened(signOfShortLife(deploy, &type.before),
+                 {
+                     .at = placeOfChange(now, *old),
+                     .message =
+                         concat("the objects of ", ticked(type.after.name()), " were named ", described(*old),
+                                " and are now looked for as ", described(now), ", so they start empty",
+                                word.empty() ? ""
+                                             : concat(" unless the new part is ", ticked(word),
+                                                      ", which the code shows it can be")),
+                     .label = "a different object",
+                     .help = "keep the old name for the objects that exist, or copy their data across; if it "
+                             "may be left "
+                             "behind, suppress this with the reason",
+                     .evidence = story.at(now.at, "the name decides which object answers"),
+                     .severity = isFallback || !word.empty() ? Severity::Note : Severity::Warning,
+                     .className = type.after.name(),
+                 })));
   }
 }
 
 void checkWorkerName(const Deploy& deploy, const ScriptDeploy& script, Context& context) {
   std::vector<std::string> holding;
-  std::vector<std::string> unseen;
-  for (const ClassFate& fate : script.classes)
-    if (fate.kind == ClassFate::Kind::LeftBehind && (deploy.heldData(fate) || deploy.isUnseen(fate)) &&
-        (script.after->hostingOf(fate.oldName) || deploy.successorOf(script, fate)))
-      (deploy.heldData(fate) ? holding : unseen).push_back(ticked(fate.oldName));
-  const std::vector<std::string>& classes = holding.empty() ? unseen : holding;
+  std::vector<std::string> others;
+  std::string doubt;
+  for (const ClassFate& fate : script.classes) {
+    if (fate.kind != ClassFate::Kind::LeftBehind || !(deploy.heldData(fate) || deploy.isUnseen(fate)) ||
+        !(script.after->hostingOf(fate.oldName) || deploy.successorOf(script, fate)))
+      continue;
+    const std::string sign = deploy.heldData(fate) ? signOfShortLife(deploy, fate.oldType())
+                                                   : "what is stored there, if anything, is out of view";
+    (sign.empty() ? holding : others).push_back(ticked(fate.oldName));
+    doubt = sign;
+  }
+  const std::vector<std::string>& classes = holding.empty() ? others : holding;
   if (classes.empty())
     return;
   const std::string binding =
       isSaidToBeDeployed(deploy.head().project(), script) ? "" : script.before->bindingWithoutId();
-  const std::string doubt =
-      holding.empty() ? "what is stored there, if anything, is out of view"
-      : binding.empty()
-          ? ""
-          : concat("the base could not be deployed with a placeholder for the id of ", ticked(binding));
+  if (!holding.empty())
+    doubt = binding.empty()
+                ? ""
+                : concat("the base could not be deployed with a placeholder for the id of ", ticked(binding));
+  const bool isTakenOver = !deploy.base().scriptsNamed(script.after->name()).empty();
   const config::WranglerConfig& config = *script.after->worker->config;
   const config::Value& own = (*script.after->environment->table)["name"];
   const bool followsTop = !own &&
@@ -139,9 +147,12 @@ void checkWorkerName(const Deploy& deploy, const ScriptDeploy& script, Context& 
       .at = config.at(own          ? own.entrySpan()
                       : followsTop ? config.document.root["name"].entrySpan()
                                    : script.after->environment->table->keySpan),
-      .message = concat(nameOf(*script.after), " is a new Worker, in which ", listed(classes),
-                        classes.size() == 1 ? " starts" : " start", " empty; the data stays with ",
-                        nameOf(*script.before)),
+      .message = isTakenOver ? concat(nameOf(*script.after),
+                                      " is another config's Worker, with objects of its own; the data of ",
+                                      listed(classes), " stays with ", nameOf(*script.before))
+                             : concat(nameOf(*script.after), " is a new Worker, in which ", listed(classes),
+                                      classes.size() == 1 ? " starts" : " start",
+                                      " empty; the data stays with ", nameOf(*script.before)),
       .label = "a different Worker",
       .help = "keep the name, or bring each class along with `transferred_classes` in place of its creation; "
               "if the old Worker was never deployed, suppress this",
@@ -168,17 +179,21 @@ void checkBindings(const Deploy& deploy, const ScriptDeploy& script, Context& co
         deploy.heldData(fate))
       context.report(softenedForSample(
           deploy, script,
-          {
-              .at = script.after->worker->config->at(successor->after->declared->span),
-              .message = concat("the new class ", ticked(successor->name), " is bound in place of ",
-                                ticked(fate.oldName), ", so the objects start empty"),
-              .label = "a different class",
-              .help = concat(
-                  changesBackend(fate, *successor) ? "" : "rename the class with `renamed_classes`, or ",
-                  "keep a binding to ", ticked(fate.oldName), " and copy the data"),
-              .environments = {environmentName(*script.after->environment)},
-              .className = successor->name,
-          }));
+          softened(changesBackend(fate, *successor)
+                       ? "a change of storage takes a new class, and the old one is kept"
+                       : signOfShortLife(deploy, fate.oldType()),
+                   {
+                       .at = script.after->worker->config->at(successor->after->declared->span),
+                       .message = concat("the new class ", ticked(successor->name), " is bound in place of ",
+                                         ticked(fate.oldName), ", so the objects start empty"),
+                       .label = "a different class",
+                       .help = concat(changesBackend(fate, *successor)
+                                          ? ""
+                                          : "rename the class with `renamed_classes`, or ",
+                                      "keep a binding to ", ticked(fate.oldName), " and copy the data"),
+                       .environments = {environmentName(*script.after->environment)},
+                       .className = successor->name,
+                   })));
   }
 }
 

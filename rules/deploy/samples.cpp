@@ -19,6 +19,9 @@ std::string signOfSample(const Project& head, const ScriptDeploy& script) {
   const std::string relative = paths::relative(folder, head.rootOf(folder));
   if (std::ranges::any_of(split(relative, '/'), isSampleWord))
     return concat(ticked(relative), " is a sample");
+  if (const config::Value* main = script.after->environment->main;
+      main && isSampleWord(split(paths::name(main->text), '.').front()))
+    return concat(ticked(main->text), " is a sample");
   for (const Script* it : {script.before, script.after})
     if (std::ranges::any_of(wordsOf(it->name()), isSampleWord))
       return concat(ticked(it->name()), " is named as a sample");
@@ -40,6 +43,10 @@ Finding softened(const std::string& reason, Finding finding) {
   finding.severity = Severity::Note;
   finding.message += concat("; this is only a note, because ", reason);
   return finding;
+}
+
+std::string signOfShortLife(const Deploy& deploy, const DurableClass* old) {
+  return old ? deploy.base().stateOf(*old).signOfShortLife : "";
 }
 
 Finding softenedForSample(const Deploy& deploy, const ScriptDeploy& script, Finding finding) {

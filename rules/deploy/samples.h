@@ -11,6 +11,9 @@ bool isSaidToBeDeployed(const Project& head, const ScriptDeploy& script);
 /// Makes a warning a note that gives the reason, which is a clause to follow "because", unless that is empty.
 Finding softened(const std::string& reason, Finding finding);
 
+/// Why the objects that the base left would not be missed, as a clause. Empty if nothing suggests that.
+std::string signOfShortLife(const Deploy& deploy, const DurableClass* old);
+
 /// Makes a warning about lost data a note, if the data is only that of an example or of local runs. A Worker
 /// that the account is known to have is neither.
 Finding softenedForSample(const Deploy& deploy, const ScriptDeploy& script, Finding finding);

@@ -72,7 +72,10 @@ void reportCell(const Deploy& deploy, const Deploy::Survivor& type, const std::v
   if (std::ranges::all_of(
           olds, [&](const NamedCell* it) { return onlyMarksJob(type.before, it->first, it->second); }))
     finding = softened("the old key only says how a job stands, and nothing resumes one", std::move(finding));
-  context.report(softenedForSample(deploy, type.after, std::move(finding)));
+  if (std::ranges::all_of(olds, [](const NamedCell* it) { return it->second.expires; }))
+    finding = softened("what is stored there lapses anyway", std::move(finding));
+  context.report(softenedForSample(deploy, type.after,
+                                   softened(signOfShortLife(deploy, &type.before), std::move(finding))));
 }
 
 void checkCells(const Deploy& deploy, const Deploy::Survivor& type, Context& context) {

@@ -6,6 +6,7 @@ namespace durable::rules {
 namespace {
 
 void reportHeldList(const DurableClass& type, const storage::HeldList& list, Context& context) {
+  constexpr double mostBytes = 2e6;
   const Step& save = list.save.step();
   const bool isState = save.name != "put" && !save.query;
   const std::string doubt =
@@ -13,9 +14,14 @@ void reportHeldList(const DurableClass& type, const storage::HeldList& list, Con
   const Location at = placeOfAccess(type, list.save.path);
   Finding finding{
       .at = at,
-      .message = concat(ticked(list.name()), " only ever gets longer and is stored whole in ",
-                        isState ? "the agent's state" : "one value",
+      .message = concat(ticked(list.name()),
+                        list.cap > 0 ? concat(" is only cut past ", formatAmount(list.cap), " items")
+                                     : " only ever gets longer",
+                        " and is stored whole in ", isState ? "the agent's state" : "one value",
                         ", so each write is larger than the last, and writes throw once it passes 2 MB",
+                        list.cap > 0 ? concat(", which items of ",
+                                              formatAmount(std::ceil(mostBytes / list.cap)), " bytes do")
+                                     : "",
                         doubtIn(doubt)),
       .label = "stores all of it",
       .help = concat(isState ? "keep the items in a table, through `this.sql`"

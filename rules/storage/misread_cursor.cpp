@@ -1,8 +1,8 @@
 #include "checks/fixes/sql.h"
 #include "checks/report/rule.h"
+#include "checks/storage/collections.h"
 #include "checks/storage/cursors.h"
-#include "checks/storage/heat.h"
-#include "checks/storage/model.h"
+#include "checks/storage/surroundings.h"
 #include "parsers/sql/selects.h"
 #include "parsers/text.h"
 
@@ -23,13 +23,14 @@ bool canGiveNoRow(const storage::Judged& statement, sql::Tokens tokens) {
   return statement.verb != sql::Verb::Select || (!outermost->from.empty() && !outermost->isAggregate());
 }
 
+bool isInsertInto(const Step& write, std::string_view table) {
+  return write.place->key == table && write.query && sql::mentions(sql::tokenize(write.query->text), "into");
+}
+
 /// The same run has just made sure of the row, or it is seeded under a fixed key.
 bool isRowSeenTo(const storage::Model& model, const storage::Judged& query) {
   const Search inserts{{Effect::Write},
-                       [&](const Step& it) {
-                         return it.place->key == query.table && it.query &&
-                                sql::mentions(sql::tokenize(it.query->text), "into");
-                       },
+                       [&](const Step& it) { return isInsertInto(it, query.table); },
                        [](const Step& it) {
                          return it.startsNow() && !it.findGuard([](const Guard& guard) {
                            return guard.form == Guard::Form::Enclosing;
@@ -57,6 +58,35 @@ bool isRowSeenTo(const storage::Model& model, const storage::Judged& query) {
          (std::ranges::none_of(model.statements(), deletes) && std::ranges::all_of(ways, seedsFirst));
 }
 
+/// Whether the throw does more than to turn one failed request into another: no `catch` or library gets it,
+/// it stops a wake, or the run was about to add the row.
+bool stopsWork(const DurableClass& type, const storage::Judged& query) {
+  const Search adds{{Effect::Write}, [&](const Step& it) { return isInsertInto(it, query.table); }};
+  return std::ranges::any_of(query.steps, [&](const Step* step) {
+    return std::ranges::any_of(storage::waysTo(type, *step), [&](const Occurrence& way) {
+      const bool isLeftToLibrary = way.entry->role == Role::Handler && !way.entry->isAskedFor();
+      return !way.entry->servesCaller() || (!isLeftToLibrary && !storage::catcherOn(way.path)) ||
+             reaches(stepsAfter(way.path), adds);
+    });
+  });
+}
+
+/// The caller gives an id that the object made, of a row that is not deleted on its own.
+bool asksForIssuedId(const storage::Model& model, const storage::Judged& query, sql::Tokens tokens) {
+  const storage::Table* table = model.table(query.table);
+  const std::vector<sql::Test> tests = sql::selectsIn(tokens).at(0).tests;
+  const auto bindings = query.query().call->bindings;
+  if (!table || tests.size() != 1 || bindings.size() != 1 || !bindings[0].origins.has(Source::Input))
+    return false;
+  const storage::Collection& rows = *storage::collectionOf(model.type(), *table);
+  const auto deletesSome = [&](const storage::Judged& it) {
+    return it.verb == sql::Verb::Delete && it.table == query.table &&
+           sql::mentions(sql::tokenize(it.text), "where");
+  };
+  return !rows.additions.empty() && rows.doubt.empty() &&
+         std::ranges::none_of(model.statements(), deletesSome) && table->isKey(tests[0].column);
+}
+
 void checkMisreadCursor(const DurableClass& type, Context& context) {
   const storage::Model& model = storage::Model::of(type);
   for (const storage::Judged& statement : model.statements()) {
@@ -77,8 +107,11 @@ void checkMisreadCursor(const DurableClass& type, Context& context) {
                           .reaching(way)
                           .at(use.at, "asks for exactly one row")
                           .at(use.fallback, "expects that there may be none"),
-          .severity =
-              use.isOnlyOptional || isRowSeenTo(model, statement) ? Severity::Note : Severity::Warning,
+          .severity = use.isOnlyOptional || isRowSeenTo(model, statement) || !stopsWork(type, statement) ||
+                              (use.onlySkips && statement.verb == sql::Verb::Select &&
+                               asksForIssuedId(model, statement, tokens))
+                          ? Severity::Note
+                          : Severity::Warning,
           .fixes = fixes::takeFirstRow(use.at),
       });
     if (use.kind == storage::CursorUse::Kind::Dropped && hasReturning(tokens))

@@ -21,8 +21,7 @@ Story storyOfRows(const storage::Heat& heat, Location at, std::string what,
   if (collection.addedAt != at)
     story.at(collection.addedAt, concat("adds a ", collection.unit(), " each time"));
   if (collection.growth == storage::Collection::Growth::KeptLong && collection.removedAt != at)
-    story.at(collection.removedAt,
-             concat("removes rows only after ", describeDuration(collection.keptMilliseconds)));
+    story.at(collection.removedAt, concat("removes rows only ", collection.kept));
   return story;
 }
 

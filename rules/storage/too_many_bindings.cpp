@@ -48,19 +48,60 @@ double rowsBehind(const storage::Model& model, const Occurrence& way, Origins li
   return most.value_or(NAN);
 }
 
+bool capsLength(const Guard& guard) {
+  return guard.anyTest([](const Comparison& test, bool) {
+    const auto isCount = [](const Value& it) { return it.origins.has(Source::Counted); };
+    const Value& other = isCount(test.left) ? test.right : test.left;
+    return test.comparesSize() && (isCount(test.left) || isCount(test.right)) &&
+           !(other.constant() && other.greatest() <= 1.0);
+  });
+}
+
+/// The least count at which some caller runs the statement. NaN if none is known.
+double countAwaitedBy(const DurableClass& type, const Step& statement) {
+  double least = NAN;
+  storage::findGuardAbove(type, statement, [&](const Comparison& test, bool holds) {
+    const Value& size = holds ? test.right : test.left;
+    const Value& count = holds ? test.left : test.right;
+    if (test.comparesSize() && size.origins.has(Source::Counted) && size.origins.has(Source::Field) &&
+        count.least() > 1.0)
+      least = std::fmin(least, *count.least());
+    return false;
+  });
+  return least;
+}
+
+/// The most that events push onto a field before the run that uses the list empties it. NaN if the list is no
+/// such buffer, or is emptied at a count that is not known.
+double itemsBuffered(const DurableClass& type, const Occurrence& use, Origins list) {
+  std::vector<const Step*> pushes;
+  for (const Step* push : type.steps(Effect::Assign))
+    if (push->has(Trait::Lengthens) && push->keepsInField() && list.mentions(*push->place) &&
+        reaches(stepsAround(use.path),
+                {{Effect::Assign}, [&](const Step& it) {
+                   return it.place == push->place && it.traits.hasAny({Trait::Empties, Trait::EveryRow});
+                 }}))
+      pushes.push_back(push);
+  const Search uses{{use.step().effect}, [&](const Step& it) {
+                      return it.at == use.step().at && it.query && it.query->text == use.step().query->text;
+                    }};
+  bool waitsForLater = true;
+  for (const Step* push : pushes)
+    for (const Occurrence& way : storage::waysTo(type, *push)) {
+      if (findGuard(way.path, capsLength))
+        return NAN;
+      waitsForLater &= way.entry->role == Role::StartUp || !reaches(stepsAround(way.path), uses);
+    }
+  return pushes.empty() ? NAN : std::fmin(countAwaitedBy(type, use.step()), waitsForLater ? INFINITY : NAN);
+}
+
 /// The most elements that the list can have when the statement runs.
 double mostElements(const storage::Model& model, const Occurrence& way, const Extent& extent) {
   if (!std::isinf(extent.most))
     return extent.most;
-  const auto capsLength = [](const Guard& guard) {
-    return guard.anyTest([](const Comparison& test, bool) {
-      const auto isCount = [](const Value& it) { return it.origins.has(Source::Counted); };
-      const Value& other = isCount(test.left) ? test.right : test.left;
-      return test.comparesSize() && (isCount(test.left) || isCount(test.right)) &&
-             !(other.constant() && other.greatest() <= 1.0);
-    });
-  };
-  if (extent.from.hasAny({Source::Cut, Source::Unresolved, Source::Config, Source::Field}) ||
+  if (extent.from.has(Source::Field) && !extent.from.has(Source::Cut))
+    return itemsBuffered(model.type(), way, extent.from);
+  if (extent.from.hasAny({Source::Cut, Source::Unresolved, Source::Config}) ||
       findGuard(way.path, capsLength))
     return NAN;
   if (extent.from.has(Source::Stored))
@@ -85,11 +126,7 @@ ListUse useOfList(const storage::Model& model, sql::Tokens tokens, size_t end) {
   // A key has as many values as there are rows. Another column may have only a few, as a status does.
   const std::string& column = tokens[opening - 2].text;
   const auto isKeyOf = [&](const storage::Table& table) {
-    return sql::mentions(tokens, table.name) &&
-           (table.rowid == column || column == "rowid" || table.references.contains(column) ||
-            std::ranges::any_of(table.indexes, [&](const storage::Index& it) {
-              return it.isUnique && it.columns == std::vector{column};
-            }));
+    return sql::mentions(tokens, table.name) && (table.isKey(column) || table.references.contains(column));
   };
   return std::ranges::any_of(model.tables(), isKeyOf) ? ListUse::Rows : ListUse::Kinds;
 }

@@ -1,4 +1,3 @@
-#include "checks/platform/packages.h"
 #include "checks/storage/cursors.h"
 #include "checks/storage/scans.h"
 #include "parsers/text.h"
@@ -6,16 +5,6 @@
 
 namespace durable::rules {
 namespace {
-
-/// Then what is read is the conversation, which the model's context bounds long before the rows cost
-/// anything.
-bool callsModelToo(const Occurrence& way) {
-  return reaches(stepsAround(way.path), {{Effect::Remote, Effect::Join}, [](const Step& it) {
-                                           return callsModel(it.target) ||
-                                                  (it.is(Effect::Remote) && it.name == "run" &&
-                                                   it.argument(0).string().starts_with('@'));
-                                         }});
-}
 
 void reportWholeRead(const DurableClass& type, const storage::Collection& collection, storage::Steps steps,
                      Location at, bool isTotal, Context& context) {
@@ -26,11 +15,9 @@ void reportWholeRead(const DurableClass& type, const storage::Collection& collec
     return;
   // A message that asks for everything is a request like any other.
   const bool isHot = heat.isHot() && !(heat.cause == storage::Heat::Cause::Message && heat.isAskedFor);
-  std::string doubt = collection.doubtFor(heat);
+  const std::string doubt = collection.doubtFor(heat);
   if (!isHot && !doubt.empty())
     return;
-  if (doubt.empty() && heat.cause == storage::Heat::Cause::Adding && callsModelToo(heat.way))
-    doubt = "each run also waits for a model";
   Finding finding{
       .at = at,
       .message = concat(heat.describe(), ", this ", isTotal ? "goes through" : "loads", " all of ",

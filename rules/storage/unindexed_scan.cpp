@@ -44,9 +44,10 @@ std::optional<Finding> findingFor(const DurableClass& type, const storage::Judge
   const std::optional<storage::IndexAdvice> index = storage::indexFor(model, statement, scan);
   if (!isSelective && scan.mayEndEarly)
     return std::nullopt;
-  if (!heat.isHot() && (!index || !isSelective || !doubt.empty()))
+  const bool hasCure = index || (scan.table->isVirtual && scan.purpose == Scan::Purpose::Filter);
+  if (!heat.isHot() && (!hasCure || !isSelective || !doubt.empty()))
     return std::nullopt;
-  cure = index ? index->statement : "";
+  cure = index ? index->statement : hasCure ? rows.name : "";
   Finding finding{
       .at = statement.at,
       .message = concat(heat.describe(), ", this statement ", purposeOf(scan),
@@ -54,9 +55,13 @@ std::optional<Finding> findingFor(const DurableClass& type, const storage::Judge
       .label = "no index serves this",
       .help =
           index ? concat("add ", ticked(index->statement), "; SQLite then plans it without the scan")
-                : "no index on its columns would serve it: narrow it by an indexed column, or trim the table",
+          : hasCure
+              ? "a full-text table is indexed only for `MATCH` and `rowid`: keep each entry's `rowid` in an "
+                "ordinary table, and choose by that"
+              : "no index on its columns would serve it: narrow it by an indexed column, or trim the table",
       .evidence = storyOfRows(heat, statement.at, "scans the table", rows),
-      .severity = heat.isHot() && index && isSelective && doubt.empty() ? Severity::Warning : Severity::Note,
+      .severity =
+          heat.isHot() && hasCure && isSelective && doubt.empty() ? Severity::Warning : Severity::Note,
       .cost = costOfRows(context, type, heat, scan.purpose == Scan::Purpose::Sort ? 2 : 1),
       .fixes = index ? fixes::addIndex(model, *scan.table, index->statement) : fixes::Fixes(),
       .overrules = {{"unbounded-read", statement.at}},
@@ -85,7 +90,7 @@ void checkUnindexedScan(const DurableClass& type, Context& context) {
     if (first == findings.size())
       findings.push_back(std::move(finding));
     else if (findings[first].at != finding.at)
-      findings[first].evidence.push_back({finding.at, "the same index serves this statement"});
+      findings[first].evidence.push_back({finding.at, "the same change serves this statement"});
   }
   for (Finding& finding : findings)
     context.report(std::move(finding));

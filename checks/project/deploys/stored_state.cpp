@@ -1,5 +1,6 @@
 #include "checks/project/deploys/stored_state.h"
 
+#include "checks/facts/alarms.h"
 #include "checks/facts/cells.h"
 #include "checks/facts/endless_chains.h"
 #include "checks/facts/hand_offs.h"
@@ -13,6 +14,8 @@
 
 namespace durable {
 namespace {
+
+constexpr double dayMs = prices::secondsPerDay * 1000;
 
 std::vector<Location> trailOf(const Path& path) {
   std::vector<Location> trail;
@@ -43,6 +46,30 @@ bool onlyCaches(const DurableClass& type, const Step& write) {
       });
     };
     return sources.has(Source::Remote) && (way.entry->isWake() || findGuard(way.path, isMiss));
+  });
+}
+
+/// A list or a map of times, as for a rate limit or a ban that lapses.
+bool holdsOnlyTimes(const Step& write) {
+  const Atom* held = write.value.count == 1 ? write.value.find(Atom::Kind::Object) : nullptr;
+  const Value items = held && held->object->slots.empty() ? held->object->elements : Value();
+  return items.count > 0 && std::ranges::all_of(items.atoms(), [](const Atom& it) {
+           return it.kind == Atom::Kind::Time && it.number <= dayMs;
+         });
+}
+
+/// It waits for an entry's age to pass a day or less, as against a deadline, which may be any time.
+bool removesByAge(const Step& removal) {
+  // It must be in milliseconds.
+  const auto isAge = [&](const Value& age, const Value& limit) {
+    return age.origins.has(Source::Clock) && age.origins.mentions(*removal.place) && limit.constant() &&
+           limit.least() > 0.0 && limit.least() <= dayMs && !age.origins.has(Source::Cut) &&
+           (!age.term || age.term->left.has(Atom::Kind::Time));
+  };
+  return removal.findGuard([&](const Guard& guard) {
+    return guard.anyTest([&](const Comparison& test, bool holds) {
+      return test.comparesSize() && (holds ? isAge(test.right, test.left) : isAge(test.left, test.right));
+    });
   });
 }
 
@@ -98,6 +125,15 @@ void addCells(const DurableClass& type, StoredState& state) {
       cell.contents.erase("");
       state.holdsData |= !cell.isCache;
     }
+  for (auto& named : state.cells) {
+    const auto isOfIt = [&](const Step* it) { return it->place->key == named.first; };
+    type.effort().spend(type.steps(Effect::Write).size() + type.steps(Effect::Delete).size());
+    named.second.expires =
+        std::ranges::all_of(type.steps(Effect::Write),
+                            [&](const Step* it) { return !isOfIt(it) || holdsOnlyTimes(*it); }) ||
+        std::ranges::any_of(type.steps(Effect::Delete),
+                            [&](const Step* it) { return isOfIt(it) && removesByAge(*it); });
+  }
   // A record may be read, changed and put back.
   for (const Step* change : type.steps(Effect::Assign))
     if (change->place && change->place->isStored())
@@ -153,6 +189,21 @@ bool storesUnasked(const DurableClass& type) {
   return framework && framework->provides("messages", type.type().version);
 }
 
+/// Every alarm is set for a day or less, and deletes everything without asking how old it is.
+bool wipesItselfSoon(const DurableClass& type) {
+  const auto isSoon = [&](const Step* arm) {
+    return delayOf(type, *arm).longest.value_or(INFINITY) <= dayMs;
+  };
+  const auto isByAlarm = [](const Occurrence& way) {
+    return way.entry->isWake() &&
+           !findGuard(way.path, [](const Guard& it) { return it.condition.origins.has(Source::Clock); });
+  };
+  return !type.steps(Effect::Arm).empty() && std::ranges::all_of(type.steps(Effect::Arm), isSoon) &&
+         std::ranges::any_of(type.steps(Effect::Wipe), [&](const Step* wipe) {
+           return std::ranges::any_of(type.occurrences(*wipe), isByAlarm);
+         });
+}
+
 } // namespace
 
 StoredState::StoredState(const DurableClass& type)
@@ -161,6 +212,8 @@ StoredState::StoredState(const DurableClass& type)
   addSchedules(type, *this);
   addIdleWakes(type, *this);
   holdsData &= !type.type().framework || !type.type().framework->servesOneSession;
+  if (wipesItselfSoon(type))
+    signOfShortLife = concat("an alarm of ", ticked(type.name()), " deletes all its data anyway");
   cancelsOnWake = !type.entries().empty() && mayCancel(type.startUp());
 }
 

@@ -12,6 +12,8 @@ struct StoredCell {
   bool isWritten = false;
   /// Each write only keeps what can be had again, or the time.
   bool isCache = true;
+  /// It holds only times, or its entries are deleted before they are a day old.
+  bool expires = false;
   /// Where what is written comes from, apart from ids that are made up where a caller gives none.
   Sources sources;
   /// What tells its use from another cell's: the functions that read and write it, and what they write.
@@ -58,6 +60,8 @@ struct StoredState {
   bool cancelsOnWake = false;
   /// The object holds something that it could not get again.
   bool holdsData = false;
+  /// Why what it holds is of no use for long, as a clause. Empty if nothing suggests that.
+  std::string signOfShortLife;
   /// No use of the storage is out of view.
   bool isAllInView;
 

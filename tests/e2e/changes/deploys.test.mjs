@@ -99,6 +99,7 @@ test("the review's summary says what the deploy does", (t) => {
   assert.match(summaryOf("destructive-migration--ok-acknowledged"), /In `shop`: \*\*Deletes\*\* `Poll` and all its data\. Acknowledged: the votes were exported/);
   assert.match(summaryOf("destructive-migration--ok-renamed-by-a-step"), /Renames `Shifts` to `Rota`, which keeps its data/);
   assert.match(summaryOf("destructive-migration--rename-as-delete-and-create"), /Creates `Notebook`/);
+  assert.match(summaryOf("changed-object-name--name-of-another-config"), /In `shop`: Deploys `Cart`, which exists already, from another config/);
   assert.match(summaryOf("unmigrated-schema--ok-new-drizzle-migration"), /The schema of each `Depot` gains `vans.colour`/);
   assert.match(summaryOf("cost-regression--hour-becomes-five-seconds"), /An idle `Feed` cost 24 wakes a day.*now costs 17,280 wakes a day/);
   assert.equal(summaryOf("changed-object-name--ok-same-name-spelled-anew"), undefined);

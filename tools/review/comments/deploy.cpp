@@ -23,12 +23,22 @@ std::string acknowledgementOf(const Report& report, const ClassFate& fate) {
   return "";
 }
 
-std::string sentenceOn(const Report& report, const ClassFate& fate) {
+/// Another config of the base deploys the class to a Worker of the same name.
+bool isThereAlready(const Deploy& deploy, const ScriptDeploy& script, const ClassFate& fate) {
+  return std::ranges::any_of(deploy.base().scriptsNamed(script.after->name()), [&](const Script* it) {
+    return it != script.before && !it->name().empty() && it->hostingOf(fate.name);
+  });
+}
+
+std::string sentenceOn(const Report& report, const ScriptDeploy& script, const ClassFate& fate) {
   const std::string name = code(fate.name);
   const std::string old = code(fate.oldName);
   switch (fate.kind) {
   case ClassFate::Kind::Kept: return "";
   case ClassFate::Kind::Created:
+    if (fate.operation && (!script.before || script.isRenamed()) &&
+        isThereAlready(*report.deploy, script, fate))
+      return concat("Deploys ", name, ", which exists already, from another config.");
     return !fate.operation
                ? ""
                : concat("Creates ", name,
@@ -76,7 +86,7 @@ std::vector<std::string> linesOn(const Report& report) {
   std::vector<std::pair<std::string, std::vector<std::string>>> sentences;
   for (const ScriptDeploy& script : deploy.scripts())
     for (const ClassFate& fate : script.classes)
-      if (std::string sentence = sentenceOn(report, fate); !sentence.empty()) {
+      if (std::string sentence = sentenceOn(report, script, fate); !sentence.empty()) {
         const auto same =
             std::ranges::find_if(sentences, [&](const auto& it) { return it.first == sentence; });
         (same == sentences.end() ? sentences.emplace_back(sentence, std::vector<std::string>()) : *same)
