@@ -23,6 +23,17 @@ Value bindingOf(const Step& step, int position) {
   return Value::unknown();
 }
 
+/// Its function has a `%`, which may turn a count into a place in a ring.
+bool takesRemainder(const Step* step) {
+  bool found = false;
+  if (const ir::Function* function = step->owner->function) {
+    step->owner->effort->spend(step->owner->steps.size());
+    ir::walk(function->body,
+             [&](const ir::Node& it) { found |= it.kind == ir::Kind::Binary && it.text == "%"; });
+  }
+  return found;
+}
+
 /// Whether a key is new each time, as it also is if it is a count that the same run goes on to raise.
 bool isNewKey(const DurableClass& type, Origins key, const Step& write) {
   std::vector<const Step*> raises;
@@ -32,10 +43,10 @@ bool isNewKey(const DurableClass& type, Origins key, const Step& write) {
       if (change.kind == Change::Kind::Increment && !change.value.origins.has(Source::Cut) &&
           change.step->place->key != write.place->key)
         raises.push_back(change.step);
-  return isFresh(key) ||
-         (!raises.empty() && std::ranges::any_of(waysTo(type, write), [&](const Occurrence& way) {
-           return runsWith(way, raises);
-         }));
+  const auto isRaisedOn = [&](const Occurrence& way) {
+    return runsWith(way, raises) && std::ranges::none_of(way.path, takesRemainder);
+  };
+  return isFresh(key) || (!raises.empty() && std::ranges::any_of(waysTo(type, write), isRaisedOn));
 }
 
 enum class Key : uint8_t { Fresh, Callers, Repeats };

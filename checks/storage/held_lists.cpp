@@ -76,8 +76,11 @@ private:
            std::any_of(later.begin(), end, [](const Step* it) { return it->keepsInField(); });
   }
 
-  /// A list that was looked up with what several cells hold is noted for each of them.
+  /// A list that was looked up with what several cells hold is noted for each of them. Of the keys that one
+  /// `get` reads, it is the one that is named.
   static bool mayBeOnAnother(const Step& step) {
+    if (step.place->member == step.place->key)
+      return false;
     step.owner->effort->spend(step.owner->steps.size());
     return std::ranges::any_of(step.owner->steps, [&](const Step* it) {
       return it->at == step.at && it->has(Trait::Lengthens) && it->place &&

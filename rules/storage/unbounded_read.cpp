@@ -6,8 +6,11 @@
 namespace durable::rules {
 namespace {
 
+/// The functions that have a warning for a collection. Their later reads of it add nothing.
+using Warned = std::set<std::pair<const ir::Function*, const storage::Collection*>>;
+
 void reportWholeRead(const DurableClass& type, const storage::Collection& collection, storage::Steps steps,
-                     Location at, bool isTotal, Context& context) {
+                     Location at, bool isTotal, Warned& warned, Context& context) {
   const storage::Heat heat = storage::heatOf(type, steps, collection.additions);
   if (!heat.way ||
       (heat.way.step().query &&
@@ -17,6 +20,10 @@ void reportWholeRead(const DurableClass& type, const storage::Collection& collec
   const bool isHot = heat.isHot() && !(heat.cause == storage::Heat::Cause::Message && heat.isAskedFor);
   const std::string doubt = collection.doubtFor(heat);
   if (!isHot && !doubt.empty())
+    return;
+  const auto site = std::ranges::find(heat.way.path, at, &Step::at);
+  if (isHot && doubt.empty() && site != heat.way.path.end() &&
+      !warned.emplace((*site)->owner->function, &collection).second)
     return;
   Finding finding{
       .at = at,
@@ -39,6 +46,7 @@ void reportWholeRead(const DurableClass& type, const storage::Collection& collec
 
 void checkUnboundedRead(const DurableClass& type, Context& context) {
   const storage::Model& model = storage::Model::of(type);
+  Warned warned;
   for (const storage::Judged& statement : model.statements())
     for (const storage::Scan& scan :
          statement.verb == sql::Verb::Select || statement.verb == sql::Verb::Insert
@@ -47,11 +55,11 @@ void checkUnboundedRead(const DurableClass& type, Context& context) {
       if (const storage::Collection& rows = *storage::collectionOf(type, *scan.table);
           scan.purpose == storage::Scan::Purpose::Everything &&
           rows.growth == storage::Collection::Growth::Grows)
-        reportWholeRead(type, rows, statement.steps, statement.at, scan.isAggregate, context);
+        reportWholeRead(type, rows, statement.steps, statement.at, scan.isAggregate, warned, context);
   for (const Step* read : type.steps(Effect::Read))
     if (const storage::Collection* keys = storage::collectionListedBy(type, *read))
       reportWholeRead(type, *keys, {&read, 1}, placeOfAccess(type, type.occurrence(*read).path), false,
-                      context);
+                      warned, context);
 }
 
 } // namespace
