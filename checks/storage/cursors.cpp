@@ -50,14 +50,6 @@ const ir::Function* functionNamedBy(const ir::Node& name) {
   return value && value->kind == NodeKind::Function ? value->function : nullptr;
 }
 
-bool leavesEarly(const ir::Node& body) {
-  bool leaves = false;
-  ir::walk(&body, [&](const ir::Node& node) {
-    leaves |= node.kind == NodeKind::Break || node.kind == NodeKind::Return;
-  });
-  return leaves;
-}
-
 class Follower {
 public:
   explicit Follower(const Path& path) : path_(path) {}
@@ -132,8 +124,6 @@ public:
         continue;
       one.fallback = placeOf(row.outer(row.parent().kind == NodeKind::If ? 0 : 1));
       one.isOnlyOptional = isOptional && !testsPresence(row.outer());
-      one.onlySkips =
-          row.parent().kind == NodeKind::If && !row.parent().optional(2) && !leavesEarly(row.parent());
     }
     return one;
   }
@@ -141,6 +131,14 @@ public:
 private:
   const Path& path_;
 };
+
+bool leavesEarly(const ir::Node& body) {
+  bool leaves = false;
+  ir::walk(&body, [&](const ir::Node& node) {
+    leaves |= node.kind == NodeKind::Break || node.kind == NodeKind::Return;
+  });
+  return leaves;
+}
 
 } // namespace
 

@@ -22,8 +22,6 @@ struct CursorUse {
   Location fallback;
   /// For `One`: that is only a `?.`.
   bool isOnlyOptional = false;
-  /// For `One`: that is only an `if` with no `else`, after which the function goes on.
-  bool onlySkips = false;
   /// For `One`: a `catch` in its function would get the error.
   bool isCaught = false;
 };

@@ -168,12 +168,6 @@ struct Database::Connection {
   }
 };
 
-bool Table::isKey(const std::string& column) const {
-  return column == "rowid" || (!rowid.empty() && column == rowid) ||
-         std::ranges::any_of(
-             indexes, [&](const Index& it) { return it.isUnique && it.columns == std::vector{column}; });
-}
-
 bool Table::has(std::string_view column) const {
   return std::ranges::find(columns, column) != columns.end();
 }

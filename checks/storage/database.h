@@ -77,8 +77,6 @@ struct Table {
   bool isVirtual = false;
 
   bool has(std::string_view column) const;
-  /// No two rows have the same value in that column.
-  bool isKey(const std::string& column) const;
 };
 
 /// The name, in quotes if it needs them.

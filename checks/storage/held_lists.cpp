@@ -53,7 +53,7 @@ public:
 
   std::vector<HeldList> lists() {
     for (const Step* step : changes_)
-      if (step->has(Trait::Lengthens) && !isOnLoadedField(*step) && !mayBeOnAnother(*step))
+      if (step->has(Trait::Lengthens) && !isOnLoadedField(*step))
         add(*step->place, *step);
     for (const Step* step : changes_)
       if (!step->has(Trait::Mutates) || !step->name.empty())
@@ -76,11 +76,9 @@ private:
            std::any_of(later.begin(), end, [](const Step* it) { return it->keepsInField(); });
   }
 
-  /// A list that was looked up with what several cells hold is noted for each of them. Of the keys that one
-  /// `get` reads, it is the one that is named.
-  static bool mayBeOnAnother(const Step& step) {
-    if (step.place->member == step.place->key)
-      return false;
+  /// A list that was looked up with what several cells hold is noted for each of them.
+  static bool mayBeOnAnother(const Step* push) {
+    const Step& step = *push;
     step.owner->effort->spend(step.owner->steps.size());
     return std::ranges::any_of(step.owner->steps, [&](const Step* it) {
       return it->at == step.at && it->has(Trait::Lengthens) && it->place &&
@@ -323,6 +321,9 @@ private:
     for (const Step* step : list.save || place.isStored() ? Steps() : changes_)
       if (save.accept(*step))
         list.save = type_.occurrence(*step);
+    if (std::ranges::all_of(list.additions, mayBeOnAnother) &&
+        !(list.save && hasMark(list.save.step().value, Source::Extended)))
+      return false;
     if (!isUnconditional && !isTested)
       list.doubt = "it is added to only in some states of the object";
     else if (needsFailure)

@@ -1,7 +1,8 @@
 #include "checks/fixes/sql.h"
 #include "checks/report/rule.h"
-#include "checks/storage/collections.h"
 #include "checks/storage/cursors.h"
+#include "checks/storage/heat.h"
+#include "checks/storage/model.h"
 #include "checks/storage/surroundings.h"
 #include "parsers/sql/selects.h"
 #include "parsers/text.h"
@@ -71,22 +72,6 @@ bool stopsWork(const DurableClass& type, const storage::Judged& query) {
   });
 }
 
-/// The caller gives an id that the object made, of a row that is not deleted on its own.
-bool asksForIssuedId(const storage::Model& model, const storage::Judged& query, sql::Tokens tokens) {
-  const storage::Table* table = model.table(query.table);
-  const std::vector<sql::Test> tests = sql::selectsIn(tokens).at(0).tests;
-  const auto bindings = query.query().call->bindings;
-  if (!table || tests.size() != 1 || bindings.size() != 1 || !bindings[0].origins.has(Source::Input))
-    return false;
-  const storage::Collection& rows = *storage::collectionOf(model.type(), *table);
-  const auto deletesSome = [&](const storage::Judged& it) {
-    return it.verb == sql::Verb::Delete && it.table == query.table &&
-           sql::mentions(sql::tokenize(it.text), "where");
-  };
-  return !rows.additions.empty() && rows.doubt.empty() &&
-         std::ranges::none_of(model.statements(), deletesSome) && table->isKey(tests[0].column);
-}
-
 void checkMisreadCursor(const DurableClass& type, Context& context) {
   const storage::Model& model = storage::Model::of(type);
   for (const storage::Judged& statement : model.statements()) {
@@ -107,9 +92,7 @@ void checkMisreadCursor(const DurableClass& type, Context& context) {
                           .reaching(way)
                           .at(use.at, "asks for exactly one row")
                           .at(use.fallback, "expects that there may be none"),
-          .severity = use.isOnlyOptional || isRowSeenTo(model, statement) || !stopsWork(type, statement) ||
-                              (use.onlySkips && statement.verb == sql::Verb::Select &&
-                               asksForIssuedId(model, statement, tokens))
+          .severity = use.isOnlyOptional || isRowSeenTo(model, statement) || !stopsWork(type, statement)
                           ? Severity::Note
                           : Severity::Warning,
           .fixes = fixes::takeFirstRow(use.at),

@@ -126,7 +126,11 @@ ListUse useOfList(const storage::Model& model, sql::Tokens tokens, size_t end) {
   // A key has as many values as there are rows. Another column may have only a few, as a status does.
   const std::string& column = tokens[opening - 2].text;
   const auto isKeyOf = [&](const storage::Table& table) {
-    return sql::mentions(tokens, table.name) && (table.isKey(column) || table.references.contains(column));
+    return sql::mentions(tokens, table.name) &&
+           (table.rowid == column || column == "rowid" || table.references.contains(column) ||
+            std::ranges::any_of(table.indexes, [&](const storage::Index& it) {
+              return it.isUnique && it.columns == std::vector{column};
+            }));
   };
   return std::ranges::any_of(model.tables(), isKeyOf) ? ListUse::Rows : ListUse::Kinds;
 }

@@ -49,15 +49,6 @@ bool onlyCaches(const DurableClass& type, const Step& write) {
   });
 }
 
-/// A list or a map of times, as for a rate limit or a ban that lapses.
-bool holdsOnlyTimes(const Step& write) {
-  const Atom* held = write.value.count == 1 ? write.value.find(Atom::Kind::Object) : nullptr;
-  const Value items = held && held->object->slots.empty() ? held->object->elements : Value();
-  return items.count > 0 && std::ranges::all_of(items.atoms(), [](const Atom& it) {
-           return it.kind == Atom::Kind::Time && it.number <= dayMs;
-         });
-}
-
 /// It waits for an entry's age to pass a day or less, as against a deadline, which may be any time.
 bool removesByAge(const Step& removal) {
   // It must be in milliseconds.
@@ -113,6 +104,7 @@ void addCells(const DurableClass& type, StoredState& state) {
       StoredCell& cell = state.cells[std::string(step->place->key)];
       cell.isTable |= isOfTable(*step);
       cell.isRead |= effect == Effect::Read;
+      cell.expires |= effect == Effect::Delete && removesByAge(*step);
       if (effect != Effect::Delete)
         addUsers(type, *step, effect == Effect::Read ? cell.readers : cell.writers);
       if (effect != Effect::Write)
@@ -125,15 +117,6 @@ void addCells(const DurableClass& type, StoredState& state) {
       cell.contents.erase("");
       state.holdsData |= !cell.isCache;
     }
-  for (auto& named : state.cells) {
-    const auto isOfIt = [&](const Step* it) { return it->place->key == named.first; };
-    type.effort().spend(type.steps(Effect::Write).size() + type.steps(Effect::Delete).size());
-    named.second.expires =
-        std::ranges::all_of(type.steps(Effect::Write),
-                            [&](const Step* it) { return !isOfIt(it) || holdsOnlyTimes(*it); }) ||
-        std::ranges::any_of(type.steps(Effect::Delete),
-                            [&](const Step* it) { return isOfIt(it) && removesByAge(*it); });
-  }
   // A record may be read, changed and put back.
   for (const Step* change : type.steps(Effect::Assign))
     if (change->place && change->place->isStored())

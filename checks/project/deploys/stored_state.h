@@ -12,7 +12,7 @@ struct StoredCell {
   bool isWritten = false;
   /// Each write only keeps what can be had again, or the time.
   bool isCache = true;
-  /// It holds only times, or its entries are deleted before they are a day old.
+  /// Its entries are deleted at an age of a day or less.
   bool expires = false;
   /// Where what is written comes from, apart from ids that are made up where a caller gives none.
   Sources sources;
