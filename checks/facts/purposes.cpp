@@ -40,18 +40,17 @@ Purposes::Purposes(const DurableClass& type, const EntryPoint& handler) : type_(
 }
 
 void Purposes::addDuty(const Place& cell, const Path& test, bool isDeadline) {
-  type_.effort().spend(duties_.size());
+  type_.effort().spend(1);
+  const auto [position, isNew] = positions_.try_emplace({cell.owner, cell.key}, duties_.size());
+  if (isNew)
+    duties_.push_back({&cell, test, false});
   // A marker that chooses between times is none itself.
   const auto marks = [](const Step* it) {
     return it->place->member.empty() && it->value.constant() && it->value.has(Atom::Kind::Boolean);
   };
-  isDeadline = isDeadline && std::ranges::none_of(Cells::of(type_).changersOf(cell), marks);
-  const auto known = std::ranges::find_if(
-      duties_, [&](const Duty& it) { return it.cell->owner == cell.owner && it.cell->key == cell.key; });
-  if (known == duties_.end())
-    duties_.push_back({&cell, test, isDeadline});
-  else if (isDeadline && !known->isDeadline)
-    *known = {&cell, test, true};
+  if (Duty& duty = duties_[position->second];
+      isDeadline && !duty.isDeadline && std::ranges::none_of(Cells::of(type_).changersOf(cell), marks))
+    duty = {&cell, test, true};
 }
 
 void Purposes::addPurpose(Occurrence arm) {

@@ -54,6 +54,8 @@ private:
 
   const DurableClass& type_;
   std::vector<Duty> duties_;
+  /// Of each key, table or field in `duties_`.
+  std::map<std::pair<const void*, std::string_view>, size_t> positions_;
   std::vector<Purpose> purposes_;
   mutable std::map<std::pair<Path, const Place*>, bool> attends_;
 };
