@@ -150,8 +150,8 @@ public:
     }
 
     for (const auto form :
-         {&Suspect::lostMark, &Suspect::lostAddition, &Suspect::lostChange, &Suspect::lateClaim,
-          &Suspect::lateCount, &Suspect::lateLock, &Suspect::doubleSpend})
+         {&Suspect::lostMark, &Suspect::lostAddition, &Suspect::lostChange, &Suspect::lostSwitch,
+          &Suspect::lateClaim, &Suspect::lateCount, &Suspect::lateLock, &Suspect::doubleSpend})
       if (std::optional<Race> found = (this->*form)())
         return found;
     return std::nullopt;
@@ -279,6 +279,35 @@ private:
     return other ? std::optional(raceOf(Race::Form::WritesBack, std::move(other))) : std::nullopt;
   }
 
+  /// The alarm picks rows by a flag, and after the wait raises it again in a row that a caller has switched
+  /// off.
+  std::optional<Race> lostSwitch() const {
+    const Step& write = write_.step();
+    for (const Slot& part : write_.entry->isWake() && !write.filter.empty() && write.is(Effect::Write)
+                                ? partsWrittenBy(write)
+                                : std::vector<Slot>()) {
+      const auto picksBy = [&](const Step& it) {
+        return it.place->sharesKeyWith(cell_) && std::ranges::count(it.filter, part.name, &Place::member) > 0;
+      };
+      const auto switchesOff = [&](const Step& it) {
+        const std::optional<Change> change = it.is(Effect::Write) && !it.filter.empty()
+                                                 ? changeBy(it, memberOf(cell_, part.name))
+                                                 : std::nullopt;
+        return change && change->value.least() == 0.0;
+      };
+      if (part.value.greatest() == 1.0 && !picksBy(write) &&
+          reaches(*stale_.read, {{Effect::Read}, picksBy}) && !failureOn(type_, write_.path))
+        if (Occurrence other =
+                rival(switchesOff, [](const Occurrence& it) { return it.entry->isAskedFor(); });
+            other && part.value.least() == 0.0) {
+          Race race = raceOf(Race::Form::WritesBack, std::move(other));
+          race.cell = memberOf(cell_, part.name);
+          return race;
+        }
+    }
+    return std::nullopt;
+  }
+
   /// A flag says that something has changed and is to be sent, and is lowered only after the call.
   std::optional<Race> lostMark() const {
     const auto lowered = flagSetBy(type_, write_.step());
@@ -365,10 +394,10 @@ private:
     const Sources sources = sourcesOf(mark.value);
     // A new row for a call that carries more than settings records that call, whatever it keeps of the
     // answer.
+    const bool isLogged = write_.step().has(Trait::Appends) &&
+                          sourcesOf(operation.argument(1)).hasAny({Source::Input, Source::Remote});
     const bool isCache = write_.step().value.origins.has(Source::Remote) &&
-                         (!cell_.isSingle() || write_.step().has(Trait::OnRows)) &&
-                         !(write_.step().has(Trait::Appends) &&
-                           sourcesOf(operation.argument(1)).hasAny({Source::Input, Source::Remote}));
+                         (!cell_.isSingle() || write_.step().has(Trait::OnRows)) && !isLogged;
     const bool isRecord =
         mark.value.constant() || (sources.has(Source::Input) && !sources.has(Source::Remote));
     return repetition == Repetition::Unsafe

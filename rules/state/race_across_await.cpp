@@ -22,7 +22,8 @@ RaceWording wordingOf(const Race& race, const std::string& name) {
     return {concat("writes it back, so a change that ", other, " makes in between is lost"),
             "computed from the old value",
             race.write.step().has(Trait::OnRows)
-                ? "compute the new value in the statement, as in `SET n = n + ?`"
+                ? "compute the new value in the statement, as in `SET n = n + ?`, or test the old one in its "
+                  "`WHERE`"
                 : concat("read ", name,
                          " again after the `await`, and change and write it with no wait in between"),
             concat("meanwhile, ", other, " changes it")};
