@@ -1,4 +1,4 @@
-#include "checks/facts/races.h"
+#include "checks/facts/races/races.h"
 #include "checks/report/rule.h"
 #include "checks/report/uncalled.h"
 #include "parsers/text.h"

@@ -1,4 +1,4 @@
-#include "checks/facts/stale_reads.h"
+#include "checks/facts/races/stale_reads.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <utility>

@@ -1,0 +1,195 @@
+#include "checks/facts/paths.h"
+#include "checks/facts/races/suspect.h"
+#include "checks/facts/races/write_shapes.h"
+#include "checks/facts/requests.h"
+#include "checks/trace/query.h"
+#include "parsers/text.h"
+
+// The races in which a write undoes what another event has done.
+namespace durable {
+
+/// The event adds to what it read, in the value that it writes or by changing that beforehand.
+bool Suspect::accumulates() const {
+  const auto adds = [&](const Step& it) {
+    return it.has(Trait::Mutates) && it.place && it.place->sharesKeyWith(cell_) &&
+           (it.name.empty() ? !it.value.isNothing() : buildsOn(it.value, *it.place));
+  };
+  return !totalsOf(write_.step()).empty() || reaches(stepsBefore(write_.path), {{Effect::Assign}, adds});
+}
+
+std::optional<Race> Suspect::lostChange() const {
+  const Step& write = write_.step();
+  // What is written only when nothing is there is new, whatever else its variable may hold.
+  // A key that is worked out from what was read is another key.
+  if (!rewrites(write) || empties(write) ||
+      (!cell_.isSingle() && !write.query && isMadeFrom(write.argument(0), cell_) &&
+       !write.argument(0).has(Atom::Kind::Object) && write.argument(0).origins.has(Source::Adjusted)) ||
+      checkAgainst({&write, wholeOf(cell_), Value::unknown()}, stale_.use))
+    return std::nullopt;
+  const std::vector<Place> totals = totalsOf(write);
+  const bool isOnlyCount =
+      write.has(Trait::OnRows) ||
+      (!totals.empty() && !write.value.has(Atom::Kind::Object) && !write.value.origins.has(Source::Extended));
+  const auto isUndone = [&](const Step& other) {
+    if (write.has(Trait::OnRows))
+      return std::ranges::any_of(columnsWrittenBack(write), [&](const Place& total) {
+        const std::optional<Change> change = changeBy(other, total);
+        const bool isOtherRow =
+            writesFixedRow(write) && writesFixedRow(other) &&
+            !(*partsWrittenBy(write)[0].value.first == *partsWrittenBy(other)[0].value.first);
+        return change && change->kind != Change::Kind::Clear && isMadeFrom(change->value, total) &&
+               !isOtherRow;
+      });
+    // Long work that writes its record back also brings back one that was deleted meanwhile.
+    return other.is(Effect::Delete) ? !isOnlyCount && !isRepeatable(write_)
+                                    : rewrites(other) || (!cell_.isStored() && other.has(Trait::Mutates));
+  };
+  // A loader that waits only to fill in a missing member does so once.
+  const bool repairsAsItReads =
+      stale_.wait == stale_.read &&
+      findGuard({std::ranges::find(wait_, stale_.wait) + 1, wait_.end()}, [&](const Guard& it) {
+        return it.form == Guard::Form::Enclosing && it.condition.origins.mentions(cell_);
+      });
+  const bool needsFailureToo = isRepeatable(write_) && failureOn(type_, write_.path);
+  // Two requests seldom edit the same one of many records at once, unless each adds to it.
+  if (Occurrence other = rival(isUndone))
+    return raceOf(Race::Form::WritesBack, std::move(other),
+                  (!cell_.isSingle() && !write_.entry->isWake() && !accumulates()) || repairsAsItReads ||
+                      needsFailureToo);
+  return isRepeatable(write_) && accumulates() && claims().empty()
+             ? std::optional(raceOf(Race::Form::WritesBack, {}, needsFailureToo))
+             : std::nullopt;
+}
+
+/// The rest of the record is read afresh, so only a change to a member that the write names is lost.
+std::optional<Race> Suspect::lostMember() const {
+  if (!totalsOf(write_.step()).empty())
+    return lostChange();
+  const std::vector<Place> members = membersWrittenBack(write_.step());
+  // What is only passed through, as an id is, will be the same in the other event.
+  const auto edits = [&](const Step& it) {
+    return it.has(Trait::Mutates) && it.place && it.place->sharesKeyWith(cell_);
+  };
+  const auto isNewRecord = [&](const Slot& it) {
+    return it.value.has(Atom::Kind::Object) && std::ranges::count(members, it.name, &Place::member) > 0;
+  };
+  if (std::ranges::none_of(partsWrittenBy(write_.step()), isNewRecord) &&
+      !reaches(stepsBefore(stale_.use), {{Effect::Assign}, edits}))
+    return std::nullopt;
+  Occurrence other = rival([&](const Step& it) {
+    return it.is(Effect::Write) && std::ranges::any_of(partsWrittenBy(it), [&](const Slot& part) {
+             return std::ranges::count(members, part.name, &Place::member) > 0 &&
+                    sourcesOf(part.value).has(Source::Input) && it.at != write_.step().at;
+           });
+  });
+  return other ? std::optional(raceOf(Race::Form::WritesBack, std::move(other))) : std::nullopt;
+}
+
+/// The alarm picks rows by a flag, and after the wait raises it again in a row that a caller has switched
+/// off.
+std::optional<Race> Suspect::lostSwitch() const {
+  const Step& write = write_.step();
+  for (const Slot& part : write_.entry->isWake() && !write.filter.empty() && write.is(Effect::Write)
+                              ? partsWrittenBy(write)
+                              : std::vector<Slot>()) {
+    const auto picksBy = [&](const Step& it) {
+      return it.place->sharesKeyWith(cell_) && std::ranges::count(it.filter, part.name, &Place::member) > 0;
+    };
+    const auto switchesOff = [&](const Step& it) {
+      const std::optional<Change> change = it.is(Effect::Write) && !it.filter.empty()
+                                               ? changeBy(it, memberOf(cell_, part.name))
+                                               : std::nullopt;
+      return change && change->value.least() == 0.0;
+    };
+    if (part.value.least() == 0.0 && part.value.greatest() == 1.0 && !picksBy(write) &&
+        reaches(*stale_.read, {{Effect::Read}, picksBy}) && !failureOn(type_, write_.path))
+      if (Occurrence other =
+              rival(switchesOff, [](const Occurrence& it) { return it.entry->isAskedFor(); })) {
+        Race race = raceOf(Race::Form::WritesBack, std::move(other));
+        race.cell = memberOf(cell_, part.name);
+        return race;
+      }
+  }
+  return std::nullopt;
+}
+
+/// A flag says that something has changed and is to be sent, and is lowered only after the call.
+std::optional<Race> Suspect::lostMark() const {
+  const auto lowered = flagSetBy(type_, write_.step());
+  const auto asks = [&](const Guard& it) { return it.condition.origins.mentions(cell_); };
+  const bool picksMarkedRows =
+      lowered && !write_.step().filter.empty() &&
+      reaches(*stale_.read, {{Effect::Read}, [&](const Step& it) {
+                               return std::ranges::count(it.filter, lowered->first, &Place::member) > 0;
+                             }});
+  if (!lowered || lowered->second || !(picksMarkedRows || findGuard(wait_, asks)) ||
+      std::ranges::any_of(claims(), [&](const Mark& it) {
+        const auto flag = flagSetBy(type_, *it.step);
+        return it.cell.sharesKeyWith(cell_) &&
+               (!writesFixedRow(*it.step) || (flag && flag->first == lowered->first));
+      }))
+    return std::nullopt;
+  const std::vector<Path> calls = findAll(stepsBefore(stale_.use), {{Effect::Remote}, suspends, isWaitedFor});
+  const auto changesWhatIsSent = [&](const Step& it) {
+    return it.place &&
+           std::ranges::any_of(calls, [&](const Path& call) { return isGiven(*call.back(), *it.place); });
+  };
+  const auto changesOtherCell = [&](const Step& it) {
+    // What the alarm sends may be worked out by a library, from anything that a caller has added.
+    const bool feedsAlarm = write_.entry->isWake() && it.value.origins.has(Source::Input) &&
+                            (it.has(Trait::Appends) || it.has(Trait::Lengthens));
+    return it.place && (feedsAlarm || changesWhatIsSent(it)) && !it.place->sharesKeyWith(cell_);
+  };
+  // A test in its `WHERE` of what the other event changes, a version say, leaves that row marked.
+  const auto changesItsRow = [&](const Step& it) {
+    const std::vector<Slot> parts = partsWrittenBy(it);
+    const auto isTested = [&](const Slot& part) {
+      return part.name != lowered->first &&
+             std::ranges::count(write_.step().filter, part.name, &Place::member) > 0;
+    };
+    return picksMarkedRows && (!it.filter.empty() || (it.query && contains(it.query->text, "excluded."))) &&
+           changesWhatIsSent(it) && parts.size() > 1 &&
+           std::none_of(parts.begin() + (it.filter.empty() ? 1 : 0), parts.end(), isTested);
+  };
+  Occurrence other =
+      rival([&](const Step& it) { return flagSetBy(type_, it) == std::pair(lowered->first, true); },
+            [&](const Occurrence& way) {
+              // A flag that turns either event away is a lock.
+              const Mark raised = marksBy(way.step())[0];
+              return (write_.step().has(Trait::OnRows) ||
+                      (!checkAgainst(raised, way.path) && !checkAgainst(raised, wait_))) &&
+                     (changesItsRow(way.step()) ||
+                      reaches(stepsAround(way.path), {stateChanges, changesOtherCell}));
+            });
+  return other ? std::optional(raceOf(Race::Form::ClearsMark, std::move(other))) : std::nullopt;
+}
+
+std::optional<Race> Suspect::lostAddition() const {
+  if (!empties(write_.step()))
+    return std::nullopt;
+  const auto isSent = [&](const Step& it) { return isGiven(it, cell_); };
+  const auto refills = [&](const Step& it) { return it.place->sharesKeyWith(cell_); };
+  if (!reaches(stepsBefore(stale_.use), {{Effect::Remote}, isSent, isWaitedFor}) ||
+      (write_.step().has(Trait::OnRows) && reaches(stepsAfter(write_.step()), {{Effect::Write}, refills})))
+    return std::nullopt;
+  const auto fillsCache = [&](const Step& it) {
+    return it.value.origins.has(Source::Remote) &&
+           it.findGuard([&](const Guard& guard) { return guard.condition.origins.mentions(cell_); });
+  };
+  const auto adds = [&](const Step& it) {
+    return it.has(Trait::Appends) ||
+           (it.has(Trait::Mutates) ? it.name.empty() && !it.value.isNothing() && !fillsCache(it)
+                                   : !it.has(Trait::OnRows) && rewrites(it));
+  };
+  if (Occurrence other = rival(adds))
+    return raceOf(Race::Form::Empties, std::move(other));
+  const auto replaces = [&](const Step& it) {
+    return it.is(Effect::Write) && it.value.origins.has(Source::Input);
+  };
+  Occurrence other = write_.step().is(Effect::Delete) ? rival(replaces) : Occurrence();
+  return other && !checkAgainst(marksBy(other.step())[0], other.path)
+             ? std::optional(raceOf(Race::Form::DeletesSlot, std::move(other), true))
+             : std::nullopt;
+}
+
+} // namespace durable

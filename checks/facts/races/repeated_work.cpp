@@ -1,0 +1,134 @@
+#include "checks/facts/jobs.h"
+#include "checks/facts/paths.h"
+#include "checks/facts/races/suspect.h"
+#include "checks/facts/requests.h"
+
+#include <iterator>
+
+// The races in which two events do what only one should.
+namespace durable {
+
+/// Doing it twice does harm: it is known to, or the mark is a record that it was done and no cache.
+bool Suspect::mustHappenOnce(const Step& operation, const Mark& mark) const {
+  const Repetition repetition = repetitionOfCall(operation);
+  const Sources sources = sourcesOf(mark.value);
+  // A new row for a call that carries more than settings records that call, whatever it keeps of the
+  // answer.
+  const bool isLogged = write_.step().has(Trait::Appends) &&
+                        sourcesOf(operation.argument(1)).hasAny({Source::Input, Source::Remote});
+  const bool isCache = write_.step().value.origins.has(Source::Remote) &&
+                       (!cell_.isSingle() || write_.step().has(Trait::OnRows)) && !isLogged;
+  const bool isRecord = mark.value.constant() || (sources.has(Source::Input) && !sources.has(Source::Remote));
+  return repetition == Repetition::Unsafe
+             ? !isCache
+             : repetition == Repetition::Unknown && type_.isDurable(cell_) && isRecord;
+}
+
+/// Only some of the runs that get to the write make that call, so it is not what the check is for.
+bool Suspect::isDetour(const Step& call) const {
+  return call.findGuard([&](const Guard& own) {
+    return own.form == Guard::Form::Enclosing && own.condition.origins.has(Source::Input) &&
+           !findGuard(write_.path, [&](const Guard& it) { return it.branch == own.branch; });
+  });
+}
+
+std::optional<Race> Suspect::lateClaim() const {
+  if (!isRepeatable(write_) || write_.step().isInCatch())
+    return std::nullopt;
+  const std::vector<const Step*> before = stepsBefore(stale_.use);
+  std::vector<Mark> marks = marksBy(write_.step());
+  for (const Step* change : before)
+    if (change->is(Effect::Assign) && change->place && change->place->sharesKeyWith(cell_))
+      std::ranges::copy(marksBy(*change), std::back_inserter(marks));
+  for (const Mark& mark : marks) {
+    const Guard* check = mark.value.truth() == false ? nullptr : checkAgainst(mark, write_.path);
+    for (const Path& call :
+         check ? findAll(before, {{Effect::Remote}, suspends, isWaitedFor}) : std::vector<Path>()) {
+      // A word in a field more often spares a call than forbids it, and the project's own objects and
+      // queues mostly take a repeat in their stride.
+      Race race = raceOf(Race::Form::ClaimsLate, {},
+                         (!cell_.isStored() && mark.value.constant()) || isQuick(type_, *call.back()) ||
+                             isDetour(*call[0]));
+      race.cell = mark.cell;
+      race.wait =
+          joined({write_.path.begin(), std::ranges::find(write_.path, call[0]->owner, &Step::owner)}, call);
+      if (checkAgainst(mark, race.wait) == check && mustHappenOnce(*call.back(), mark) &&
+          claimsBefore(race.wait).empty() && claims().empty())
+        return race;
+    }
+  }
+  return std::nullopt;
+}
+
+/// The event holds a table's rows against a limit, makes the call that it is for, and only then adds its
+/// row.
+std::optional<Race> Suspect::lateCount() const {
+  const auto isLimit = [&](const Comparison& test, bool) {
+    return test.comparesSize() && isMadeFrom(test.left, cell_) != isMadeFrom(test.right, cell_) &&
+           test.left.least() != 0.0 && test.right.least() != 0.0;
+  };
+  const auto turnsAway = [&](const Guard& it) {
+    return it.form != Guard::Form::PossibleExit && it.anyTest(isLimit);
+  };
+  const auto costs = [&](const Step& it) {
+    return suspends(it) && repetitionOfCall(it) == Repetition::Unsafe;
+  };
+  const Path call = write_.step().has(Trait::Appends) && isRepeatable(write_) && findGuard(wait_, turnsAway)
+                        ? findFirst(stepsBefore(stale_.use), {{Effect::Remote}, costs, isWaitedFor})
+                        : Path();
+  return !call.empty() && !failureOn(type_, write_.path) && claims().empty()
+             ? std::optional(raceOf(Race::Form::CountsLate, {}, isDetour(*call[0])))
+             : std::nullopt;
+}
+
+/// The event finds a flag down, lets others in, and only then raises it for the work that follows.
+std::optional<Race> Suspect::lateLock() const {
+  const Mark mark{&write_.step(), cell_, write_.step().value};
+  const Guard* check = mark.isFlag() && isRepeatable(write_) ? checkAgainst(mark, wait_) : nullptr;
+  const std::vector<const Step*> after = check ? stepsAfter(write_.step()) : Path();
+  const auto lowers = [&](const Step& it) {
+    const std::optional<Change> change = changeBy(it, cell_);
+    return change && change->kind == Change::Kind::Clear;
+  };
+  return reaches(after, {waits, suspends, isWaitedFor}) && reaches(after, {stateChanges, lowers}) &&
+                 std::ranges::none_of(claims(), &Mark::isFlag)
+             ? std::optional(raceOf(Race::Form::LocksLate))
+             : std::nullopt;
+}
+
+/// The event sends a stored value in a request and puts the answer in its place. That request changes
+/// something, as one with a refresh token does, or what it gives is passed on in one that does, as with a
+/// cursor.
+std::optional<Race> Suspect::doubleSpend() const {
+  const Step& write = write_.step();
+  if (!write.is(Effect::Write) || !isRepeatable(write_))
+    return std::nullopt;
+  // Callers that arrive together all find that it has run out.
+  const bool isDue =
+      findGuard(wait_, [](const Guard& it) { return it.condition.origins.has(Source::Clock); });
+  for (const Slot& part : partsWrittenBy(write)) {
+    const Place member = memberOf(cell_, part.name);
+    const auto names = [&](const Value& it) {
+      return isMadeFrom(it, member) && std::ranges::any_of(it.origins.places(), [&](const Place* place) {
+               return place->overlaps(member) && place->member == member.member;
+             });
+    };
+    const auto spends = [&](const Step& call) {
+      const Value* body = call.argument(1).option("body");
+      const auto asksFrom = [&](const Step& it) { return names(it.argument(0)); };
+      return suspends(call) && body && repetitionOfCall(call) == Repetition::Unsafe &&
+             ((names(*body) && isDue) || (call.loop && body->origins.has(Source::Remote) &&
+                                          reaches(stepsBefore(stale_.use), {{Effect::Remote}, asksFrom})));
+    };
+    if (part.value.origins.has(Source::Remote) && !part.value.has(Atom::Kind::Time) &&
+        !part.value.has(Atom::Kind::Object) &&
+        reaches(stepsBefore(stale_.use), {{Effect::Remote}, spends, isWaitedFor}) && claims().empty()) {
+      Race race = raceOf(Race::Form::SpendsTwice);
+      race.cell = member;
+      return race;
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace durable
