@@ -21,6 +21,18 @@ std::optional<double> ceilingOf(const Value& value) {
   return std::nullopt;
 }
 
+/// `deadline - Date.now()`, with or without a floor under it, is a duration however long.
+bool isTimeLeft(const Value& value) {
+  const Term* term = value.term;
+  if (!term || term->kind != Term::Kind::Arithmetic)
+    return false;
+  if (term->text == "max")
+    return (term->left.constant() && term->left.least() && isTimeLeft(term->right)) ||
+           (term->right.constant() && term->right.least() && isTimeLeft(term->left));
+  return term->text == "-" && term->right.constant() && term->right.least(Kind::Time) == 0.0 &&
+         term->left.least(Kind::Time) != 0.0 && !term->left.origins.has(Source::Cut);
+}
+
 } // namespace
 
 std::string Delay::describe() const {
@@ -90,12 +102,14 @@ bool isInThePast(const Step& arm) {
   const bool isAllInView = !time.open || time.has(Kind::EpochSeconds) ||
                            ceilingOf(time).value_or(longestDuration) < longestDuration ||
                            time.origins.sources == Sources{Source::Config};
-  return !arm.has(Trait::Scheduled) && isAllInView && time.count > 0 &&
-         std::ranges::all_of(time.atoms(), [&](const Atom& atom) {
-           return atom.kind == Kind::EpochSeconds ||
-                  (atom.kind == Kind::Number && atom.number >= shortestDuration &&
-                   atom.number < longestDuration);
-         });
+  if (arm.has(Trait::Scheduled))
+    return false;
+  return isTimeLeft(time) ||
+         (isAllInView && time.count > 0 && std::ranges::all_of(time.atoms(), [&](const Atom& atom) {
+            return atom.kind == Kind::EpochSeconds ||
+                   (atom.kind == Kind::Number && atom.number >= shortestDuration &&
+                    atom.number < longestDuration);
+          }));
 }
 
 std::vector<const Step*> rawArms(const DurableClass& type) {

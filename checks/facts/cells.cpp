@@ -190,6 +190,18 @@ Cells::AtRest Cells::findAtRest(const Place& cell) const {
   return std::ranges::all_of(changes, leavesPresent) ? AtRest::Present : AtRest::Unknown;
 }
 
+const Atom* Cells::onlyWordIn(const Place& cell) const {
+  const Atom* word = nullptr;
+  for (const Change& change : changesOf(cell)) {
+    const Atom* given = change.value.constant();
+    if (!cell.isStored() || !cell.isSingle() || change.step->has(Trait::OnRows) || !given ||
+        !given->isExactString() || (word && word->text != given->text))
+      return nullptr;
+    word = given;
+  }
+  return word;
+}
+
 bool Cells::choosesRows(const Place& column) const {
   return std::ranges::any_of(std::array{Effect::Read, Effect::Write, Effect::Delete}, [&](Effect effect) {
     return std::ranges::any_of(type_.steps(effect), [&](const Step* step) {

@@ -47,6 +47,8 @@ public:
   /// Events both add to it and take from it.
   bool isQueue(const Place& cell) const;
   AtRest atRest(const Place& cell) const;
+  /// The one string that is ever stored in it. Null if there may be others.
+  const Atom* onlyWordIn(const Place& cell) const;
   /// Start-up stores a time in it, with no condition on the way.
   bool isDatedByEveryStartUp(const Place& cell) const;
   /// Some statement chooses rows by this column.

@@ -22,10 +22,13 @@ std::vector<Mark> marksBy(const Step& step) {
 const Guard* checkAgainst(const Mark& mark, const Path& path) {
   const std::string_view word =
       mark.step->has(Trait::AddsKey) || !mark.value.constant() ? "" : mark.value.string();
+  // Any column of a row says that it is there.
+  const bool addsRow =
+      mark.step->has(Trait::OnRows) && mark.step->filter.empty() && !writesFixedRow(*mark.step);
   const auto names = [&](const Value& side) {
     return std::ranges::any_of(side.origins.places(), [&](const Place* it) {
       return it->sharesKeyWith(mark.cell) && it->key.empty() == mark.cell.key.empty() &&
-             it->member == mark.cell.member;
+             (it->member == mark.cell.member || (addsRow && mark.cell.member.empty()));
     });
   };
   const auto turnsAway = [&](const Comparison& test, bool holds) {

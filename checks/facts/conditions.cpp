@@ -322,6 +322,8 @@ Conditions::Possibility Conditions::settled(const Possibility& possibility) cons
   // A collection in a field is there also when it is empty.
   if (state == Cells::AtRest::Absent && !possibility.step->value.has(Kind::Object))
     return Possibility::of(Kind::Nothing);
+  if (const Atom* word = state == Cells::AtRest::Present ? cells.onlyWordIn(*possibility.cell) : nullptr)
+    return {Possibility::Constant, *word};
   return {state == Cells::AtRest::Present ? Possibility::Present : Possibility::Anything};
 }
 

@@ -13,35 +13,14 @@ bool comesFrom(const Value& value, const Step& read) {
   return found;
 }
 
-/// Its function takes the value from storage or a socket where it can: by an earlier `return`, or on the
-/// other side of `||` or `??`.
-bool hasOtherSource(const DurableClass& type, const Step& read) {
-  const auto isKept = [&](const Value& it) {
-    return !it.origins.mentions(*read.place) &&
-           type.sourcesBehind(it.origins).hasAny({Source::Stored, Source::Sockets});
-  };
-  bool found = false;
-  bool hasReturnedKept = false;
-  for (const Step* step : read.owner->steps) {
-    hasReturnedKept |= step->is(Effect::Return) && step->index < read.index && isKept(step->value);
-    found |= hasReturnedKept && step->is(Effect::Return) && step->at.span.contains(read.at.span);
-    if (step->index > read.index && !step->is(Effect::Branch) && step->value.origins.mentions(*read.place))
-      forEachTermOf(step->value, [&](const Term& it) {
-        found |= (it.kind == Term::Kind::Or || it.kind == Term::Kind::Fallback) &&
-                 ((comesFrom(it.left, read) && isKept(it.right)) ||
-                  (comesFrom(it.right, read) && isKept(it.left)));
-      });
-  }
-  return found;
-}
-
-/// It puts in a key alone, or a record or list that says nothing yet.
+/// It puts in a key alone, or a count, record or list that says nothing yet.
 bool isBlank(const Step& write) {
   const Atom* made = write.value.find(Atom::Kind::Object);
   const auto isDefault = [](const Slot& it) {
     return !it.value.open && (it.value.has(Atom::Kind::Time) || it.value.least() == 0.0);
   };
-  return write.has(Trait::AddsKey) ||
+  return write.traits.hasAny({Trait::AddsKey, Trait::Empties}) ||
+         (write.value.constant() && write.value.least() == 0.0) ||
          (write.has(Trait::Mutates) && made && !made->object->type && !canBeGotBack(write.value.origins) &&
           made->object->elements.isUnset() && std::ranges::all_of(made->object->slots, isDefault));
 }
@@ -149,6 +128,34 @@ bool FieldUse::onlyPrunes(const Step& read) const {
          });
 }
 
+bool FieldUse::hasOtherSource(const Step& read) const {
+  const auto isKept = [&](const Value& it) {
+    return !it.origins.mentions(*read.place) &&
+           type_.sourcesBehind(it.origins).hasAny({Source::Stored, Source::Sockets});
+  };
+  const auto isLookedUp = [&](const Value& it) {
+    return it.count == 0 && !it.origins.mentions(*read.place) && canBeGotBack(it.origins);
+  };
+  const auto isMissing = [&](const Comparison& test, bool holds) {
+    return isKept(test.left) &&
+           (test.operation.empty() ? !holds : test.operation == "==" && holds && test.right.isNothing());
+  };
+  bool found = read.guards && read.guards->form == Guard::Form::Enclosing && read.guards->anyTest(isMissing);
+  bool hasReturnedKept = false;
+  for (const Step* step : read.owner->steps) {
+    hasReturnedKept |= step->is(Effect::Return) && step->index < read.index && isKept(step->value);
+    found |= hasReturnedKept && step->is(Effect::Return) && step->at.span.contains(read.at.span);
+    if (step->index > read.index && step->value.origins.mentions(*read.place))
+      forEachTermOf(step->value, [&](const Term& it) {
+        found |=
+            ((it.kind == Term::Kind::Or && !step->is(Effect::Branch)) || it.kind == Term::Kind::Fallback) &&
+            ((it.left.origins.mentions(*read.place) && (isKept(it.right) || isLookedUp(it.right))) ||
+             (it.right.origins.mentions(*read.place) && isKept(it.left)));
+      });
+  }
+  return found;
+}
+
 bool FieldUse::isRefilledFor(const Occurrence& read) const {
   // To start afresh brings nothing back.
   const auto fillsIt = [&](const Step& step) { return fills(step) && !isBlank(step); };
@@ -182,8 +189,10 @@ bool FieldUse::isRefilledFor(const Occurrence& read) const {
            !step.value.origins.mentions(field_) && !(step.guards && isBlank(step));
   };
   const auto event = stepsOf(*read.entry->code);
-  return hasOtherSource(type_, read.step()) || isSkippedAfterWake(read) ||
+  return hasOtherSource(read.step()) || isSkippedAfterWake(read) ||
          reaches(stepsBefore(read.path), {{Effect::Assign}, replaces}) ||
+         reaches(stepsBefore(read.path),
+                 {{Effect::Escape}, [](const Step& it) { return it.name == "this"; }}) ||
          reaches(event, {{Effect::Assign, Effect::Read, Effect::Call}, isFallback}) ||
          !std::ranges::all_of(findAll(event, {{Effect::Assign}, loads, mayRunWithout}), addsOne);
 }

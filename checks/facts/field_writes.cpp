@@ -40,6 +40,11 @@ double longestSpanIn(const Value& value) {
   return longest;
 }
 
+/// An event does not run the routes and listeners that it registers.
+bool isNoHandler(const Step& step) {
+  return step.timing != Timing::Handler;
+}
+
 bool alsoSetsAlarm(const Occurrence& write) {
   return reaches(stepsAround(write.path), {{Effect::Arm}, anyStep, anyStep});
 }
@@ -47,7 +52,7 @@ bool alsoSetsAlarm(const Occurrence& write) {
 } // namespace
 
 /// Every use tests it first, and it is a claim that events give up, or a caller who finds it gone is told so.
-bool FieldWrites::isMeantToLapse() const {
+bool FieldWrites::isMeantToLapse(bool isToldEnough) const {
   bool tells = false;
   const bool isAlwaysTested = std::ranges::all_of(reads(), [&](const Step* read) {
     const Step* branch = branchOn(*read);
@@ -57,7 +62,7 @@ bool FieldWrites::isMeantToLapse() const {
              });
     return isTestedBy(type_.occurrence(*read)) || onlyChanges(*read);
   });
-  return isAlwaysTested && (tells || isGivenUp(field_));
+  return isAlwaysTested && ((tells && isToldEnough) || isGivenUp(field_));
 }
 
 /// For how long it is kept, if that is by the clock. Zero stands for a time that is not known.
@@ -125,7 +130,7 @@ bool FieldWrites::isSetAtStartUp() const {
   };
   return std::ranges::any_of(
       findAll(stepsOf(*type_.startUp().code),
-              {{Effect::Assign}, [&](const Step& step) { return isField(step); }, anyStep}),
+              {{Effect::Assign}, [&](const Step& step) { return isField(step); }, isNoHandler}),
       restores);
 }
 
@@ -149,7 +154,7 @@ bool FieldWrites::lastsOneEvent(const Occurrence& write) const {
                                               step.owner == write.step().owner;
                         return isField(step) && (step.value.isNothing() || restores);
                       },
-                      [](const Step& step) { return step.timing != Timing::Handler; }};
+                      isNoHandler};
   const bool acceptsSocket = write.entry->code->effects.has(Effect::AcceptHibernatable);
   // A socket that does not hibernate keeps the object awake, and is closed by a restart.
   const Origins origins = write.step().value.origins;
@@ -223,14 +228,14 @@ bool FieldWrites::isBuiltForHandlers(const Step& write) const {
     return alsoSetsAlarm(way) || reaches(stepsAround(way.path), {{Effect::AcceptHibernatable}});
   };
   return !reaches(stepsOf(*type_.startUp().code),
-                  {{Effect::Assign}, [&](const Step& it) { return fills(it); }, anyStep}) &&
+                  {{Effect::Assign}, [&](const Step& it) { return fills(it); }, isNoHandler}) &&
          std::ranges::any_of(type_.occurrences(write), leadsToWake);
 }
 
 Occurrence FieldWrites::lasting(Content content) const {
   constexpr double minuteMs = 60'000;
   Occurrence lasting;
-  if (field_.isShared || isSetAtStartUp() || (content != Content::Restriction && isMeantToLapse()))
+  if (field_.isShared || isSetAtStartUp())
     return {};
   for (const Step* write : type_.steps(Effect::Assign)) {
     if (!isField(*write))
@@ -246,6 +251,10 @@ Occurrence FieldWrites::lasting(Content content) const {
         const std::optional<double> window = windowOf(way);
         if (window ? *window <= minuteMs
                    : content == Content::Restriction && holdsWithin(write->value, Kind::Time))
+          return {};
+        // A count that the clock starts afresh is meant to last until then.
+        if (content != Content::Restriction && !(content == Content::Total && window) &&
+            isMeantToLapse(content != Content::GivenOrMadeUp))
           return {};
         lasting = std::move(way);
       }
@@ -325,7 +334,7 @@ Occurrence FieldWrites::ofSocket() const {
         if (!found && hasHibernatableSocket(way) && (way.entry->role != Role::Socket || !lastsOneEvent(way)))
           found = std::move(way);
   }
-  return found && !isMeantToLapse() ? found : Occurrence();
+  return found && !isMeantToLapse(true) ? found : Occurrence();
 }
 
 Occurrence FieldWrites::markFor(const Occurrence& wake) const {

@@ -6,6 +6,8 @@
 #include "checks/facts/requests.h"
 #include "parsers/text.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace durable {
 namespace {
 
@@ -64,7 +66,7 @@ Occurrence socketPutIn(const DurableClass& type, const FieldWrites& use) {
 Occurrence sendBy(const DurableClass& type, const FieldUse& use, const Occurrence& kept) {
   const Place& field = use.field();
   for (const Step* step : use.reads()) {
-    if (use.onlyChanges(*step))
+    if (use.onlyChanges(*step) || use.hasOtherSource(*step))
       continue;
 
     const auto sendsByIt = [&](const Step* it) {
@@ -75,16 +77,15 @@ Occurrence sendBy(const DurableClass& type, const FieldUse& use, const Occurrenc
              reaches(*it, {{Effect::Send}, [](const Step& send) { return send.name == "send"; }});
     };
     // A getter only hands the sockets on, and its caller sends.
-    for (const Step* from :
-         isMadeFrom(step->owner->result, field) ? joined({step}, type.callersOf(*step->owner)) : Path{step}) {
-      const std::vector<const Step*> after = stepsAfter(*from);
-      Occurrence read = std::ranges::any_of(after, sendsByIt) ? type.occurrence(*from) : Occurrence();
-      if (read && from != step)
-        read.path.push_back(step);
-      if (read && (from->loop || std::ranges::any_of(after, &Step::loop) ||
-                   (!use.isRefilledFor(read) && !areOneEvent(read, kept))))
-        return read;
-    }
+    for (Occurrence& read : type.occurrences(*step))
+      for (const Step* from : llvm::reverse(read.path)) {
+        const std::vector<const Step*> after = stepsAfter(*from);
+        if (std::ranges::any_of(after, sendsByIt) && (from->loop || std::ranges::any_of(after, &Step::loop) ||
+                                                      (!use.isRefilledFor(read) && !areOneEvent(read, kept))))
+          return std::move(read);
+        if (!from->owner->result.origins.mentions(field))
+          break;
+      }
   }
   return {};
 }

@@ -159,13 +159,18 @@ private:
   }
 
   const Step* deletionAtStart() const {
+    const auto isOwnAlarm = [](const Step& step) { return !step.has(Trait::Scheduled); };
+    if (const Path first = findFirst(detachment_.steps, {{Effect::Disarm}, isOwnAlarm, isNormal});
+        !first.empty() && detachment_.job.form != Job::Form::Named &&
+        comesBefore(first, detachment_.job.path) && !first.back()->guards && !first.back()->loop &&
+        armsInJob().empty())
+      return first.back();
+
     const std::vector<const Step*> before = stepsBefore(detachment_.start.path);
     for (size_t i = before.size(); i-- > 0;) {
       if (reaches(*before[i], {{Effect::Arm}}))
         return nullptr;
-      const Path deletion =
-          findFirst(std::array{before[i]},
-                    {{Effect::Disarm}, [](const Step& step) { return !step.has(Trait::Scheduled); }});
+      const Path deletion = findFirst(std::array{before[i]}, {{Effect::Disarm}, isOwnAlarm});
       if (deletion.empty())
         continue;
       const bool armsAgain =

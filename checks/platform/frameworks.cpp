@@ -80,7 +80,8 @@ struct Table {
     provide(it, Sockets, {"getConnections", "getConnection"});
     provide(it, SqlTag, {"sql"});
     provide(it, Name, {"name"});
-    it.otherMethods = {"broadcast", "setName"};
+    provide(it, Broadcast, {"broadcast"});
+    it.otherMethods = {"setName"};
   });
 
   Framework yServer =

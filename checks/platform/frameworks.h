@@ -15,6 +15,8 @@ enum class Provided : uint8_t {
   Storage,
   /// The attached sockets.
   Sockets,
+  /// Sends a message to them all.
+  Broadcast,
   /// The object's own name.
   Name,
   /// An object with members of its own, such as an Actor's `alarms`.

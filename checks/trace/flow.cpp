@@ -250,6 +250,7 @@ void Flow::select(Location at, size_t count, const std::function<Value(size_t)>&
   // The tests come first, as in a chain of `else if`.
   std::vector<Value> conditions(count);
   std::vector<Frontier> matches(count);
+  std::vector<const Step*> branches(count, &start);
   Value anyMatches = Values::boolean(false);
   size_t fallback = count;
   for (size_t i = 0; i < count; ++i) {
@@ -260,6 +261,7 @@ void Flow::select(Location at, size_t count, const std::function<Value(size_t)>&
       matches[i] = std::exchange(frontier_, {});
     } else if (!conditions[i].truth() && isReachable()) {
       Step& branch = addBranch(conditions[i], at);
+      branches[i] = &branch;
       matches[i] = only(branch, Outcome::Holds);
       frontier_ = only(branch, Outcome::Fails);
       anyMatches = values_.anyOf(anyMatches, conditions[i]);
@@ -279,8 +281,8 @@ void Flow::select(Location at, size_t count, const std::function<Value(size_t)>&
     fallingThrough = merged(fallingThrough, matches[i]);
     if (fallingThrough.empty())
       continue;
-    sides.push_back(
-        runSide(fallingThrough, {condition, true, Guard::Form::Enclosing, at, &start}, [&] { body(i); }));
+    sides.push_back(runSide(fallingThrough, {condition, true, Guard::Form::Enclosing, at, branches[i]},
+                            [&] { body(i); }));
     fallingThrough = sides.back().frontier;
   }
   for (const Side& side : sides)

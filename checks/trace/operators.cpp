@@ -112,7 +112,8 @@ Value Values::arithmetic(std::string_view operation, const Value& left, const Va
   if (operation == "*" && left.origins.hasAny({Source::Stored, Source::Field}) && right.constant() &&
       right.least() == 2.0)
     result.origins.sources.add(Source::Incremented);
-  return left.term || right.term || (left.has(Kind::Time) && operation == "/")
+  return left.term || right.term || (left.has(Kind::Time) && operation == "/") ||
+                 (right.has(Kind::Time) && operation == "-")
              ? computed(result, {Term::Kind::Arithmetic, operation, left, right})
              : result;
 }

@@ -164,7 +164,11 @@ bool encloses(const Step& branch, const std::function<bool(const Guard&, const S
     });
     if (guard && wanted(*guard, *inner))
       return true;
-    if (!guard && inner->timing != Timing::Handler)
+    // The other cases of a `switch` come in between.
+    const auto isOfSwitch = [&](const Guard& it) {
+      return it.at == branch.at && it.form == Guard::Form::Enclosing;
+    };
+    if (!guard && inner->timing != Timing::Handler && inner->at != branch.at && !inner->findGuard(isOfSwitch))
       break;
   }
   return false;

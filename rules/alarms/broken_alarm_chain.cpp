@@ -110,6 +110,11 @@ std::optional<Finding> breakByFailure(const DurableClass& type, const EntryPoint
         reaches(stepsAfter(failure), failing.within({endings, dealsWithIt})) ||
         std::ranges::all_of(operation, [&](const Step* it) { return failing.mayThrow(*it->owner); }))
       continue;
+    // A helper may turn the failure into a result, on which its caller throws.
+    if (failing.mayThrow(*handler.code) &&
+        reaches(stepsAfter(failure),
+                failing.within({{Effect::Throw}, [](const Step& it) { return it.throwsAfter; }})))
+      continue;
     const Location end = endOfFailure(type, failure, failing);
     if (!end)
       continue;

@@ -34,6 +34,16 @@ bool raisesFlag(const Step& step) {
   return step.place && Mark{&step, *step.place, step.value}.isFlag();
 }
 
+/// SQLite has no booleans, so a stored flag may be a 1, and it may be one column of a row.
+std::optional<Mark> storedFlagOf(const Step& write) {
+  for (const Mark& mark : marksBy(write))
+    if ((write.has(Trait::OnRows) ? !write.filter.empty() && !mark.cell.member.empty()
+                                  : mark.cell.member == write.place->member) &&
+        (mark.isFlag() || (mark.value.constant() && mark.value.least() == 1.0)))
+      return mark;
+  return std::nullopt;
+}
+
 /// The check on the path that turns a second run away while the flag is set.
 const Guard* reentryCheck(const Step& set, const Path& path) {
   return checkAgainst({&set, *set.place, set.value}, path);
@@ -83,7 +93,12 @@ std::optional<StuckFlag> skippedReset(const DurableClass& type, const Occurrence
         std::ranges::any_of(stepsBefore(*reset[0]),
                             [&](const Step* it) { return it->is(Effect::Await) && it->at == exit->at; }))
       rejection = exit;
-    if (rejection)
+    const auto callerMends = [&](const Step* call) {
+      return reaches(stepsAfter(*call), {stateChanges, lowers, [&](const Step& it) {
+                                           return Paths::in(type, Scenario::Rejecting).reaches(it);
+                                         }});
+    };
+    if (rejection && std::none_of(set.path.begin(), std::ranges::find(set.path, from), callerMends))
       return StuckFlag{set, check, rejection, reset.back()};
   }
   return std::nullopt;
@@ -142,11 +157,12 @@ void addStoredFlag(const DurableClass& type, const Detachment& job, std::vector<
   std::vector<const Step*> firstRun = stepsBefore(job.start.path);
   std::ranges::copy(job.steps, std::back_inserter(firstRun));
   const auto outsideJob = [&](const Step& step) { return step.startsNow() && &step != &restart.step(); };
-  for (const Path& set : findAll(firstRun, {{Effect::Write}, raisesFlag})) {
+  for (const Path& set : findAll(firstRun, {{Effect::Write}})) {
     const Step& write = *set.back();
+    const std::optional<Mark> flag = storedFlagOf(write);
     // What the job writes once it has done its work is an outcome, not a flag.
     const bool isOutcome = std::ranges::count(job.steps, set[0]) > 0 && !comesBefore(set, job.job.path);
-    const Guard* check = isOutcome ? nullptr : reentryCheck(write, resumed);
+    const Guard* check = isOutcome || !flag ? nullptr : checkAgainst(*flag, resumed);
     const Search releases{durableWrites, [&](const Step& step) { return sets(step, *write.place); },
                           outsideJob};
     // A check that also asks a field, which a restart clears, may let the watchdog in.

@@ -32,15 +32,15 @@ bool isForRequests(const Occurrence& write, Content content) {
 
 /// A count that is only reported is a statistic. One that is held against a limit, or is the answer, is
 /// state.
-bool countMatters(const FieldUse& use, const Occurrence& write, const Occurrence& read) {
+bool countMatters(const Occurrence& write, const Occurrence& read) {
+  const Place& count = *write.step().place;
   const auto isLimit = [&](const Step& it) {
     return anyTestIn(it.value, true, [&](const Comparison& test, bool) {
-      return test.comparesSize() &&
-             (isMadeFrom(test.left, use.field()) || isMadeFrom(test.right, use.field()));
+      return test.comparesSize() && (isMadeFrom(test.left, count) || isMadeFrom(test.right, count));
     });
   };
   const auto isAnswer = [&](const Step& it) {
-    return !it.value.has(Atom::Kind::Object) && isMadeFrom(it.value, use.field());
+    return !it.value.has(Atom::Kind::Object) && isMadeFrom(it.value, count);
   };
   return !write.step().value.origins.has(Source::Incremented) ||
          reaches(stepsAfter(read.path), {{Effect::Branch, Effect::Return}, isLimit}) ||
@@ -93,7 +93,7 @@ bool needs(const FieldUse& use, const Occurrence& write, const Occurrence& read,
 
   switch (content) {
   case Content::Total:
-    return countMatters(use, write, read) &&
+    return countMatters(write, read) &&
            (!use.onlyChanges(read.step()) || write.step().value.origins.has(Source::Incremented));
   case Content::Restriction: return turnsCallerAway(use, write, read);
   default: return !use.isReplacedAfter(read);

@@ -33,6 +33,17 @@ bool isKeyedByObject(const DurableClass& type, const Step& write) {
          (isKeyed(write) || (write.arguments.size() > 1 && leadsToObject(type, write.argument(0))));
 }
 
+/// It raises a flag that then keeps every object from writing to its own storage or making its tables.
+bool marksSetUp(const Step& write) {
+  const auto isSkippedLater = [&](const Step& it) {
+    return it.owner != write.owner ||
+           it.findGuard([&](const Guard& guard) { return guard.condition.origins.mentions(*write.place); });
+  };
+  const auto setsUp = [](const Step& it) { return it.is(Effect::Write) || it.place->key == "sqlite_schema"; };
+  return write.value.has(Kind::Boolean) && write.value.truth() == true &&
+         reaches(stepsAround({&write}), {{Effect::Write, Effect::Read}, setsUp, isSkippedLater});
+}
+
 /// What of one object's own the write puts there. Empty if it is the same for all.
 std::string_view ownStateIn(const DurableClass& type, const Step& write) {
   const Sources sources = sourcesOf(write.value);
@@ -45,6 +56,8 @@ std::string_view ownStateIn(const DurableClass& type, const Step& write) {
     return "sockets";
   const bool fillsOnce =
       write.findGuard([&](const Guard& it) { return it.condition.origins.mentions(*write.place); });
+  if (fillsOnce && marksSetUp(write))
+    return "set-up";
   if (sources.has(Source::Identity))
     return "id";
   return sources.has(Source::Input) && !sources.has(Source::Unresolved) && !fillsOnce ? "data" : "";
@@ -81,7 +94,7 @@ void checkSharedModuleState(const DurableClass& type, Context& context) {
     const Occurrence read = laterRead(type, *write);
     // There is no other reason to keep the storage there than for code that is not traced to read it.
     const bool isReadBack = (read && (state != "data" || !read.entry->isWake())) ||
-                            (state == "storage" && type.readsOf(*write->place).empty());
+                            (state == "storage" && type.readsOf(*write->place).empty()) || state == "set-up";
     if (!isReadBack || populationOf(context.project(), type).size == Population::Size::One)
       continue;
     reported.emplace(write->place->owner, write->place->key);
@@ -92,7 +105,9 @@ void checkSharedModuleState(const DurableClass& type, Context& context) {
     context.report({
         .at = write->at,
         .message = concat("the objects of ", ticked(type.name()), " in one isolate share ",
-                          ticked(write->place->describe()), ", so one of them uses another's ", state),
+                          ticked(write->place->describe()),
+                          state == "set-up" ? ", so only the first of them sets up its storage"
+                                            : concat(", so one of them uses another's ", state)),
         .label = "shared by all objects in the isolate",
         .help = "keep it in a field of the object, and pass it to the functions that need it",
         .evidence = story,

@@ -34,9 +34,16 @@ bool isPoll(const DurableClass& type, const ReArm& onFailure) {
         (other.path.size() > onFailure.path.size() && other.path[0] != onFailure.path[0] &&
          other.path[0]->reach().has(Effect::Remote)))
       return false;
+    // To go on with the next item of a queue is no poll, at whatever pace.
+    const auto takesItem = [&](const Step& it) {
+      return !it.has(Trait::RowsPastLimit) && (it.has(Trait::OnRows) || !it.place->isSingle()) &&
+             !reaches(stepsBefore(onFailure.path),
+                      {{Effect::Delete}, [&](const Step& own) { return &own == &it; }});
+    };
     return failed.shortest && normal.shortest
-               ? *normal.shortest <= *failed.shortest &&
-                     (*normal.shortest >= continuationMs || normal.shortest == failed.shortest)
+               ? normal.shortest == failed.shortest ||
+                     (*normal.shortest < *failed.shortest && *normal.shortest >= continuationMs &&
+                      !reaches(stepsBefore(other.path), {{Effect::Delete}, takesItem}))
                : !failed.shortest && !normal.shortest && !normal.isStoredDeadline;
   });
 }

@@ -9,12 +9,17 @@
 namespace durable {
 
 /// Doing it twice does harm: it is known to, or the mark is a record that it was done and no cache.
-bool Suspect::mustHappenOnce(const Step& operation, const Mark& mark) const {
+bool Suspect::mustHappenOnce(const Step& operation, const Mark& mark, const Guard& check) const {
   const Repetition repetition = repetitionOfCall(operation);
   const Sources sources = sourcesOf(mark.value);
-  // A new row for a call that carries more than settings records that call, whatever it keeps of the
-  // answer.
-  const bool isLogged = write_.step().has(Trait::Appends) &&
+  // A cache answers with what it holds. A record of a call that carries a caller's data refuses, or takes no
+  // second row.
+  const auto refuses = [&](const Guard&, const Step& it) {
+    return (it.is(Effect::Return) && !it.value.isNothing() && !isMadeFrom(it.value, wholeOf(cell_))) ||
+           it.is(Effect::Throw);
+  };
+  const bool isLogged = (write_.step().has(Trait::Appends) ||
+                         (check.form == Guard::Form::EarlyExit && encloses(*check.branch, refuses))) &&
                         sourcesOf(operation.argument(1)).hasAny({Source::Input, Source::Remote});
   const bool isCache = write_.step().value.origins.has(Source::Remote) &&
                        (!cell_.isSingle() || write_.step().has(Trait::OnRows)) && !isLogged;
@@ -52,7 +57,7 @@ std::optional<Race> Suspect::lateClaim() const {
       race.cell = mark.cell;
       race.wait =
           joined({write_.path.begin(), std::ranges::find(write_.path, call[0]->owner, &Step::owner)}, call);
-      if (checkAgainst(mark, race.wait) == check && mustHappenOnce(*call.back(), mark) &&
+      if (checkAgainst(mark, race.wait) == check && mustHappenOnce(*call.back(), mark, *check) &&
           claimsBefore(race.wait).empty() && claims().empty())
         return race;
     }
@@ -113,16 +118,20 @@ std::optional<Race> Suspect::doubleSpend() const {
                return place->overlaps(member) && place->member == member.member;
              });
     };
-    const auto spends = [&](const Step& call) {
-      const Value* body = call.argument(1).option("body");
-      const auto asksFrom = [&](const Step& it) { return names(it.argument(0)); };
-      return suspends(call) && body && repetitionOfCall(call) == Repetition::Unsafe &&
-             ((names(*body) && isDue) || (call.loop && body->origins.has(Source::Remote) &&
+    const auto asksFrom = [&](const Step& it) { return names(it.argument(0)); };
+    const auto spends = [&](const Path& path) {
+      const Value* body = path.back()->argument(1).option("body");
+      const bool isPerItem = std::ranges::any_of(
+          path, [](const Step* it) { return it->loop && it->loop->form == Loop::Form::Each; });
+      return body && repetitionOfCall(*path.back()) == Repetition::Unsafe &&
+             ((names(*body) && isDue) || (isPerItem && body->origins.has(Source::Remote) &&
                                           reaches(stepsBefore(stale_.use), {{Effect::Remote}, asksFrom})));
     };
     if (part.value.origins.has(Source::Remote) && !part.value.has(Atom::Kind::Time) &&
         !part.value.has(Atom::Kind::Object) &&
-        reaches(stepsBefore(stale_.use), {{Effect::Remote}, spends, isWaitedFor}) && claims().empty()) {
+        std::ranges::any_of(findAll(stepsBefore(stale_.use), {{Effect::Remote}, suspends, isWaitedFor}),
+                            spends) &&
+        claims().empty()) {
       Race race = raceOf(Race::Form::SpendsTwice);
       race.cell = member;
       return race;

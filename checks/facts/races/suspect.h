@@ -33,7 +33,7 @@ private:
   std::optional<Race> lostAddition() const;
 
   // In repeated_work.cpp.
-  bool mustHappenOnce(const Step& operation, const Mark& mark) const;
+  bool mustHappenOnce(const Step& operation, const Mark& mark, const Guard& check) const;
   bool isDetour(const Step& call) const;
   std::optional<Race> lateClaim() const;
   std::optional<Race> lateCount() const;

@@ -41,8 +41,10 @@ Value extreme(Values& values, const CallSite& site, bool least) {
   if (any.count == 0 || !allKnown) {
     // A floor under an unknown amount says nothing of the amount.
     if (!least && std::ranges::any_of(site.arguments, [](const Value& value) { return value.count == 0; }))
-      return any.has(Kind::Time) ? values.join(Value::unknown(any.origins), values.numeric(Kind::Time, NAN))
-                                 : Value::unknown(any.origins);
+      return any.has(Kind::Time)
+                 ? values.join(Value::unknown(any.origins), values.numeric(Kind::Time, NAN))
+                 : values.computed(Value::unknown(any.origins),
+                                   {Term::Kind::Arithmetic, "max", site.argument(0), site.argument(1)});
     // The later of two times is never before either.
     for (const Value& argument : site.arguments)
       if (const std::optional<double> floor = least ? std::nullopt : argument.least(Kind::Time))

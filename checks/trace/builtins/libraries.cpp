@@ -97,7 +97,12 @@ Value schedule(Tracer& tracer, const ClassValue& type, Provided effect, const Ca
   const auto isEpoch = [](const Atom& it) {
     return (it.kind == Kind::Time && !it.flag) || it.kind == Kind::EpochSeconds;
   };
-  if (when.count > 0 && !when.open && std::ranges::all_of(when.atoms(), isEpoch))
+  // Whatever the date is, these give its milliseconds.
+  const ir::Node* given = first == 1 && site.node ? site.node->optional(1) : nullptr;
+  const ir::Node* method =
+      given && given->kind == ir::Kind::Call && (*given)[0].kind == ir::Kind::Member ? &(*given)[0] : nullptr;
+  if ((when.count > 0 && !when.open && std::ranges::all_of(when.atoms(), isEpoch)) ||
+      (method && (method->text == "getTime" || (method->text == "parse" && (*method)[0].text == "Date"))))
     step.traits.add(Trait::EpochAsDelay);
   if (type.framework->callbacksOption.empty() && !site.argument(first).open)
     step.traits.add(Trait::CallsMethod);
@@ -262,6 +267,13 @@ Value callFramework(Tracer& tracer, const Atom& callee, const CallSite& site) {
   case Provided::Stub:
     return tracer.values().join(makeStub(tracer, "", site), tracer.values().ofStep(Kind::Pending, nullptr));
   case Provided::Sockets: return Value::unknown(Source::Sockets);
+  case Provided::Broadcast: {
+    Step& step = flow.add(Effect::Send, site.at);
+    step.name = "send";
+    step.value =
+        tracer.values().derivedFrom(site.arguments.first(std::min<size_t>(1, site.arguments.size())));
+    return Values::nothing();
+  }
   case Provided::SetState: addWrite(tracer, "state", site.argument(0), site.at); return Values::nothing();
   case Provided::DurableWrite: addWrite(tracer, callee.member, site.argument(0), site.at); return done;
   case Provided::SqlTag:

@@ -302,6 +302,8 @@ void Tracer::bind(const ir::Node& pattern, const Value& value, bool declares, Lo
   case Node::Member: {
     const Value object = evaluate(pattern[0]);
     assignMember(object, pattern.text, value, at);
+    if (pattern.text == "length")
+      markExtended(pattern[0], Source::Cut);
     if (object.origins.places().empty())
       noteWriteToShared(pattern, value, at);
     break;
