@@ -30,7 +30,8 @@ bool isTimeLeft(const Value& value) {
     return (term->left.constant() && term->left.least() && isTimeLeft(term->right)) ||
            (term->right.constant() && term->right.least() && isTimeLeft(term->left));
   return term->text == "-" && term->right.constant() && term->right.least(Kind::Time) == 0.0 &&
-         term->left.least(Kind::Time) != 0.0 && !term->left.origins.has(Source::Cut);
+         (!term->left.origins.has(Source::Clock) ||
+          (term->left.constant() && term->left.least(Kind::Time) > 0.0));
 }
 
 } // namespace

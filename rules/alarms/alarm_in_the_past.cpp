@@ -11,16 +11,19 @@ void checkAlarmInThePast(const DurableClass& type, Context& context) {
     if (!isInThePast(*arm))
       continue;
     const bool isSeconds = arm->value.has(Atom::Kind::EpochSeconds);
+    const bool isTimeLeft = arm->value.count == 0;
     const Occurrence way = type.occurrence(*arm);
     context.report({
         .at = sourceOfValue(way.path).at,
         .message = concat("`setAlarm` is given ", isSeconds ? "seconds since the epoch" : "a duration",
                           ", which it reads as a time in 1970, so the alarm fires at once"),
         .label = "this needs milliseconds since the epoch",
-        .help = isSeconds ? "multiply it by 1000" : "add `Date.now()` to it",
+        .help = isSeconds    ? "multiply it by 1000"
+                : isTimeLeft ? "pass the deadline itself"
+                             : "add `Date.now()` to it",
         .evidence = Story().reaching(way).at(*arm, "sets the alarm"),
         .severity = Severity::Error,
-        .fixes = fixes::makeEpochMilliseconds(type, way.path),
+        .fixes = isTimeLeft ? std::vector<Fix>() : fixes::makeEpochMilliseconds(type, way.path),
     });
   }
 }
