@@ -89,7 +89,8 @@ void checkRaceAcrossAwait(const DurableClass& type, Context& context) {
         .at(race.rival ? type.siteOf(race.rival.path) : *race.read, wording.meanwhile)
         .at(site, "the first event goes on from what it read");
     if (site.at != race.write.step().at)
-      story.at(race.write.step(), "this is the write");
+      story.through({std::ranges::find(race.write.path, &site) + 1, race.write.path.end()})
+          .at(race.write.step(), "this is the write");
     for (const Step* other : race.otherSites)
       story.at(*other, "this write has the same fault");
     context.report({

@@ -86,7 +86,8 @@ bool rewrites(const Step& write) {
 
 bool empties(const Step& write) {
   const std::optional<Change> change = changeBy(write, *write.place);
-  if (!change || change->kind != Change::Kind::Clear || !write.place->member.empty())
+  if (!change || change->kind != Change::Kind::Clear || !write.place->member.empty() ||
+      (!write.has(Trait::Mutates) && write.value.count > 1 && isMadeFrom(write.value, *write.place)))
     return false;
   if (write.traits.hasAny({Trait::OnRows, Trait::Mutates}))
     return write.has(Trait::EveryRow);
