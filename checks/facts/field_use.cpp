@@ -1,5 +1,6 @@
 #include "checks/facts/field_use.h"
 
+#include "checks/facts/alarms.h"
 #include "checks/facts/cells.h"
 #include "checks/facts/requests.h"
 
@@ -23,6 +24,13 @@ bool isBlank(const Step& write) {
          (write.value.constant() && write.value.least() == 0.0) ||
          (write.has(Trait::Mutates) && made && !made->object->type && !canBeGotBack(write.value.origins) &&
           made->object->elements.isUnset() && std::ranges::all_of(made->object->slots, isDefault));
+}
+
+/// Whether a search from the steps beside the read finds one that is not on another route.
+bool inSameEvent(const Occurrence& read, const Path& beside, const Search& search) {
+  return std::ranges::any_of(findAll(beside, search), [&](const Path& it) {
+    return areOneEvent(read, {read.entry, branchOff(read.path, it)});
+  });
 }
 
 /// Only a run that finds something in the field gets past the guard.
@@ -190,7 +198,7 @@ bool FieldUse::isRefilledFor(const Occurrence& read) const {
   };
   const auto event = stepsOf(*read.entry->code);
   return hasOtherSource(read.step()) || isSkippedAfterWake(read) ||
-         reaches(stepsBefore(read.path), {{Effect::Assign}, replaces}) ||
+         inSameEvent(read, stepsBefore(read.path), {{Effect::Assign}, replaces}) ||
          reaches(stepsBefore(read.path),
                  {{Effect::Escape}, [](const Step& it) { return it.name == "this"; }}) ||
          reaches(event, {{Effect::Assign, Effect::Read, Effect::Call}, isFallback}) ||
@@ -204,19 +212,24 @@ bool FieldUse::isReplacedAfter(const Occurrence& read) const {
             ? changeBy(step, field_)
             : std::nullopt;
     return change && (change->kind != Change::Kind::Clear || step.value.count > 1) &&
-           (step.name.empty() || step.name == field_.member || !step.has(Trait::Mutates)) &&
-           !step.findGuard([&](const Guard& guard) { return testsPresence(guard, field_, true); });
+           (step.name.empty() || step.name == field_.member || !step.has(Trait::Mutates));
   };
+  const Search replacement{{Effect::Assign}, replaces, [&](const Step& step) {
+                             return step.startsNow() && !step.findGuard([&](const Guard& guard) {
+                               return testsPresence(guard, field_, true);
+                             });
+                           }};
   // This call's arguments may rule out a branch that another's take.
   const auto isReplacedInSharedCode = [&](const Occurrence& other) {
     const auto shared = std::ranges::mismatch(other.path.rbegin(), other.path.rend(), read.path.rbegin(),
                                               read.path.rend(), {}, &Step::at, &Step::at);
-    return reaches(stepsAfter(Path(shared.in1.base(), other.path.end())), {{Effect::Assign}, replaces});
+    return reaches(stepsAfter(Path(shared.in1.base(), other.path.end())), replacement);
   };
   const auto isReplacedThere = [&](const Step* it) {
-    return it->at == read.step().at && std::ranges::any_of(type_.occurrences(*it), isReplacedInSharedCode);
+    return it != &read.step() && it->at == read.step().at &&
+           std::ranges::any_of(type_.occurrences(*it), isReplacedInSharedCode);
   };
-  return reaches(stepsAround(read.path), {{Effect::Assign}, replaces}) ||
+  return inSameEvent(read, stepsAround(read.path), replacement) ||
          std::ranges::any_of(reads(), isReplacedThere);
 }
 

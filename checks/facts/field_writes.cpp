@@ -52,7 +52,7 @@ bool alsoSetsAlarm(const Occurrence& write) {
 } // namespace
 
 /// Every use tests it first, and it is a claim that events give up, or a caller who finds it gone is told so.
-bool FieldWrites::isMeantToLapse(bool isToldEnough) const {
+bool FieldWrites::isMeantToLapse() const {
   bool tells = false;
   const bool isAlwaysTested = std::ranges::all_of(reads(), [&](const Step* read) {
     const Step* branch = branchOn(*read);
@@ -62,7 +62,7 @@ bool FieldWrites::isMeantToLapse(bool isToldEnough) const {
              });
     return isTestedBy(type_.occurrence(*read)) || onlyChanges(*read);
   });
-  return isAlwaysTested && ((tells && isToldEnough) || isGivenUp(field_));
+  return isAlwaysTested && (tells || isGivenUp(field_));
 }
 
 /// For how long it is kept, if that is by the clock. Zero stands for a time that is not known.
@@ -253,8 +253,8 @@ Occurrence FieldWrites::lasting(Content content) const {
                    : content == Content::Restriction && holdsWithin(write->value, Kind::Time))
           return {};
         // A count that the clock starts afresh is meant to last until then.
-        if (content != Content::Restriction && !(content == Content::Total && window) &&
-            isMeantToLapse(content != Content::GivenOrMadeUp))
+        if (content != Content::Restriction && content != Content::GivenOrMadeUp &&
+            !(content == Content::Total && window) && isMeantToLapse())
           return {};
         lasting = std::move(way);
       }
@@ -329,12 +329,12 @@ Occurrence FieldWrites::ofSocket() const {
       return {};
     if (!found && (isSocket(write->value) || std::ranges::any_of(write->value.atoms(), wrapsSocket) ||
                    (isSocket(write->argument(0)) && write->value.origins.has(Source::Input) &&
-                    !holdsWithin(write->value, Kind::Time))))
+                    !(holdsWithin(write->value, Kind::Time) && windowOf(type_.occurrence(*write))))))
       for (Occurrence& way : type_.occurrences(*write))
         if (!found && hasHibernatableSocket(way) && (way.entry->role != Role::Socket || !lastsOneEvent(way)))
           found = std::move(way);
   }
-  return found && !isMeantToLapse(true) ? found : Occurrence();
+  return found && !isMeantToLapse() ? found : Occurrence();
 }
 
 Occurrence FieldWrites::markFor(const Occurrence& wake) const {

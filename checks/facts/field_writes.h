@@ -36,7 +36,7 @@ private:
   bool isBuiltForHandlers(const Step& write) const;
   bool countsWorkInFlight() const;
   bool putsBack(const Step& write) const;
-  bool isMeantToLapse(bool isToldEnough) const;
+  bool isMeantToLapse() const;
   std::optional<double> windowOf(const Occurrence& write) const;
   bool isSetAtStartUp() const;
   bool belongsToWorkInFlight(const Occurrence& write) const;

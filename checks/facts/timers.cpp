@@ -31,9 +31,10 @@ public:
       }
     names_.erase("");
     for (const Step* clear : type.steps(Effect::ClearTimer))
-      // A timeout that clears itself has fired already.
+      // A timeout that clears itself has fired already, unless its callback has a name for others to call.
       if (isClearedBy(*clear) && mayRun(*clear) &&
-          (timer.is(Effect::Interval) || clear->owner != timer.callee || !renewalOf(timer).empty()))
+          (timer.is(Effect::Interval) || clear->owner != timer.callee ||
+           !timer.at.span.contains(clear->at.span) || !renewalOf(timer).empty()))
         clears_.push_back(clear);
   }
 

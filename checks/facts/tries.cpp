@@ -72,8 +72,12 @@ TryLimit limitOn(const DurableClass& type, const Occurrence& again) {
     });
   };
   TryLimit limit;
-  const auto note = [&](const Guard& guard) {
-    guard.anyTest([&](const Comparison& test, bool) {
+  const auto note = [&](const Guard& guard, bool isOnWay) {
+    guard.anyTest([&](const Comparison& test, bool holds) {
+      // A time that must have come before the try is made never ends the tries.
+      const Value& later = holds ? test.right : test.left;
+      if (isOnWay && test.comparesSize() && later.constant() && later.has(Atom::Kind::Time))
+        return false;
       // "More than none" asks whether work remains, unless it is a budget that the tries use up.
       const auto isZero = [](const Value& it) { return it.constant() && it.least() == 0.0; };
       if ((isZero(test.left) || isZero(test.right)) && !consultsCount(guard) &&
@@ -98,14 +102,14 @@ TryLimit limitOn(const DurableClass& type, const Occurrence& again) {
   };
   findGuard(again.path, [&](const Guard& guard) {
     limit.lasts |= endsOutside(type, guard) || countsInPayload(again, guard);
-    note(guard);
+    note(guard, true);
     return false;
   });
   // The count may be checked anywhere in the handler, and park the work for a later run to notice.
   const auto checksCount = [&](const Step& step) { return step.guards && consultsCount(*step.guards); };
   for (const Path& path :
        findAll(stepsOf(*again.entry->code), {stateChanges | Effects{Effect::Return}, checksCount}))
-    note(*path.back()->guards);
+    note(*path.back()->guards, false);
   // So may a `WHERE`, and one that deletes old rows is a deadline.
   const auto purges = [&](const Step& step) {
     return step.has(Trait::RowsPastLimit) && asksAbout(again.path, *step.place);

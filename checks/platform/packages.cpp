@@ -184,6 +184,19 @@ bool cutsIntoChunks(std::string_view specifier, std::string_view name) {
          isOneOf(specifier, {"lodash/chunk", "lodash-es/chunk", "lodash.chunk"});
 }
 
+bool isValidator(std::string_view specifier) {
+  return isOneOf(specifier, {"zod", "zod/v3", "zod/v4", "zod/mini", "valibot"});
+}
+
+/// Source: the API references of Zod and Valibot.
+ValidatorCall validatorCallNamed(std::string_view name) {
+  if (isOneOf(name, {"parse", "parseAsync", "safeParse", "safeParseAsync"}))
+    return ValidatorCall::Checks;
+  return isOneOf(name, {"max", "length", "maxLength", "refine", "superRefine", "check", "transform", "catch"})
+             ? ValidatorCall::MayLimit
+             : ValidatorCall::Builds;
+}
+
 bool isLogger(std::string_view specifier) {
   return isOneOf(packageOf(specifier), {"pino", "winston", "consola", "loglevel", "debug", "tslog",
                                         "workers-tagged-logger", "@logtape/logtape"});

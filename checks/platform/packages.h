@@ -56,6 +56,10 @@ bool definesTable(std::string_view specifier, std::string_view name);
 bool listsMigrations(std::string_view specifier, std::string_view name);
 /// `chunk(list, size)`.
 bool cutsIntoChunks(std::string_view specifier, std::string_view name);
+/// It checks data against a schema, and gives the same data back.
+bool isValidator(std::string_view specifier);
+enum class ValidatorCall : uint8_t { Builds, MayLimit, Checks };
+ValidatorCall validatorCallNamed(std::string_view name);
 /// What it is given goes only to the logs.
 bool isLogger(std::string_view specifier);
 

@@ -28,7 +28,7 @@ Finding skippedArm(const DurableClass& type, const EntryPoint& handler, Location
 
 Finding restLeft(const DurableClass& type, const Occurrence& take, std::string_view part,
                  std::string_view help) {
-  return {.at = take.step().at,
+  return {.at = type.siteOf(take.path).at,
           .message = concat(nameOfHandler(type, *take.entry), " takes ", part,
                             " and sets no further alarm, so the rest waits until something else does"),
           .label = "the rest is left behind",

@@ -201,6 +201,30 @@ private:
     return false;
   }
 
+  /// One item is taken out, and the alarm that the others need goes with it.
+  bool byDeletionForOneItem(const Occurrence& deletion) {
+    const auto takesOne = [](const Step& it) {
+      return !it.loop && !it.has(Trait::RowsPastLimit) &&
+             (it.has(Trait::OnRows) ? !it.filter.empty()
+                                    : it.place->isKnown() && !it.place->isSingle() &&
+                                          !it.argument(0).origins.has(Source::Stored));
+    };
+    for (const Path& removal : findAll(stepsAround(deletion.path), {{Effect::Delete}, takesOne})) {
+      const Place& items = *removal.back()->place;
+      const auto addsOne = [&](const Step* it) { return it->place->sharesKeyWith(items) && addsItem(*it); };
+      const auto isTheirs = [&](const ReArm& it) { return it.step().value.origins.mentions(items); };
+      const std::vector<ReArm>& reArms = reArmsOf(type_, handler_);
+      const auto forNext = std::ranges::find_if(reArms, isTheirs);
+      for (const Purpose& other : purposes_.all())
+        if (forNext != reArms.end() && std::ranges::any_of(other.writes, addsOne) &&
+            !reaches(stepsAfter(branchOff(deletion.path, removal)), {{Effect::Read}}) &&
+            !asksAbout(deletion.path, Source::Counted))
+          return report(deletion, {&items, forNext->path}, other.arm,
+                        concat("deletes it for one item of ", workName(items), ", so the others never run"));
+    }
+    return false;
+  }
+
   /// One purpose has ended, and another's deadlines are left with no alarm.
   bool byDeletion(const Occurrence& deletion) {
     // The function for the earliest deadline deletes the alarm when it finds none.
@@ -211,6 +235,8 @@ private:
         reaches(stepsAfter(deletion.path), {{Effect::Arm}}) ||
         std::ranges::any_of(deletion.step().owner->steps, setsEarliest))
       return false;
+    if (deletion.entry->isAskedFor() && byDeletionForOneItem(deletion))
+      return true;
     const auto attends = [&](const Duty& it) {
       // The handler goes through every duty, so only the reason for this branch counts there.
       return deletion.entry->isWake() ? asksAbout(deletion.path, wholeOf(*it.cell))

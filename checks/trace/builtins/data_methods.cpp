@@ -202,6 +202,9 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
     return values.listOf(values.listOf(values.elementOf(receiver), &tracer.module()), &tracer.module());
   if (name == "concat")
     return values.join(receiver, Value::unknown(values.deepOrigins(site.arguments).with(Source::Extended)));
+  // What is bound to a built-in, as in `clearInterval.bind(null, timer)`, goes out of view.
+  if (name == "bind" && receiver.has(Kind::Global) && site.arguments.size() > 1)
+    return std::nullopt;
   if (name == "deserializeAttachment")
     return readFromSocket(tracer, site);
   if (isOneOf(name, {"getTime", "valueOf", "trim"}))

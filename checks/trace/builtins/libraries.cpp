@@ -191,6 +191,13 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
   if (isLogger(specifier) &&
       std::ranges::none_of(site.arguments, [](const Value& it) { return it.has(Kind::Closure); }))
     return values.of(Kind::Package, specifier);
+  // A schema that may limit or change its data is left as code out of view.
+  if (isValidator(specifier) && !site.arguments.empty() && validatorCallNamed(name) == ValidatorCall::Checks)
+    return values.derivedFrom(site.arguments);
+  if (isValidator(specifier) && validatorCallNamed(name) == ValidatorCall::Builds &&
+      !values.deepOrigins(site.arguments).has(Source::Unresolved) &&
+      std::ranges::none_of(site.arguments, [](const Value& it) { return it.has(Kind::Closure); }))
+    return values.of(Kind::Package, specifier);
   if (const TimerOwner* owner = findTimerOwner(specifier, name))
     noteTimerOwner(tracer, *owner, site);
   // Of the query builders, only Drizzle has its schema followed.

@@ -129,12 +129,14 @@ std::string_view tableOf(const CallSite& site) {
   return site.node && site.node->optional(1) ? (*site.node)[1].text : "";
 }
 
-bool addsRow(const sql::Statement& statement, const Value& row) {
+bool addsRow(const sql::Statement& statement, std::span<const Value> parameters) {
   if (statement.verb != sql::Verb::Insert || statement.copiesRows)
     return false;
   // Conflict handling protects nothing if the key, taken to be the first column, is new each time.
-  const auto& columns = row.first->object->slots;
-  return !statement.handlesConflict || (!columns.empty() && columns[0].value.origins.has(Source::Random));
+  const int key = statement.assignments.empty() ? -1 : statement.assignments[0].parameter;
+  return !statement.handlesConflict ||
+         (key >= 0 && !parameters.empty() &&
+          parameters[std::min<size_t>(key, parameters.size() - 1)].origins.has(Source::Random));
 }
 
 } // namespace
@@ -281,7 +283,7 @@ Value runSql(Tracer& tracer, const CallSite& site, SqlCall::Form form) {
       step.traits.add(Trait::EveryRow);
     if (statement.comparesBySize)
       step.traits.add(Trait::RowsPastLimit);
-    if (addsRow(statement, row))
+    if (addsRow(statement, call->bindings))
       step.traits.add(Trait::Appends);
     result = tracer.values().join(result, storedValue(tracer, step.place->key));
   }

@@ -370,6 +370,10 @@ void Tracer::assignMember(const Value& object, std::string_view name, const Valu
       values_.setSlot(*statics_[atom.type], name, changed, false);
       record(values_.origins().shared(atom.type, name));
     } else if (atom.kind == Kind::Object && name.empty()) {
+      // `this[key] = stored` may fill any field.
+      if (atom.object == self_ && value.origins.has(Source::Stored))
+        escape(object, at);
+
       values_.addElement(*atom.object, changed);
     } else if (atom.kind == Kind::Object) {
       values_.setSlot(*atom.object, name, changed, false);
