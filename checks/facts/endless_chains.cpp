@@ -63,6 +63,14 @@ const Loop* loopThatSkipsDueRow(const DurableClass& type, const ReArm& reArm) {
   if (earliest == reads.end() || !earliest->back()->has(Trait::OnRows) || !earliest->back()->filter.empty())
     return nullptr;
   const std::vector<Path> changes = findAll(stepsOf(*reArm.entry->code), {durableWrites, isOfTable});
+  const auto goesThroughRows = [&](const Step& it) {
+    return it.loop && it.loop->subject.origins.mentions(wholeOf(*sources[0]));
+  };
+  if (changes.empty() && !reArm.entry->code->effects.has(Effect::Wipe))
+    if (const Path work = findFirst(stepsOf(*reArm.entry->code),
+                                    {{Effect::Call, Effect::Remote, Effect::Send}, goesThroughRows});
+        !work.empty())
+      return work.back()->loop;
   const Loop* loop = nullptr;
   for (const Path& change : changes) {
     const auto inLoop = std::ranges::find_if(change, [&](const Step* step) {

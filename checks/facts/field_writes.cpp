@@ -279,7 +279,8 @@ Occurrence FieldWrites::unsavedAddition() const {
           !reaches(stepsAround(way.path), {{Effect::Write},
                                            [&](const Step& it) {
                                              return it.value.origins.mentions(field_) ||
-                                                    it.value.origins.has(Source::Input);
+                                                    it.value.origins.has(Source::Input) ||
+                                                    it.argument(0).origins.has(Source::Input);
                                            }}) &&
           !reaches(stepsAfter(way.path), {{Effect::Timeout, Effect::Interval}, anyStep, anyStep}) &&
           std::ranges::none_of(way.path, [&](const Step* it) { return toSave.mustAfter(*it); }))

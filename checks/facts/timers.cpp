@@ -149,7 +149,13 @@ private:
                  return !step->startsNow() || (step->owner->function->outer && step->is(Effect::Promise));
                });
       });
-      if (clearsElsewhere || isIn(from.owner->result))
+      // A list of things to undo is not empty once the timer's is in it.
+      const auto isFromList = [&](const Occurrence& stop) {
+        return std::ranges::any_of(stop.path, [&](const Step* it) {
+          return it->loop && it->loop->form == Loop::Form::Each && !from.isIn(*it->loop);
+        });
+      };
+      if (clearsElsewhere || isIn(from.owner->result) || std::ranges::any_of(stops, isFromList))
         return nullptr;
       // A handle in a field may be meant to outlive the call, unless success always clears it.
       if (!holders_.empty() &&

@@ -86,8 +86,9 @@ std::optional<StuckFlag> skippedReset(const DurableClass& type, const Occurrence
       return std::nullopt;
     // Only a rejection on the way to the reset skips it.
     const Step* exit = rejection ? nullptr : Paths(type, Scenario::Any, toReset).exitAfter(*from);
-    if (exit && exit->is(Effect::Return) && followsFailure(type, *exit))
-      rejection = exit;
+    // The failure may be caught, and still lead past the reset.
+    if (exit && !exit->is(Effect::Reject) && Paths(type, Scenario::Succeeding, toReset).mustAfter(*from))
+      rejection = Paths(type, Scenario::Rejecting, toReset).exitAfter(*from);
     if (exit && exit->is(Effect::Reject) &&
         std::ranges::count(exit->value.atoms(), from, promisedStep) == 0 &&
         std::ranges::any_of(stepsBefore(*reset[0]),
@@ -234,8 +235,9 @@ void checkStuckBusyFlag(const DurableClass& type, Context& context) {
           .at(flag.check->at, "turns calls away while it is set")
           .at(*flag.cutOff, "nothing takes this up again");
     } else {
-      finding.message = concat(flag.rejection->is(Effect::Return) ? "one failure" : "one rejected `await`",
-                               " leaves ", name, " set, and later calls are turned away ",
+      const bool isCaught = flag.rejection->is(Effect::Return) || flag.rejection->is(Effect::Throw);
+      finding.message = concat(isCaught ? "one failure" : "one rejected `await`", " leaves ", name,
+                               " set, and later calls are turned away ",
                                !flag.set.step().keepsPromise() && type.isDurable(*flag.set.step().place)
                                    ? "for good, since it is stored"
                                    : "until the object restarts");
@@ -243,8 +245,8 @@ void checkStuckBusyFlag(const DurableClass& type, Context& context) {
       if (!flag.set.step().keepsPromise())
         finding.fixes = fixes::resetInFinally(flag.set.step());
       story.at(flag.check->at, "turns calls away while it is set")
-          .at(*flag.rejection, flag.rejection->is(Effect::Return) ? "after a failure, this skips the reset"
-                                                                  : "if this rejects, the reset is skipped")
+          .at(*flag.rejection,
+              isCaught ? "after a failure, this skips the reset" : "if this rejects, the reset is skipped")
           .at(*flag.reset, "this would reset it");
     }
     finding.evidence = story;

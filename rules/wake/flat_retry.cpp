@@ -167,16 +167,15 @@ Location backoffOn(const ReArm& reArm) {
   return {};
 }
 
-std::optional<FlatRetry> retryBy(const DurableClass& type, const ReArm& reArm) {
+std::optional<FlatRetry> retryBy(const DurableClass& type, const ReArm& reArm, Scenario failure) {
   if (reArm.failure)
     return isPoll(type, reArm) || catchesNoRemoteFailure(reArm) || followsOnlyOutage(reArm)
                ? std::nullopt
                : std::optional(FlatRetry{reArm, reArm.step().value});
   // Where code out of view says how the run went, only a backoff shows which answer is a failure.
-  if (const Location failure = asksAbout(reArm.path, Source::Unresolved) ? backoffOn(reArm) : Location())
-    return FlatRetry{{reArm, failure}, reArm.step().value};
-  const std::optional<FlatRetry> retry = retryOfKeptWork(type, reArm, Scenario::Rejecting);
-  return retry ? retry : retryOfKeptWork(type, reArm, Scenario::Refused);
+  if (const Location raise = asksAbout(reArm.path, Source::Unresolved) ? backoffOn(reArm) : Location())
+    return FlatRetry{{reArm, raise}, reArm.step().value};
+  return retryOfKeptWork(type, reArm, failure);
 }
 
 bool slowsOrEnds(const DurableClass& type, FlatRetry& retry, const Context& context) {
@@ -271,9 +270,12 @@ std::vector<FlatRetry> flatRetries(const DurableClass& type, const Context& cont
   std::vector<FlatRetry> found;
   for (const EntryPoint& handler : type.entries())
     for (const ReArm& reArm : handler.isWake() ? reArmsOf(type, handler) : std::vector<ReArm>())
-      if (std::optional<FlatRetry> retry = retryBy(type, reArm);
-          retry && !slowsOrEnds(type, *retry, context) && !isWatchdog(type, handler, context.jobLimits()))
-        found.push_back(std::move(*retry));
+      for (const Scenario failure : {Scenario::Rejecting, Scenario::Refused})
+        if (std::optional<FlatRetry> retry = retryBy(type, reArm, failure);
+            retry && !slowsOrEnds(type, *retry, context) && !isWatchdog(type, handler, context.jobLimits())) {
+          found.push_back(std::move(*retry));
+          break;
+        }
   return found;
 }
 

@@ -40,8 +40,12 @@ Value insert(Tracer& tracer, const CallSite& site) {
 }
 
 std::optional<Value> callFunctionMethod(Tracer& tracer, const CallSite& site) {
-  if (site.name == "bind")
+  if (site.name == "bind") {
+    // As in `clearInterval.bind(null, timer)`, whose later call is not seen to be given the timer.
+    if (site.receiver.has(Kind::Global))
+      tracer.escape(site.argument(1), site.at);
     return withReceiver(tracer, site.receiver, site.argument(0));
+  }
   if (site.arguments.empty() || (site.name != "call" && site.name != "apply"))
     return std::nullopt;
   CallSite inner{site.at, {}, {}, site.arguments.subspan(1)};
@@ -202,9 +206,6 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
     return values.listOf(values.listOf(values.elementOf(receiver), &tracer.module()), &tracer.module());
   if (name == "concat")
     return values.join(receiver, Value::unknown(values.deepOrigins(site.arguments).with(Source::Extended)));
-  // What is bound to a built-in, as in `clearInterval.bind(null, timer)`, goes out of view.
-  if (name == "bind" && receiver.has(Kind::Global) && site.arguments.size() > 1)
-    return std::nullopt;
   if (name == "deserializeAttachment")
     return readFromSocket(tracer, site);
   if (isOneOf(name, {"getTime", "valueOf", "trim"}))
