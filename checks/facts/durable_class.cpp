@@ -61,7 +61,7 @@ bool areOneEvent(const Occurrence& first, const Occurrence& second) {
              test.left.origins.has(Source::Input);
     };
     return step.findGuard([&](const Guard& own) {
-      return own.form == Guard::Form::Enclosing && own.anyTest(namesRoute) &&
+      return own.form != Guard::Form::PossibleExit && own.anyTest(namesRoute) &&
              !other.findGuard([&](const Guard& it) { return it.branch == own.branch; });
     });
   };

@@ -91,14 +91,18 @@ bool FieldUse::isEverLoaded() const {
 }
 
 const Step* FieldUse::branchOn(const Step& read) const {
-  for (const Step* from : joined({&read}, type_.callersOf(*read.owner)))
-    for (const Step* step : stepsOf(*from->owner).subspan(from->index + 1))
+  for (const Step* from : joined({&read}, type_.callersOf(*read.owner))) {
+    // What is looked up in the field is no longer known to come from this read, unless nothing came between.
+    bool isNext = from == &read;
+    for (const Step* step : stepsOf(*from->owner).subspan(from->index + 1)) {
       if (step->is(Effect::Branch))
         return comesFrom(step->value, read) || step->at.span.contains(read.at.span) ||
-                       (step->index == read.index + 1 && step->owner == read.owner &&
-                        step->value.origins.mentions(*read.place))
+                       (isNext && step->value.origins.mentions(*read.place))
                    ? step
                    : nullptr;
+      isNext &= step->is(Effect::Join);
+    }
+  }
   return nullptr;
 }
 

@@ -95,7 +95,11 @@ std::optional<double> FieldWrites::windowOf(const Occurrence& write) const {
     for (const Step* read : type_.readsOf(*dated->place))
       for (const Step* step : read->owner->steps)
         if (step->value.has(Kind::Test) && anyTestIn(step->value, true, comparesTimes)) {
-          note(step->value, isDeadline || reaches(stepsOf(*read->owner), changesIt));
+          // The test may be a function of its own.
+          const auto acts = [&](const Step* it) { return reaches(stepsOf(*it->owner), changesIt); };
+          note(step->value, isDeadline || acts(read) ||
+                                (read->owner->result.has(Kind::Test) &&
+                                 std::ranges::any_of(type_.callersOf(*read->owner), acts)));
           note(dated->value, false);
         }
     // As in `next = Math.max(next, now)`: the clock overtakes whatever is added to it.
