@@ -71,10 +71,6 @@ bool asksAbout(const Path& path, Source source) {
   return findGuard(path, [&](const Guard& it) { return it.condition.origins.has(source); });
 }
 
-Path branchOff(const Path& along, const Path& found) {
-  return joined({along.begin(), std::ranges::find(along, found[0]->owner, &Step::owner)}, found);
-}
-
 Delay delayUntil(const DurableClass& type, const Value& time) {
   const Sources sources = type.sourcesBehind(time.origins);
   return {time.least(Kind::Time), time.greatest(Kind::Time),

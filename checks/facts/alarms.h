@@ -37,8 +37,6 @@ const Step* armBeside(const DurableClass& type, const Step& write);
 /// Whether a condition on the path depends on that.
 bool asksAbout(const Path& path, const Place& cell);
 bool asksAbout(const Path& path, Source source);
-/// The whole path to something that was found from the steps before or after `along`.
-Path branchOff(const Path& along, const Path& found);
 
 /// An arm by which a handler wakes itself again.
 struct ReArm : Occurrence {

@@ -1,6 +1,5 @@
 #include "checks/facts/field_use.h"
 
-#include "checks/facts/alarms.h"
 #include "checks/facts/cells.h"
 #include "checks/facts/requests.h"
 

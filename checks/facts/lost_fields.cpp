@@ -152,7 +152,6 @@ void addNeededFields(const DurableClass& type, const EntryPoint& handler, bool m
     else if (!write && handler.isWake() && type.steps(Effect::AcceptSocket).empty())
       write = use.markFor(read);
     write = write ? write : use.positionFor(read);
-
     if (write && !use.isRefilledFor(read) && !use.isReplacedAfter(read) &&
         !setsItItself(handler, write.step()))
       addLoss(found, {std::move(read), std::move(write),

@@ -221,6 +221,10 @@ bool passesThrough(const Path& path, const ir::Function& function) {
   return std::ranges::any_of(path, [&](const Step* step) { return step->owner->function == &function; });
 }
 
+Path branchOff(const Path& along, const Path& found) {
+  return joined({along.begin(), std::ranges::find(along, found[0]->owner, &Step::owner)}, found);
+}
+
 Path joined(Path first, const Path& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;

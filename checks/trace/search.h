@@ -72,5 +72,7 @@ bool passesRejectionOn(const Step& step);
 bool isShared(const Path& path);
 bool passesThrough(const Path& path, const ir::Function& function);
 Path joined(Path first, const Path& second);
+/// The whole path to something that was found from the steps before or after `along`.
+Path branchOff(const Path& along, const Path& found);
 
 } // namespace durable

@@ -90,7 +90,6 @@ bool turnsCallerAway(const FieldUse& use, const Occurrence& write, const Occurre
 }
 
 bool needs(const FieldUse& use, const Occurrence& write, const Occurrence& read, Content content) {
-
   switch (content) {
   case Content::Total:
     return countMatters(write, read) &&

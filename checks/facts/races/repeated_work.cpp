@@ -55,8 +55,7 @@ std::optional<Race> Suspect::lateClaim() const {
                          (!cell_.isStored() && mark.value.constant()) || isQuick(type_, *call.back()) ||
                              isDetour(*call[0]));
       race.cell = mark.cell;
-      race.wait =
-          joined({write_.path.begin(), std::ranges::find(write_.path, call[0]->owner, &Step::owner)}, call);
+      race.wait = branchOff(write_.path, call);
       if (checkAgainst(mark, race.wait) == check && mustHappenOnce(*call.back(), mark, *check) &&
           claimsBefore(race.wait).empty() && claims().empty())
         return race;
