@@ -191,7 +191,6 @@ void addFlagOfLoneCall(const DurableClass& type, std::span<const Step* const> wo
         const Guard* check = mark.isFlag() ? checkAgainst(mark, start.path) : nullptr;
         if (check && !check->condition.origins.has(Source::Field) && reaches(work, changes) &&
             std::ranges::none_of(type.entries(), mayRelease) && !type.isPartlyOutOfView()) {
-
           found.push_back(
               {.set = {start.entry, branchOff(start.path, set)}, .check = check, .cutOff = call.back()});
           return;
