@@ -327,10 +327,10 @@ std::vector<Occurrence> DurableClass::occurrences(const Step& step, const StepFi
 }
 
 std::vector<Occurrence> DurableClass::waysTo(const Step& step) const {
-  const auto isOfEvent = [](const Step& it) { return it.timing != Timing::Handler; };
   std::vector<Occurrence> found = occurrences(step, [](const Step&) { return false; });
   for (const Step* caller : callersOf(*step.owner))
-    for (Occurrence& way : isOfEvent(*caller) ? occurrences(*caller, isOfEvent) : std::vector<Occurrence>()) {
+    for (Occurrence& way :
+         notHandedOn(*caller) ? occurrences(*caller, notHandedOn) : std::vector<Occurrence>()) {
       way.path.push_back(&step);
       found.push_back(std::move(way));
     }

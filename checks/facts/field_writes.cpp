@@ -40,11 +40,6 @@ double longestSpanIn(const Value& value) {
   return longest;
 }
 
-/// An event does not run the routes and listeners that it registers.
-bool isNoHandler(const Step& step) {
-  return step.timing != Timing::Handler;
-}
-
 bool alsoSetsAlarm(const Occurrence& write) {
   return reaches(stepsAround(write.path), {{Effect::Arm}, anyStep, anyStep});
 }
@@ -134,7 +129,7 @@ bool FieldWrites::isSetAtStartUp() const {
   };
   return std::ranges::any_of(
       findAll(stepsOf(*type_.startUp().code),
-              {{Effect::Assign}, [&](const Step& step) { return isField(step); }, isNoHandler}),
+              {{Effect::Assign}, [&](const Step& step) { return isField(step); }, notHandedOn}),
       restores);
 }
 
@@ -158,7 +153,7 @@ bool FieldWrites::lastsOneEvent(const Occurrence& write) const {
                                               step.owner == write.step().owner;
                         return isField(step) && (step.value.isNothing() || restores);
                       },
-                      isNoHandler};
+                      notHandedOn};
   const bool acceptsSocket = write.entry->code->effects.has(Effect::AcceptHibernatable);
   // A socket that does not hibernate keeps the object awake, and is closed by a restart.
   const Origins origins = write.step().value.origins;
@@ -232,7 +227,7 @@ bool FieldWrites::isBuiltForHandlers(const Step& write) const {
     return alsoSetsAlarm(way) || reaches(stepsAround(way.path), {{Effect::AcceptHibernatable}});
   };
   return !reaches(stepsOf(*type_.startUp().code),
-                  {{Effect::Assign}, [&](const Step& it) { return fills(it); }, isNoHandler}) &&
+                  {{Effect::Assign}, [&](const Step& it) { return fills(it); }, notHandedOn}) &&
          std::ranges::any_of(type_.occurrences(write), leadsToWake);
 }
 

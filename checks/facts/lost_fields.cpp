@@ -16,8 +16,7 @@ using Content = FieldWrites::Content;
 /// Its sockets stay open while it sleeps. An interval that comes with them keeps it awake.
 bool sleepsWithSockets(const DurableClass& type) {
   const auto comesWithSockets = [&](const Step* interval) {
-    const auto isOfEvent = [](const Step& it) { return it.timing != Timing::Handler; };
-    return std::ranges::any_of(type.occurrences(*interval, isOfEvent), [](const Occurrence& it) {
+    return std::ranges::any_of(type.occurrences(*interval, notHandedOn), [](const Occurrence& it) {
       return it.entry->role != Role::Rpc && !it.entry->isWake() &&
              ((it.entry->role != Role::Request && !it.entry->isRoute()) ||
               reaches(stepsAround(it.path), {{Effect::AcceptHibernatable}}));
@@ -139,11 +138,13 @@ void addNeededFields(const DurableClass& type, const EntryPoint& handler, bool m
                      std::vector<LostField>& found) {
   for (Path& path : findAll(stepsOf(*handler.code), {{Effect::Recall}})) {
     const FieldWrites use(FieldUse::of(type, *path.back()));
-    if (use.field().isStored() || use.onlyChanges(*path.back()) ||
-        !(mayHibernate || isLoadedAsStored(type, use.field())))
+    if (use.field().isStored() || use.onlyChanges(*path.back()))
+      continue;
+    const bool isLoaded = isLoadedAsStored(type, use.field());
+    if (!mayHibernate && !isLoaded)
       continue;
     Occurrence read{&handler, std::move(path)};
-    const bool needsSetUp = isLoadedAsStored(type, use.field()) || !use.isTestedBy(read);
+    const bool needsSetUp = isLoaded || !use.isTestedBy(read);
     Occurrence write = needsSetUp ? leftIn(type, use, Content::SetUp) : Occurrence();
     const bool isSetUpElsewhere = bool(write);
     write = write ? write : leftIn(type, use, Content::GivenByCaller);

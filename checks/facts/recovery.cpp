@@ -104,9 +104,7 @@ private:
     const auto runsJob = [&](const Step& step) {
       return step.callee && std::ranges::count(functions_, step.callee->function) > 0;
     };
-    Path path =
-        findFirst(stepsOf(*entry.code),
-                  {{Effect::Call}, runsJob, [](const Step& step) { return step.timing != Timing::Handler; }});
+    Path path = findFirst(stepsOf(*entry.code), {{Effect::Call}, runsJob, notHandedOn});
     return {path.empty() ? nullptr : &entry, std::move(path)};
   }
 

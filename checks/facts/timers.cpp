@@ -9,10 +9,6 @@ namespace {
 using Kind = Atom::Kind;
 using Verdict = TimerFate::Verdict;
 
-bool notHandedOn(const Step& step) {
-  return step.timing != Timing::Handler;
-}
-
 /// A handle is followed as a value through variables and calls, and by name through fields, where the
 /// event that clears it may have been traced before the one that starts it.
 class Handle {
@@ -261,9 +257,8 @@ Occurrence onEveryWake(const DurableClass& type, const Step& step) {
 Path renewalOf(const Step& timeout) {
   if (!timeout.is(Effect::Timeout) || !timeout.callee)
     return {};
-  return findFirst(stepsOf(*timeout.callee), {{Effect::Timeout},
-                                              [&](const Step& it) { return it.at == timeout.at; },
-                                              [](const Step& it) { return it.timing != Timing::Handler; }});
+  return findFirst(stepsOf(*timeout.callee),
+                   {{Effect::Timeout}, [&](const Step& it) { return it.at == timeout.at; }, notHandedOn});
 }
 
 } // namespace durable

@@ -118,8 +118,7 @@ public:
         for (const Occurrence& way : ways)
           reached.insert(way.entry);
         for (Occurrence& other :
-             withTimers ? type.occurrences(*step, [](const Step& it) { return it.timing != Timing::Handler; })
-                        : std::vector<Occurrence>())
+             withTimers ? type.occurrences(*step, notHandedOn) : std::vector<Occurrence>())
           if (reached.insert(other.entry).second)
             ways.push_back(std::move(other));
         for (const Occurrence& way : ways)

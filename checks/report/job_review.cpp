@@ -143,8 +143,7 @@ public:
 
 private:
   std::vector<Path> inJob(Effects effects, const StepFilter& accept = anyStep) const {
-    return findAll(job_.steps,
-                   {effects, accept, [](const Step& step) { return step.timing != Timing::Handler; }});
+    return findAll(job_.steps, {effects, accept, notHandedOn});
   }
 
   const DurableClass& type_;

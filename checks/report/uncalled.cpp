@@ -67,7 +67,7 @@ void softenUncalled(const Project& project, const DurableClass& type, std::vecto
             ? entriesLeadingTo(type, finding.at)
             : std::set<const EntryPoint*>();
     if (entries.empty() ||
-        !std::ranges::all_of(entries, [&](const EntryPoint* it) { return isOwnMethod(type, *it); }) ||
+
         !std::ranges::all_of(entries, [&](const EntryPoint* it) { return isUncalled(project, type, *it); }))
       continue;
     finding.severity = Severity::Note;

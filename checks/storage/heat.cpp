@@ -114,7 +114,7 @@ std::string Heat::describe() const {
 }
 
 std::vector<Occurrence> waysTo(const DurableClass& type, const Step& step) {
-  return type.occurrences(step, [](const Step& it) { return it.timing != Timing::Handler; });
+  return type.occurrences(step, notHandedOn);
 }
 
 const Guard* findGuardAbove(const DurableClass& type, const Step& step, const TestFilter& wanted) {

@@ -17,6 +17,10 @@ inline bool anyStep(const Step& /*step*/) {
 inline bool startsNow(const Step& step) {
   return step.startsNow();
 }
+/// An event does not run the routes and listeners that it registers.
+inline bool notHandedOn(const Step& step) {
+  return step.timing != Timing::Handler;
+}
 inline bool isWaitedFor(const Step& step) {
   return step.isWaitedFor();
 }

@@ -215,12 +215,13 @@ private:
       const auto isTheirs = [&](const ReArm& it) { return it.step().value.origins.mentions(items); };
       const std::vector<ReArm>& reArms = reArmsOf(type_, handler_);
       const auto forNext = std::ranges::find_if(reArms, isTheirs);
-      for (const Purpose& other : purposes_.all())
-        if (forNext != reArms.end() && std::ranges::any_of(other.writes, addsOne) &&
-            !reaches(stepsAfter(branchOff(deletion.path, removal)), {{Effect::Read}}) &&
-            !asksAbout(deletion.path, Source::Counted))
-          return report(deletion, {&items, forNext->path}, other.arm,
-                        concat("deletes it for one item of ", workName(items), ", so the others never run"));
+      const auto adder = std::ranges::find_if(
+          purposes_.all(), [&](const Purpose& it) { return std::ranges::any_of(it.writes, addsOne); });
+      if (forNext != reArms.end() && adder != purposes_.all().end() &&
+          !reaches(stepsAfter(branchOff(deletion.path, removal)), {{Effect::Read}}) &&
+          !asksAbout(deletion.path, Source::Counted))
+        return report(deletion, {&items, forNext->path}, adder->arm,
+                      concat("deletes it for one item of ", workName(items), ", so the others never run"));
     }
     return false;
   }

@@ -103,8 +103,7 @@ void checkNames(const Deploy& deploy, const Deploy::Survivor& type, Context& con
                                                       ", which the code shows it can be")),
                      .label = "a different object",
                      .help = "keep the old name for the objects that exist, or copy their data across; if it "
-                             "may be left "
-                             "behind, suppress this with the reason",
+                             "may be left behind, suppress this with the reason",
                      .evidence = story.at(now.at, "the name decides which object answers"),
                      .severity = isFallback || !word.empty() ? Severity::Note : Severity::Warning,
                      .className = type.after.name(),

@@ -26,7 +26,9 @@ const Atom* stubIn(const DurableClass& type, const Value& value) {
   forEachAtomWithin(value, [&](const Atom& atom) {
     if (atom.kind == Kind::Stub && atom.member.empty())
       found = &atom;
-    for (const Step* call : atom.kind == Kind::Closure ? type.steps(Effect::Remote) : Path()) {
+    if (atom.kind != Kind::Closure)
+      return;
+    for (const Step* call : type.steps(Effect::Remote)) {
       const Atom* stub = call->has(Trait::ToObject) ? call->value.find(Kind::Stub) : nullptr;
       const Frame& around = *atom.closure->scope;
       if (stub && call->owner->function == atom.closure->function && around.function &&
