@@ -73,10 +73,10 @@ std::vector<Slot> partsWrittenBy(const Step& write) {
 }
 
 std::optional<Change> changeBy(const Step& step, const Place& cell) {
-  if (!step.place || step.is(Effect::Wipe) || step.is(Effect::Read) || step.is(Effect::Recall) ||
+  if (!step.place || step.is(Effect::Wipe) || step.access() == Effect::Read || step.is(Effect::Recall) ||
       !step.place->overlaps(cell) || step.place->key.empty() != cell.key.empty())
     return std::nullopt;
-  if (step.is(Effect::Delete))
+  if (step.access() == Effect::Delete)
     return Change{Change::Kind::Clear, &step, Values::nothing()};
   if (step.has(Trait::Mutates) && (step.name.empty() || cell.member.empty())) {
     const bool removes = step.name.empty() && step.value.isNothing();
@@ -112,7 +112,9 @@ const Cells& Cells::of(const DurableClass& type) {
 const std::vector<Change>& Cells::changesOf(const Place& cell) const {
   const auto [entry, isNew] = changes_.try_emplace({cell.owner, cell.key, cell.member});
   if (isNew)
-    for (const Effect effect : {Effect::Write, Effect::Delete, Effect::Assign}) {
+    for (const Effect effect : cell.isOutside()
+                                   ? std::vector{Effect::Remote}
+                                   : std::vector{Effect::Write, Effect::Delete, Effect::Assign}) {
       type_.effort().spend(type_.steps(effect).size());
       for (const Step* step : type_.steps(effect))
         if (const std::optional<Change> change = changeBy(*step, cell))
@@ -124,9 +126,10 @@ const std::vector<Change>& Cells::changesOf(const Place& cell) const {
 std::vector<const Step*> Cells::changersOf(const Place& cell) const {
   std::vector<const Step*> steps = cell.isStored()
                                        ? joined(type_.steps(Effect::Write), type_.steps(Effect::Delete))
-                                       : type_.steps(Effect::Assign);
+                                       : type_.steps(cell.isOutside() ? Effect::Remote : Effect::Assign);
   std::erase_if(steps, [&](const Step* it) {
-    return !it->place || !it->place->sharesKeyWith(cell) || it->place->isKnown() != cell.isKnown();
+    return !it->place || it->has(Trait::Selects) || !it->place->sharesKeyWith(cell) ||
+           it->place->isKnown() != cell.isKnown();
   });
   return steps;
 }
@@ -203,11 +206,12 @@ const Atom* Cells::onlyWordIn(const Place& cell) const {
 }
 
 bool Cells::choosesRows(const Place& column) const {
-  return std::ranges::any_of(std::array{Effect::Read, Effect::Write, Effect::Delete}, [&](Effect effect) {
-    return std::ranges::any_of(type_.steps(effect), [&](const Step* step) {
-      return std::ranges::any_of(step->filter, [&](const Place* it) { return it->overlaps(column); });
-    });
-  });
+  return std::ranges::any_of(
+      std::array{Effect::Read, Effect::Write, Effect::Delete, Effect::Remote}, [&](Effect effect) {
+        return std::ranges::any_of(type_.steps(effect), [&](const Step* step) {
+          return std::ranges::any_of(step->filter, [&](const Place* it) { return it->overlaps(column); });
+        });
+      });
 }
 
 bool Cells::isUnsavedCount(const Place& cell) const {

@@ -359,14 +359,15 @@ const Step& DurableClass::siteOf(const Path& path) const {
   return *path[depth];
 }
 
-const DurableClass::Behind& DurableClass::followFields(const Places* from) const {
+const DurableClass::Behind& DurableClass::followFields(const PlaceList* from) const {
+  from = from ? from->onlyInside : nullptr;
   if (const auto known = behind_.find(from); known != behind_.end())
     return known->second;
   Behind found;
   llvm::DenseSet<const void*> seen;
   const auto add = [&](Origins more) {
     found.sources |= more.sources;
-    if (!more.list || !seen.insert(more.list).second)
+    if (!more.list || !seen.insert(more.list->onlyInside).second)
       return;
     effort_.spend(more.places().size());
     for (const Place* place : more.places())
@@ -399,7 +400,7 @@ const std::vector<const Place*>& DurableClass::placesBehind(Origins origins) con
 }
 
 bool DurableClass::isDurable(const Place& place) const {
-  if (place.isStored())
+  if (place.source != Source::Field)
     return true;
   const auto assigned = assignments_.find({place.owner, place.key});
   const bool isLoaded =

@@ -186,7 +186,7 @@ private:
     Sources sources;
     std::vector<const Place*> places;
   };
-  const Behind& followFields(const Places* from) const;
+  const Behind& followFields(const PlaceList* from) const;
 
   std::unique_ptr<Tracer> tracer_;
   Effort& effort_;
@@ -204,7 +204,7 @@ private:
   std::unordered_map<const ir::Function*, std::set<Location>> callSites_;
   std::unordered_multimap<const Activation*, const EntryPoint*> entriesByCode_;
   std::map<std::pair<const void*, std::string_view>, std::vector<const Step*>> assignments_;
-  mutable std::unordered_map<const Places*, Behind> behind_;
+  mutable std::unordered_map<const PlaceList*, Behind> behind_;
   mutable Facts facts_;
   mutable Facts passingFacts_;
 };

@@ -52,7 +52,7 @@ void Tracer::traceLeftClosures() {
     }
     const auto [step, closure] = later_.front();
     later_.pop_front();
-    const std::vector<Value> arguments(closure->function->parameters.size(), Value::unknown(Source::Input));
+    const std::vector<Value> arguments = inputsOf(*closure->function);
     inScratchFlow(*closure->scope, [&, step = step, closure = closure] {
       step->callee = activate(*closure, arguments).code;
       return Value();

@@ -103,7 +103,9 @@ Value Values::arithmetic(std::string_view operation, const Value& left, const Va
   if (operation == "+" && (left.least() == 1.0 || right.least() == 1.0) &&
       (left.open || left.unstable || right.open))
     result.origins.sources.add(Source::Incremented);
-  if ((operation == "+" || operation == "-") && result.origins.hasAny({Source::Stored, Source::Field}))
+  const bool isKept = result.origins.hasAny({Source::Stored, Source::Field}) ||
+                      std::ranges::count(result.origins.outsidePlaces(), Source::Remote, &Place::source) > 0;
+  if ((operation == "+" || operation == "-") && isKept)
     result.origins.sources.add(Source::Adjusted);
   if ((operation == "%" || (operation == "/" && !result.has(Kind::EpochSeconds))) &&
       result.origins.hasAny({Source::Clock, Source::Incremented}))
@@ -113,7 +115,7 @@ Value Values::arithmetic(std::string_view operation, const Value& left, const Va
       right.least() == 2.0)
     result.origins.sources.add(Source::Incremented);
   return left.term || right.term || (left.has(Kind::Time) && operation == "/") ||
-                 (right.has(Kind::Time) && operation == "-")
+                 (operation == "-" && (right.has(Kind::Time) || (isKept && right.constant())))
              ? computed(result, {Term::Kind::Arithmetic, operation, left, right})
              : result;
 }

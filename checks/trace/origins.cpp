@@ -38,7 +38,13 @@ std::string Place::describe() const {
 }
 
 bool Origins::mentions(const Place& place) const {
-  return std::ranges::any_of(places(), [&](const Place* own) { return own->overlaps(place); });
+  return std::ranges::any_of(placesLike(place), [&](const Place* own) { return own->overlaps(place); });
+}
+
+bool Origins::names(const Place& member) const {
+  return std::ranges::any_of(placesLike(member), [&](const Place* own) {
+    return own->sharesKeyWith(member) && own->member == member.member;
+  });
 }
 
 void Origins::noteUse() const {
@@ -50,10 +56,10 @@ void Origins::noteUse() const {
 struct OriginTable::Tables {
   llvm::DenseMap<size_t, const Place*> places;
   /// By the place's id.
-  std::vector<const Places*> singletons;
-  llvm::DenseMap<size_t, const Places*> lists;
-  llvm::DenseMap<std::pair<const Places*, const Places*>, const Places*> joined;
-  llvm::DenseMap<size_t, const Places*> narrowed;
+  std::vector<const PlaceList*> singletons;
+  llvm::DenseMap<size_t, const PlaceList*> lists;
+  llvm::DenseMap<std::pair<const PlaceList*, const PlaceList*>, const PlaceList*> joined;
+  llvm::DenseMap<size_t, const PlaceList*> narrowed;
 };
 
 OriginTable::OriginTable(Arena& arena) : arena_(arena), tables_(std::make_unique<Tables>()) {}
@@ -70,7 +76,8 @@ const Place& OriginTable::place(Source source, const void* owner, std::string_vi
   if (!found) {
     found = arena_.make<Place>(source, owner, arena_.keep(key), arena_.keep(member),
                                static_cast<uint32_t>(tables_->singletons.size()));
-    tables_->singletons.push_back(arena_.make<Places>(arena_.copy(std::array{found})));
+    std::array only{found};
+    tables_->singletons.push_back(intern(only));
   }
   return *found;
 }
@@ -88,26 +95,32 @@ const Place& OriginTable::shared(const void* owner, std::string_view name) {
 }
 
 Origins OriginTable::of(const Place& place) {
-  return {{place.source, Source::Remembered}, tables_->singletons[place.id]};
+  const Origins origins{{place.source}, tables_->singletons[place.id]};
+  return place.isOutside() ? origins : origins.with(Source::Remembered);
 }
 
-const Places* OriginTable::intern(std::span<const Place*> places) {
-  const size_t distinct = std::unique(places.begin(), places.end()) - places.begin();
-  places = places.first(std::min(distinct, mostPlaces));
-  if (places.size() == 1)
-    return tables_->singletons[places[0]->id];
-  const Places*& found =
-      tables_->lists[llvm::hash_combine_range(places.data(), places.data() + places.size())];
-  if (!found)
-    found = arena_.make<Places>(arena_.copy(places));
-  return found;
+const PlaceList* OriginTable::intern(std::span<const Place*> places) {
+  places = places.first(std::unique(places.begin(), places.end()) - places.begin());
+  const size_t own = std::ranges::find_if(places, &Place::isOutside) - places.begin();
+  const auto inside = places.first(std::min(own, mostPlaces));
+  const auto outside = places.subspan(own, std::min(places.size() - own, mostOutsidePlaces));
+  const auto hashOf = [](Places it) { return llvm::hash_combine_range(it.data(), it.data() + it.size()); };
+  const size_t hash = mix(size_t{hashOf(inside)}, size_t{hashOf(outside)});
+  if (const PlaceList* known = tables_->lists.lookup(hash))
+    return known;
+  PlaceList& made = *arena_.make<PlaceList>();
+  made.onlyInside = outside.empty() ? &made : inside.empty() ? nullptr : intern(inside);
+  made.inside = arena_.copy(inside);
+  made.outside = arena_.copy(outside);
+  return tables_->lists[hash] = &made;
 }
 
-const Places* OriginTable::joinLists(const Places& a, const Places& b) {
-  const Places*& joined = tables_->joined[{&a, &b}];
+const PlaceList* OriginTable::joinLists(const PlaceList& a, const PlaceList& b) {
+  const PlaceList*& joined = tables_->joined[{&a, &b}];
   if (!joined) {
-    std::array<const Place*, 2 * mostPlaces> both{};
-    joined = intern({both.begin(), std::ranges::merge(a, b, both.begin(), comesFirst).out});
+    std::array<const Place*, 2 * (mostPlaces + mostOutsidePlaces)> both{};
+    auto* end = std::ranges::merge(a.inside, b.inside, both.data(), comesFirst).out;
+    joined = intern({both.data(), std::ranges::merge(a.outside, b.outside, end, comesFirst).out});
   }
   return joined;
 }
@@ -117,12 +130,13 @@ Origins OriginTable::narrow(Origins origins, std::string_view member) {
     return origins.sources.empty() ? origins : origins.with(Source::Counted);
   if (!origins.list || member.empty())
     return origins;
-  const Places*& narrowed = tables_->narrowed[mix(origins.list, member)];
+  const PlaceList*& narrowed = tables_->narrowed[mix(origins.list, member)];
   if (!narrowed) {
     origins.noteUse();
     llvm::SmallVector<const Place*, mostPlaces> members;
-    for (const Place* whole : origins.places())
-      members.push_back(&memberOf(*whole, member));
+    for (const Places part : {origins.places(), origins.outsidePlaces()})
+      for (const Place* whole : part)
+        members.push_back(&memberOf(*whole, member));
     std::ranges::sort(members, comesFirst);
     narrowed = intern(members);
   }

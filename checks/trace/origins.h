@@ -65,10 +65,11 @@ constexpr Sources dataMarks{
 /// Stands for the part of a string that is not known.
 constexpr char wildcard = '\x01';
 
-/// Somewhere a value is kept: a storage key, a table or a field, or one property of what is there.
+/// Somewhere a value is kept: a storage key, a table, a field or a caller's argument, or one property of what
+/// is there.
 /// Places are interned, so equal ones have one address.
 struct Place {
-  /// Stored, Field, or Remote for a table in D1.
+  /// Stored, Field, Remote for a table in another database, or Input for an argument by its position.
   Source source;
   /// The class or module that a field belongs to.
   const void* owner;
@@ -82,6 +83,8 @@ struct Place {
   mutable bool isShared = false;
 
   bool isStored() const { return source == Source::Stored; }
+  /// It is no part of the object's state.
+  bool isOutside() const { return source > Source::Field; }
   bool isKnown() const { return !key.empty() && key[0] != wildcard; }
   /// It is one key, table or field, and no pattern of keys.
   bool isSingle() const { return !key.empty() && key.find(wildcard) == std::string_view::npos; }
@@ -97,24 +100,42 @@ using Places = std::span<const Place* const>;
 
 /// A value that depends on more places keeps the first, stored ones before fields.
 constexpr size_t mostPlaces = 32;
+/// The same for arguments and remote tables, which are counted apart.
+constexpr size_t mostOutsidePlaces = 8;
+
+struct PlaceList {
+  Places inside;
+  Places outside;
+  /// The list of `inside` alone. Null if that is empty.
+  const PlaceList* onlyInside;
+};
 
 struct Origins {
   constexpr Origins() = default;
-  constexpr Origins(Sources from, const Places* places = nullptr) : list(places), sources(from) {}
+  constexpr Origins(Sources from, const PlaceList* places = nullptr) : list(places), sources(from) {}
 
   /// Interned. Null if there are none.
-  const Places* list = nullptr;
+  const PlaceList* list = nullptr;
   Sources sources;
 
   bool has(Source source) const { return sources.has(source); }
   bool hasAny(Sources wanted) const { return sources.hasAny(wanted); }
-  Places places() const { return list ? *list : Places(); }
+  /// Those in the object's storage and memory.
+  Places places() const { return list ? list->inside : Places(); }
+  /// The arguments and remote rows that it is made of. Like `Remembered`, a condition does not pass them on.
+  Places outsidePlaces() const { return list ? list->outside : Places(); }
+  /// Whichever of the two the place would be among.
+  Places placesLike(const Place& place) const { return place.isOutside() ? outsidePlaces() : places(); }
   bool mentions(const Place& place) const;
+  /// It names that very member, and not only the whole that holds it.
+  bool names(const Place& member) const;
   /// It may depend on more places than it lists.
   bool isCutShort() const { return places().size() == mostPlaces; }
   void noteUse() const;
   Origins with(Source source) const { return {sources | Sources{source}, list}; }
-  Origins without(Sources unwanted) const { return {sources - unwanted, list}; }
+  Origins without(Sources unwanted) const {
+    return {sources - unwanted, list && unwanted.has(Source::Remembered) ? list->onlyInside : list};
+  }
 };
 
 /// Makes places, and sets of them, for one class.
@@ -139,9 +160,9 @@ public:
 
 private:
   struct Tables;
-  const Places* joinLists(const Places& a, const Places& b);
+  const PlaceList* joinLists(const PlaceList& a, const PlaceList& b);
   /// The places must be in order.
-  const Places* intern(std::span<const Place*> places);
+  const PlaceList* intern(std::span<const Place*> places);
 
   Arena& arena_;
   std::unique_ptr<Tables> tables_;

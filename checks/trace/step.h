@@ -29,7 +29,7 @@ enum class Effect : uint8_t {
   /// `setAlarm` behind a proxy's trap. Another object may keep the alarm, and deliver the wake as a call.
   RelayedArm, // value: the time
   // Waiting.
-  Remote,  // name: the method; target: the binding or package; place, value: a row written in D1
+  Remote,  // name: the method; target: the binding or package; place, value, filter: rows in D1
   Sleep,   // value: milliseconds
   Promise, // callee: the executor
   /// Waiting for a request's body, which lets other events in as a remote operation does.
@@ -153,6 +153,9 @@ enum class Trait : uint8_t {
   ToObject,
   /// It gives a `Response`, so it can also fail without rejecting.
   Fetches,
+  /// It reads or deletes the rows of its place, and so does not write them.
+  Selects,
+  Deletes,
   ModelWithTools,
   ContainerMonitor,
   // Timers and promises.
@@ -272,6 +275,14 @@ struct Step {
 
   bool is(Effect wanted) const { return effect == wanted; }
   bool has(Trait trait) const { return traits.has(trait); }
+  /// Its effect, except that a statement in a remote database is the read, write or delete that it makes
+  /// there.
+  Effect access() const {
+    return !is(Effect::Remote) || !place ? effect
+           : has(Trait::Selects)         ? Effect::Read
+           : has(Trait::Deletes)         ? Effect::Delete
+                                         : Effect::Write;
+  }
   bool isDetached() const { return timing >= Timing::Floating && timing != Timing::Handler; }
   /// Its function does not finish before it has.
   bool isWaitedFor() const { return timing <= Timing::Gate; }
@@ -316,6 +327,8 @@ struct Activation {
   Value result;
   /// Everything that it or its callees may do, now or later.
   Effects effects;
+  /// The guards of its first `return`. The only exits before that are throws.
+  const Guard* checks = nullptr;
   bool returnsPromise = false;
   /// It returns a step that is handed back.
   bool handsBack = false;

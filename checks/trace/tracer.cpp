@@ -92,6 +92,30 @@ Activation& Tracer::startUp(const ClassValue& type, const std::vector<std::strin
   return root;
 }
 
+std::vector<Value> Tracer::inputsOf(const ir::Function& function) {
+  OriginTable& origins = values_.origins();
+  std::vector<Value> inputs(function.parameters.size());
+  for (size_t i = 0; i < inputs.size(); ++i)
+    inputs[i] = Value::unknown(origins.of(origins.place(Source::Input, nullptr, std::to_string(i))));
+  return inputs;
+}
+
+/// A check that throws keeps the caller from going on, just as if it stood there.
+void Tracer::repeatChecks(const Activation& callee, Location at) {
+  llvm::SmallVector<const Guard*> checks;
+  for (const Guard* guard = callee.checks; guard; guard = guard->outer)
+    if (guard->form == Guard::Form::Enclosing)
+      checks.clear();
+    else if (guard->form == Guard::Form::EarlyExit && guard->exitDepth == 0 &&
+             guard->condition.origins.hasAny({Source::Stored, Source::Field}))
+      checks.push_back(guard);
+  for (const Guard* check : llvm::reverse(checks))
+    flow().guarded(check->holds ? values_.negate(check->condition) : check->condition, at, [&] {
+      flow().add(Effect::Throw, at);
+      flow().jump(Flow::Jump::Throw);
+    });
+}
+
 Activation* Tracer::enterClosure(const Value& callee, std::span<const Value> arguments) {
   const Atom* atom = callee.find(Kind::Closure);
   if (!atom)
@@ -112,8 +136,9 @@ Activation* Tracer::enter(std::string_view name) {
     const Value callee = named == namedCallbacks_.end() ? member(values_.of(*self_), name, type.location())
                                                         : values_.of(*named->second);
     const Atom* atom = callee.find(Kind::Closure);
-    std::vector<Value> arguments(atom ? atom->closure->function->parameters.size() : 0,
-                                 Value::unknown(name == "alarm" ? Source::RetryCount : Source::Input));
+    std::vector<Value> arguments = atom ? inputsOf(*atom->closure->function) : std::vector<Value>();
+    if (name == "alarm")
+      std::ranges::fill(arguments, Value::unknown(Source::RetryCount));
     if ((name.starts_with("webSocket") || name == "onConnect") && !arguments.empty())
       arguments[0].origins.sources.add(Source::Socket);
     entered = enterClosure(callee, arguments);
@@ -263,10 +288,15 @@ void Tracer::letGo(const Value& value, Location at) {
 Value Tracer::await(const Value& promise, Location at) {
   consume(promise, Timing::Awaited, at);
   const bool isKnown = std::ranges::any_of(promise.atoms(), isPromise);
+  const Step& last = *flow().activation().steps.back();
   if (std::ranges::any_of(promise.atoms(), mayReject))
     flow().mayReject(promise, at);
   else if (!isKnown && promise.open)
     flow().mayReject(promise, at).traits.add(Trait::OfUnresolved);
+  if (last.is(Effect::Call) && last.callee && std::ranges::any_of(promise.atoms(), [&](const Atom& it) {
+        return promisedStep(it) == &last && !it.flag;
+      }))
+    repeatChecks(*last.callee, last.at);
   return values_.filter(promise, std::not_fn(isPromise));
 }
 

@@ -123,8 +123,8 @@ public:
   /// Marks the promises in a value that is dropped, or kept for another event, as floating.
   void letGo(const Value& value, Location at);
   Value await(const Value& promise, Location at);
-  /// Records a change to what `holder` refers to, if that is a field or came from storage.
   void noteEmptying(const Value& collection, Location at);
+  /// Records a change to what `holder` refers to, if that is a field or came from storage.
   void noteMutation(const Value& holder, std::string_view property, const Value& value, Location at);
   /// Where the variable's value is kept. Null if the expression is not a variable.
   Value* variableNamedBy(const ir::Node& name);
@@ -184,6 +184,9 @@ private:
   bool withinLimits();
   void addGap(Location at, std::string cause, std::string remedy);
   const Step* markPoint();
+  /// What a caller that is out of view gives to the function.
+  std::vector<Value> inputsOf(const ir::Function& function);
+  void repeatChecks(const Activation& callee, Location at);
   Activation* enterClosure(const Value& callee, std::span<const Value> arguments);
   void summarize();
   static void confirm(Step& step);

@@ -93,7 +93,8 @@ Sources sourcesOf(const Value& value) {
 bool isMadeFrom(const Value& value, const Place& place) {
   // A key that is not known may be any, which is too little to claim anything on.
   const auto names = [&](Origins origins) {
-    return origins.has(Source::Remembered) && std::ranges::any_of(origins.places(), [&](const Place* it) {
+    return (origins.has(Source::Remembered) || place.isOutside()) &&
+           std::ranges::any_of(origins.placesLike(place), [&](const Place* it) {
              return it->overlaps(place) && it->isKnown() == place.isKnown();
            });
   };

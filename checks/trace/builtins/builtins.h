@@ -4,6 +4,10 @@
 #include "checks/trace/tracer.h"
 
 /// What code that is not read does: the language's library, the platform, frameworks and known packages.
+namespace durable::sql {
+struct Statement;
+} // namespace durable::sql
+
 namespace durable::models {
 
 // globals.cpp
@@ -68,11 +72,23 @@ Value readFromSocket(Tracer& tracer, const CallSite& site);
 Step& addRemote(Tracer& tracer, const CallSite& site, std::string_view target);
 Value makeStub(Tracer& tracer, std::string_view binding, const CallSite& site);
 
+// rows.cpp
+/// The row that a statement writes, with a property for each column.
+Value rowOf(Tracer& tracer, const sql::Statement& statement, std::span<const Value> parameters);
+/// A query builder's table, by the name that it has in SQL.
+std::string_view tableOf(const CallSite& site);
+/// Gives the step the statement's `WHERE` and `LIMIT`.
+void chooseRows(Tracer& tracer, Step& step, const sql::Statement& statement);
+/// The same for a builder's `where`.
+void chooseRows(Tracer& tracer, Step& step, const CallSite& site);
+/// Gives a call to D1 the table and the rows of its statement. The result is what it answers with.
+Value runRemoteStatement(Tracer& tracer, const Term& prepared, Step& call);
+/// The same for one call in the chain of a query builder on a remote database.
+Value buildRemoteStatement(Tracer& tracer, const Step* before, Step& call, const CallSite& site);
+
 // storage.cpp
 Value callStorage(Tracer& tracer, const Atom& callee, const CallSite& site);
 Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site);
-/// Gives a call to D1 the row that its statement writes, if it writes one.
-void noteRemoteWrite(Tracer& tracer, const Term& statement, Step& call);
 /// The first argument is the statement, the rest its parameters.
 Value runSql(Tracer& tracer, const CallSite& site, SqlCall::Form form = SqlCall::Form::Exec);
 /// A script that a library runs once on each object. `order` is its time or number.

@@ -232,8 +232,10 @@ Value callClient(Tracer& tracer, const Atom& client, const CallSite& site) {
   if ((callsModel(client.text) && site.argument(0).option("tools")) ||
       (client.step && client.step->has(Trait::ModelWithTools)))
     step.traits.add(Trait::ModelWithTools);
+  const Value answer = isQueryBuilder(client.text) ? buildRemoteStatement(tracer, client.step, step, site)
+                                                   : Value::unknown(Source::Remote);
   Value chain =
-      tracer.values().of(Atom{.kind = Kind::Client, .text = client.text, .step = &step}, {{Source::Remote}});
+      tracer.values().of(Atom{.kind = Kind::Client, .text = client.text, .step = &step}, answer.origins);
   chain.open = true;
   tracer.values().handOut(site.arguments);
   return tracer.values().resultOf(step, chain);

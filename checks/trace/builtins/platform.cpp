@@ -68,11 +68,10 @@ Value callBinding(Tracer& tracer, const Atom& binding, const CallSite& site) {
   if (isDataMethod(method))
     return Value::unknown(values.origins().join(site.receiver.origins, {{Source::Config}}));
   Step& step = addRemote(tracer, site, binding.text);
-  if (statement)
-    noteRemoteWrite(tracer, *statement, step);
   if (method == "run" && site.argument(1).option("tools"))
     step.traits.add(Trait::ModelWithTools);
-  return tracer.startPromise(step, Value::unknown(Source::Remote));
+  return tracer.startPromise(step, statement ? runRemoteStatement(tracer, *statement, step)
+                                             : Value::unknown(Source::Remote));
 }
 
 Value callContainer(Tracer& tracer, std::string_view method, const CallSite& site) {

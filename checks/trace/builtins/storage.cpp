@@ -79,56 +79,6 @@ void put(Tracer& tracer, const CallSite& site) {
     write("", {}, entries->object->elements);
 }
 
-/// The row that a statement writes, with a property for each column.
-Value rowOf(Tracer& tracer, const sql::Statement& statement, std::span<const Value> parameters) {
-  Values& values = tracer.values();
-  Object& row = tracer.newObject(Object::Shape::Record);
-  for (const std::string& text : statement.strings)
-    values.addElement(row, values.copyOfString(text));
-  for (const Value& parameter : parameters)
-    values.addElement(row, parameter);
-  OriginTable& origins = values.origins();
-  for (const auto& [column, expression, parameter, isString] : statement.assignments) {
-    // An upsert gives the row that is there what it would have inserted.
-    if (expression == "excluded." + column)
-      continue;
-    Value value = Value::unknown();
-    double number = 0;
-    if (parameter >= 0 && !parameters.empty())
-      value = parameters[std::min<size_t>(parameter, parameters.size() - 1)];
-    else if (isString)
-      value = values.copyOfString(expression);
-    else if (expression == "null")
-      value = Values::nothing();
-    // A new row's zero is a default, and resets nothing.
-    else if (!llvm::StringRef(expression).getAsDouble(number) && (number != 0 || statement.overwrites))
-      value = values.numeric(Kind::Number, number);
-    else if (expression.ends_with(column + "+1"))
-      value.origins = origins.of(origins.memberOf(origins.stored(statement.table), column))
-                          .with(Source::Incremented)
-                          .with(Source::InPlace);
-    values.setSlot(row, tracer.arena().keep(column), value, true);
-  }
-  return values.of(row);
-}
-
-Places columnsOf(Tracer& tracer, const Place& table, std::span<const std::string> names) {
-  std::vector<const Place*> columns;
-  for (const std::string& name : names)
-    columns.push_back(&tracer.values().origins().memberOf(table, name));
-  return tracer.arena().copy(columns);
-}
-
-/// A query builder's table, by the name that it has in SQL.
-std::string_view tableOf(const CallSite& site) {
-  const Value table = site.argument(0);
-  if (const std::string_view name = nameOfTable(table); !name.empty())
-    return name;
-  if (!table.string().empty())
-    return table.string();
-  return site.node && site.node->optional(1) ? (*site.node)[1].text : "";
-}
-
 bool addsRow(const sql::Statement& statement, std::span<const Value> parameters) {
   if (statement.verb != sql::Verb::Insert || statement.copiesRows)
     return false;
@@ -160,17 +110,6 @@ void noteAppend(Tracer& tracer, const CallSite& site) {
   if (record.has(Kind::Object) && tracer.values().deepOrigins(record).has(Source::WakeWord) &&
       vocabulary::namesAppend(site.name))
     addWrite(tracer, "", record, site.at).traits.add(Trait::Appends);
-}
-
-void noteRemoteWrite(Tracer& tracer, const Term& statement, Step& call) {
-  const Atom* parameters = statement.right.find(Kind::Object);
-  for (const sql::Statement& parsed : sql::parse(statement.left.string()))
-    if (parsed.verb == sql::Verb::Insert || parsed.verb == sql::Verb::Update) {
-      call.place = &tracer.values().origins().place(Source::Remote, nullptr, parsed.table);
-      call.value = rowOf(tracer, parsed, parameters ? parameters->object->items : std::span<const Value>());
-      if (parsed.verb == sql::Verb::Insert)
-        call.traits.add(Trait::Appends);
-    }
 }
 
 Value callStorage(Tracer& tracer, const Atom& callee, const CallSite& site) {
@@ -272,17 +211,12 @@ Value runSql(Tracer& tracer, const CallSite& site, SqlCall::Form form) {
                            statement.verb == sql::Verb::Schema ? "sqlite_schema" : statement.table, site.at);
     step.traits = {Trait::UsesSql, Trait::OnRows};
     step.query = tracer.arena().make<Query>(call, script, statement.text);
-    step.filter = columnsOf(tracer, *step.place, statement.conditionNames);
-    if (statement.hasLimit)
-      step.traits.add(Trait::Limited);
+    chooseRows(tracer, step, statement);
     if (statement.failsIfRepeated)
       step.traits.add(Trait::OnlyOnce);
     if (statement.verb == sql::Verb::Unknown)
       step.traits.add(Trait::Unclear);
-    if (step.is(Effect::Delete) && !statement.hasWhere)
-      step.traits.add(Trait::EveryRow);
-    if (statement.comparesBySize)
-      step.traits.add(Trait::RowsPastLimit);
+
     if (addsRow(statement, call->bindings))
       step.traits.add(Trait::Appends);
     result = tracer.values().join(result, storedValue(tracer, step.place->key));
@@ -321,17 +255,7 @@ Value callQueryBuilder(Tracer& tracer, const Atom& callee, const CallSite& site)
     statement = &addAccess(tracer, Effect::Delete, key, site.at);
     statement->traits.add(Trait::EveryRow);
   } else if (statement && method == "where") {
-    statement->traits = statement->traits - Traits{Trait::EveryRow};
-    std::vector<std::string> names;
-    ir::walk(site.node ? site.node->optional(1) : nullptr, [&](const ir::Node& node) {
-      if (node.kind == ir::Kind::Member || node.kind == ir::Kind::String)
-        names.emplace_back(node.text);
-      if (node.kind == ir::Kind::Name && isOneOf(node.text, {"lt", "lte", "gt", "gte"}))
-        statement->traits.add(Trait::RowsPastLimit);
-    });
-    // A condition that was built elsewhere may be on any column.
-    names.resize(std::max<size_t>(names.size(), 1));
-    statement->filter = columnsOf(tracer, *statement->place, names);
+    chooseRows(tracer, *statement, site);
   } else if (!statement && isOneOf(method, {"from", "selectFrom", "findFirst", "findMany"})) {
     statement = &addAccess(tracer, Effect::Read, method.starts_with("find") ? "" : key, site.at);
   } else if (statement && (method == "values" || method == "set")) {

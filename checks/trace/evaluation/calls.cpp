@@ -232,6 +232,8 @@ Value Tracer::invokeClosure(Closure& closure, const CallSite& site, bool asPromi
       flow().add(Effect::Throw, site.at);
       flow().jump(Flow::Jump::Throw);
     }
+    if (!promises && flow().isReachable())
+      repeatChecks(*code, site.at);
   });
   if (!promises && !callee->handsBack && !callee->inProgress && (callee->effects - pureEffects).empty() &&
       !callee->leavesClosures)

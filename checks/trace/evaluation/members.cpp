@@ -222,7 +222,7 @@ Value Tracer::field(Object& object, std::string_view name, FieldRecord& record, 
     ++fillDepth_;
     for (const auto& [function, home] : std::exchange(record.fillers, {})) {
       const Value filler = values_.of(*arena_.make<Closure>(function, home->scope, values_.of(object), home));
-      const std::vector<Value> arguments(function->parameters.size(), Value::unknown(Source::Input));
+      const std::vector<Value> arguments = inputsOf(*function);
       // A method that looks into a collection and then adds to it finds what its last call left there.
       const bool isRunning = !stack_.empty() && stack_.back().activation->function == function;
       if (!functions_.contains(function)) {

@@ -116,7 +116,7 @@ Value Tracer::read(const ir::Variable& variable, Frame& frame) {
     const Atom* held = variable.owner || !definition ? nullptr : value.constant();
     // An empty collection of the module is there for events to fill. Its origins go with its imports.
     if (held && held->kind == Kind::Object && held->object->isEmpty() && !held->object->isWeak &&
-        !value.origins.list)
+        value.origins.places().empty())
       slot = values_.withOrigins(value, origins.of(origins.shared(frame.module, variable.name)));
     return held ? slot : value;
   }

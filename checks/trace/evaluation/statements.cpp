@@ -97,8 +97,12 @@ void Tracer::discard(const ir::Node& expression) {
         atom.closure->function->name.empty())
       atom.closure->invoked = true;
   }
-  if (Step* last = flow().activation().steps.back(); last->at == here(expression))
-    last->traits.add(Trait::ResultUnused);
+  for (Step* last : llvm::reverse(flow().activation().steps))
+    if (last->at != here(expression) || !(last->is(Effect::Branch) || last->is(Effect::Throw))) {
+      if (last->at == here(expression))
+        last->traits.add(Trait::ResultUnused);
+      break;
+    }
   if (isAwaited)
     await(value, here(expression));
   else
@@ -110,6 +114,8 @@ void Tracer::returnValue(Value value, Location at) {
   activation.mayReject |= value.count == 0 && value.origins.has(Source::Unresolved);
   consume(value, Timing::Returned, at);
   const bool hasPromise = std::ranges::any_of(value.atoms(), promisedStep);
+  if (!activation.effects.has(Effect::Return))
+    activation.checks = flow().guards();
   Step& step = flow().add(Effect::Return, at);
   if (hasPromise)
     step.arguments = arena_.copy(std::array{value});
