@@ -1,5 +1,8 @@
 #include "checks/facts/cells.h"
 
+#include "checks/trace/query.h"
+#include "parsers/sql/statements.h"
+
 #include "checks/trace/values.h"
 
 #include <iterator>
@@ -63,6 +66,37 @@ bool writesFixedRow(const Step& write) {
   const std::vector<Slot> columns = partsWrittenBy(write);
   const Atom* key = columns.empty() ? nullptr : columns[0].value.constant();
   return key && (key->kind == Kind::Number || (key->isExactString() && !write.has(Trait::Appends)));
+}
+
+bool testsWhatItSets(const Step& write) {
+  return !write.filter.empty() && std::ranges::any_of(partsWrittenBy(write), [&](const Slot& part) {
+    return !part.name.empty() && std::ranges::count(write.filter, part.name, &Place::member) > 0;
+  });
+}
+
+bool mayTakeRowFrom(const Step& read, const Step& step) {
+  const auto statementOf = [](const Step& it) {
+    const std::vector<sql::Statement> all = sql::parse(it.query ? it.query->text : "");
+    return all.empty() ? sql::Statement() : all[0];
+  };
+  const sql::Statement picking = statementOf(read);
+  const sql::Statement changing = statementOf(step);
+  const auto isAmong = [](const sql::Assignment& wanted, const std::vector<sql::Assignment>& all,
+                          bool isSame) {
+    return std::ranges::any_of(all, [&](const sql::Assignment& it) {
+      return it.column == wanted.column && (it.expression == wanted.expression) == isSame;
+    });
+  };
+  const auto isOfOtherRows = [&](const sql::Assignment& it) {
+    return isAmong(it, picking.equalities, false);
+  };
+  const auto unpicks = [&](const sql::Assignment& it) {
+    return std::ranges::count(picking.conditionNames, it.column) > 0 &&
+           !isAmong(it, picking.equalities, true);
+  };
+  return picking.verb != sql::Verb::Select || changing.table != picking.table ||
+         (std::ranges::none_of(changing.equalities, isOfOtherRows) &&
+          (changing.verb != sql::Verb::Update || std::ranges::any_of(changing.assignments, unpicks)));
 }
 
 std::vector<Slot> partsWrittenBy(const Step& write) {

@@ -33,6 +33,12 @@ Place wholeOf(const Place& cell);
 /// The statement gives the first column a constant, as one does for a table with a single row.
 bool writesFixedRow(const Step& write);
 
+/// The statement's `WHERE` tests a column that it changes, so of two that run on one row only the first does
+/// so.
+bool testsWhatItSets(const Step& write);
+/// Whether the step can make a row no longer one of those that the read picks.
+bool mayTakeRowFrom(const Step& read, const Step& step);
+
 class Cells {
 public:
   /// What a cell holds once the object is set up and has nothing to do.

@@ -10,7 +10,7 @@ bool Mark::isFlag() const {
 
 std::vector<Mark> marksBy(const Step& step) {
   std::vector<Mark> marks;
-  if (!step.place || (!step.is(Effect::Write) && !step.is(Effect::Assign)))
+  if (!step.place || (step.access() != Effect::Write && !step.is(Effect::Assign)))
     return marks;
   marks.push_back({&step, *step.place, step.value});
   for (const auto& [name, value] : partsWrittenBy(step))
@@ -19,14 +19,14 @@ std::vector<Mark> marksBy(const Step& step) {
   return marks;
 }
 
-const Guard* checkAgainst(const Mark& mark, const Path& path) {
+const Guard* checkAgainst(const Mark& mark, const Path& path, bool mayLapse) {
   const std::string_view word =
       mark.step->has(Trait::AddsKey) || !mark.value.constant() ? "" : mark.value.string();
   // Any column of a row says that it is there.
   const bool addsRow =
       mark.step->has(Trait::OnRows) && mark.step->filter.empty() && !writesFixedRow(*mark.step);
   const auto names = [&](const Value& side) {
-    return std::ranges::any_of(side.origins.places(), [&](const Place* it) {
+    return std::ranges::any_of(side.origins.placesLike(mark.cell), [&](const Place* it) {
       return it->sharesKeyWith(mark.cell) && it->key.empty() == mark.cell.key.empty() &&
              (it->member == mark.cell.member || (addsRow && mark.cell.member.empty()));
     });
@@ -47,7 +47,7 @@ const Guard* checkAgainst(const Mark& mark, const Path& path) {
     const bool isFirm = guard.form != Guard::Form::PossibleExit ||
                         (mark.step->filter.empty() && around && around->form == Guard::Form::Enclosing &&
                          around->condition.origins.sources == Sources{Source::Input});
-    return !guard.condition.origins.has(Source::Clock) && isFirm && guard.anyTest(turnsAway);
+    return (mayLapse || !guard.condition.origins.has(Source::Clock)) && isFirm && guard.anyTest(turnsAway);
   };
   // A test for the very word says more than one that something is there.
   const auto namesWord = [&](const Comparison& test, bool) {
@@ -61,7 +61,7 @@ const Guard* checkAgainst(const Mark& mark, const Path& path) {
 std::vector<Mark> claimsBefore(const Path& path) {
   std::vector<Mark> claims;
   const std::vector<const Step*> after = stepsAfter(path);
-  for (const Path& write : findAll(stepsBefore(path), {{Effect::Write, Effect::Assign}}))
+  for (const Path& write : findAll(stepsBefore(path), {{Effect::Write, Effect::Assign, Effect::Remote}}))
     for (const Mark& mark : marksBy(*write.back())) {
       const auto releases = [&](const Step& it) { return it.at != mark.step->at && changeBy(it, mark.cell); };
       const auto isChecked = [&](const Guard& it) { return it.condition.origins.mentions(mark.cell); };
@@ -69,7 +69,9 @@ std::vector<Mark> claimsBefore(const Path& path) {
       const bool isLock = mark.isFlag() && !mark.cell.isStored() &&
                           (mark.value.has(Atom::Kind::Boolean) || findGuard(write, isChecked)) &&
                           reaches(after, {stateChanges, releases});
-      if (isLock || (mark.value.truth() != false && checkAgainst(mark, path)))
+      const bool checksItself = mark.cell.isOutside() && mark.isFlag() &&
+                                std::ranges::count(mark.step->filter, mark.cell.member, &Place::member) > 0;
+      if (isLock || checksItself || (mark.value.truth() != false && checkAgainst(mark, path)))
         claims.push_back(mark);
     }
   return claims;

@@ -17,8 +17,9 @@ struct Mark {
 /// One for each member that the step sets.
 std::vector<Mark> marksBy(const Step& step);
 
-/// The check on the path that turns an event away while the cell holds the mark. Null if there is none.
-const Guard* checkAgainst(const Mark& mark, const Path& path);
+/// The check on the path that turns an event away while the cell holds the mark. Null if there is none. One
+/// that also asks the clock counts only with `mayLapse`.
+const Guard* checkAgainst(const Mark& mark, const Path& path, bool mayLapse = false);
 
 /// The flags that the event raises before the path's last step, in order to keep others out meanwhile.
 std::vector<Mark> claimsBefore(const Path& path);

@@ -156,6 +156,13 @@ bool FieldUse::hasOtherSource(const Step& read) const {
   for (const Step* step : read.owner->steps) {
     hasReturnedKept |= step->is(Effect::Return) && step->index < read.index && isKept(step->value);
     found |= hasReturnedKept && step->is(Effect::Return) && step->at.span.contains(read.at.span);
+    // `if (this.peer) return this.peer; return lookUp()`
+    found |= step->is(Effect::Return) && step->value.open && step->value.count == 0 &&
+             !step->value.origins.has(Source::Input) && !step->value.origins.sources.empty() &&
+             !isMadeFrom(step->value, *read.place) && isMadeFrom(read.owner->result, *read.place) &&
+             step->findGuard([&](const Guard& it) {
+               return it.form == Guard::Form::EarlyExit && testsPresence(it, field_, false);
+             });
     if (step->index > read.index && step->value.origins.mentions(*read.place))
       forEachTermOf(step->value, [&](const Term& it) {
         found |=

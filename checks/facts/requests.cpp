@@ -79,13 +79,28 @@ Repetition repetitionOf(const Step& operation) {
 Repetition repetitionOfCall(const Step& operation) {
   if (operation.has(Trait::Fetches))
     return repetitionByOptions(operation);
-  return !operation.has(Trait::Appends) && isRepeatableMethod(operation.name) ? Repetition::Harmless
-                                                                              : Repetition::Unknown;
+  return !operation.has(Trait::Appends) && (operation.place || isRepeatableMethod(operation.name))
+             ? Repetition::Harmless
+             : Repetition::Unknown;
 }
 
 bool isGiven(const Step& operation, const Place& cell) {
   return isMadeFrom(operation.value, cell) ||
          std::ranges::any_of(operation.arguments, [&](const Value& it) { return isMadeFrom(it, cell); });
+}
+
+std::vector<const Place*> inputsOf(std::span<const Value> values) {
+  std::vector<const Place*> inputs;
+  const auto add = [&](Origins origins) {
+    std::ranges::copy_if(origins.outsidePlaces(), std::back_inserter(inputs),
+                         [](const Place* it) { return it->source == Source::Input; });
+  };
+  for (const Value& value : values) {
+    add(value.origins);
+    for (const Atom& atom : value.atoms())
+      add(atom.kind == Kind::Object && !atom.object->type ? atom.object->contents : Origins());
+  }
+  return inputs;
 }
 
 std::vector<Path> replayedRequests(const Detachment& job) {

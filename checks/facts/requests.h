@@ -14,6 +14,8 @@ Repetition repetitionOf(const Step& operation);
 Repetition repetitionOfCall(const Step& operation);
 /// Whether the call is passed something that was read from the cell.
 bool isGiven(const Step& operation, const Place& cell);
+/// The caller's arguments, or members of them, that the values are made of.
+std::vector<const Place*> inputsOf(std::span<const Value> values);
 /// The job's writing requests that a resumed run may send twice, with nothing to tell the copies apart.
 std::vector<Path> replayedRequests(const Detachment& job);
 /// The same for an alarm handler, which the platform runs again after a failure.

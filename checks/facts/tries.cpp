@@ -61,6 +61,16 @@ bool comparesAmount(const DurableClass& type, const Guard& guard) {
   });
 }
 
+bool sparesWaitingRows(const Path& again, const Step& step) {
+  const auto isSpared = [&](const Step& read) {
+    return read.place->sharesKeyWith(*step.place) && !mayTakeRowFrom(read, step);
+  };
+  // Only the reads that the arm's conditions are made from, which come straight before it.
+  std::vector<const Step*> asked = stepsBefore(again);
+  std::erase_if(asked, [](const Step* it) { return it->reach().hasAny(durableWrites | waits); });
+  return step.has(Trait::OnRows) && reaches(asked, {{Effect::Read}, isSpared});
+}
+
 TryLimit limitOn(const DurableClass& type, const Occurrence& again) {
   const Cells& cells = Cells::of(type);
   const std::vector<Place> counts = countsAround(type, again.path);
@@ -112,7 +122,8 @@ TryLimit limitOn(const DurableClass& type, const Occurrence& again) {
     note(*path.back()->guards, false);
   // So may a `WHERE`, and one that deletes old rows is a deadline.
   const auto purges = [&](const Step& step) {
-    return step.has(Trait::RowsPastLimit) && asksAbout(again.path, *step.place);
+    return step.has(Trait::RowsPastLimit) && asksAbout(again.path, *step.place) &&
+           !sparesWaitingRows(again.path, step);
   };
   limit.lasts |= std::ranges::any_of(counts, [&](const Place& it) { return cells.choosesRows(it); }) ||
                  reaches(stepsBefore(again.path), {{Effect::Delete}, purges});

@@ -3,6 +3,8 @@
 #include "parsers/sql/tokens.h"
 #include "parsers/text.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace durable::sql {
 namespace {
 
@@ -82,6 +84,19 @@ bool comparesBySize(Tokens condition) {
   return false;
 }
 
+std::vector<Assignment> equalitiesIn(Tokens condition) {
+  std::vector<Assignment> found;
+  for (size_t i = 0; i + 2 < condition.size() && after(condition, {"or"}).empty(); ++i) {
+    const Token& literal = condition[i + 2];
+    if (condition[i].depth == 0 && (i == 0 || condition[i - 1].is("and")) && condition[i + 1].text == "=" &&
+        literal.parameter < 0 &&
+        (literal.kind == Token::Kind::String || llvm::all_of(literal.text, llvm::isDigit)) &&
+        (i + 3 == condition.size() || condition[i + 3].isName()))
+      found.push_back(assignmentOf(condition[i], condition.subspan(i + 2, 1)));
+  }
+  return found;
+}
+
 Statement statementOf(Tokens tokens) {
   Statement statement;
   for (const Token& token : tokens)
@@ -110,6 +125,7 @@ Statement statementOf(Tokens tokens) {
   statement.hasWhere = !condition.empty();
   statement.hasLimit = !after(rest, {"limit"}).empty();
   statement.comparesBySize = comparesBySize(condition);
+  statement.equalities = equalitiesIn(condition);
   for (const Token& token : condition)
     if (token.isName())
       statement.conditionNames.push_back(token.text);

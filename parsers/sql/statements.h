@@ -43,6 +43,8 @@ struct Statement {
   bool comparesBySize = false;
   /// The names in its `WHERE`, keywords included.
   std::vector<std::string> conditionNames;
+  /// The literals that its `WHERE` demands of columns, as in `sent = 0 AND …`.
+  std::vector<Assignment> equalities;
   /// An `ALTER`, or a `CREATE` or `DROP` with no `IF`.
   bool failsIfRepeated = false;
 };

@@ -106,8 +106,11 @@ std::optional<Finding> breakByFailure(const DurableClass& type, const EntryPoint
         findFirst(stepsAfter(operation), Paths::in(type, Scenario::Succeeding).within(reArms));
     const Path caught = scenario == Scenario::Rejecting ? caughtRejectionOf(operation) : Path();
     const Path& failure = caught.empty() ? operation : caught;
+    // A `catch` further in has its turn first, also if it can throw again.
+    std::vector<const Step*> handling = stepsAfter(operation);
+    std::erase_if(handling, [](const Step* it) { return !it->isInCatch(); });
     if (skipped.empty() || reaches(stepsBefore(operation), {{Effect::Arm}}) ||
-        reaches(stepsAfter(failure), failing.within({endings, dealsWithIt})) ||
+        reaches(joined(handling, stepsAfter(failure)), failing.within({endings, dealsWithIt})) ||
         std::ranges::all_of(operation, [&](const Step* it) { return failing.mayThrow(*it->owner); }))
       continue;
     // A helper may turn the failure into a result, on which its caller throws.

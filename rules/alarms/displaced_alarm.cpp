@@ -1,5 +1,8 @@
 #include "checks/facts/cells.h"
+#include "checks/facts/claims.h"
+#include "checks/facts/paths.h"
 #include "checks/facts/purposes.h"
+#include "checks/facts/races/stale_reads.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -226,6 +229,36 @@ private:
     return false;
   }
 
+  /// The handler reads its queue and waits. A caller adds to the queue and sets the alarm, and the handler
+  /// deletes that with no further look.
+  bool byDeletionAfterWait(const Occurrence& deletion) {
+    const Step& step = deletion.step();
+    const auto endsTheWork = [&](const Step* it) {
+      return step.guards && it->guards == step.guards && it->reach().hasAny(stateChanges);
+    };
+    if (failureOn(type_, deletion.path) || std::ranges::any_of(step.owner->steps, endsTheWork))
+      return false;
+    std::vector<const Step*> sinceWait = stepsBefore(deletion.path);
+    const auto waitsThere = [](const Step* it) { return reaches(*it, {waits, suspends, isWaitedFor}); };
+    sinceWait.erase(sinceWait.begin(), std::find_if(sinceWait.rbegin(), sinceWait.rend(), waitsThere).base());
+    for (const Purpose& other : purposes_.all())
+      for (const Duty* queue : other.duties) {
+        const auto looksAgain = [&](const Step& it) { return it.place->sharesKeyWith(*queue->cell); };
+        const auto adds = [&](const Step* it) {
+          return it->place->sharesKeyWith(*queue->cell) && addsItem(*it);
+        };
+        const auto keepsOut = [&](const Mark& claim) { return checkAgainst(claim, other.arm.path); };
+        if (std::ranges::any_of(other.writes, adds) &&
+            !reaches(sinceWait, {{Effect::Read, Effect::Recall}, looksAgain}) &&
+            !StaleReads(type_, *queue->cell, StaleReads::Counted::All).usesBy(step).empty() &&
+            std::ranges::none_of(claimsBefore(deletion.path), keepsOut))
+          return report(deletion, *queue, other.arm,
+                        concat("deletes it after a wait, so what a caller adds to ", workName(*queue),
+                               " meanwhile is left with none"));
+      }
+    return false;
+  }
+
   /// One purpose has ended, and another's deadlines are left with no alarm.
   bool byDeletion(const Occurrence& deletion) {
     // The function for the earliest deadline deletes the alarm when it finds none.
@@ -236,7 +269,8 @@ private:
         reaches(stepsAfter(deletion.path), {{Effect::Arm}}) ||
         std::ranges::any_of(deletion.step().owner->steps, setsEarliest))
       return false;
-    if (deletion.entry->isAskedFor() && byDeletionForOneItem(deletion))
+    if (deletion.entry->isAskedFor() ? byDeletionForOneItem(deletion)
+                                     : deletion.entry == &handler_ && byDeletionAfterWait(deletion))
       return true;
     const auto attends = [&](const Duty& it) {
       // The handler goes through every duty, so only the reason for this branch counts there.

@@ -71,7 +71,12 @@ std::optional<Overrun> acceptedBatch(const DurableClass& worker, std::span<const
       !answerWith(answersAfter(start), [](Sources it) { return it.has(Source::AcknowledgingWord); }))
     return std::nullopt;
   const std::vector<Path> calls = findAll(job.round(), {{Effect::Remote}, anyStep, isWaitedFor});
-  if (calls.size() < 2 ||
+  // Rows that are marked one by one are picked up by the next run.
+  const auto marksRow = [&](const Path& it) {
+    return it.back()->place && it.back()->access() != Effect::Read && !it.back()->filter.empty() &&
+           isMadeFrom(job.loop->subject, *it.back()->place);
+  };
+  if (calls.size() < 2 || std::ranges::any_of(calls, marksRow) ||
       std::ranges::all_of(calls, [&](const Path& it) { return isQuick(worker, *it.back()); }))
     return std::nullopt;
   return Overrun{job.path, "is a job that makes several calls for each item of a list"};

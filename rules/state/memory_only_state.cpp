@@ -1,5 +1,6 @@
 #include "checks/facts/cells.h"
 #include "checks/facts/field_writes.h"
+#include "checks/facts/requests.h"
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
@@ -13,7 +14,8 @@ bool livesWithConnections(const DurableClass& type) {
   const Framework* framework = type.type().framework;
   const bool frameworkHoldsSockets =
       framework && framework->hibernation != Hibernation::OnlyIfAccepted && !type.hibernatesSockets();
-  return frameworkHoldsSockets || !type.steps(Effect::AcceptSocket).empty() ||
+  // One that accepts other sockets for hibernation is meant to sleep while only those are open.
+  return frameworkHoldsSockets || (!type.steps(Effect::AcceptSocket).empty() && !type.hibernatesSockets()) ||
          !type.steps(Effect::OpenSocket).empty();
 }
 
@@ -40,7 +42,8 @@ bool countMatters(const Occurrence& write, const Occurrence& read) {
     });
   };
   const auto isAnswer = [&](const Step& it) {
-    return !it.value.has(Atom::Kind::Object) && isMadeFrom(it.value, count);
+    return !it.value.has(Atom::Kind::Object) && isMadeFrom(it.value, count) &&
+           it.value.origins.outsidePlaces().empty();
   };
   return !write.step().value.origins.has(Source::Incremented) ||
          reaches(stepsAfter(read.path), {{Effect::Branch, Effect::Return}, isLimit}) ||
@@ -53,13 +56,29 @@ bool countMatters(const Occurrence& write, const Occurrence& read) {
 /// What is dropped once there is too much of it is kept on a best-effort basis.
 bool isCapped(const DurableClass& type, const Place& field) {
   return std::ranges::any_of(Cells::of(type).changersOf(field), [&](const Step* it) {
-    const Guard* test = it->guards;
-    return test && test->form == Guard::Form::Enclosing &&
-           test->anyTest([&](const Comparison& size, bool holds) {
-             return holds && size.comparesSize() && isMadeFrom(size.right, field) && size.left.least() != 0.0;
-           }) &&
-           (it->value.truth() == false ||
-            (!it->has(Trait::Mutates) && test->condition.origins.has(Source::Counted)));
+    return it->findGuard([&](const Guard& test) {
+      const auto isOverLimit = [&](const Comparison& size, bool holds) {
+        return holds && size.comparesSize() && isMadeFrom(size.right, field) && size.left.least() != 0.0;
+      };
+      return test.form == Guard::Form::Enclosing && test.anyTest(isOverLimit) &&
+             (it->value.truth() == false ||
+              (!it->has(Trait::Mutates) && test.condition.origins.has(Source::Counted)));
+    });
+  });
+}
+
+/// The field holds a time until which requests do some work, so that they skip it once the field is gone.
+bool switchesWorkOn(const Place& field, const Occurrence& read) {
+  const auto isStillAhead = [&](const Comparison& test, bool holds) {
+    const Value& later = holds ? test.right : test.left;
+    const Value& earlier = holds ? test.left : test.right;
+    return test.comparesSize() && isMadeFrom(later, field) && earlier.origins.has(Source::Clock) &&
+           !earlier.origins.mentions(field);
+  };
+  return std::ranges::any_of(stepsAfter(read.path), [&](const Step* it) {
+    return it->reach().hasAny({Effect::Write, Effect::Remote}) && it->findGuard([&](const Guard& guard) {
+      return guard.form != Guard::Form::PossibleExit && guard.anyTest(isStillAhead);
+    });
   });
 }
 
@@ -94,7 +113,7 @@ bool needs(const FieldUse& use, const Occurrence& write, const Occurrence& read,
   case Content::Total:
     return countMatters(write, read) &&
            (!use.onlyChanges(read.step()) || write.step().value.origins.has(Source::Incremented));
-  case Content::Restriction: return turnsCallerAway(use, write, read);
+  case Content::Restriction: return turnsCallerAway(use, write, read) || switchesWorkOn(use.field(), read);
   default: return !use.isReplacedAfter(read);
   }
 }
@@ -108,6 +127,16 @@ Occurrence laterNeed(const DurableClass& type, const FieldUse& use, const Occurr
       if (isRequest(*read.entry) && needs(use, write, read, content) && !use.isRefilledFor(read))
         return std::move(read);
   return {};
+}
+
+/// The event stores the field, or the same data that it puts there.
+bool isAlsoStored(const Occurrence& write, const Place& field) {
+  const std::vector<const Place*> kept = inputsOf({&write.step().value, 1});
+  const auto storesIt = [&](const Step& it) {
+    const std::vector<const Place*> stored = inputsOf({&it.value, 1});
+    return isMadeFrom(it.value, field) || std::ranges::find_first_of(stored, kept) != stored.end();
+  };
+  return reaches(stepsAround(write.path), {{Effect::Write}, storesIt});
 }
 
 void checkMemoryOnlyState(const DurableClass& type, Context& context) {
@@ -131,7 +160,7 @@ void checkMemoryOnlyState(const DurableClass& type, Context& context) {
       reported.insert(step->place);
       // Storing what one function records cures all its fields.
       const auto [entry, isFirst] = byFunction.try_emplace(write.step().owner->location());
-      const bool isSaved = type.isDurable(field);
+      const bool isSaved = isAlsoStored(write, field);
       if (isFirst)
         entry->second = {
             .at = write.step().at,

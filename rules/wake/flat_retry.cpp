@@ -106,7 +106,12 @@ std::optional<FlatRetry> retryOfKeptWork(const DurableClass& type, const ReArm& 
                   comesBefore(reArm.path, *end) && !reArm.path[0]->loop};
   // All that a failure may do to the work is count the try, note the error and move the deadline.
   for (const Path& write : findAll(handler, failing.within({durableWrites, changesWork}))) {
-    if (write.back() == end->back())
+    const auto isSameEnd = [&](const Path& it) {
+      return it.back()->at == write.back()->at && write.back()->owner != it.back()->owner &&
+             !failing.allows(it) && !failureOn(type, write);
+    };
+    if (write.back() == end->back() || std::ranges::any_of(ends, isSameEnd) ||
+        (!isForDeadline && sparesWaitingRows(reArm.path, *write.back())))
       continue;
     if (!write.back()->is(Effect::Write) || write.back()->has(Trait::Unclear))
       return std::nullopt;
@@ -117,6 +122,36 @@ std::optional<FlatRetry> retryOfKeptWork(const DurableClass& type, const ReArm& 
         return std::nullopt;
   }
   return retry;
+}
+
+/// The arm takes a margin off a stored time, as one for a token's expiry does, and a failure moves that time
+/// on by less.
+std::optional<FlatRetry> retryWithinMargin(const DurableClass& type, const ReArm& reArm) {
+  static const Atom soon{.kind = Atom::Kind::Time, .number = NAN};
+  const Origins due = reArm.step().value.origins;
+  const auto isStoredTime = [&](const Step& it) { return it.value.origins.has(Source::Adjusted); };
+  const auto movesTime = [&](const Step& it) { return due.mentions(*it.place) && it.place->isKnown(); };
+  if (!due.has(Source::Adjusted))
+    return std::nullopt;
+  std::vector<const Term*> margins;
+  for (const Path& source : findAll(joined(stepsBefore(reArm.path), {&reArm.step()}),
+                                    {{Effect::Return, Effect::Arm}, isStoredTime}))
+    forEachTermOf(source.back()->value, [&](const Term& it) {
+      if (it.text == "-" && it.right.constant() && it.right.least() > 0.0)
+        margins.push_back(&it);
+    });
+  for (const Path& write : margins.empty()
+                               ? std::vector<Path>()
+                               : findAll(stepsOf(*reArm.entry->code), {{Effect::Write}, movesTime}))
+    for (const auto& [name, time] : partsWrittenBy(*write.back()))
+      for (const Term* margin : margins)
+        if (const Place cell = memberOf(*write.back()->place, name);
+            time.least(Atom::Kind::Time) > 0.0 && time.least(Atom::Kind::Time) <= margin->right.least() &&
+            !time.origins.has(Source::Incremented) && isMadeFrom(margin->left, cell) &&
+            failureOn(type, write))
+          return FlatRetry{
+              .reArm = {reArm, write.back()->at}, .time = {&soon, 1}, .marginMs = margin->right.least()};
+  return std::nullopt;
 }
 
 /// A last resort: what comes before it only uses storage, or has its remote failures handled further down.
@@ -175,7 +210,8 @@ std::optional<FlatRetry> retryBy(const DurableClass& type, const ReArm& reArm, S
   // Where code out of view says how the run went, only a backoff shows which answer is a failure.
   if (const Location raise = asksAbout(reArm.path, Source::Unresolved) ? backoffOn(reArm) : Location())
     return FlatRetry{{reArm, raise}, reArm.step().value};
-  return retryOfKeptWork(type, reArm, failure);
+  std::optional<FlatRetry> early = retryWithinMargin(type, reArm);
+  return early ? early : retryOfKeptWork(type, reArm, failure);
 }
 
 bool slowsOrEnds(const DurableClass& type, FlatRetry& retry, const Context& context) {
@@ -225,6 +261,10 @@ Finding findingOf(const DurableClass& type, const FlatRetry& retry, const Contex
   if (retry.armsFirst)
     story.at(retry.reArm.step(), "sets the next alarm first")
         .at(retry.reArm.failure, "if this fails, that alarm replaces the platform's six retries");
+  else if (retry.marginMs)
+    story.at(retry.reArm.failure, "a failure stores the time of the next try")
+        .at(retry.reArm.step(), concat("this is for ", describeDuration(*retry.marginMs),
+                                       " before that time, which is already past"));
   else
     story.at(retry.reArm.failure, "the operation fails").at(retry.reArm.step(), "sets the next try");
   Finding finding{
@@ -236,7 +276,9 @@ Finding findingOf(const DurableClass& type, const FlatRetry& retry, const Contex
                                        " is lost when the object hibernates between tries")
                               : ""),
       .label = "no stored count or deadline ends this",
-      .help = "store the number of tries, make the delay grow with it, and give up after a limit",
+      .help =
+          concat(retry.marginMs ? "keep the time of the next try apart from the one that has a margin; " : "",
+                 "store the number of tries, make the delay grow with it, and give up after a limit"),
       .evidence = story,
       .severity =
           period >= minuteMs && onlyWritesToD1(*retry.reArm.entry) ? Severity::Note : Severity::Warning,

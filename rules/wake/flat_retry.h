@@ -12,6 +12,8 @@ struct FlatRetry {
   Value time;
   /// The operation fails after the alarm is set.
   bool armsFirst = false;
+  /// What the arm takes off the time that the failure stores, if that leaves no delay.
+  std::optional<double> marginMs;
   /// A count that would end it, were it not kept in a field.
   const Place* memoryCounter = nullptr;
 };

@@ -1,3 +1,5 @@
+#include "checks/facts/alarms.h"
+#include "checks/facts/jobs.h"
 #include "checks/facts/paths.h"
 #include "checks/facts/races/suspect.h"
 #include "checks/facts/races/write_shapes.h"
@@ -15,6 +17,42 @@ bool Suspect::accumulates() const {
            (it.name.empty() ? !it.value.isNothing() : buildsOn(it.value, *it.place));
   };
   return !totalsOf(write_.step()).empty() || reaches(stepsBefore(write_.path), {{Effect::Assign}, adds});
+}
+
+/// Others get in only for a quick call or two, which an event that is rare seldom hits.
+bool Suspect::isBrief() const {
+  constexpr size_t few = 2;
+  const auto isQuickCall = [&](const Path& it) {
+    return isQuick(type_, *it.back()) && !it.back()->has(Trait::ToObject) &&
+           std::ranges::none_of(it, &Step::waitingLoop);
+  };
+  return wait_.back()->is(Effect::Remote) && calls().size() <= few &&
+         std::ranges::all_of(calls(), isQuickCall);
+}
+
+/// Each call is made only to fill in a member that is missing, so the event waits once in the object's life.
+bool Suspect::waitsOnlyOnce() const {
+  const auto isFilled = [&](const Comparison& test, bool holds) {
+    const auto fills = [&](const Step& it) {
+      return it.place && it.place->sharesKeyWith(cell_) && !it.name.empty() &&
+             test.left.origins.names(*it.place) && !isMadeFrom(it.value, *it.place);
+    };
+    const bool isMissing =
+        test.operation.empty() ? !holds : test.operation == "==" && holds && test.right.isNothing();
+    return isMissing && isMadeFrom(test.left, cell_) &&
+           reaches(stepsBefore(stale_.use), {{Effect::Assign}, fills});
+  };
+  const auto isOnce = [&](const Path& call) {
+    return findGuard(
+        call, [&](const Guard& it) { return it.form == Guard::Form::Enclosing && it.anyTest(isFilled); });
+  };
+  // A loader may also build a new record around what it fills in.
+  const bool repairsAsItReads =
+      stale_.wait == stale_.read &&
+      findGuard({std::ranges::find(wait_, stale_.wait) + 1, wait_.end()}, [&](const Guard& it) {
+        return it.form == Guard::Form::Enclosing && it.condition.origins.mentions(cell_);
+      });
+  return repairsAsItReads || (wait_.back()->is(Effect::Remote) && std::ranges::all_of(calls(), isOnce));
 }
 
 std::optional<Race> Suspect::lostChange() const {
@@ -44,20 +82,15 @@ std::optional<Race> Suspect::lostChange() const {
     return other.is(Effect::Delete) ? !isOnlyCount && !isRepeatable(write_)
                                     : rewrites(other) || (!cell_.isStored() && other.has(Trait::Mutates));
   };
-  // A loader that waits only to fill in a missing member does so once.
-  const bool repairsAsItReads =
-      stale_.wait == stale_.read &&
-      findGuard({std::ranges::find(wait_, stale_.wait) + 1, wait_.end()}, [&](const Guard& it) {
-        return it.form == Guard::Form::Enclosing && it.condition.origins.mentions(cell_);
-      });
-  const bool needsFailureToo = isRepeatable(write_) && failureOn(type_, write_.path);
+  // A row that is added to another database replaces none that an event has changed.
+  const bool isUnlikely = waitsOnlyOnce() || (isRepeatable(write_) && failureOn(type_, write_.path)) ||
+                          startsAfresh(write) || (cell_.isOutside() && write.has(Trait::Appends));
   // Two requests seldom edit the same one of many records at once, unless each adds to it.
+  const bool isSeldom = (!cell_.isSingle() && !write_.entry->isWake()) || isBrief();
   if (Occurrence other = rival(isUndone))
-    return raceOf(Race::Form::WritesBack, std::move(other),
-                  (!cell_.isSingle() && !write_.entry->isWake() && !accumulates()) || repairsAsItReads ||
-                      needsFailureToo);
+    return raceOf(Race::Form::WritesBack, std::move(other), isUnlikely || (isSeldom && !accumulates()));
   return isRepeatable(write_) && accumulates() && claims().empty()
-             ? std::optional(raceOf(Race::Form::WritesBack, {}, needsFailureToo))
+             ? std::optional(raceOf(Race::Form::WritesBack, {}, isUnlikely))
              : std::nullopt;
 }
 
@@ -115,24 +148,23 @@ std::optional<Race> Suspect::lostSwitch() const {
 
 /// A flag says that something has changed and is to be sent, and is lowered only after the call.
 std::optional<Race> Suspect::lostMark() const {
+  constexpr double hourMs = 3'600'000;
   const auto lowered = flagSetBy(type_, write_.step());
-  const auto asks = [&](const Guard& it) { return it.condition.origins.mentions(cell_); };
   const bool picksMarkedRows =
       lowered && !write_.step().filter.empty() &&
       reaches(*stale_.read, {{Effect::Read}, [&](const Step& it) {
                                return std::ranges::count(it.filter, lowered->first, &Place::member) > 0;
                              }});
-  if (!lowered || lowered->second || !(picksMarkedRows || findGuard(wait_, asks)) ||
+  if (!lowered || lowered->second || !(picksMarkedRows || asksAbout(wait_, cell_)) ||
       std::ranges::any_of(claims(), [&](const Mark& it) {
         const auto flag = flagSetBy(type_, *it.step);
         return it.cell.sharesKeyWith(cell_) &&
                (!writesFixedRow(*it.step) || (flag && flag->first == lowered->first));
       }))
     return std::nullopt;
-  const std::vector<Path> calls = findAll(stepsBefore(stale_.use), {{Effect::Remote}, suspends, isWaitedFor});
   const auto changesWhatIsSent = [&](const Step& it) {
     return it.place &&
-           std::ranges::any_of(calls, [&](const Path& call) { return isGiven(*call.back(), *it.place); });
+           std::ranges::any_of(calls(), [&](const Path& call) { return isGiven(*call.back(), *it.place); });
   };
   const auto changesOtherCell = [&](const Step& it) {
     // What the alarm sends may be worked out by a library, from anything that a caller has added.
@@ -161,7 +193,11 @@ std::optional<Race> Suspect::lostMark() const {
                      (changesItsRow(way.step()) ||
                       reaches(stepsAround(way.path), {stateChanges, changesOtherCell}));
             });
-  return other ? std::optional(raceOf(Race::Form::ClearsMark, std::move(other))) : std::nullopt;
+  // A copy that is meant to be an hour or more behind is made good by the next change.
+  const auto isSeldom = [&](const Step* arm) { return delayOf(type_, *arm).shortest >= hourMs; };
+  const bool isBackup =
+      write_.entry->isWake() && !picksMarkedRows && std::ranges::all_of(type_.steps(Effect::Arm), isSeldom);
+  return other ? std::optional(raceOf(Race::Form::ClearsMark, std::move(other), isBackup)) : std::nullopt;
 }
 
 std::optional<Race> Suspect::lostAddition() const {

@@ -27,6 +27,8 @@ bool savesField(const DurableClass& type, const Step& write) {
 }
 
 bool mayRace(const DurableClass& type, const Step& write) {
+  if (write.is(Effect::Remote))
+    return write.access() == Effect::Write;
   if (!write.place || write.place->isShared || write.traits.hasAny({Trait::OnShortLived, Trait::Unclear}) ||
       write.place->isStored() == write.is(Effect::Assign) || write.keepsPromise())
     return false;
@@ -88,7 +90,7 @@ std::vector<Race> races(const DurableClass& type, const EntryFilter& isCalled) {
   constexpr int mostTries = 4;
   std::map<std::tuple<const Place*, Location, Location, Location>, int> tries;
   std::vector<std::vector<Race>> groups;
-  for (const Effect effect : {Effect::Write, Effect::Delete, Effect::Assign})
+  for (const Effect effect : {Effect::Write, Effect::Delete, Effect::Assign, Effect::Remote})
     for (const Step* write : type.steps(effect)) {
       if (!mayRace(type, *write))
         continue;

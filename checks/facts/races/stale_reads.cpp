@@ -13,7 +13,9 @@ bool suspends(const Step& step) {
 StaleReads::StaleReads(const DurableClass& type, const Place& cell, Counted counted)
     : type_(type), cell_(cell), counted_(counted),
       ofOthers_(*type.cached<std::shared_ptr<Summaries>>("", [] { return std::make_shared<Summaries>(); })) {
-  std::vector<const Step*> open = joined(type.steps(Effect::Read), type.steps(Effect::Recall));
+  std::vector<const Step*> open = cell.isOutside()
+                                      ? type.steps(Effect::Remote)
+                                      : joined(type.steps(Effect::Read), type.steps(Effect::Recall));
   std::erase_if(open, [&](const Step* it) { return !reads(*it); });
   while (!open.empty()) {
     const Activation& code = *open.back()->owner;
@@ -25,7 +27,7 @@ StaleReads::StaleReads(const DurableClass& type, const Place& cell, Counted coun
 }
 
 bool StaleReads::reads(const Step& step) const {
-  return (step.is(Effect::Read) || step.is(Effect::Recall)) && step.place->sharesKeyWith(cell_) &&
+  return (step.access() == Effect::Read || step.is(Effect::Recall)) && step.place->sharesKeyWith(cell_) &&
          !step.has(Trait::EveryRow);
 }
 
@@ -42,15 +44,19 @@ bool StaleReads::Ages::add(const Ages& other) {
 
 StaleReads::Ages StaleReads::effectOf(const Step& step, bool seesReads) const {
   seesReads &= counted_ != Counted::ReturnedButNotSpread || !step.has(Trait::Spread);
+  // What another database answers with is old by the time it arrives.
   if (seesReads && reads(step))
-    return {.fresh = &step};
+    return suspends(step) ? Ages{.stale = &step} : Ages{.fresh = &step};
   if (suspends(step))
     return {.wait = &step};
   if (!step.callee || !step.isWaitedFor() ||
       !step.callee->effects.hasAny(waits | Effects{Effect::ReadBody, Effect::Read, Effect::Recall}))
     return {true};
-  // A call whose result is dropped brings its caller nothing newer. Any other that may read is taken to.
-  seesReads &= counted_ == Counted::All || !step.has(Trait::ResultUnused);
+  // A call whose result is dropped brings its caller nothing newer, unless it is a check that throws. Any
+  // other that may read is taken to.
+  const Guard* checks = step.callee->checks;
+  seesReads &= counted_ == Counted::All || !step.has(Trait::ResultUnused) ||
+               (checks && step.callee->mayReject && checks->all.mentions(cell_));
   const Ages own = summaryOf(*step.callee, seesReads).atEnd;
   if (step.timing == Timing::Gate)
     return own.fresh || own.stale ? Ages{.fresh = &step} : Ages{true};

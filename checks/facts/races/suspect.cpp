@@ -42,11 +42,22 @@ const std::vector<Mark>& Suspect::claims() const {
   return claims_ ? *claims_ : claims_.emplace(claimsBefore(wait_));
 }
 
+const std::vector<Path>& Suspect::calls() const {
+  if (!calls_) {
+    std::vector<const Step*> since = stepsBefore(stale_.use);
+    std::erase_if(since, [&](const Step* it) {
+      return it->owner == stale_.read->owner && it->index < stale_.read->index;
+    });
+    calls_ = findAll(since, {{Effect::Remote}, suspends, isWaitedFor});
+  }
+  return *calls_;
+}
+
 bool Suspect::isKeptOut(const Occurrence& other) const {
   return std::ranges::any_of(claims(), [&](const Mark& claim) {
     const auto asks = [&](const Step& it) { return it.place->sharesKeyWith(claim.cell); };
     return checkAgainst(claim, other.path) ||
-           (!claim.cell.isStored() && reaches(stepsBefore(other.path), {{Effect::Recall}, asks}));
+           (claim.cell.source == Source::Field && reaches(stepsBefore(other.path), {{Effect::Recall}, asks}));
   });
 }
 

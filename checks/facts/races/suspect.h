@@ -20,12 +20,16 @@ public:
 private:
   Race raceOf(Race::Form form, Occurrence rival = {}, bool isMild = false) const;
   const std::vector<Mark>& claims() const;
+  /// The remote calls that the event waits for between the read and the write, the read's own included.
+  const std::vector<Path>& calls() const;
   bool isKeptOut(const Occurrence& other) const;
   /// A wanted change of the cell by another event that can get in. An alarm beside a job is its watchdog.
   Occurrence rival(const StepFilter& wanted, const std::function<bool(const Occurrence&)>& suits = {}) const;
 
   // In lost_updates.cpp.
   bool accumulates() const;
+  bool isBrief() const;
+  bool waitsOnlyOnce() const;
   std::optional<Race> lostChange() const;
   std::optional<Race> lostMember() const;
   std::optional<Race> lostSwitch() const;
@@ -33,6 +37,7 @@ private:
   std::optional<Race> lostAddition() const;
 
   // In repeated_work.cpp.
+  bool isKeyedByRequest(const Step& operation) const;
   bool mustHappenOnce(const Step& operation, const Mark& mark, const Guard& check) const;
   bool isDetour(const Step& call) const;
   std::optional<Race> lateClaim() const;
@@ -47,6 +52,7 @@ private:
   Place cell_;
   Path wait_;
   mutable std::optional<std::vector<Mark>> claims_;
+  mutable std::optional<std::vector<Path>> calls_;
 };
 
 } // namespace durable

@@ -40,11 +40,9 @@ std::vector<Place> columnsWrittenBack(const Step& write) {
   const std::vector<Slot> parts = partsWrittenBy(write);
   for (const auto& [name, value] : std::span(parts).subspan(write.filter.empty() && !parts.empty() ? 1 : 0)) {
     const Place column = memberOf(*write.place, name);
-    const auto isColumn = [&](const Place* it) {
-      return it->overlaps(column) && it->member == column.member;
-    };
+
     if (!write.has(Trait::Appends) && !name.empty() && isMadeFrom(value, column) &&
-        !value.origins.has(Source::InPlace) && std::ranges::any_of(value.origins.places(), isColumn) &&
+        !value.origins.has(Source::InPlace) && value.origins.names(column) &&
         (!write.filter.empty() || writesFixedRow(write)) && parts.size() <= 2)
       columns.push_back(column);
   }
@@ -79,9 +77,18 @@ std::optional<std::pair<std::string_view, bool>> flagSetBy(const DurableClass& t
 
 bool rewrites(const Step& write) {
   if (write.has(Trait::OnRows))
-    return !columnsWrittenBack(write).empty();
+    return !columnsWrittenBack(write).empty() && !testsWhatItSets(write);
   return !write.has(Trait::Mutates) && !write.is(Effect::Delete) &&
          (write.is(Effect::Write) ? isMadeFrom(write.value, *write.place) : !totalsOf(write).empty());
+}
+
+bool startsAfresh(const Step& write) {
+  const Atom* record = write.value.count == 1 ? write.value.find(Kind::Object) : nullptr;
+  const auto isEmptyList = [](const Slot& it) {
+    return it.value.count == 1 && it.value.has(Kind::Object) && it.value.first->object->isEmpty();
+  };
+  return record && !record->object->elements.origins.names(wholeOf(*write.place)) &&
+         totalsOf(write).empty() && std::ranges::any_of(record->object->slots, isEmptyList);
 }
 
 bool empties(const Step& write) {

@@ -17,6 +17,8 @@ std::vector<Place> columnsWrittenBack(const Step& write);
 std::optional<std::pair<std::string_view, bool>> flagSetBy(const DurableClass& type, const Step& write);
 /// It replaces the whole value with one that it made from the old.
 bool rewrites(const Step& write);
+/// It puts a new record with an empty list in place of the old one, and only carries some members over.
+bool startsAfresh(const Step& write);
 /// It leaves the whole key, table or field with nothing in it.
 bool empties(const Step& write);
 
