@@ -31,6 +31,16 @@ std::optional<Equality> equalityIn(const DurableClass& type, const Guard& guard)
                   holds};
 }
 
+/// `list.length > 0`, or `list.length`.
+bool asksIfAny(const Value& condition) {
+  const Term* test = condition.term;
+  if (!test || test->kind != Term::Kind::Comparison ||
+      !(test->text.empty() || (test->text == "<" && test->left.least() == 0.0)))
+    return false;
+  const Term* count = (test->text.empty() ? test->left : test->right).term;
+  return count && count->kind == Term::Kind::Member && count->text == "length";
+}
+
 } // namespace
 
 Paths::Paths(const DurableClass& type, Scenario scenario, Search goal, Excuse excuse)
@@ -134,6 +144,12 @@ std::array<bool, 2> Paths::outcomesOf(const Step& step, const Paths& judge) cons
   if (step.is(Effect::Await))
     return {mayReject(step.value), mayFulfil(step.value)};
   Truth truth = judge.truthOf(step.value);
+  // A batch that fails has something in it.
+  const auto sends = [](const Guard& guard, const Step& it) {
+    return guard.holds && it.reach().has(Effect::Remote);
+  };
+  if (isFailing(scenario_) && truth.may[1] && asksIfAny(step.value) && encloses(step, sends))
+    return {false, true};
   if (truth.may[0] && truth.may[1] && excuse_ && excuse_(step.value))
     truth = Truth::setting();
   if (goal_.effects.empty() || (!truth.canBeMade[0] && !truth.canBeMade[1]) || truth.may[0] != truth.may[1])

@@ -327,7 +327,7 @@ struct Activation {
   Value result;
   /// Everything that it or its callees may do, now or later.
   Effects effects;
-  /// The guards of its first `return`. The only exits before that are throws.
+  /// The guards that come before any `return`, and so are checks that throw.
   const Guard* checks = nullptr;
   bool returnsPromise = false;
   /// It returns a step that is handed back.

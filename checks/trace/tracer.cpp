@@ -104,14 +104,13 @@ std::vector<Value> Tracer::inputsOf(const ir::Function& function) {
 void Tracer::repeatChecks(const Activation& callee, Location at) {
   llvm::SmallVector<const Guard*> checks;
   for (const Guard* guard = callee.checks; guard; guard = guard->outer)
-    if (guard->form == Guard::Form::Enclosing)
-      checks.clear();
-    else if (guard->form == Guard::Form::EarlyExit && guard->exitDepth == 0 &&
-             guard->condition.origins.hasAny({Source::Stored, Source::Field}))
+    if (guard->form == Guard::Form::EarlyExit && guard->exitDepth == 0 &&
+        guard->condition.origins.hasAny({Source::Stored, Source::Field}))
       checks.push_back(guard);
   for (const Guard* check : llvm::reverse(checks))
     flow().guarded(check->holds ? values_.negate(check->condition) : check->condition, at, [&] {
-      flow().add(Effect::Throw, at);
+      // Most ask whether the object is set up, so no other rule takes the throw to happen.
+      flow().add(Effect::Throw, at).traits.add(Trait::Speculative);
       flow().jump(Flow::Jump::Throw);
     });
 }

@@ -232,26 +232,27 @@ private:
   /// The handler reads its queue and waits. A caller adds to the queue and sets the alarm, and the handler
   /// deletes that with no further look.
   bool byDeletionAfterWait(const Occurrence& deletion) {
-    const Step& step = deletion.step();
-    const auto endsTheWork = [&](const Step* it) {
-      return step.guards && it->guards == step.guards && it->reach().hasAny(stateChanges);
-    };
-    if (failureOn(type_, deletion.path) || std::ranges::any_of(step.owner->steps, endsTheWork))
+    if (failureOn(type_, deletion.path))
       return false;
     std::vector<const Step*> sinceWait = stepsBefore(deletion.path);
     const auto waitsThere = [](const Step* it) { return reaches(*it, {waits, suspends, isWaitedFor}); };
     sinceWait.erase(sinceWait.begin(), std::find_if(sinceWait.rbegin(), sinceWait.rend(), waitsThere).base());
+    // A state that turns the caller or the next run away leaves nothing for that alarm to do.
+    std::vector<Mark> marks = claimsBefore(deletion.path);
+    for (const Path& write : findAll(joined(sinceWait, stepsAfter(deletion.path)), {{Effect::Write}}))
+      std::ranges::copy_if(marksBy(*write.back()), std::back_inserter(marks),
+                           [](const Mark& it) { return it.isFlag(); });
     for (const Purpose& other : purposes_.all())
-      for (const Duty* queue : other.duties) {
-        const auto looksAgain = [&](const Step& it) { return it.place->sharesKeyWith(*queue->cell); };
-        const auto adds = [&](const Step* it) {
-          return it->place->sharesKeyWith(*queue->cell) && addsItem(*it);
+      for (const Duty* queue : isSoon(other) ? other.duties : std::vector<const Duty*>()) {
+        const auto isOfQueue = [&](const Step& it) { return it.place->sharesKeyWith(*queue->cell); };
+        const auto adds = [&](const Step* it) { return isOfQueue(*it) && addsItem(*it); };
+        const auto keepsOut = [&](const Mark& it) {
+          return checkAgainst(it, other.arm.path) || checkAgainst(it, queue->test);
         };
-        const auto keepsOut = [&](const Mark& claim) { return checkAgainst(claim, other.arm.path); };
         if (std::ranges::any_of(other.writes, adds) &&
-            !reaches(sinceWait, {{Effect::Read, Effect::Recall}, looksAgain}) &&
-            !StaleReads(type_, *queue->cell, StaleReads::Counted::All).usesBy(step).empty() &&
-            std::ranges::none_of(claimsBefore(deletion.path), keepsOut))
+            !reaches(sinceWait, {{Effect::Read, Effect::Recall, Effect::Write}, isOfQueue}) &&
+            !StaleReads(type_, *queue->cell, StaleReads::Counted::All).usesBy(deletion.step()).empty() &&
+            std::ranges::none_of(marks, keepsOut))
           return report(deletion, *queue, other.arm,
                         concat("deletes it after a wait, so what a caller adds to ", workName(*queue),
                                " meanwhile is left with none"));
@@ -266,11 +267,13 @@ private:
       return it->is(Effect::Arm) && it->value.origins.has(Source::Remembered);
     };
     if (reaches(stepsAround(deletion.path), {{Effect::Wipe}}) ||
-        reaches(stepsAfter(deletion.path), {{Effect::Arm}}) ||
-        std::ranges::any_of(deletion.step().owner->steps, setsEarliest))
+        reaches(stepsAfter(deletion.path), {{Effect::Arm}}))
       return false;
-    if (deletion.entry->isAskedFor() ? byDeletionForOneItem(deletion)
-                                     : deletion.entry == &handler_ && byDeletionAfterWait(deletion))
+    if (deletion.entry == &handler_ && byDeletionAfterWait(deletion))
+      return true;
+    if (std::ranges::any_of(deletion.step().owner->steps, setsEarliest))
+      return false;
+    if (deletion.entry->isAskedFor() && byDeletionForOneItem(deletion))
       return true;
     const auto attends = [&](const Duty& it) {
       // The handler goes through every duty, so only the reason for this branch counts there.

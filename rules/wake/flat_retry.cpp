@@ -148,7 +148,7 @@ std::optional<FlatRetry> retryWithinMargin(const DurableClass& type, const ReArm
         if (const Place cell = memberOf(*write.back()->place, name);
             time.least(Atom::Kind::Time) > 0.0 && time.least(Atom::Kind::Time) <= margin->right.least() &&
             !time.origins.has(Source::Incremented) && isMadeFrom(margin->left, cell) &&
-            failureOn(type, write))
+            failureOn(type, write) && !limitOn(type, {reArm.entry, write}).lasts)
           return FlatRetry{
               .reArm = {reArm, write.back()->at}, .time = {&soon, 1}, .marginMs = margin->right.least()};
   return std::nullopt;
@@ -314,7 +314,8 @@ std::vector<FlatRetry> flatRetries(const DurableClass& type, const Context& cont
     for (const ReArm& reArm : handler.isWake() ? reArmsOf(type, handler) : std::vector<ReArm>())
       for (const Scenario failure : {Scenario::Rejecting, Scenario::Refused})
         if (std::optional<FlatRetry> retry = retryBy(type, reArm, failure);
-            retry && !slowsOrEnds(type, *retry, context) && !isWatchdog(type, handler, context.jobLimits())) {
+            retry && (retry->marginMs || !slowsOrEnds(type, *retry, context)) &&
+            !isWatchdog(type, handler, context.jobLimits())) {
           found.push_back(std::move(*retry));
           break;
         }

@@ -32,7 +32,8 @@ bool Suspect::isKeyedByRequest(const Step& operation) const {
 }
 
 /// Doing it twice does harm: it is known to, or the mark is a record that it was done and no cache.
-bool Suspect::mustHappenOnce(const Step& operation, const Mark& mark, const Guard& check) const {
+bool Suspect::mustHappenOnce(const Path& call, const Mark& mark, const Guard& check) const {
+  const Step& operation = *call.back();
   const Repetition repetition = repetitionOfCall(operation);
   if (isKeyedByRequest(operation))
     return repetition != Repetition::Harmless;
@@ -45,9 +46,13 @@ bool Suspect::mustHappenOnce(const Step& operation, const Mark& mark, const Guar
     return (it.is(Effect::Return) && !it.value.isNothing() && !isMadeFrom(it.value, wholeOf(cell_))) ||
            it.is(Effect::Throw);
   };
+  const auto isData = [](const Value& it) { return sourcesOf(it).hasAny({Source::Input, Source::Remote}); };
+  const auto isGivenData = [&](const Step* it) {
+    return it->has(Trait::SharesTrace) && std::ranges::any_of(it->arguments, isData);
+  };
   const bool isLogged = (write_.step().has(Trait::Appends) ||
                          (check.form == Guard::Form::EarlyExit && encloses(*check.branch, refuses))) &&
-                        sourcesOf(operation.argument(1)).hasAny({Source::Input, Source::Remote});
+                        (isData(operation.argument(1)) || std::ranges::any_of(call, isGivenData));
   const bool isCache = write_.step().value.origins.has(Source::Remote) &&
                        (!cell_.isSingle() || write_.step().has(Trait::OnRows)) && !isLogged && !mark.isFlag();
   const bool isRecord = mark.value.constant() || (sources.has(Source::Input) && !sources.has(Source::Remote));
@@ -83,7 +88,7 @@ std::optional<Race> Suspect::lateClaim() const {
                              isQuick(type_, *call.back()) || isDetour(*call[0]));
       race.cell = mark.cell;
       race.wait = branchOff(write_.path, call);
-      if (checkAgainst(mark, race.wait, lapses) == check && mustHappenOnce(*call.back(), mark, *check) &&
+      if (checkAgainst(mark, race.wait, lapses) == check && mustHappenOnce(call, mark, *check) &&
           claimsBefore(race.wait).empty() && claims().empty())
         return race;
     }

@@ -38,7 +38,7 @@ private:
 
   // In repeated_work.cpp.
   bool isKeyedByRequest(const Step& operation) const;
-  bool mustHappenOnce(const Step& operation, const Mark& mark, const Guard& check) const;
+  bool mustHappenOnce(const Path& call, const Mark& mark, const Guard& check) const;
   bool isDetour(const Step& call) const;
   std::optional<Race> lateClaim() const;
   std::optional<Race> lateCount() const;

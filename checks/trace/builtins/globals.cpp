@@ -47,7 +47,8 @@ Value extreme(Values& values, const CallSite& site, bool least) {
                                    {Term::Kind::Arithmetic, "max", site.argument(0), site.argument(1)});
     // The later of two times is never before either.
     for (const Value& argument : site.arguments)
-      if (const std::optional<double> floor = least ? std::nullopt : argument.least(Kind::Time))
+      if (const std::optional<double> floor =
+              least || argument.open ? std::nullopt : argument.least(Kind::Time))
         any = values.filter(
             any, [&](const Atom& atom) { return atom.kind != Kind::Time || !(atom.number < *floor); });
     any.open |= any.count == 0;

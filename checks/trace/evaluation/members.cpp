@@ -403,7 +403,8 @@ void Tracer::noteMutation(const Value& holder, std::string_view property, const 
     step.value =
         values_.withOrigins(values_.join(value, capturedDuplicate(value)), values_.deepOrigins(value));
   };
-  const Places places = holder.origins.places();
+  // What only depends on a test of some state is no part of it.
+  const Places places = holder.origins.has(Source::Remembered) ? holder.origins.places() : Places();
   // What `filter` or `slice` gives is a new list.
   const bool isCopy = property.empty() && holder.origins.has(Source::Cut) && !holder.term;
   // What was only computed from a shared variable is the event's own.

@@ -114,8 +114,11 @@ void Tracer::returnValue(Value value, Location at) {
   activation.mayReject |= value.count == 0 && value.origins.has(Source::Unresolved);
   consume(value, Timing::Returned, at);
   const bool hasPromise = std::ranges::any_of(value.atoms(), promisedStep);
-  if (!activation.effects.has(Effect::Return))
+  if (activation.result.isUnset()) {
     activation.checks = flow().guards();
+    for (const Guard* guard = flow().guards(); guard; guard = guard->outer)
+      activation.checks = guard->form == Guard::Form::Enclosing ? guard->outer : activation.checks;
+  }
   Step& step = flow().add(Effect::Return, at);
   if (hasPromise)
     step.arguments = arena_.copy(std::array{value});
