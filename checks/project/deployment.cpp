@@ -1,6 +1,7 @@
 #include "checks/project/deployment.h"
 
 #include "checks/files/paths.h"
+#include "checks/project/deploys/definitions.h"
 #include "checks/project/main_script.h"
 #include "parsers/text.h"
 
@@ -66,10 +67,23 @@ bool lacksObjects(const Worker& worker, const config::Environment& environment) 
          !worker.config->environments.front().bindings.empty();
 }
 
+bool hasNode(const ir::Module& module, const std::function<bool(Code)>& wanted) {
+  bool found = false;
+  ir::walk(module.body, [&](const ir::Node& node) { found = found || wanted({&module, &node}); });
+  return found;
+}
+
+/// Whether it is a variable, a member or a key of that name. An import goes by the name of its export.
+bool goesBy(Code code, std::initializer_list<std::string_view> names) {
+  const ir::Variable* variable = code.is(ir::Kind::Name) ? code.node->variable : nullptr;
+  return (code.is(ir::Kind::Name) || code.is(ir::Kind::Member) || code.is(ir::Kind::Property)) &&
+         (isOneOf(code.node->text, names) || (variable && isOneOf(variable->importedName, names)));
+}
+
 bool mayExportHandler(const ir::Module& main) {
   const auto found = main.exports.find("default");
   if (found == main.exports.end())
-    return contains(main.file->text(), "addEventListener");
+    return hasNode(main, [](Code it) { return goesBy(it, {"addEventListener"}); });
   const ir::Node* value = found->second.value;
   if (value && value->kind == ir::Kind::Name && value->variable)
     value = value->variable->definition;
@@ -97,12 +111,20 @@ bool mayHostUnseen(const Worker& worker, const DurableClass& type) {
          std::ranges::any_of(worker.config->environments, bindsElsewhere);
 }
 
-/// Both have a file of their own that is named for them, and `original` does not build on `copy`.
+/// They have one name and mostly the same methods, and `original` does not build on `copy`.
 bool isCopyOf(const DurableClass& copy, const DurableClass& original) {
-  const SourceFile* file = copy.location().file;
-  return copy.name() == original.name() && paths::name(file->path()).starts_with(concat(copy.name(), ".")) &&
-         paths::name(file->path()) == paths::name(original.location().file->path()) &&
-         !original.usesFile(file);
+  if (copy.name() != original.name() || original.usesFile(copy.location().file))
+    return false;
+  // The platform's handlers are the same in classes that have nothing to do with each other.
+  int own = 0;
+  int shared = 0;
+  for (const ir::Member& member : copy.type().definition->members)
+    if (const EntryPoint* entry = copy.entry(member.name);
+        !member.isField && (!entry || entry->role == Role::Rpc)) {
+      ++own;
+      shared += original.type().find(member.name, member.isStatic).member ? 1 : 0;
+    }
+  return 2 * shared > own;
 }
 
 /// The name of its file, up to the first dot.
@@ -111,15 +133,65 @@ std::string_view stemOf(const DurableClass& type) {
   return name.substr(0, name.find('.'));
 }
 
-bool anyScriptIn(const Project& project, std::string_view folder,
-                 const std::function<bool(const SourceFile&)>& wanted) {
+bool containsAnyOf(std::string_view text, const std::vector<std::string_view>& parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
+/// A script with none of the clues in its text cannot be wanted, and is not parsed.
+bool anyScriptIn(const Project& project, std::string_view folder, const std::vector<std::string_view>& clues,
+                 const std::function<bool(const ir::Module&)>& wanted) {
   return std::ranges::any_of(project.scripts(), [&](const std::string& path) {
-    return paths::isWithin(path, folder) && wanted(*project.files().peek(path).file);
+    return paths::isWithin(path, folder) && containsAnyOf(project.files().peek(path).file->text(), clues) &&
+           wanted(project.files().module(path));
   });
 }
 
-bool containsAnyOf(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+/// Whether a wanted script of the package imports or re-exports from the class's file, or under its name.
+bool isImported(const Project& project, const DurableClass& type, std::string_view package,
+                const std::function<bool(const ir::Module&)>& wanted) {
+  const std::string& file = type.location().file->path();
+  const std::string_view lastPart = stemOf(type) == "index" ? paths::name(paths::parent(file)) : stemOf(type);
+  return anyScriptIn(project, package, {type.name(), lastPart, "export *"}, [&](const ir::Module& script) {
+    const auto takes = [&](std::string_view from, std::string_view name = "") {
+      return !from.empty() &&
+             (name == type.name() || project.resolver().locate(script.file->path(), from) == file);
+    };
+    return wanted(script) &&
+           (std::ranges::any_of(script.starExports, takes) ||
+            std::ranges::any_of(
+                script.variables,
+                [&](const ir::Variable* it) { return takes(it->importedFrom, it->importedName); }) ||
+            std::ranges::any_of(
+                script.exports,
+                [&](const auto& it) { return takes(it.second.from, it.second.importedName); }) ||
+            hasNode(script, [&](Code it) {
+              return it.is(ir::Kind::Import) && it[0].is(ir::Kind::String) && takes(it[0].node->text);
+            }));
+  });
+}
+
+/// Whether a path in a field of a manifest may be that of the file, or of what is built from it.
+bool mayListFile(const config::Value& field, std::string_view stem) {
+  return containsName(field.text, stem) || contains(field.text, "/*") ||
+         std::ranges::any_of(field.items, [&](const config::Value& it) { return mayListFile(it, stem); });
+}
+
+/// What names a class to the runtime or to a deploy tool. Empty if this code takes no such name.
+/// Source: the docs of `ctx.exports` and of Worker Loaders, and the bindings of Wrangler and Alchemy.
+Code classNameTakenBy(Code code) {
+  if ((code.is(ir::Kind::Index) && goesBy(code[0], {"exports"})) ||
+      (code.is(ir::Kind::Call) && goesBy(code[0], {"getDurableObjectClass"})))
+    return code[1];
+  return code.is(ir::Kind::Property) && goesBy(code, {"className", "class_name"}) ? code[0] : Code();
+}
+
+/// A workflow, a shell script or a template, without the lines that are only comments.
+std::string withoutComments(const SourceFile& file) {
+  std::string text;
+  for (const std::string_view line : split(file.text(), '\n'))
+    if (!line.starts_with('#') && !line.starts_with("//"))
+      text += concat(line, "\n");
+  return text;
 }
 
 } // namespace
@@ -266,7 +338,7 @@ bool Deployment::surelyDeploys(const Command& command, const Worker& worker) con
   // A workflow or a shell script may choose its folder on another line.
   const SourceFile& file = *command.at.file;
   const bool isScriptOfPackage = paths::name(file.path()) == "package.json";
-  const std::string_view text = isScriptOfPackage ? file.text(command.at.span) : file.text();
+  const std::string text = isScriptOfPackage ? std::string(command.at.text()) : withoutComments(file);
   if (worker.folder() == command.package)
     return !command.changesFolder() && !containsAnyOf(text, {"working-directory", "workingDirectory"});
   const std::string& name = manifestOf(worker.folder())["name"].text;
@@ -347,8 +419,13 @@ bool Deployment::mayHaveUnseenConfig(const DurableClass& type, std::string_view 
   };
   const auto mayDeclareIt = [&](const SourceFile* file) {
     const std::string_view name = paths::name(file->path());
-    return file != type.location().file && !name.ends_with(".md") && !config::isWranglerConfigName(name) &&
-           containsName(file->text(), type.name());
+    if (file == type.location().file || name.ends_with(".md") || config::isWranglerConfigName(name) ||
+        !containsName(file->text(), type.name()))
+      return false;
+    // A program may hold a config's text in a string.
+    return ir::isScriptPath(name) ? hasNode(project_.files().module(file->path()),
+                                            [&](Code it) { return containsName(it.node->text, type.name()); })
+                                  : containsName(withoutComments(*file), type.name());
   };
   const auto isRefusedConfig = [](const Files::Contents& it) { return !ir::isScriptPath(it.file->path()); };
   for (auto folder = package; paths::isWithin(folder, project_.rootOf(package));
@@ -363,39 +440,49 @@ bool Deployment::mayHaveUnseenConfig(const DurableClass& type, std::string_view 
 
 /// Whatever the config, a Worker hosts only what its `main` exports.
 bool Deployment::mayBeExportedByMain(const DurableClass& type, std::string_view package) const {
-  const std::string stem = concat("/", stemOf(type));
-  return stem == "/index" || anyScriptIn(project_, package, [&](const SourceFile& script) {
-           if (!containsName(script.text(), type.name()) &&
-               !(contains(script.text(), stem) && contains(script.text(), "export *")))
-             return false;
-           const ir::Module& module = project_.files().module(script.path());
-           return module.exports.contains("default") ||
-                  (script.path() != type.location().file->path() &&
-                   (module.exports.contains(type.name()) || !module.starExports.empty()));
-         });
+  const auto mayPassItOn = [&](const ir::Module& it) {
+    return it.exports.contains("default") || it.exports.contains(type.name()) || !it.starExports.empty();
+  };
+  return type.type().scope->module->exports.contains("default") ||
+         isImported(project_, type, package, mayPassItOn);
 }
 
 bool Deployment::mayBePublished(const DurableClass& type, std::string_view package) const {
   const config::Value& manifest = manifestOf(package);
   if (!manifest["exports"] && !manifest["main"] && !manifest["module"] && !manifest["files"])
     return false;
-  const std::string_view text = project_.files().read(paths::join(package, "package.json")).file->text();
-  const std::string_view stem = stemOf(type);
-  return stem == "index" || containsName(text, stem) || contains(text, "/*") ||
-         anyScriptIn(project_, package, [&](const SourceFile& it) {
-           return it.path() != type.location().file->path() && contains(it.text(), concat("/", stem));
-         });
+  const auto listsIt = [&](const char* field) { return mayListFile(manifest[field], stemOf(type)); };
+  // An `index` is what a folder, or a package, gives by default.
+  return stemOf(type) == "index" ||
+         std::ranges::any_of(std::array{"exports", "main", "module", "files", "publishConfig"}, listsIt) ||
+         isImported(project_, type, package, [](const ir::Module&) { return true; });
 }
 
 /// Other code may name it to a tool, and a facet runs a class that no config lists.
 bool Deployment::mayBeUsedWithoutHosting(const DurableClass& type, std::string_view package) const {
-  return anyScriptIn(project_, package, [&](const SourceFile& script) {
-    const std::string_view text = script.text();
-    return containsName(text, type.name()) &&
-           (containsAnyOf(text, {"facets", "subAgent", "gentTool", concat("exports.", type.name())}) ||
-            (script.path() != type.location().file->path() &&
-             containsAnyOf(text, {concat("\"", type.name(), "\""), concat("'", type.name(), "'")})));
-  });
+  const std::string_view name = type.name();
+  // Source: the docs of Durable Object facets, and of the Agents SDK's sub-agents and agent tools.
+  const auto startsFacet = [](Code it) {
+    return goesBy(it, {"facets", "subAgent", "agentTool", "runAgentTool"});
+  };
+  const auto runsIt = [&](const ir::Module& script) {
+    const bool hasFacets = hasNode(script, startsFacet);
+    return hasNode(script, [&](Code it) {
+      return goesBy(it, {name}) && (hasFacets || (it.is(ir::Kind::Member) && goesBy(it[0], {"exports"})));
+    });
+  };
+  const auto isItsName = [&](Code it) { return it.is(ir::Kind::String) && it.node->text == name; };
+  Definitions definitions(project_.resolver());
+  // A name that is chosen as the program runs may be any that the program spells.
+  const auto mayTakeItsName = [&](Code it) {
+    const Code given = definitions.resolved(classNameTakenBy(it));
+    return given && (isItsName(given) || !given.is(ir::Kind::String));
+  };
+  return anyScriptIn(project_, package, {name}, runsIt) ||
+         (anyScriptIn(project_, package, {name},
+                      [&](const ir::Module& it) { return hasNode(it, isItsName); }) &&
+          anyScriptIn(project_, package, {"exports", "getDurableObjectClass", "className", "class_name"},
+                      [&](const ir::Module& it) { return hasNode(it, mayTakeItsName); }));
 }
 
 } // namespace durable

@@ -50,15 +50,6 @@ std::string described(const ObjectName& name) {
                                            : concat(" in the jurisdiction ", name.jurisdiction.describe()));
 }
 
-/// The old name's word that a part of the new one may still be, by the call or by its callers.
-std::string wordThatVaries(const ObjectName& now, const ObjectName& old) {
-  std::string word = now.shape.wordThatVariesNow(old.shape, *now.at.file);
-  for (const Location& caller : now.callers)
-    if (word.empty())
-      word = now.shape.wordThatVariesNow(old.shape, *caller.file);
-  return word;
-}
-
 void checkNames(const Deploy& deploy, const Deploy::Survivor& type, Context& context) {
   const ObjectNames& before = deploy.base().namesOf(type.before);
   const ObjectNames& after = deploy.head().namesOf(type.after);
@@ -85,29 +76,28 @@ void checkNames(const Deploy& deploy, const Deploy::Survivor& type, Context& con
           return !it.shape.isFixed() &&
                  std::ranges::any_of(after.names, [&](const ObjectName& kept) { return kept.isSameAs(it); });
         });
-    const std::string word =
-        now.jurisdiction.pattern == old->jurisdiction.pattern ? wordThatVaries(now, *old) : "";
+    const std::string word = now.jurisdiction.pattern == old->jurisdiction.pattern
+                                 ? now.shape.wordThatVariesNow(old->shape, deploy.head().project().resolver())
+                                 : "";
     Story story;
     for (auto caller = now.callers.rbegin(); caller != now.callers.rend(); ++caller)
       story.at(*caller, "passes the name on");
-    context.report(softenedForSample(
-        deploy, type.after,
-        softened(signOfShortLife(deploy, &type.before),
-                 {
-                     .at = placeOfChange(now, *old),
-                     .message =
-                         concat("the objects of ", ticked(type.after.name()), " were named ", described(*old),
-                                " and are now looked for as ", described(now), ", so they start empty",
-                                word.empty() ? ""
-                                             : concat(" unless the new part is ", ticked(word),
-                                                      ", which the code shows it can be")),
-                     .label = "a different object",
-                     .help = "keep the old name for the objects that exist, or copy their data across; if it "
-                             "may be left behind, suppress this with the reason",
-                     .evidence = story.at(now.at, "the name decides which object answers"),
-                     .severity = isFallback || !word.empty() ? Severity::Note : Severity::Warning,
-                     .className = type.after.name(),
-                 })));
+    context.report(softenedIfNotMissed(
+        deploy, type,
+        {
+            .at = placeOfChange(now, *old),
+            .message = concat("the objects of ", ticked(type.after.name()), " were named ", described(*old),
+                              " and are now looked for as ", described(now), ", so they start empty",
+                              word.empty() ? ""
+                                           : concat(" unless the new part is ", ticked(word),
+                                                    ", which the code shows it can be")),
+            .label = "a different object",
+            .help = "keep the old name for the objects that exist, or copy their data across; if it "
+                    "may be left behind, suppress this with the reason",
+            .evidence = story.at(now.at, "the name decides which object answers"),
+            .severity = isFallback || !word.empty() ? Severity::Note : Severity::Warning,
+            .className = type.after.name(),
+        }));
   }
 }
 
@@ -176,11 +166,11 @@ void checkBindings(const Deploy& deploy, const ScriptDeploy& script, Context& co
     const ClassFate* successor = deploy.successorOf(script, fate);
     if (successor && successor->operation && successor->after && successor->after->declared->isBound &&
         deploy.heldData(fate))
-      context.report(softenedForSample(
-          deploy, script,
+      context.report(softenedIfNotMissed(
+          deploy, script, fate,
           softened(changesBackend(fate, *successor)
                        ? "a change of storage takes a new class, and the old one is kept"
-                       : signOfShortLife(deploy, fate.oldType()),
+                       : "",
                    {
                        .at = script.after->worker->config->at(successor->after->declared->span),
                        .message = concat("the new class ", ticked(successor->name), " is bound in place of ",

@@ -82,8 +82,7 @@ void reportLoss(const Deploy& deploy, const ScriptDeploy& script, const ClassFat
   } else {
     overruleFaultsOf(finding, script, {lost.oldName, successor ? successor->name : lost.oldName});
   }
-  context.report(softenedForSample(deploy, script,
-                                   softened(signOfShortLife(deploy, lost.oldType()), std::move(finding))));
+  context.report(softenedIfNotMissed(deploy, script, lost, std::move(finding)));
 }
 
 void checkDestructiveMigration(const Deploy& deploy, Context& context) {

@@ -64,4 +64,15 @@ Finding softenedForSample(const Deploy& deploy, const DurableClass& type, Findin
   return softened(sign, std::move(finding));
 }
 
+Finding softenedIfNotMissed(const Deploy& deploy, const ScriptDeploy& script, const ClassFate& lost,
+                            Finding finding) {
+  return softenedForSample(deploy, script,
+                           softened(signOfShortLife(deploy, lost.oldType()), std::move(finding)));
+}
+
+Finding softenedIfNotMissed(const Deploy& deploy, const Deploy::Survivor& type, Finding finding) {
+  return softenedForSample(deploy, type.after,
+                           softened(signOfShortLife(deploy, &type.before), std::move(finding)));
+}
+
 } // namespace durable::rules

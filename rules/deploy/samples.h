@@ -20,4 +20,9 @@ Finding softenedForSample(const Deploy& deploy, const ScriptDeploy& script, Find
 /// The same if that holds for each Worker that hosts the class.
 Finding softenedForSample(const Deploy& deploy, const DurableClass& type, Finding finding);
 
+/// The same, and also if the objects that the base left are short-lived.
+Finding softenedIfNotMissed(const Deploy& deploy, const ScriptDeploy& script, const ClassFate& lost,
+                            Finding finding);
+Finding softenedIfNotMissed(const Deploy& deploy, const Deploy::Survivor& type, Finding finding);
+
 } // namespace durable::rules

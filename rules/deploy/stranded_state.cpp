@@ -74,8 +74,7 @@ void reportCell(const Deploy& deploy, const Deploy::Survivor& type, const std::v
     finding = softened("the old key only says how a job stands, and nothing resumes one", std::move(finding));
   if (std::ranges::all_of(olds, [](const NamedCell* it) { return it->second.expires; }))
     finding = softened("what is stored there lapses anyway", std::move(finding));
-  context.report(softenedForSample(deploy, type.after,
-                                   softened(signOfShortLife(deploy, &type.before), std::move(finding))));
+  context.report(softenedIfNotMissed(deploy, type, std::move(finding)));
 }
 
 void checkCells(const Deploy& deploy, const Deploy::Survivor& type, Context& context) {

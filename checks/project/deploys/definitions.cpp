@@ -183,6 +183,16 @@ std::vector<Code> resultsOf(Code function) {
   return results;
 }
 
+std::string outlineOf(const ir::Node& expression) {
+  std::string outline;
+  ir::walk(&expression, [&](const ir::Node& node) {
+    const bool isNumber = node.kind == ir::Kind::Number || node.kind == ir::Kind::Boolean;
+    outline += concat(std::to_string(static_cast<int>(node.kind)), ":", node.text,
+                      isNumber ? std::to_string(node.number) : "", " ");
+  });
+  return outline;
+}
+
 Location literalBehind(Resolver& resolver, const std::vector<Location>& calls,
                        const std::function<bool(Code)>& isWanted) {
   constexpr size_t mostNodes = 20'000;

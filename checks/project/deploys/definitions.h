@@ -57,6 +57,9 @@ private:
 /// The values that a function returns, apart from those of the functions inside it.
 std::vector<Code> resultsOf(Code function);
 
+/// The same for two expressions that differ only in comments, layout, quotes or types.
+std::string outlineOf(const ir::Node& expression);
+
 /// The nearest wanted literal that the calls at these places depend on. Empty if there is none.
 Location literalBehind(Resolver& resolver, const std::vector<Location>& calls,
                        const std::function<bool(Code)>& isWanted);

@@ -61,9 +61,14 @@ bool certainlyLacks(const Project& head, const Script& script, const ClassFate& 
     return Tracer(head.resolver(), head.bindings())
         .exported(head.files().module(main), fate.oldName)
         .isUnset();
+  const auto hasIt = [&](const ir::Module& it) {
+    return !it.problems.empty() || it.exports.contains(fate.oldName) ||
+           std::ranges::count(it.variables, fate.oldName, &ir::Variable::name) > 0;
+  };
   return fate.oldType() && std::ranges::none_of(head.scripts(), [&](const std::string& path) {
            return paths::isWithin(path, script.worker->folder()) &&
-                  containsName(head.files().peek(path).file->text(), fate.oldName);
+                  containsName(head.files().peek(path).file->text(), fate.oldName) &&
+                  hasIt(head.files().module(path));
          });
 }
 

@@ -7,6 +7,7 @@
 #include <iterator>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace durable {
 namespace {
@@ -23,7 +24,8 @@ public:
       return varying(true);
     switch (code.node->kind) {
     case ir::Kind::String: return {{.pattern = std::string(code.node->text), .literals = {code.at()}}};
-    case ir::Kind::Number: return {{.pattern = std::string(code.at().text()), .literals = {code.at()}}};
+    case ir::Kind::Number:
+      return {{.pattern = llvm::formatv("{0:F0}", code.node->number).str(), .literals = {code.at()}}};
     case ir::Kind::Nothing: return {};
     case ir::Kind::Template: return joined(code, 0, {Shape()});
     case ir::Kind::Binary: return code.node->text == "+" ? joined(code, 0, {Shape()}) : varying(false);
@@ -44,6 +46,13 @@ private:
     return shapes;
   }
 
+  static Shapes heldBy(Code holder, Shapes shapes) {
+    for (Shape& shape : shapes)
+      if (shape.pattern == std::string{wildcard})
+        shape.holders.emplace_back(0, holder);
+    return goingBy(holder.node->text, std::move(shapes));
+  }
+
   static Shapes product(const Shapes& left, const Shapes& right) {
     constexpr size_t mostShapes = 16;
     constexpr size_t longest = 1024;
@@ -52,6 +61,8 @@ private:
       for (const Shape& second : right) {
         Shape& both = all.emplace_back(first);
         both.pattern += second.pattern;
+        for (const auto& [offset, holder] : second.holders)
+          both.holders.emplace_back(first.pattern.size() + offset, holder);
         both.parts.insert(second.parts.begin(), second.parts.end());
         both.isOpen |= second.isOpen;
         both.helper = std::max(first.helper, second.helper);
@@ -79,8 +90,8 @@ private:
 
   Shapes named(Code code) {
     if (const Code definition = definitions_.of(code))
-      return goingBy(code.node->text, read(definition));
-    Shapes shapes = goingBy(code.node->text, varying(!comesFromRequest(code)));
+      return heldBy(code, read(definition));
+    Shapes shapes = heldBy(code, varying(!comesFromRequest(code)));
     if (const ir::Variable* variable = code.is(ir::Kind::Name) ? code.node->variable : nullptr;
         variable && variable->owner && !variable->definition)
       shapes[0].helper = variable->owner->name;
@@ -96,14 +107,24 @@ private:
         return true;
       const ir::Variable* variable = code.is(ir::Kind::Name) ? code.node->variable : nullptr;
       const Code declaration{code.module, variable && !variable->reassigned ? variable->definition : nullptr};
+      const auto takesPartOfRequest = [&](const ir::Node* it) {
+        return isOneOf(it->text, {"searchParams", "pathname", "hostname", "headers", "params"}) &&
+               (*it)[0].kind == ir::Kind::Name && (*it)[0].variable == variable;
+      };
       if (declaration.is(ir::Kind::Declare) && declaration[0].is(ir::Kind::ObjectPattern) &&
-          isOneOf(variable->name, {"searchParams", "pathname", "hostname", "headers", "params"}))
+          std::ranges::any_of(declaration[0].node->operands, takesPartOfRequest))
         return true;
       const bool isPart = code.is(ir::Kind::Member) || code.is(ir::Kind::Index) || code.is(ir::Kind::Call) ||
                           code.is(ir::Kind::Await);
       code = isPart ? code[0] : declaration.is(ir::Kind::Declare) ? declaration[1] : definitions_.of(code);
     }
     return false;
+  }
+
+  /// Only a function of the platform or of a package is known by its name.
+  bool drawsAtRandom(Code call) const {
+    return call.is(ir::Kind::Call) && mayMakeRandomValue(call[0].node->text) &&
+           !Definitions(definitions_).resolved(call[0]).function();
   }
 
   Shapes called(Code call) {
@@ -129,24 +150,57 @@ private:
         return joined(list, 0, read(call[1]));
       return joined(list, 0, {{","}});
     }
-    if (mayMakeRandomValue(name))
-      return {{.pattern = {wildcard}, .isRandom = true}};
     // Its parameters would say nothing of who calls the function around this call.
     const Code wanted = definitions_.wanted;
     const Code function = definitions_.resolved(callee);
     definitions_.wanted = wanted;
     if (function.function() && definitions_.calls.try_emplace(function.function(), call).second) {
       const auto unbind = llvm::make_scope_exit([&] { definitions_.calls.erase(function.function()); });
-      return goingBy(name, either(resultsOf(function)));
+      Shapes shapes = goingBy(name, either(resultsOf(function)));
+      // What it puts together from random digits is new each time.
+      ir::walk(function.function()->body, [&](const ir::Node& node) {
+        for (Shape& shape : shapes)
+          shape.isRandom |= shape.isOpen && drawsAtRandom({function.module, &node});
+      });
+      return shapes;
     }
+    if (drawsAtRandom(call))
+      return {{.pattern = {wildcard}, .isRandom = true}};
     const bool isGiven = comesFromRequest(call);
     definitions_.wanted = wanted;
-    return goingBy(call[1].is(ir::Kind::String) ? call[1].node->text : call.at().text(), varying(!isGiven));
+    return goingBy(call[1].is(ir::Kind::String) ? std::string(call[1].node->text) : outlineOf(*call.node),
+                   varying(!isGiven));
   }
 
   Definitions& definitions_;
   size_t steps_ = 0;
 };
+
+/// The values that the code compares the holder with, or gives it.
+std::vector<Code> valuesBeside(Code holder, Code code, Definitions& definitions) {
+  const auto isHolder = [&](Code it) {
+    return it.is(holder.node->kind) && it.node->text == holder.node->text &&
+           (it.is(ir::Kind::Member) || (it.is(ir::Kind::Name) && it.node->variable == holder.node->variable));
+  };
+  const bool compares = code.is(ir::Kind::Binary) && isOneOf(code.node->text, {"==", "===", "!=", "!=="});
+  const bool sets = code.is(ir::Kind::Declare) || code.is(ir::Kind::Assign) || code.is(ir::Kind::Default);
+  if ((compares || sets) && isHolder(code[0]))
+    return {code[1]};
+  if (compares && isHolder(code[1]))
+    return {code[0]};
+  std::vector<Code> values;
+  if (code.is(ir::Kind::Switch) && isHolder(code[0]))
+    for (size_t i = 1; i < code.node->operands.size(); ++i)
+      values.push_back(code[i][0]);
+  if (code.is(ir::Kind::Call) && code[0].is(ir::Kind::Member) && isHolder(code[1]) &&
+      isOneOf(code[0].node->text, {"includes", "indexOf", "has"})) {
+    Code list = definitions.resolved(code[0][0]);
+    list = list.is(ir::Kind::New) ? definitions.resolved(list[1]) : list;
+    for (size_t i = 0; list.is(ir::Kind::Array) && i < list.node->operands.size(); ++i)
+      values.push_back(list[i]);
+  }
+  return values;
+}
 
 } // namespace
 
@@ -172,21 +226,22 @@ bool Shape::differsFrom(const Shape& other) const {
          (isFixed() == other.isFixed() || (isFixed() ? other : *this).pattern.size() == 1);
 }
 
-std::string Shape::wordThatVariesNow(const Shape& other, const SourceFile& file) const {
+std::string Shape::wordThatVariesNow(const Shape& other, Resolver& resolver) const {
   const size_t start = std::ranges::mismatch(pattern, other.pattern).in1 - pattern.begin();
   if (start == pattern.size() || pattern[start] != wildcard || other.pattern.size() < pattern.size() ||
       !std::string_view(other.pattern)
            .substr(start + 1)
            .ends_with(std::string_view(pattern).substr(start + 1)))
     return "";
-  std::string word = other.pattern.substr(start, other.pattern.size() - pattern.size() + 1);
-  for (const std::string_view line : split(file.text(), '\n'))
-    if ((contains(line, concat("\"", word, "\"")) || contains(line, concat("'", word, "'"))) &&
-        std::ranges::any_of(parts, [&](const std::string& it) {
-          return !other.parts.contains(it) && it != word && containsName(line, it);
-        }))
-      return word;
-  return "";
+  const std::string word = other.pattern.substr(start, other.pattern.size() - pattern.size() + 1);
+  Definitions definitions(resolver);
+  bool mayBeWord = false;
+  for (const std::pair<size_t, Code>& holder : holders)
+    ir::walk(holder.first == start ? holder.second.module->body : nullptr, [&](const ir::Node& node) {
+      for (const Code& value : valuesBeside(holder.second, {holder.second.module, &node}, definitions))
+        mayBeWord |= std::ranges::count(shapesOf(definitions, value), word, &Shape::pattern) > 0;
+    });
+  return mayBeWord && word.find(wildcard) == std::string::npos ? word : "";
 }
 
 std::vector<Shape> shapesOf(Definitions& definitions, Code code) {

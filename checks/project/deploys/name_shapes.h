@@ -17,6 +17,8 @@ struct Shape {
   /// One of them is new each time.
   bool isRandom = false;
   std::vector<Location> literals;
+  /// The variables and members that hold a varying part on its way here, by its place in the pattern.
+  std::vector<std::pair<size_t, Code>> holders;
 
   bool isFixed() const;
   /// "`room:*`", "`*`".
@@ -24,8 +26,8 @@ struct Shape {
   /// Whether, given the same input, the two certainly give different strings.
   bool differsFrom(const Shape& other) const;
   /// The word of the other that is a varying part here, as `chat` is if `chat:*` becomes `*:*`, provided that
-  /// the file tests or sets that part by the word. Empty if there is none.
-  std::string wordThatVariesNow(const Shape& other, const SourceFile& file) const;
+  /// the code tests or sets that part by the word. Empty if there is none.
+  std::string wordThatVariesNow(const Shape& other, Resolver& resolver) const;
 };
 
 /// One for each way that the code may go.

@@ -6,6 +6,7 @@
 #include "checks/facts/hand_offs.h"
 #include "checks/platform/cron.h"
 #include "checks/platform/prices.h"
+#include "checks/project/deploys/definitions.h"
 #include "checks/trace/query.h"
 #include "parsers/sql/tokens.h"
 #include "parsers/text.h"
@@ -78,11 +79,15 @@ void addNamesInSql(const Step& step, StoredState& state) {
         state.namesInSql.insert(token.text);
 }
 
-/// The value that a `put` is given, as it is written.
+/// The expression that a `put` is given as its value.
 std::string contentsOf(const Step& write) {
-  const std::string_view code = write.at.text();
-  const size_t comma = code.find(',');
-  return std::string(comma == std::string_view::npos || isOfTable(write) ? "" : trim(code.substr(comma + 1)));
+  std::string contents;
+  const ir::Function* function = isOfTable(write) ? nullptr : write.owner->function;
+  ir::walk(function ? function->body : nullptr, [&](const ir::Node& node) {
+    if (node.kind == ir::Kind::Call && node.span == write.at.span && node.optional(2))
+      contents = outlineOf(node[2]);
+  });
+  return contents;
 }
 
 Sources sourcesWrittenBy(const DurableClass& type, const Step& write) {

@@ -153,6 +153,18 @@ table("a class", "uncleared-interval", { ...worker, "extra/buoy.js": buoy }, /ho
     ["no config hosts it", {}],
     ["the library does not import it", library],
     ["an entry point that no config names exports it", entry],
+    ...[
+      ["a comment speaks of facets", '// Unlike facets, "Buoy" is not in ctx.exports.Buoy or a subAgent.'],
+      ["a message speaks of facets", 'console.log("no facets for Buoy", "ctx.exports.Buoy");'],
+      ["a logger has its name", 'export const log = console.log.bind(null, "Buoy");'],
+      ["a variable's name has the word", 'import { Buoy } from "../extra/buoy.js";\nexport const subAgents = [Buoy], facetsSeen = 0;'],
+      ["a tool is given another class", 'console.log("Buoy");\nexport const binding = { className: "Tally" };'],
+    ].map(([title, text]) => [title, { ...entry, "src/other.js": text }]),
+    ["a comment in the library names its file", { ...library, "lib/index.js": '// See "../extra/buoy.js".' }],
+    ["the library imports another file of that name", { ...library, "lib/index.js": 'export * from "./buoy.js";', "lib/buoy.js": "" }],
+    ["the library's description has the word", manifest({ description: "a buoy", exports: "./dist/index.js" })],
+    ["only a comment in an entry point names it", { "extra/entry.js": "// Buoy\nexport default {};", ".gitignore": "wrangler.live.toml\n" }],
+    ["only a comment in Terraform names it", { ...entry, "infra/main.tf": '# class_name = "Buoy"' }],
     ["a template names it, and no entry point exports it", { "wrangler.toml.example": 'class_name = "Buoy"' }],
     [
       "only a local config hosts it",
@@ -175,6 +187,14 @@ table("a class", "uncleared-interval", { ...worker, "extra/buoy.js": buoy }, /ho
       "it runs as a facet",
       { ...entry, "src/facet.js": 'export const open = (ctx) => ctx.facets.get("a", () => ({ class: ctx.exports.Buoy }));' },
     ],
+    ...[
+      ["it is a sub-agent", 'import { Buoy as Float } from "../extra/buoy.js";\nexport const open = (agent) => agent.subAgent(Float, "a");'],
+      ["it is an agent's tool", 'import { agentTool as wrap } from "agents/agent-tools";\nimport { Buoy } from "../extra/buoy.js";\nwrap(Buoy);'],
+      ["it is looked up by a constant", 'const KIND = `Buoy`;\nexport const open = (ctx) => ctx.exports[KIND];'],
+      ["it is looked up from a list", 'export const open = (ctx) => ["Buoy"].map((it) => ctx.exports[it]);'],
+      ["a tool is given its name", 'export const binding = { className: "Buoy" };'],
+    ].map(([title, text]) => [title, { ...entry, "src/other.js": text }]),
+    ["the library lists what is built from it", manifest({ exports: { "./float": "./dist/buoy.js" } })],
     ["its file is named", {}, ["extra/buoy.js"]],
   ],
 });
@@ -185,8 +205,12 @@ table(
   { ...worker, ...library, "src/index.js": "export const size = 1;" },
   /a library's sample/,
   {
-    never: [["it leads to no Worker", {}]],
+    never: [
+      ["it leads to no Worker", {}],
+      ["only a comment adds a listener", { "src/index.js": "// Call addEventListener.\nexport const size = 1;" }],
+    ],
     deployed: [
+      ["`main` adds a listener", { "src/index.js": 'export const size = 1;\nself.addEventListener("fetch", () => {});' }],
       ["`main` has a handler", { "src/index.js": "export default { fetch: () => new Response() };" }],
       ["a workflow deploys it", workflow(...action)],
       ["the package is private", manifest({ private: true, exports: "./src/index.js" })],
