@@ -1,5 +1,6 @@
 #include "checks/facts/awaited_jobs.h"
 
+#include "checks/facts/cells.h"
 #include "checks/facts/hand_off_signs.h"
 #include "checks/platform/vocabulary.h"
 
@@ -7,19 +8,11 @@ namespace durable {
 namespace {
 
 const EntryPoint* statusReportOf(const DurableClass& type, const EntryPoint& handOff, const Place& record) {
-  for (const EntryPoint& entry : type.entries()) {
-    const Value& result = entry.code->result;
-    const auto isRecord = [&](const Place* place) {
-      return place->source == record.source && place->key == record.key;
-    };
-    bool tellsRecord = std::ranges::any_of(result.origins.places(), isRecord);
-    for (const Atom& atom : result.atoms())
-      tellsRecord |=
-          atom.kind == Atom::Kind::Object && std::ranges::any_of(atom.object->contents.places(), isRecord);
+  for (const EntryPoint& entry : type.entries())
     if (&entry != &handOff && (entry.role == Role::Rpc || entry.role == Role::Request) &&
-        !entry.alsoCalledInside && tellsRecord && !entry.code->effects.hasAny(waits))
+        !entry.alsoCalledInside && isMadeFrom(entry.code->result, wholeOf(record)) &&
+        !entry.code->effects.hasAny(waits))
       return &entry;
-  }
   return nullptr;
 }
 
@@ -30,14 +23,11 @@ public:
   void search(const EntryPoint& entry, const Activation& code, const Path& calls) {
     const Job ownLoop = jobs_.loopIn(code);
     for (const Step* step : code.steps) {
-      if (!step->isWaitedFor() || step->isInCatch() || !(step->callee || step == ownLoop.repeated))
+      if (!isOnMainPath(*step) || !(step->callee || step == ownLoop.repeated))
         continue;
       const Occurrence wait{&entry, joined(calls, {step})};
       Job job = step == ownLoop.repeated ? ownLoop : jobs_.startedBy(std::array{step});
-      const bool isLong = static_cast<bool>(job);
       if (!jobs_.isCertainlyLong(job))
-        job = {};
-      if (!job && step->callee && (step->callee->name().empty() || vocabulary::namesRunner(step->name)))
         job = namedJob(wait, std::array{step});
       const bool passesAnswerOn = step->callee && step->timing == Timing::Returned &&
                                   !code.result.isNothing() && !step->callee->result.isNothing();
@@ -46,7 +36,7 @@ public:
       if (job && (resultUnused || step == ownLoop.repeated) && judge(wait, job))
         return;
       if (step->callee && !resultUnused &&
-          (isLong || entry.role == Role::Request || vocabulary::namesHandOff(entry.name) ||
+          (entry.role == Role::Request || vocabulary::namesHandOff(entry.name) ||
            step->reach().hasAny(waits)) &&
           step->timing != Timing::Inline && seen_.insert({&entry, step->callee}).second)
         search(entry, *step->callee, wait.path);
@@ -58,27 +48,20 @@ public:
 private:
   bool judge(const Occurrence& wait, const Job& job) {
     const std::vector<const Step*> answers = answersAfter(wait.path);
-    const bool answersWithResult = answerWith(answers, [](Sources sources) {
-      return sources.hasAny({Source::Remote, Source::Stream});
-    });
-    if (answersWithResult || isShared(wait.path) ||
+    if (answerWith(answers, {Source::Remote, Source::Stream}) || isShared(wait.path) ||
         (job.form == Job::Form::Named && !job.path.back()->callee->function->isAsync))
       return false;
-    AwaitedJob awaited{wait, job};
+    AwaitedJob awaited{{wait, joined({&wait.step()}, stepsAfter(wait.step())), wait.step().consumer, job}};
     HandOff& handOff = awaited.handOff;
-    handOff.named = isNamed(wait, vocabulary::namesHandOff);
-    handOff.acknowledgement =
-        answerWith(answers, [](Sources sources) { return sources.has(Source::AcknowledgingWord); });
+    handOff.named = isNamed(wait);
+    handOff.acknowledgement = answerWith(answers, {Source::AcknowledgingWord});
     // "Started" may be the outcome of a few calls. Said of a stored job that loops, it is an acknowledgement.
     if (!handOff.acknowledgement && job.form > Job::Form::Steps &&
         recordOf(wait.path, std::array{&wait.step()}, job).isStatus)
-      handOff.acknowledgement =
-          answerWith(answers, [](Sources sources) { return sources.has(Source::StartWord); });
-    if (!handOff.named && !handOff.acknowledgement) {
+      handOff.acknowledgement = answerWith(answers, {Source::StartWord});
+    if (!handOff) {
       // An answer that is read back after the job is its result by another road.
-      if (answerWith(answers, [](Sources sources) {
-            return sources.hasAny({Source::Stored, Source::Field});
-          }))
+      if (answerWith(answers, {Source::Stored, Source::Field}))
         return false;
       // If more work follows, or only some outcome leads here, this is a step on the way and not the job.
       const auto dependsOnOutcome = [](const Guard& guard) {
@@ -86,18 +69,11 @@ private:
                guard.condition.origins.hasAny({Source::Remote, Source::PendingAlarm});
       };
       if (findGuard(wait.path, dependsOnOutcome) ||
-          reaches(stepsAfter(wait.path),
-                  {waits, anyStep, [](const Step& step) { return step.startsNow() && !step.isInCatch(); }}))
+          reaches(stepsAfter(wait.path), {waits, anyStep, startsNormally}))
         return false;
-      const JobRecord record = recordOf(
-          wait.path,
-          job.repeated == &wait.step() ? joined({&wait.step()}, stepsAfter(wait.step())) : Path{&wait.step()},
-          job);
-      if (!record.isStatus || !record.write->is(Effect::Write) || wait.entry->alsoCalledInside)
-        return false;
-      handOff.record = record.write;
-      handOff.cell = record.cell;
-      awaited.statusReport = statusReportOf(type_, *wait.entry, *handOff.record->place);
+      handOff = recordOf(wait.path, job.repeated == &wait.step() ? awaited.steps : Path{&wait.step()}, job);
+      if (handOff.isStatus && handOff.record->is(Effect::Write) && !wait.entry->alsoCalledInside)
+        awaited.statusReport = statusReportOf(type_, *wait.entry, handOff.cell);
       if (!awaited.statusReport)
         return false;
     }
@@ -120,10 +96,10 @@ std::vector<AwaitedJob> awaitedJobs(const DurableClass& type, JobLimits limits) 
   // A method that waits for another hand-off is cured along with that one.
   std::set<const ir::Function*> handOffs;
   for (const AwaitedJob& it : finder.found)
-    handOffs.insert(it.wait.entry->code->function);
+    handOffs.insert(it.start.entry->code->function);
   std::erase_if(finder.found, [&](const AwaitedJob& it) {
-    const Activation* waitedFor = it.wait.step().callee;
-    return waitedFor && waitedFor != it.wait.entry->code && !it.handOff.named &&
+    const Activation* waitedFor = it.start.step().callee;
+    return waitedFor && waitedFor != it.start.entry->code && !it.handOff.named &&
            handOffs.contains(waitedFor->function);
   });
   return std::move(finder.found);

@@ -63,16 +63,9 @@ bool comparesVersions(const DurableClass& type, const Guard& guard) {
   });
 }
 
-/// The comparison of versions that decides whether the guarded code runs, unless a stored count limits that.
-const Guard* unlimitedVersionCheck(const DurableClass& type, const Guard* guards) {
-  const Guard* check = nullptr;
-  for (const Guard* guard = guards; guard; guard = guard->outer) {
-    if (guard->form == Guard::Form::Enclosing && comparesAmount(type, *guard) &&
-        guard->condition.origins.has(Source::Stored))
-      return nullptr;
-    check = !check && comparesVersions(type, *guard) ? guard : check;
-  }
-  return check;
+bool isStoredLimit(const DurableClass& type, const Guard& guard) {
+  return guard.form == Guard::Form::Enclosing && comparesAmount(type, guard) &&
+         guard.condition.origins.has(Source::Stored);
 }
 
 class CounterJudge {
@@ -107,23 +100,19 @@ private:
     Location at;
     forEachTermOf(valueGiven(*increment_.back(), counter_), [&](const Term& term) {
       const Value& given = term.kind == Term::Kind::Overwrite ? term.right : term.left;
-      const Value* member = given.option(counter_.member);
-      const Guard* check = term.kind != Term::Kind::Variable &&
-                                   (member ? *member : given).greatest() == 0.0 &&
-                                   isFresh(member ? *member : given)
-                               ? unlimitedVersionCheck(type_, term.guards)
-                               : nullptr;
-      at = check && check == term.guards ? check->at : at;
+      const Value& count = given.option(counter_.member) ? *given.option(counter_.member) : given;
+      bool resets = term.kind != Term::Kind::Variable && count.greatest() == 0.0 && isFresh(count) &&
+                    term.guards && comparesVersions(type_, *term.guards);
+      for (const Guard* guard = term.guards; guard && resets; guard = guard->outer)
+        resets = !isStoredLimit(type_, *guard);
+      at = resets ? term.guards->at : at;
     });
     return at;
   }
 
   std::optional<Cause> judge(const EntryPoint& entry, const Path& reset) const {
     if (findGuard(reset, [&](const Guard& guard) { return comparesVersions(type_, guard); })) {
-      const bool isLimited = findGuard(reset, [&](const Guard& guard) {
-        return guard.form == Guard::Form::Enclosing && comparesAmount(type_, guard) &&
-               guard.condition.origins.has(Source::Stored);
-      });
+      const bool isLimited = findGuard(reset, [&](const Guard& it) { return isStoredLimit(type_, it); });
       return isLimited ? std::nullopt : std::optional(Cause::NewVersion);
     }
     if (entry.role == Role::StartUp) {
@@ -142,9 +131,7 @@ private:
     const std::vector<const Step*> after = stepsAfter(reset);
     const auto isIncrement = [&](const Step& step) { return step.at == increment_.back()->at; };
     const bool failureFollows = reaches(after, {stateChanges, isIncrement}) &&
-                                reaches(after, {{Effect::Remote}, anyStep, [](const Step& step) {
-                                                  return step.isWaitedFor() && !step.isInCatch();
-                                                }});
+                                reaches(after, {{Effect::Remote}, anyStep, isOnMainPath});
     // To delete the record that holds the count is to be done with that piece of work.
     if (reset.back()->is(Effect::Delete) && !counter_.member.empty())
       return std::nullopt;
@@ -152,9 +139,9 @@ private:
       return advancesWork(reset, besideReset(reset)) ? std::nullopt : std::optional(Cause::BeforeAttempt);
 
     // A count of revivals, raised before the attempt, is spent for nothing if one clean pass zeroes it.
-    std::vector<const Step*> round = stepsBefore(reset);
-    const bool countsRevivals = !failureOn(type_, increment_) && reaches(round, {stateChanges, isIncrement});
-    round.insert(round.end(), after.begin(), after.end());
+    const std::vector<const Step*> round = stepsAround(reset);
+    const bool countsRevivals =
+        !failureOn(type_, increment_) && reaches(stepsBefore(reset), {stateChanges, isIncrement});
     const bool goesOn =
         !reaches(round, {{Effect::Disarm}}) && reaches(after, {{Effect::Arm, Effect::RelayedArm}});
     return countsRevivals && goesOn && !advancesWork(reset, round) ? std::optional(Cause::AfterCleanPass)

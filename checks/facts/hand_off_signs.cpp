@@ -6,13 +6,11 @@
 namespace durable {
 namespace {
 
-constexpr Effects storageEffects = durableWrites | Effects{Effect::Read};
-
 /// The first cell of the write that the job then gives another value, or takes away.
-JobRecord recordIn(const Step& write, const std::vector<Path>& later, bool isBesideStart = false) {
+HandOff recordIn(const Step& write, const std::vector<Path>& later, bool isBesideStart = false) {
   if (!write.place || write.place->key.empty() || write.has(Trait::Unclear) || write.has(Trait::OnShortLived))
     return {};
-  JobRecord input;
+  HandOff input;
   for (const auto& [name, value] : partsWrittenBy(write)) {
     const Place cell = memberOf(*write.place, name);
     const Atom* mark = value.constant();
@@ -31,13 +29,13 @@ JobRecord recordIn(const Step& write, const std::vector<Path>& later, bool isBes
                                change->value.first->isData() &&
                                std::ranges::count(change->value.atoms(), mark ? *mark : Atom{}) == 0;
       if (isMark && (change->step->is(Effect::Delete) || isOtherMark))
-        return {&write, true, cell};
+        return {&write, cell, true};
       // Data that the job merely writes again is its record only if the function that starts it stores it.
       const bool completes =
           change->kind == Change::Kind::Clear ||
           (isBesideStart && change->kind != Change::Kind::Increment && change->step->place->key == cell.key);
       if (isInput && !input && completes)
-        input = {&write, false, cell};
+        input = {&write, cell};
     }
   }
   return input;
@@ -60,39 +58,40 @@ std::vector<const Step*> answersAfter(const Path& path) {
   return {};
 }
 
-const Step* answerWith(const std::vector<const Step*>& answers, const std::function<bool(Sources)>& wanted) {
+const Step* answerWith(const std::vector<const Step*>& answers, Sources wanted) {
   const auto found =
-      std::ranges::find_if(answers, [&](const Step* step) { return wanted(sourcesOf(step->value)); });
+      std::ranges::find_if(answers, [&](const Step* it) { return sourcesOf(it->value).hasAny(wanted); });
   return found == answers.end() ? nullptr : *found;
 }
 
 bool feedsResponse(const Path& path) {
-  return answerWith(answersAfter(path),
-                    [](Sources it) { return it.has(Source::Stream) && !it.has(Source::Socket); });
+  return std::ranges::any_of(answersAfter(path), [](const Step* it) {
+    return sourcesOf(it->value).has(Source::Stream) && !sourcesOf(it->value).has(Source::Socket);
+  });
 }
 
-bool isNamed(const Occurrence& occurrence, bool (*names)(std::string_view)) {
+bool isNamed(const Occurrence& occurrence) {
   const EntryPoint& entry = *occurrence.entry;
-  if (entry.route.starts_with('/') && names(entry.route.substr(entry.route.rfind('/'))))
-    return true;
   if (entry.role != Role::Request && !entry.isRoute())
-    return entry.role == Role::Rpc && names(entry.name);
-  const bool byHandler = occurrence.path.size() > 1 && names(occurrence.path[1]->owner->name());
-  return byHandler || findGuard(occurrence.path, [&](const Guard& guard) {
-           return guard.anyTest([&](const Comparison& test, bool holds) {
-             const std::string_view route = test.right.string();
-             return holds && route.starts_with('/') && names(route.substr(route.rfind('/')));
-           });
-         });
+    return entry.role == Role::Rpc && vocabulary::namesHandOff(entry.name);
+  const auto isNamedRoute = [](std::string_view route) {
+    return route.starts_with('/') && vocabulary::namesHandOff(route.substr(route.rfind('/')));
+  };
+  const auto takesIt = [&](const Comparison& it, bool holds) {
+    return holds && isNamedRoute(it.right.string());
+  };
+  return isNamedRoute(entry.route) ||
+         (occurrence.path.size() > 1 && vocabulary::namesHandOff(occurrence.path[1]->owner->name())) ||
+         findGuard(occurrence.path, [&](const Guard& it) { return it.anyTest(takesIt); });
 }
 
-JobRecord recordOf(const Path& path, std::span<const Step* const> started, const Job& job) {
+HandOff recordOf(const Path& path, std::span<const Step* const> started, const Job& job) {
   constexpr Effects writes{Effect::Write, Effect::Remote};
   const std::vector<Path> later =
       findAll(started, {stateChanges | writes, [](const Step& it) { return it.place; }, anyStep});
   const std::vector<const Step*> before = stepsBefore(path);
-  JobRecord found;
-  const auto consider = [&](const JobRecord& record) {
+  HandOff found;
+  const auto consider = [&](const HandOff& record) {
     found = !found || (record.isStatus && !found.isStatus) ? record : found;
   };
   for (const Path& write : findAll(before, {writes}))
@@ -109,7 +108,7 @@ JobRecord recordOf(const Path& path, std::span<const Step* const> started, const
       std::vector<Path> rest = later;
       std::erase_if(rest,
                     [&](const Path& it) { return !comesBefore(job.path, it) && !comesBefore(write, it); });
-      if (const JobRecord record = recordIn(*write.back(), rest); record.isStatus)
+      if (const HandOff record = recordIn(*write.back(), rest); record.isStatus)
         consider(record);
     }
   for (const Path& write : found ? std::vector<Path>() : findAll(before, {{Effect::Assign}}))
@@ -133,22 +132,23 @@ Job fanOutIn(std::span<const Step* const> started) {
 }
 
 Job namedJob(const Occurrence& occurrence, std::span<const Step* const> started) {
+  const auto isRunner = [](const Step& it) { return it.callee && vocabulary::namesRunner(it.name); };
+  const auto leavesObject = [](const Step& it) {
+    return !it.is(Effect::Reject) || it.has(Trait::OfUnresolved);
+  };
+  const Search outside{waits | Effects{Effect::Reject}, leavesObject, isWaitedFor};
   for (const Step* step : started) {
     const bool isWrapper = step->callee && step->callee->name().empty();
-    const Search runner{
-        {Effect::Call},
-        [](const Step& call) { return call.callee && vocabulary::namesRunner(call.name); },
-        [&](const Step& call) { return &call == step || (isWrapper && call.owner == step->callee); }};
-    const Path path = findFirst(std::array{step}, runner);
-    if (path.empty() || !isNamed(occurrence, vocabulary::namesHandOff))
+    const auto follow = [&](const Step& it) {
+      return &it == step || (isWrapper && it.owner == step->callee);
+    };
+    const Path path = findFirst(std::array{step}, {{Effect::Call}, isRunner, follow});
+    if (path.empty() || !isNamed(occurrence))
       continue;
-    const Search outside{
-        waits | Effects{Effect::Reject},
-        [](const Step& wait) { return !wait.is(Effect::Reject) || wait.has(Trait::OfUnresolved); },
-        isWaitedFor};
+
     const Activation& body = *path.back()->callee;
     if (!body.effects.has(Effect::Recovered) &&
-        (!body.effects.hasAny(storageEffects) || reaches(stepsOf(body), outside)))
+        (!body.effects.hasAny(durableWrites | Effects{Effect::Read}) || reaches(stepsOf(body), outside)))
       return {Job::Form::Named, path};
   }
   return {};

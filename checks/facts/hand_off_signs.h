@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/facts/jobs.h"
+#include "checks/facts/hand_offs.h"
 
 /// What shows that an entry point takes on a job for its caller, whether or not it then waits for the job.
 namespace durable {
@@ -8,25 +8,17 @@ namespace durable {
 /// The `return`s that give the caller its answer once the path has been taken. A router's own result mixes
 /// all its routes, so the innermost function whose result is used speaks.
 std::vector<const Step*> answersAfter(const Path& path);
-const Step* answerWith(const std::vector<const Step*>& answers, const std::function<bool(Sources)>& wanted);
+/// The first that is made from any of those.
+const Step* answerWith(const std::vector<const Step*>& answers, Sources wanted);
 /// Whether that answer is a stream, which stays open while the work that was started on the path goes on.
 bool feedsResponse(const Path& path);
 
-/// Whether the entry point, or the route that the path takes, has such a name.
-bool isNamed(const Occurrence& occurrence, bool (*names)(std::string_view));
-/// What shows that a job is under way.
-struct JobRecord {
-  const Step* write = nullptr;
-  /// It gives a cell one value, and the job's end gives it another. Otherwise it stores the job's input.
-  bool isStatus = false;
-  Place cell{};
-
-  explicit operator bool() const { return write != nullptr; }
-};
+/// Whether the entry point, or the route that the path takes, is named for a hand-off.
+bool isNamed(const Occurrence& occurrence);
 
 /// A write before the job's work that the job later replaces or removes. Data that the job only adds to,
 /// such as a conversation, is not one.
-JobRecord recordOf(const Path& path, std::span<const Step* const> started, const Job& job);
+HandOff recordOf(const Path& path, std::span<const Step* const> started, const Job& job);
 
 /// The remote operations that the steps start together, one for each item of a list.
 Job fanOutIn(std::span<const Step* const> started);

@@ -6,18 +6,19 @@
 #include "checks/platform/vocabulary.h"
 #include "parsers/text.h"
 
+#include <llvm/ADT/MapVector.h>
+
 namespace durable {
 namespace {
 
 /// The steps before and after a path that its entry point waits for.
 std::vector<const Step*> waitedAround(const Path& path) {
   std::vector<const Step*> steps = stepsAround(path);
-  std::erase_if(steps, [](const Step* step) { return !step->isWaitedFor() || step->isInCatch(); });
+  std::erase_if(steps, [](const Step* step) { return !isOnMainPath(*step); });
   return steps;
 }
 
 bool doesNothingElse(const Detachment& detachment, const std::vector<const Step*>& answers) {
-  const std::vector<const Step*> others = waitedAround(detachment.start.path);
   // To send out what is stored already is to tell others of it.
   const auto isStored = [](const Value& it) { return sourcesOf(it).has(Source::Stored); };
   if (detachment.job.form == Job::Form::EachLoop &&
@@ -25,25 +26,22 @@ bool doesNothingElse(const Detachment& detachment, const std::vector<const Step*
         return it->callee && !it->loop && std::ranges::any_of(it->arguments, isStored);
       }))
     return false;
-  return !reaches(others, {durableWrites | Effects{Effect::Remote, Effect::Assign, Effect::Arm}}) &&
-         !answerWith(answers, [](Sources sources) {
-           return sources.hasAny({Source::Stored, Source::Field, Source::Remote});
-         });
+  return !reaches(waitedAround(detachment.start.path),
+                  {durableWrites | Effects{Effect::Remote, Effect::Assign, Effect::Arm}}) &&
+         !answerWith(answers, {Source::Stored, Source::Field, Source::Remote});
 }
 
 /// Work that is detached in the course of a job that the caller waits for is a side effect of that job.
 bool isInsideAwaitedJob(const Path& path, const Jobs& jobs) {
   return std::ranges::any_of(stepsAfter(path), [&](const Step* step) {
-    return step->isWaitedFor() && !step->isInCatch() &&
-           jobs.startedBy(std::array{step}).form > Job::Form::Steps;
+    return isOnMainPath(*step) && jobs.startedBy(std::array{step}).form > Job::Form::Steps;
   });
 }
 
 /// An acknowledgement is of one job. It is not of each of the many things that an event sets off, nor of what
 /// a helper sets off once its own remote work is done.
-bool isAside(const Detachment& detachment, const Step& acknowledgement, const Jobs& jobs) {
+bool isAside(const Path& path, const Step& acknowledgement, const Jobs& jobs) {
   constexpr size_t manyJobs = 3;
-  const Path& path = detachment.start.path;
   const auto level = std::ranges::find(path, acknowledgement.owner, &Step::owner);
   std::set<const ir::Function*> started;
   for (const Step* step : stepsBefore(acknowledgement))
@@ -55,63 +53,51 @@ bool isAside(const Detachment& detachment, const Step& acknowledgement, const Jo
 
 HandOff handOffOf(const DurableClass& type, const Detachment& detachment, const Jobs& jobs) {
   const EntryPoint& entry = *detachment.start.entry;
+  const Path& path = detachment.start.path;
+  const Job::Form form = detachment.job.form;
   // A timer whose handle is kept is a debounce or an idle timer.
-  const bool isDebounced = std::ranges::any_of(detachment.start.path, [](const Step* step) {
-    return step->is(Effect::Timeout) && !step->has(Trait::HandleDropped);
-  });
+  const auto debounces = [](const Step* it) {
+    return it->is(Effect::Timeout) && !it->has(Trait::HandleDropped);
+  };
   const auto handlesRejection = [](const Guard& it) {
     return it.isCatch() && !it.condition.term->left.isUnset();
   };
-  if ((!entry.servesCaller() && entry.role != Role::Scheduled) || detachment.job.form == Job::Form::Monitor ||
-      isDebounced || isShared(detachment.start.path) || detachment.steps[0]->findGuard(handlesRejection) ||
-      isFallback(type, detachment.start.path) || isInsideAwaitedJob(detachment.start.path, jobs))
-    return {};
-  const std::vector<const Step*> answers = answersAfter(detachment.start.path);
-  if (answerWith(answers, [](Sources sources) { return sources.has(Source::Stream); }))
+  const std::vector<const Step*> answers = answersAfter(path);
+  if ((!entry.servesCaller() && entry.role != Role::Scheduled) || form == Job::Form::Monitor ||
+      std::ranges::any_of(path, debounces) || isShared(path) || path.back()->findGuard(handlesRejection) ||
+      isFallback(type, path) || isInsideAwaitedJob(path, jobs) || answerWith(answers, {Source::Stream}))
     return {};
 
-  JobRecord record = recordOf(detachment.start.path, detachment.steps, detachment.job);
+  HandOff handOff = recordOf(path, detachment.steps, detachment.job);
   // A flag in memory that is raised in the course of other work only keeps a side effect from running twice.
-  if (record && record.write->is(Effect::Assign) &&
-      (reaches(waitedAround(detachment.start.path), {{Effect::Remote}, anyStep, isWaitedFor}) ||
-       reaches(stepsAfter(detachment.start.path), {{Effect::Reject}, anyStep, isWaitedFor})))
-    record = {};
-  HandOff handOff{record.write, record.cell};
-  if (detachment.job.form == Job::Form::FanOut)
-    return record.isStatus && !record.write->is(Effect::Assign) ? handOff : HandOff();
-  handOff.named = isNamed(detachment.start, vocabulary::namesHandOff);
-  handOff.acknowledgement = answerWith(answers, [](Sources sources) {
-    return sources.hasAny({Source::AcknowledgingWord, Source::StartWord});
-  });
-  if (handOff.acknowledgement && isAside(detachment, *handOff.acknowledgement, jobs))
-    handOff.acknowledgement = nullptr;
+  if (handOff.record && handOff.record->is(Effect::Assign) &&
+      (form == Job::Form::FanOut || reaches(waitedAround(path), {{Effect::Remote}, anyStep, isWaitedFor}) ||
+       reaches(stepsAfter(path), {{Effect::Reject}, anyStep, isWaitedFor})))
+    handOff = {};
+  if (form == Job::Form::FanOut)
+    return handOff.isStatus ? handOff : HandOff();
+  handOff.named = isNamed(detachment.start);
+  if (const Step* answer = answerWith(answers, {Source::AcknowledgingWord, Source::StartWord}))
+    handOff.acknowledgement = isAside(path, *answer, jobs) ? nullptr : answer;
   const bool isCalled = entry.role == Role::Request || entry.role == Role::Scheduled || entry.isRoute() ||
                         (entry.role == Role::Rpc && !entry.alsoCalledInside);
   handOff.onlyStarts = isCalled && doesNothingElse(detachment, answers);
-  const bool isAcceptedInStorage =
-      handOff.acknowledgement && reaches(stepsBefore(detachment.start.path), {{Effect::Write}});
+  const bool isAcceptedInStorage = handOff.acknowledgement && reaches(stepsBefore(path), {{Effect::Write}});
   // Nothing is lost if short work that stores nothing is cut off.
-  const bool isBestEffort =
-      (detachment.job.form == Job::Form::EachLoop || detachment.job.form == Job::Form::Steps) &&
-      !reaches(detachment.steps, {durableWrites, anyStep, anyStep});
-  return isBestEffort && !record && !handOff.named && !isAcceptedInStorage ? HandOff() : handOff;
+  const bool isBestEffort = (form == Job::Form::EachLoop || form == Job::Form::Steps) &&
+                            !reaches(detachment.steps, {durableWrites, anyStep, anyStep});
+  return isBestEffort && !handOff.record && !handOff.named && !isAcceptedInStorage ? HandOff() : handOff;
 }
 
 std::vector<std::vector<const Step*>> groupDetached(const DurableClass& type) {
-  std::map<std::tuple<const Activation*, uint32_t, uint32_t>, size_t> positions;
-  std::vector<std::vector<const Step*>> groups;
+  llvm::MapVector<std::tuple<const Activation*, uint32_t, uint32_t>, std::vector<const Step*>> byConsumer;
   for (const Effect effect : {Effect::Call, Effect::Promise, Effect::Remote, Effect::Sleep, Effect::Timeout})
-    for (const Step* step : type.steps(effect)) {
-      if (!step->isDetached() || step->is(Effect::Timeout) != (step->timing == Timing::Timer))
-        continue;
-      const auto [entry, isNew] = positions.try_emplace(
-          {step->owner, step->consumer.span.begin, step->consumer.span.end}, groups.size());
-      if (isNew)
-        groups.emplace_back();
-      groups[entry->second].push_back(step);
-    }
-  for (std::vector<const Step*>& group : groups)
-    std::ranges::sort(group, {}, &Step::index);
+    for (const Step* step : type.steps(effect))
+      if (step->isDetached() && step->is(Effect::Timeout) == (step->timing == Timing::Timer))
+        byConsumer[{step->owner, step->consumer.span.begin, step->consumer.span.end}].push_back(step);
+  std::vector<std::vector<const Step*>> groups;
+  for (auto& [consumer, group] : byConsumer)
+    std::ranges::sort(groups.emplace_back(std::move(group)), {}, &Step::index);
   return groups;
 }
 
@@ -120,8 +106,7 @@ bool mayBeRunner(const Step* step) {
 }
 
 std::vector<Detachment> findDetachedJobs(const DurableClass& type, const Jobs& jobs) {
-  const auto& groups =
-      type.cached<std::vector<std::vector<const Step*>>>("all", [&] { return groupDetached(type); });
+  const auto groups = groupDetached(type);
   std::set<const Step*> jobSteps;
   for (const auto& group : groups)
     if (jobs.startedBy(group))
@@ -139,10 +124,8 @@ std::vector<Detachment> findDetachedJobs(const DurableClass& type, const Jobs& j
     if (!renewalOf(*group[0]).empty() || (!job && !fanOut && std::ranges::none_of(group, mayBeRunner)))
       continue;
     for (Occurrence& start : type.occurrences(*group[0], follow)) {
-      Detachment detachment{std::move(start), group, group[0]->consumer, job};
-      if (!job)
-        detachment.job = namedJob(detachment.start, group);
-      detachment.job = detachment.job ? detachment.job : fanOut;
+      const Job known = job ? job : namedJob(start, group);
+      Detachment detachment{std::move(start), group, group[0]->consumer, known ? known : fanOut};
       if (!detachment.job)
         continue;
       detachment.handOff = handOffOf(type, detachment, jobs);
@@ -194,8 +177,8 @@ std::string Detachment::subject() const {
 
 const std::vector<std::vector<const Step*>>& detachedWork(const DurableClass& type) {
   using Groups = std::vector<std::vector<const Step*>>;
-  return type.cached<Groups>("waiting", [&] {
-    Groups groups = type.cached<Groups>("all", [&] { return groupDetached(type); });
+  return type.cached<Groups>("", [&] {
+    Groups groups = groupDetached(type);
     std::erase_if(groups, [](const auto& group) {
       return std::ranges::none_of(group, [](const Step* step) { return step->reach().hasAny(waits); });
     });

@@ -10,6 +10,8 @@ struct HandOff {
   const Step* record = nullptr;
   /// What that write sets.
   Place cell{};
+  /// It gives the cell one value, and the job's end gives it another. Otherwise it stores the job's input.
+  bool isStatus = false;
   /// The `return` that acknowledges it.
   const Step* acknowledgement = nullptr;
   /// It is called `submit` or `enqueue`.

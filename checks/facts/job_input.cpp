@@ -3,7 +3,10 @@
 namespace durable {
 namespace {
 
-using Kind = Atom::Kind;
+bool isPassedTo(const Occurrence& restart, const Place& place) {
+  return std::ranges::any_of(restart.step().arguments,
+                             [&](const Value& it) { return it.origins.mentions(place); });
+}
 
 std::optional<LostInput> inputOnlyInField(const DurableClass& type, const Detachment& job,
                                           const Occurrence& restart) {
@@ -14,15 +17,12 @@ std::optional<LostInput> inputOnlyInField(const DurableClass& type, const Detach
   for (const Path& kept : findAll(stepsBefore(job.start.path), keptInput)) {
     const Place& field = *kept.back()->place;
     const auto isField = [&](const Step& step) { return step.place && step.place->sharesKeyWith(field); };
-    const bool isPassed = std::ranges::any_of(restart.step().arguments,
-                                              [&](const Value& it) { return it.origins.mentions(field); });
-    const Path use =
-        findFirst(isPassed ? stepsBefore(restart.path) : Path{&restart.step()}, {{Effect::Recall}, isField});
-    if (!use.empty() && !reaches(stepsOf(*restart.entry->code), {{Effect::Assign}, [&](const Step& step) {
-                                                                   return isField(step) &&
-                                                                          !step.has(Trait::Mutates) &&
-                                                                          step.value.open;
-                                                                 }}))
+    const auto refills = [&](const Step& it) {
+      return isField(it) && !it.has(Trait::Mutates) && it.value.open;
+    };
+    const Path use = findFirst(isPassedTo(restart, field) ? stepsBefore(restart.path) : Path{&restart.step()},
+                               {{Effect::Recall}, isField});
+    if (!use.empty() && !reaches(stepsOf(*restart.entry->code), {{Effect::Assign}, refills}))
       return LostInput{LostInput::Form::OnlyInField, kept.back(), use.back(), restart};
   }
   return std::nullopt;
@@ -38,7 +38,7 @@ std::optional<LostInput> inputOnlyInArgument(const Detachment& job, const Occurr
     return std::nullopt;
   for (size_t i = 0; i < (*first)->arguments.size(); ++i) {
     const Value passed = again.argument(i);
-    const Atom* object = passed.find(Kind::Object);
+    const Atom* object = passed.find(Atom::Kind::Object);
     const bool isEmpty = !passed.open && (passed.isNothing() || (object && object->object->length == 0U));
     if ((*first)->arguments[i].origins.has(Source::Input) && isEmpty)
       return LostInput{LostInput::Form::OnlyInArgument, *first, &again, restart};
@@ -49,20 +49,18 @@ std::optional<LostInput> inputOnlyInArgument(const Detachment& job, const Occurr
 /// The restart reads a key whose first write of the input comes after the job's first wait.
 std::optional<LostInput> inputStoredLate(const DurableClass& type, const Detachment& job,
                                          const Occurrence& restart) {
-  for (const Path& write : findAll(job.steps, {{Effect::Write}, [](const Step& step) {
-                                                 return step.value.origins.has(Source::Input) &&
-                                                        !step.value.origins.has(Source::Remote) &&
-                                                        !step.has(Trait::UsesSql);
-                                               }})) {
+  const auto storesInput = [](const Step& it) {
+    return it.value.origins.has(Source::Input) && !it.value.origins.has(Source::Remote) &&
+           !it.has(Trait::UsesSql);
+  };
+  for (const Path& write : findAll(job.steps, {{Effect::Write}, storesInput})) {
     const Place& key = *write.back()->place;
-    const bool isArgument = std::ranges::any_of(
-        restart.step().arguments, [&](const Value& value) { return value.origins.mentions(key); });
     const bool followsWait =
         reaches(stepsBefore(Path(write.begin() + 1, write.end())), {waits, anyStep, isWaitedFor});
     const bool isStoredEarlier = std::ranges::any_of(type.steps(Effect::Write), [&](const Step* other) {
       return other->owner != write.back()->owner && other->place->sharesKeyWith(key);
     });
-    if (isArgument && followsWait && !isStoredEarlier)
+    if (isPassedTo(restart, key) && followsWait && !isStoredEarlier)
       return LostInput{LostInput::Form::StoredLate, write.back(), &restart.step(), restart};
   }
   return std::nullopt;

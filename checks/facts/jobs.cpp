@@ -16,20 +16,11 @@ using Form = Job::Form;
 constexpr int plenty = 99;
 constexpr double millisecondsPerSecond = 1000;
 
-/// A timer that only bounds another wait is not itself waited out.
 bool isPartOfWork(const Step& step) {
-  const bool isDeadline = step.has(Trait::Raced) && !step.reach().has(Effect::Remote);
   // Whoever reads the stream that a function returns waits for the work that fills it.
   const Sources result = step.owner->result.origins.sources;
   const bool fillsResult = step.isDetached() && result.has(Source::Stream) && !result.has(Source::Socket);
-  return (step.isWaitedFor() || fillsResult) && !isDeadline && !step.is(Effect::Recovered);
-}
-
-bool comparesWithAtMost(const Guard& guard, double limit) {
-  return guard.anyTest([&](const Comparison& test, bool) {
-    return test.operation.starts_with('<') && (test.right.greatest().value_or(limit + 1) <= limit ||
-                                               test.left.greatest().value_or(limit + 1) <= limit);
-  });
+  return (step.isWaitedFor() || fillsResult) && !isRacedDeadline(step) && !step.is(Effect::Recovered);
 }
 
 /// The failure sends it round again, and nothing else gets out of it.
@@ -44,6 +35,18 @@ bool neverGivesUp(const Paths& failing, const Loop& loop) {
 }
 
 } // namespace
+
+bool isOnMainPath(const Step& step) {
+  return step.isWaitedFor() && !step.isInCatch();
+}
+
+bool startsNormally(const Step& step) {
+  return step.startsNow() && !step.isInCatch();
+}
+
+bool isRacedDeadline(const Step& step) {
+  return step.has(Trait::Raced) && !step.reach().has(Effect::Remote);
+}
 
 std::string JobLimits::key() const {
   return concat(std::to_string(retryAttempts), " ", std::to_string(stepsInARow), " ",
@@ -139,44 +142,40 @@ bool Jobs::isBrief(const Loop& loop, const Step& wait) const {
            !neverGivesUp(Paths::in(type_, Scenario::Refused), loop);
   if (*loop.bound < limits_.stepsInARow || (*loop.bound <= limits_.retryAttempts && loop.leavesEarly))
     return true;
-  std::vector<const Step*> round;
-  std::ranges::copy_if(loop.head->owner->steps, std::back_inserter(round),
-                       [&](const Step* it) { return it->isIn(loop); });
+
   const auto mayBeLong = [&](const Step& sleep) {
     return sleep.value.open || !sleep.value.greatest() ||
            *sleep.value.greatest() * *loop.bound >= limits_.sleepSeconds * millisecondsPerSecond;
   };
   return loop.leavesEarly && (!wait.reach().has(Effect::Remote) || onlyRetries(type_, loop)) &&
-         !reaches(round, {{Effect::Sleep}, mayBeLong});
+         !reaches(Job{.repeated = &wait, .loop = &loop}.round(), {{Effect::Sleep}, mayBeLong});
 }
 
 /// A function that calls itself only after a failure, or a few times at most.
 bool Jobs::isRetry(const Step& recursion) const {
-  return followsFailure(type_, recursion) || recursion.findGuard([&](const Guard& guard) {
-    return comparesWithAtMost(guard, limits_.retryAttempts);
-  });
+  const auto countsFew = [limit = limits_.retryAttempts](const Comparison& test, bool) {
+    return test.comparesSize() && (test.right.greatest().value_or(limit + 1) <= limit ||
+                                   test.left.greatest().value_or(limit + 1) <= limit);
+  };
+  return followsFailure(type_, recursion) ||
+         recursion.findGuard([&](const Guard& it) { return it.anyTest(countsFew); });
 }
 
 /// What one step amounts to, the loops around it left aside.
 Jobs::Work Jobs::workOf(const Step& step) const {
-  Work work;
   if (step.is(Effect::Remote)) {
-    work.length = work.certainLength = 1;
-    if (step.has(Trait::ModelWithTools))
-      work.form = Form::ModelWithTools;
-    if (step.has(Trait::ContainerMonitor))
-      work.form = Form::Monitor;
-  } else if (step.is(Effect::Sleep)) {
-    if (step.value.least().value_or(0) >= limits_.sleepSeconds * millisecondsPerSecond)
-      work.form = Form::Sleep;
-  } else if (step.callee && !step.has(Trait::Recursive) && step.reach().hasAny(waits) &&
-             !step.is(Effect::Interval) && !step.is(Effect::Recovered)) {
-    return workOf(*step.callee);
-  } else {
-    return work;
+    const Form form = step.has(Trait::ContainerMonitor) ? Form::Monitor
+                      : step.has(Trait::ModelWithTools) ? Form::ModelWithTools
+                                                        : Form::None;
+    return {.form = form, .length = 1, .certainLength = 1, .waits = true};
   }
-  work.waits = true;
-  return work;
+  if (step.is(Effect::Sleep)) {
+    const bool isLong = step.value.least().value_or(0) >= limits_.sleepSeconds * millisecondsPerSecond;
+    return {.form = isLong ? Form::Sleep : Form::None, .waits = true};
+  }
+  const bool runsWaits = step.callee && !step.has(Trait::Recursive) && step.reach().hasAny(waits) &&
+                         !step.is(Effect::Interval) && !step.is(Effect::Recovered);
+  return runsWaits ? workOf(*step.callee) : Work();
 }
 
 /// The most remote operations on one path that meets no failure. Those started together count once.
@@ -247,8 +246,7 @@ const Jobs::Work& Jobs::workOf(const Activation& code) const {
   work.length = work.waits ? longestRun(code) : 0;
   if (recursion && work.waits && work.form < Form::Recursion)
     work.form = Form::Recursion;
-  result = work;
-  return result;
+  return result = work;
 }
 
 Job Jobs::explain(const Step& step, Form form) const {

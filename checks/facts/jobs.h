@@ -4,6 +4,12 @@
 
 namespace durable {
 
+/// Its function waits for it, or starts it, when nothing has failed.
+bool isOnMainPath(const Step& step);
+bool startsNormally(const Step& step);
+/// A timer that only bounds another wait is not itself waited out.
+bool isRacedDeadline(const Step& step);
+
 /// Where short work ends and a job begins.
 struct JobLimits {
   double retryAttempts = 5;

@@ -30,54 +30,40 @@ std::string describeTimer(const Step& timer) {
                 delay ? concat(" of ", describeDuration(*delay)) : "");
 }
 
-/// The waits that some detached work reaches.
-std::set<const Step*> detachedWaits(const DurableClass& type) {
-  std::vector<const Step*> starts = type.steps(Effect::Interval);
-  for (const std::vector<const Step*>& group : detachedWork(type))
-    starts.insert(starts.end(), group.begin(), group.end());
-  std::set<const Step*> found;
-  for (const Path& path : findAll(starts, {waits, anyStep, anyStep}))
-    found.insert(path.back());
-  return found;
-}
-
 } // namespace
 
 std::vector<PendingWork> pendingWorkOf(const DurableClass& type) {
   std::map<std::pair<Location, PendingWork::Kind>, PendingWork> byPlace;
-  const auto add = [&](PendingWork::Kind kind, const Step& step, std::string description,
-                       bool outlivesEvent) {
-    byPlace.try_emplace({step.at, kind}, PendingWork{kind, step.at, std::move(description), false})
-        .first->second.outlivesEvent |= outlivesEvent;
-  };
-  const std::set<const Step*> detached = detachedWaits(type);
-  std::set<const Step*> strays;
+  std::vector<const Step*> starts = type.steps(Effect::Interval);
+  for (const std::vector<const Step*>& group : detachedWork(type))
+    starts.insert(starts.end(), group.begin(), group.end());
+  // The waits that some detached work reaches, and the timers that outlast their work.
+  std::set<const Step*> left;
+  for (const Path& path : findAll(starts, {waits, anyStep, anyStep}))
+    left.insert(path.back());
   for (const StrayTimeout& stray : strayTimeouts(type, 0))
-    strays.insert(stray.timer);
+    left.insert(stray.timer);
+  using enum PendingWork::Kind;
+  const auto add = [&](PendingWork::Kind kind, const Step& step, std::string description) {
+    // A timeout that is cleared where it was set is the deadline of a call.
+    byPlace.try_emplace({step.at, kind}, PendingWork{kind, step.at, std::move(description), false})
+        .first->second.outlivesEvent |=
+        step.is(Effect::WaitUntil) || step.is(Effect::Interval) || left.contains(&step) ||
+        (step.is(Effect::Timeout) && !reaches(stepsAfter(step), {{Effect::ClearTimer}}));
+  };
 
   for (const Step* step : type.steps(Effect::WaitUntil))
-    add(PendingWork::Kind::WaitUntil, *step, "`waitUntil`", true);
-  for (const Step* step : type.steps(Effect::Interval))
-    add(PendingWork::Kind::Timer, *step, describeTimer(*step), true);
-  for (const Effect effect : {Effect::Timeout, Effect::Sleep})
-    for (const Step* step : type.steps(effect)) {
-      // A timeout that is cleared where it was set is the deadline of a call.
-      const bool isLeftRunning =
-          effect == Effect::Timeout && !reaches(stepsAfter(*step), {{Effect::ClearTimer}});
-      add(PendingWork::Kind::Timer, *step, describeTimer(*step),
-          isLeftRunning || strays.contains(step) || detached.contains(step));
-    }
-  for (const Step* step : type.steps(Effect::Remote)) {
-    const bool isDetached = detached.contains(step);
+    add(WaitUntil, *step, "`waitUntil`");
+  for (const Effect effect : {Effect::Interval, Effect::Timeout, Effect::Sleep})
+    for (const Step* step : type.steps(effect))
+      add(Timer, *step, describeTimer(*step));
+  for (const Step* step : type.steps(Effect::Remote))
     if (step->has(Trait::ContainerMonitor))
-      add(PendingWork::Kind::ContainerMonitor, *step, "`container.monitor()`", isDetached);
+      add(ContainerMonitor, *step, "`container.monitor()`");
     else if (step->has(Trait::ToObject))
-      add(PendingWork::Kind::ObjectCall, *step,
-          concat("a call to another object, ", describeOperation(*step)), isDetached);
+      add(ObjectCall, *step, concat("a call to another object, ", describeOperation(*step)));
     else if (callsService(type, *step))
-      add(PendingWork::Kind::ServiceCall, *step, concat("a service binding call, ", describeOperation(*step)),
-          isDetached);
-  }
+      add(ServiceCall, *step, concat("a service binding call, ", describeOperation(*step)));
   std::vector<PendingWork> work;
   work.reserve(byPlace.size());
   for (auto& entry : byPlace)

@@ -5,10 +5,6 @@
 namespace durable {
 namespace {
 
-bool isNormal(const Step& step) {
-  return step.startsNow() && !step.isInCatch();
-}
-
 /// A heartbeat, which stores only the time of day, says nothing of where the work stands.
 bool savesPosition(const Step& write) {
   const auto isHeartbeat = [](const Slot& part) {
@@ -21,20 +17,15 @@ bool savesPosition(const Step& write) {
 
 /// The writes that have a wait both before and after them, and that come before `limit` if there is one.
 std::vector<Path> writesBetweenWaits(const Detachment& detachment, const Path& limit) {
-  const std::vector<Path> allWaits = findAll(detachment.steps, {waits, anyStep, isNormal});
-  std::vector<Path> writes = findAll(detachment.steps, {durableWrites, savesPosition, isNormal});
+  const std::vector<const Step*>& steps = detachment.steps;
+  const Search toWait{waits, anyStep, startsNormally};
+  std::vector<Path> writes = findAll(steps, {durableWrites, savesPosition, startsNormally});
   std::erase_if(writes, [&](const Path& write) {
-    const auto waitsAmong = [](const std::vector<const Step*>& steps) {
-      return reaches(steps, {waits, anyStep, isNormal});
-    };
+    const auto own = std::ranges::find(steps, write[0]);
     const Path inside(write.begin() + 1, write.end());
-    const bool waitsBefore =
-        waitsAmong(stepsBefore(inside)) ||
-        std::ranges::any_of(allWaits, [&](const Path& wait) { return wait[0]->index < write[0]->index; });
-    const bool waitsAfter =
-        waitsAmong(stepsAfter(inside)) ||
-        std::ranges::any_of(allWaits, [&](const Path& wait) { return wait[0]->index > write[0]->index; });
-    return !waitsBefore || !waitsAfter || (!limit.empty() && !comesBefore(write, limit));
+    return !reaches(joined({steps.begin(), own}, stepsBefore(inside)), toWait) ||
+           !reaches(joined({own + 1, steps.end()}, stepsAfter(inside)), toWait) ||
+           (!limit.empty() && !comesBefore(write, limit));
   });
   return writes;
 }
@@ -47,13 +38,18 @@ bool onlyReadsStream(const Activation& body) {
 }
 
 class WatchdogFinder {
+  using Verdict = Watchdog::Verdict;
+
 public:
   WatchdogFinder(const DurableClass& type, const Detachment& detachment)
-      : type_(type), detachment_(detachment), state_(stateOf(detachment)),
-        functions_(detachment.job.functions()) {}
+      : type_(type), detachment_(detachment), functions_(detachment.job.functions()) {
+    if (detachment.handOff.record)
+      state_.insert(detachment.handOff.record->place);
+    for (const Path& path : findAll(detachment.steps, {{Effect::Write, Effect::Delete}, anyStep, anyStep}))
+      state_.insert(path.back()->place);
+  }
 
   Watchdog find() const {
-    using Verdict = Watchdog::Verdict;
     if (Watchdog recovery = recoveryAtStartUp(); recovery.isSound())
       return recovery;
     if (isOutOfView())
@@ -100,10 +96,12 @@ private:
            !step.has(Trait::Appends) && changeBy(step, handOff.cell);
   }
 
+  bool isJob(const Activation* code) const {
+    return code && std::ranges::count(functions_, code->function) > 0;
+  }
+
   Occurrence restartFrom(const EntryPoint& entry) const {
-    const auto runsJob = [&](const Step& step) {
-      return step.callee && std::ranges::count(functions_, step.callee->function) > 0;
-    };
+    const auto runsJob = [&](const Step& step) { return isJob(step.callee); };
     Path path = findFirst(stepsOf(*entry.code), {{Effect::Call}, runsJob, notHandedOn});
     return {path.empty() ? nullptr : &entry, std::move(path)};
   }
@@ -111,7 +109,7 @@ private:
   Watchdog recoveryAtStartUp() const {
     const EntryPoint& startUp = type_.startUp();
     if (Occurrence restart = restartFrom(startUp))
-      return {Watchdog::Verdict::RecoveredAtStartUp, &restart.step(), &startUp, restart};
+      return {Verdict::RecoveredAtStartUp, &restart.step(), &startUp, restart};
     const auto acts = [&](const Step& step) {
       return step.is(Effect::Arm) || (step.place && isState(*step.place) && !step.has(Trait::Unclear));
     };
@@ -119,8 +117,8 @@ private:
          findAll(stepsOf(*startUp.code), {durableWrites | Effects{Effect::Arm, Effect::Remote}, acts}))
       if (changesStatus(*path.back()) ||
           findGuard(path, [&](const Guard& guard) { return consultsState(guard); }))
-        return {Watchdog::Verdict::RecoveredAtStartUp, path.back(), &startUp};
-    return {Watchdog::Verdict::NeverArmed};
+        return {Verdict::RecoveredAtStartUp, path.back(), &startUp};
+    return {Verdict::NeverArmed};
   }
 
   /// The storage goes to a library that may arm, and the class has a handler for it to use.
@@ -139,8 +137,7 @@ private:
            reaches(detachment_.steps, {{Effect::Recovered}});
   }
 
-  std::vector<const Step*> aroundHandOff() const {
-    std::vector<const Step*> steps = stepsAround(detachment_.start.path);
+  std::vector<const Step*> withoutJob(std::vector<const Step*> steps) const {
     std::erase_if(steps, [&](const Step* step) { return std::ranges::count(detachment_.steps, step) > 0; });
     return steps;
   }
@@ -149,7 +146,7 @@ private:
   std::vector<const Step*> armsInJob() const {
     const Job& job = detachment_.job;
     std::vector<const Step*> found;
-    for (const Path& path : findAll(detachment_.steps, {{Effect::Arm}, anyStep, isNormal}))
+    for (const Path& path : findAll(detachment_.steps, {{Effect::Arm}, anyStep, startsNormally}))
       if (comesBefore(path, job.path) || job.form == Job::Form::Named ||
           (job.loop && std::ranges::any_of(path, [&](const Step* step) { return step->isIn(*job.loop); })))
         found.push_back(path.back());
@@ -157,48 +154,36 @@ private:
   }
 
   const Step* deletionAtStart() const {
+    if (!armsInJob().empty())
+      return nullptr;
     const auto isOwnAlarm = [](const Step& step) { return !step.has(Trait::Scheduled); };
-    if (const Path first = findFirst(detachment_.steps, {{Effect::Disarm}, isOwnAlarm, isNormal});
+    if (const Path first = findFirst(detachment_.steps, {{Effect::Disarm}, isOwnAlarm, startsNormally});
         !first.empty() && detachment_.job.form != Job::Form::Named &&
-        comesBefore(first, detachment_.job.path) && !first.back()->guards && !first.back()->loop &&
-        armsInJob().empty())
+        comesBefore(first, detachment_.job.path) && !first.back()->guards && !first.back()->loop)
       return first.back();
-
-    const std::vector<const Step*> before = stepsBefore(detachment_.start.path);
-    for (size_t i = before.size(); i-- > 0;) {
-      if (reaches(*before[i], {{Effect::Arm}}))
-        return nullptr;
-      const Path deletion = findFirst(std::array{before[i]}, {{Effect::Disarm}, isOwnAlarm});
-      if (deletion.empty())
-        continue;
-      const bool armsAgain =
-          !armsInJob().empty() ||
-          reaches(stepsAfter(detachment_.start.path),
-                  {{Effect::Arm}, anyStep, [&](const Step& step) {
-                     return step.startsNow() && std::ranges::count(detachment_.steps, &step) == 0;
-                   }});
-      return armsAgain ? nullptr : deletion.back();
-    }
-    return nullptr;
+    const Step* deletion = nullptr;
+    for (const Step* step : stepsBefore(detachment_.start.path))
+      if (reaches(*step, {{Effect::Arm}}))
+        deletion = nullptr;
+      else if (const Path path = findFirst(std::array{step}, {{Effect::Disarm}, isOwnAlarm}); !path.empty())
+        deletion = path.back();
+    return reaches(withoutJob(stepsAfter(detachment_.start.path)), {{Effect::Arm}}) ? nullptr : deletion;
   }
 
   /// The arms that may be pending while the job runs: its own, and those of a chain that is always going.
   std::vector<const Step*> arms() const {
     std::vector<const Step*> found = armsInJob();
-    for (const Path& path : findAll(aroundHandOff(), {{Effect::Arm}}))
+    for (const Path& path : findAll(withoutJob(stepsAround(detachment_.start.path)), {{Effect::Arm}}))
       found.push_back(path.back());
-    const auto outsideJob = [&](const Step& step) {
-      return step.startsNow() && !(step.callee && std::ranges::count(functions_, step.callee->function) > 0);
-    };
+    const auto outsideJob = [&](const Step& step) { return step.startsNow() && !isJob(step.callee); };
     for (const Step* arm : type_.steps(Effect::Arm)) {
       const bool repeats = arm->has(Trait::Recurring) ||
                            std::ranges::any_of(type_.wokenBy(*arm), [&](const EntryPoint* handler) {
                              return reaches(stepsOf(*handler->code), {{Effect::Arm}, anyStep, outsideJob});
                            });
       if (std::ranges::any_of(type_.occurrences(*arm, outsideJob), [&](const Occurrence& it) {
-            const bool isJobItself = std::ranges::count(functions_, it.entry->code->function) > 0;
             return it.entry->role == Role::StartUp ||
-                   (repeats && !it.entry->isWake() && !isJobItself && !it.entry->alsoCalledInside);
+                   (repeats && !it.entry->isWake() && !isJob(it.entry->code) && !it.entry->alsoCalledInside);
           }))
         found.push_back(arm);
     }
@@ -206,9 +191,7 @@ private:
   }
 
   Watchdog judge(const Step& arm, const EntryPoint& handler) const {
-    using Verdict = Watchdog::Verdict;
-    const Occurrence restart = restartFrom(handler);
-    if (restart) {
+    if (const Occurrence restart = restartFrom(handler)) {
       const bool isDetached = std::ranges::any_of(restart.path, &Step::isDetached);
       const bool renews = arm.has(Trait::Recurring) || handler.code->effects.has(Effect::Arm);
       return {isDetached && !renews ? Verdict::NotRenewed : Verdict::Watched, &arm, &handler, restart};
@@ -240,7 +223,8 @@ private:
 
   const DurableClass& type_;
   const Detachment& detachment_;
-  std::vector<const Place*> state_;
+  /// The stored places that the job or its hand-off changes.
+  std::set<const Place*> state_;
   std::vector<const ir::Function*> functions_;
 };
 
@@ -286,24 +270,8 @@ Progress progressOf(const Detachment& detachment) {
   return {checkpoint.empty() ? Verdict::NothingSaved : Verdict::Checkpointed, checkpoint};
 }
 
-std::vector<const Place*> stateOf(const Detachment& detachment) {
-  std::vector<const Place*> state;
-  if (detachment.handOff.record)
-    state.push_back(detachment.handOff.record->place);
-  for (const Path& path : findAll(detachment.steps, {durableWrites, anyStep, anyStep}))
-    if (!path.back()->is(Effect::Wipe) && std::ranges::count(state, path.back()->place) == 0)
-      state.push_back(path.back()->place);
-  return state;
-}
-
 Watchdog watchdogOf(const DurableClass& type, const Detachment& detachment) {
   return WatchdogFinder(type, detachment).find();
-}
-
-bool recordsFailure(const Detachment& detachment) {
-  return std::ranges::any_of(findAll(detachment.steps, {durableWrites | Effects{Effect::Call},
-                                                        [](const Step& step) { return step.isInCatch(); }}),
-                             [](const Path& path) { return reaches(*path.back(), {durableWrites}); });
 }
 
 } // namespace durable

@@ -43,10 +43,4 @@ struct Watchdog {
 };
 Watchdog watchdogOf(const DurableClass& type, const Detachment& detachment);
 
-/// Whether the job writes to storage when it fails.
-bool recordsFailure(const Detachment& detachment);
-
-/// The stored places that the job or its hand-off changes.
-std::vector<const Place*> stateOf(const Detachment& detachment);
-
 } // namespace durable

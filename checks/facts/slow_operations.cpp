@@ -24,29 +24,23 @@ double durationOf(const Step& step) {
 } // namespace
 
 std::vector<SlowOperation> slowOperations(const DurableClass& type, double windowMs, JobLimits limits) {
-  using Form = SlowOperation::Form;
+  const auto isSlow = [&](const Step& step) { return durationOf(step) > windowMs; };
   std::vector<SlowOperation> found;
   for (const std::vector<const Step*>& group : detachedWork(type)) {
     const bool isResumed = std::ranges::any_of(detachedJobs(type, limits), [&](const Detachment& job) {
       return job.steps[0] == group[0] &&
              (job.start.entry->isWake() || watchdogOf(type, job).verdict == Watchdog::Verdict::Watched);
     });
-    const auto inGroup = [&](const Step& step) { return std::ranges::count(group, &step) > 0; };
-    const auto isSlow = [&](const Step& step) { return durationOf(step) > windowMs; };
-    const std::vector<Path> slow = findAll(
-        group, {waits, isSlow, [&](const Step& step) {
-                  return inGroup(step) || (step.isWaitedFor() &&
-                                           !(step.has(Trait::Raced) && !step.reach().has(Effect::Remote)));
-                }});
-    for (const Path& wait : slow)
-      if (!isResumed)
-        found.push_back({wait.back()->is(Effect::Sleep) ? Form::Sleep : Form::Deadline,
-                         type.occurrence(*wait[0]), wait, durationOf(*wait.back())});
+    const auto follow = [&](const Step& it) {
+      return std::ranges::count(group, &it) > 0 || (it.isWaitedFor() && !isRacedDeadline(it));
+    };
+    for (const Path& wait : findAll(isResumed ? Path() : group, {waits, isSlow, follow}))
+      found.push_back({type.occurrence(*wait[0]), wait, durationOf(*wait.back())});
   }
   for (const Step* timer : type.steps(Effect::Timeout))
-    if (durationOf(*timer) > windowMs && timer->has(Trait::HandleDropped) && timer->callee &&
+    if (isSlow(*timer) && timer->has(Trait::HandleDropped) && timer->callee &&
         reaches(stepsOf(*timer->callee), {durableWrites | Effects{Effect::Remote}}))
-      found.push_back({Form::Timer, type.occurrence(*timer), {timer}, durationOf(*timer)});
+      found.push_back({type.occurrence(*timer), {timer}, durationOf(*timer)});
   return found;
 }
 

@@ -6,11 +6,8 @@ namespace durable {
 
 /// One wait in detached work that outlasts the keep-alive window.
 struct SlowOperation {
-  enum class Form : uint8_t { Sleep, Timer, Deadline };
-
-  Form form;
   Occurrence detached;
-  /// From the detached step to the wait.
+  /// From the detached step to the sleep, the timer or the call with a deadline.
   Path wait;
   double durationMs;
 };

@@ -16,7 +16,6 @@ bool isStoredTime(const DurableClass& type, const Value& time) {
 } // namespace
 
 std::vector<StartUpArm> startUpArms(const DurableClass& type, double hibernationMs) {
-  using Cause = StartUpArm::Cause;
   constexpr double harmlessMs = 1000;
   const Activation& startUp = *type.startUp().code;
   // Memory is the same on every wake, unless it was loaded.
@@ -37,11 +36,8 @@ std::vector<StartUpArm> startUpArms(const DurableClass& type, double hibernation
                isSameOnEveryWake)
              .must(startUp))
       continue;
-    if (!arm.has(Trait::Scheduled))
-      found.push_back(
-          {checksFirst ? Cause::TreatsDueAsAbsent : Cause::Unchecked, {&type.startUp(), std::move(path)}});
-    else if (!startUp.effects.has(Effect::Disarm))
-      found.push_back({Cause::AddsSchedule, {&type.startUp(), std::move(path)}});
+    if (!arm.has(Trait::Scheduled) || !startUp.effects.has(Effect::Disarm))
+      found.push_back({{&type.startUp(), std::move(path)}, checksFirst});
   }
   return found;
 }

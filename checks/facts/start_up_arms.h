@@ -6,10 +6,9 @@ namespace durable {
 
 /// An alarm that every wake sets.
 struct StartUpArm {
-  enum class Cause : uint8_t { Unchecked, TreatsDueAsAbsent, AddsSchedule };
-
-  Cause cause;
   Occurrence arm;
+  /// It asks for the pending alarm, but treats one that is due as absent.
+  bool checksFirst;
 };
 /// The arms at start-up that displace a pending alarm or pile up. `hibernationMs` is how long an object
 /// stays awake after a wake.

@@ -1,5 +1,6 @@
 #include "checks/facts/stray_timeouts.h"
 
+#include "checks/facts/jobs.h"
 #include "checks/platform/prices.h"
 
 namespace durable {
@@ -11,11 +12,12 @@ bool isRaced(const Step* step) {
   return step->has(Trait::Raced);
 }
 
-/// It is given options that are not all in view, and so may hold a signal.
-bool hasCancellation(const Step& sleep) {
-  return std::ranges::any_of(sleep.arguments.subspan(std::min<size_t>(sleep.arguments.size(), 1)),
-                             &Value::open) &&
-         !sleep.argument(0).has(Kind::Resolver) && !sleep.argument(0).has(Kind::Closure);
+/// It is given a signal, or options that are not all in view and so may hold one.
+bool mayBeCancelled(const Step& sleep) {
+  const bool takesOptions = !sleep.argument(0).has(Kind::Resolver) && !sleep.argument(0).has(Kind::Closure);
+  return std::ranges::any_of(
+      sleep.arguments.subspan(std::min<size_t>(sleep.arguments.size(), 1)),
+      [&](const Value& it) { return it.option("signal") || (it.open && takesOptions); });
 }
 
 std::optional<StrayTimeout::Form> deadlineForm(const Step& timer, const Occurrence& start) {
@@ -60,16 +62,13 @@ std::vector<StrayTimeout> strayTimeouts(const DurableClass& type, double shortes
   }
   for (const Effect effect : {Effect::Call, Effect::Promise, Effect::Sleep})
     for (const Step* raced : type.steps(effect)) {
-      if (!isRaced(raced) || raced->reach().has(Effect::Remote))
+      if (!isRacedDeadline(*raced))
         continue;
-      const auto isLong = [&](const Step& sleep) {
-        return sleep.value.least().value_or(0) >= shortestFor(*raced) &&
-               !sleep.argument(1).option("signal") && !sleep.argument(2).option("signal") &&
-               !hasCancellation(sleep);
+      const auto isLong = [&](const Step& it) {
+        return it.value.least().value_or(0) >= shortestFor(*raced) && !mayBeCancelled(it);
       };
-      const Path path = findFirst(std::array{raced}, {{Effect::Sleep}, isLong, [&](const Step& step) {
-                                                        return &step == raced || step.isWaitedFor();
-                                                      }});
+      const auto follow = [&](const Step& it) { return &it == raced || it.isWaitedFor(); };
+      const Path path = findFirst(std::array{raced}, {{Effect::Sleep}, isLong, follow});
       if (path.empty())
         continue;
       const Step& sleep = *path.back();

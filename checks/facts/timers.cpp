@@ -28,7 +28,7 @@ public:
     names_.erase("");
     for (const Step* clear : type.steps(Effect::ClearTimer))
       // A timeout that clears itself has fired already, unless its callback has a name for others to call.
-      if (isClearedBy(*clear) && mayRun(*clear) &&
+      if ((mayBeHandle(clear->value) || names_.contains(clear->name)) && mayRun(*clear) &&
           (timer.is(Effect::Interval) || clear->owner != timer.callee ||
            !timer.at.span.contains(clear->at.span) || !renewalOf(timer).empty()))
         clears_.push_back(clear);
@@ -79,10 +79,6 @@ private:
            !std::ranges::all_of(callers, [&](const Step* it) { return isDeadListener(type_, *it); });
   }
 
-  bool isClearedBy(const Step& clear) const {
-    return mayBeHandle(clear.value) || names_.contains(clear.name);
-  }
-
   bool isOutOfView(const Occurrence& start) const {
     // A clear of a handle that was lost track of may be this one's.
     const bool hasStrayClear = std::ranges::any_of(type_.steps(Effect::ClearTimer), [](const Step* clear) {
@@ -93,10 +89,6 @@ private:
     return timer_.has(Trait::HandleEscapes) || isIn(start.entry->code->result) ||
            type_.reachesSyntaxError() || (type_.type().definition->damaged) ||
            (clears_.empty() && hasStrayClear && timer_.has(Trait::HandleInCollection));
-  }
-
-  bool reachesClear(const Step& step, const StepFilter& follow) const {
-    return reaches(step, toClear(follow));
   }
 
   Search toRestart() const {
@@ -123,19 +115,12 @@ private:
     };
   }
 
-  /// For the callback of a `.then` that holds the only clear: the promise that may reject before it.
-  const Step* rejectionPast(const Step& callback) const {
-    return clears_.size() == 1 && reachesClear(callback, anyStep) ? rejectionBefore(callback) : nullptr;
-  }
-
   /// For a timer that only the call which starts it clears: a way out of that call that misses the clear.
   const Step* skippingExit(const Occurrence& start, const std::vector<Occurrence>& stops) const {
     for (size_t depth = start.path.size(); depth-- > 0;) {
       const Step& from = *start.path[depth];
       const std::vector<const Step*> after = stepsAfter(from);
-      const bool clearsHere =
-          std::ranges::any_of(after, [&](const Step* step) { return reachesClear(*step, startsNow); });
-      if (!clearsHere)
+      if (!reaches(after, toClear(startsNow)))
         continue;
       const bool clearsElsewhere = std::ranges::any_of(stops, [&](const Occurrence& stop) {
         // How the function itself came to be called makes no difference.
@@ -157,9 +142,10 @@ private:
       if (!holders_.empty() &&
           !Paths(type_, Scenario::Succeeding, toClear(anyStep), testsHandle()).mustAfter(from))
         return nullptr;
+      // If the callback of a `.then` holds the only clear, the promise before it may reject.
       for (const Step* step : after)
-        if (const Step* skipped = step->has(Trait::Continuation) ? rejectionPast(*step) : nullptr)
-          return skipped;
+        if (clears_.size() == 1 && rejectionBefore(*step) && reaches(*step, toClear(anyStep)))
+          return rejectionBefore(*step);
       return Paths(type_, Scenario::Any, toClear(anyStep), testsHandle()).exitAfter(from);
     }
     return nullptr;
@@ -176,8 +162,7 @@ private:
     const auto isBlind = [&](const Step& step) {
       const Sources consulted = step.guards ? step.guards->all.sources : Sources();
       return !consulted.hasAny({Source::Field, Source::Stored, Source::Sockets, Source::Unresolved}) &&
-             std::ranges::none_of(stepsBefore(step),
-                                  [&](const Step* earlier) { return reachesClear(*earlier, startsNow); });
+             !reaches(stepsBefore(step), toClear(startsNow));
     };
     if (!isBlind(timer_) || !isBlind(*holders_[0]))
       return {};
@@ -209,11 +194,8 @@ private:
     fate.exit = skippingExit(fate.start, stops);
     if (fate.exit) {
       fate.verdict = Verdict::ClearSkipped;
-      return;
-    }
-    const bool endsWithCall = std::ranges::any_of(
-        stepsAfter(fate.start.path), [&](const Step* step) { return reachesClear(*step, startsNow); });
-    if (Occurrence start = endsWithCall ? Occurrence() : overwritingStart()) {
+    } else if (Occurrence start = overwritingStart();
+               start && !reaches(stepsAfter(fate.start.path), toClear(startsNow))) {
       fate.verdict = Verdict::Overwritten;
       fate.start = std::move(start);
     }
@@ -226,6 +208,10 @@ private:
   std::vector<const Step*> clears_;
 };
 
+Search toRenewal(const Step& timeout) {
+  return {{Effect::Timeout}, [&](const Step& it) { return it.at == timeout.at; }, notHandedOn};
+}
+
 } // namespace
 
 TimerFate fateOf(const DurableClass& type, const Step& timer) {
@@ -234,8 +220,7 @@ TimerFate fateOf(const DurableClass& type, const Step& timer) {
 }
 
 bool alwaysRenews(const DurableClass& type, const Step& timeout) {
-  const Search renews{{Effect::Timeout}, [&](const Step& it) { return it.at == timeout.at; }, notHandedOn};
-  return !renewalOf(timeout).empty() && Paths(type, Scenario::Idle, renews).must(*timeout.callee);
+  return !renewalOf(timeout).empty() && Paths(type, Scenario::Idle, toRenewal(timeout)).must(*timeout.callee);
 }
 
 Occurrence onEveryWake(const DurableClass& type, const Step& step) {
@@ -255,10 +240,9 @@ Occurrence onEveryWake(const DurableClass& type, const Step& step) {
 }
 
 Path renewalOf(const Step& timeout) {
-  if (!timeout.is(Effect::Timeout) || !timeout.callee)
-    return {};
-  return findFirst(stepsOf(*timeout.callee),
-                   {{Effect::Timeout}, [&](const Step& it) { return it.at == timeout.at; }, notHandedOn});
+  return timeout.is(Effect::Timeout) && timeout.callee
+             ? findFirst(stepsOf(*timeout.callee), toRenewal(timeout))
+             : Path();
 }
 
 } // namespace durable

@@ -5,17 +5,12 @@
 namespace durable::rules {
 namespace {
 
-/// The arms of a class that certainly has no handler.
-std::vector<const Step*> unhandledArms(const DurableClass& type) {
+void checkAlarmWithoutHandler(const DurableClass& type, Context& context) {
   const Framework* framework = type.type().framework;
   const std::vector<const Step*> arms = rawArms(type);
-  const bool mayHaveHandler =
-      arms.empty() || (framework && framework->isLibrary()) || type.mayHaveMethod("alarm");
-  return mayHaveHandler ? std::vector<const Step*>() : arms;
-}
-
-void checkAlarmWithoutHandler(const DurableClass& type, Context& context) {
-  for (const Step* arm : unhandledArms(type)) {
+  if (arms.empty() || (framework && framework->isLibrary()) || type.mayHaveMethod("alarm"))
+    return;
+  for (const Step* arm : arms) {
     const Occurrence way = type.occurrence(*arm);
     Story story;
     story.at(type.location(), "neither this class nor a base has `alarm`");

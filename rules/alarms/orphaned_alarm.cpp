@@ -13,9 +13,7 @@ std::vector<Occurrence> orphaningWipes(const DurableClass& type) {
   std::vector<Occurrence> found;
   if (type.steps(Effect::Arm).empty() || wipeDeletesAlarm(type))
     return found;
-  const auto deletesAlarm = [](const Step& step) {
-    return !step.is(Effect::Disarm) || !step.has(Trait::Scheduled);
-  };
+  const auto deletesAlarm = [](const Step& it) { return it.is(Effect::Arm) || !it.has(Trait::Scheduled); };
   for (const Step* wipe : type.steps(Effect::Wipe))
     for (Occurrence& way : wipe->name == "deleteAll" ? type.occurrences(*wipe) : std::vector<Occurrence>()) {
       const bool isHandled = way.entry->isWake() ||

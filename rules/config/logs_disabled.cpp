@@ -17,18 +17,6 @@ Evidence unwatchedWork(const DurableClass& type, JobLimits limits) {
   return {};
 }
 
-void reportTurnedOff(const Hosting& hosting, const config::Value& setting, Context& context) {
-  context.report({
-      .at = hosting.worker->config->at(setting.entrySpan()),
-      .message = "this Worker turns logs off, so a Durable Object job that dies or an alarm that loops "
-                 "leaves no trace",
-      .label = "turns logs off",
-      .help = "set this to `true`; if volume is the worry, lower `head_sampling_rate` instead",
-      .environments = {environmentName(*hosting.environment)},
-      .fixes = fixes::enableLogs(*hosting.worker, *hosting.environment),
-  });
-}
-
 /// Returns whether the class has work to report.
 bool reportNeverOn(const Hosting& hosting, Context& context) {
   if (!hosting.type)
@@ -73,7 +61,15 @@ void checkLogsDisabled(const Worker& worker, Context& context) {
     const config::Value& setting = environment->logsSetting();
     const std::vector<const Hosting*> hosted = worker.hostedIn(*environment);
     if (!hosted.empty() && setting.is(config::Value::Type::Boolean) && !setting.boolean)
-      reportTurnedOff(*hosted.front(), setting, context);
+      context.report({
+          .at = worker.config->at(setting.entrySpan()),
+          .message = "this Worker turns logs off, so a Durable Object job that dies or an alarm that loops "
+                     "leaves no trace",
+          .label = "turns logs off",
+          .help = "set this to `true`; if volume is the worry, lower `head_sampling_rate` instead",
+          .environments = {environmentName(*environment)},
+          .fixes = fixes::enableLogs(worker, *environment),
+      });
     for (const Hosting* hosting : hosted)
       if (setting || reportNeverOn(*hosting, context))
         break;

@@ -5,6 +5,8 @@
 #include "checks/report/saved_findings.h"
 #include "parsers/text.h"
 
+#include <iterator>
+
 namespace durable::rules {
 namespace {
 
@@ -43,20 +45,20 @@ Evidence exposedJob(const DurableClass& type, JobLimits limits) {
   return {job.at, concat(ticked(type.name()), " runs ", job.subject(), " in the background")};
 }
 
-/// The environments that share one date, and what they host.
-struct DateGroup {
-  std::vector<const config::Environment*> environments;
+/// `environments` are those that share one date.
+void reportDate(const Worker& worker, const std::vector<const config::Environment*>& environments,
+                Context& context) {
+  const config::Value& date = *environments[0]->date;
   std::vector<const Hosting*> hostings;
-};
-
-void report(const Worker& worker, const config::Value& date, const DateGroup& group, Context& context) {
+  for (const config::Environment* environment : environments)
+    std::ranges::copy(worker.hostedIn(*environment), std::back_inserter(hostings));
   const std::string cause =
       date ? concat("compatibility date ", date.text, " is before ", compatibility::keepAliveDate)
            : "there is no compatibility date";
   const bool isCamelCase = worker.config->dialect == config::Dialect::CloudflareConfig ||
                            worker.config->dialect == config::Dialect::Alchemy;
   Finding finding{
-      .at = worker.config->at(date ? date.entrySpan() : group.hostings[0]->declared->span),
+      .at = worker.config->at(date ? date.entrySpan() : hostings[0]->declared->span),
       .message =
           concat(cause, ", so work that a Durable Object leaves pending does not keep it from being evicted"),
       .label = "keep-alive is off",
@@ -65,12 +67,12 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
                      compatibility::keepAliveDate, " or later"),
       .severity = Severity::Note,
   };
-  for (const config::Environment* environment : group.environments)
+  for (const config::Environment* environment : environments)
     finding.environments.push_back(environmentName(*environment));
   Story story;
   std::vector<std::string> exposed;
   std::set<const DurableClass*> asked{nullptr};
-  for (const Hosting* hosting : group.hostings) {
+  for (const Hosting* hosting : hostings) {
     if (!asked.insert(hosting->type).second || std::ranges::count(exposed, ticked(hosting->type->name())) > 0)
       continue;
     const JobLimits limits = context.jobLimits();
@@ -92,26 +94,21 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
     finding.help = concat("run `durable-tidy audit`, which says whether to add ",
                           ticked(compatibility::keepAliveFlag), ", move the date or opt out");
   const bool isCodeMissing = std::ranges::all_of(
-      group.hostings, [](const Hosting* it) { return it->status == Hosting::Status::NoSource; });
+      hostings, [](const Hosting* it) { return it->status == Hosting::Status::NoSource; });
   if (!exposed.empty() || (isCodeMissing && context.project().isNamed(worker.path())))
     finding.severity = Severity::Warning;
   finding.evidence = story;
-  finding.fixes = fixes::enableKeepAlive(context.project(), worker, group.environments, !exposed.empty());
+  finding.fixes = fixes::enableKeepAlive(context.project(), worker, environments, !exposed.empty());
   context.report(std::move(finding));
 }
 
 void checkOldCompatibilityDate(const Worker& worker, Context& context) {
-  std::map<const config::Value*, DateGroup> groups;
-  for (const config::Environment* environment : worker.environments) {
-    const std::vector<const Hosting*> hosted = worker.hostedIn(*environment);
-    if (hosted.empty() || compatibility::keepAliveIn(*environment) != compatibility::KeepAlive::Off)
-      continue;
-    DateGroup& group = groups[environment->date];
-    group.environments.push_back(environment);
-    group.hostings.insert(group.hostings.end(), hosted.begin(), hosted.end());
-  }
-  for (const auto& [date, group] : groups)
-    report(worker, *date, group, context);
+  std::map<const config::Value*, std::vector<const config::Environment*>> byDate;
+  for (const config::Environment* it : worker.environments)
+    if (!worker.hostedIn(*it).empty() && compatibility::keepAliveIn(*it) == compatibility::KeepAlive::Off)
+      byDate[it->date].push_back(it);
+  for (const auto& [date, environments] : byDate)
+    reportDate(worker, environments, context);
 }
 
 } // namespace

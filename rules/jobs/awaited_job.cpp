@@ -24,15 +24,17 @@ bool holdsCallerBriefly(const DurableClass& type, const Occurrence& wait, const 
 }
 
 void checkAwaitedJob(const DurableClass& type, Context& context) {
-  for (const auto& [wait, job, handOff, statusReport] : awaitedJobs(type, context.jobLimits())) {
+  for (const AwaitedJob& awaited : awaitedJobs(type, context.jobLimits())) {
+    const Occurrence& wait = awaited.start;
     if (isDetachedByCaller(context.project(), type, *wait.entry))
       continue;
     Story story;
-    story.reaching(wait).showing(job).showing(handOff);
-    if (statusReport)
-      story.at(statusReport->at, "callers can read the job's status here, so they need not wait for it");
+    story.reaching(wait).showing(awaited.job).showing(awaited.handOff);
+    if (awaited.statusReport)
+      story.at(awaited.statusReport->at,
+               "callers can read the job's status here, so they need not wait for it");
     context.report({
-        .at = wait.step().consumer,
+        .at = awaited.at,
         .message = concat(describe(*wait.entry),
                           " holds its caller until the whole job is done, and then does not use the result"),
         .label = "the caller waits here",
@@ -41,7 +43,7 @@ void checkAwaitedJob(const DurableClass& type, Context& context) {
                     : "store the job, set an alarm to watch it, hand it to `ctx.waitUntil` and answer at "
                       "once; or run it in `alarm()`",
         .evidence = story,
-        .severity = holdsCallerBriefly(type, wait, job) ? Severity::Note : Severity::Warning,
+        .severity = holdsCallerBriefly(type, wait, awaited.job) ? Severity::Note : Severity::Warning,
         .fixes = fixes::detachJob(type, wait),
     });
   }

@@ -28,21 +28,13 @@ std::string_view remedyFor(const DurableClass& type, Verdict verdict) {
          "alarm and resume it";
 }
 
-/// The jobs that run on after their caller is answered, because the Worker does not wait for its call.
-std::vector<Detachment> leftByWorker(const DurableClass& type, Context& context) {
-  std::vector<Detachment> jobs;
-  for (const auto& [wait, job, handOff, statusReport] : awaitedJobs(type, context.jobLimits()))
-    if (handOff.record && isDetachedByCaller(context.project(), type, *wait.entry))
-      jobs.push_back(
-          {wait, joined({&wait.step()}, stepsAfter(wait.step())), wait.step().consumer, job, handOff});
-  return jobs;
-}
-
 void checkMissingWatchdog(const DurableClass& type, Context& context) {
-  const std::vector<Detachment> left = leftByWorker(type, context);
   std::vector<const Detachment*> jobs = handedOffJobs(type, context.jobLimits());
-  for (const Detachment& job : left)
-    jobs.push_back(&job);
+  // An awaited job runs on after its caller is answered too, if the Worker does not wait for its call.
+  const std::vector<AwaitedJob> awaited = awaitedJobs(type, context.jobLimits());
+  for (const AwaitedJob& job : awaited)
+    if (job.handOff.record && isDetachedByCaller(context.project(), type, *job.start.entry))
+      jobs.push_back(&job);
   for (const Detachment* job : jobs) {
     const Watchdog watchdog = watchdogOf(type, *job);
     if (watchdog.isSound())

@@ -6,13 +6,14 @@ namespace durable::rules {
 namespace {
 
 void checkSlowOperation(const DurableClass& type, Context& context) {
-  constexpr std::array forms{"sleeps for ", "runs on a timer after ", "waits on a call that may take "};
   const double window = context.milliseconds("window-seconds");
   for (const SlowOperation& slow : slowOperations(type, window, context.jobLimits())) {
-    Finding finding{
+    const char* deed = slow.wait.back()->is(Effect::Sleep)     ? " sleeps for "
+                       : slow.wait.back()->is(Effect::Timeout) ? " runs on a timer after "
+                                                               : " waits on a call that may take ";
+    context.report({
         .at = type.siteOf(slow.wait).at,
-        .message = concat("background work of ", ticked(type.name()), " ",
-                          forms[static_cast<size_t>(slow.form)], describeDuration(slow.durationMs),
+        .message = concat("background work of ", ticked(type.name()), deed, describeDuration(slow.durationMs),
                           ", but one wait protects the object for at most ", describeDuration(window)),
         .label = "the object can be evicted during this",
         .help = "store where the work stands and set an alarm to continue it",
@@ -20,9 +21,8 @@ void checkSlowOperation(const DurableClass& type, Context& context) {
                         .reaching(slow.detached)
                         .at(slow.wait[0]->consumer, "starts the work in the background")
                         .through(Path(slow.wait.begin() + 1, slow.wait.end())),
-    };
-    finding.overrules.push_back({"single-wait-until", slow.wait[0]->consumer});
-    context.report(std::move(finding));
+        .overrules = {{"single-wait-until", slow.wait[0]->consumer}},
+    });
   }
 }
 

@@ -5,33 +5,32 @@
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
-#include <iterator>
-
 namespace durable::rules {
 namespace {
 
 using Kind = Atom::Kind;
 
-/// A guard against running twice that stays set.
-struct StuckFlag {
-  /// Its path ends where the flag is set.
-  Occurrence set;
-  const Guard* check;
-  /// In memory: the `await` whose rejection skips the reset, or the `return` that does after a failure.
-  const Step* rejection = nullptr;
-  const Step* reset = nullptr;
-  /// In storage: the job whose watchdog it turns away.
-  const Detachment* job = nullptr;
-  /// In storage: the detached call that a restart may cut off, with nothing to make up for it.
-  const Step* cutOff = nullptr;
-};
-
-bool sets(const Step& step, const Place& place) {
-  return step.place && step.place->overlaps(place) && step.place->key == place.key;
-}
-
-bool raisesFlag(const Step& step) {
-  return step.place && Mark{&step, *step.place, step.value}.isFlag();
+/// One failure leaves a guard against running twice set. `exit` is the `await` whose rejection skips the
+/// reset, or the `return` that does after a failure.
+Finding skipFinding(const DurableClass& type, const Occurrence& set, const Guard& check, const Step& exit,
+                    const Step& reset) {
+  const Step& raise = set.step();
+  const bool isCaught = exit.is(Effect::Return) || exit.is(Effect::Throw);
+  return {
+      .at = sourceOfValue(set.path).at,
+      .message = concat(isCaught ? "one failure" : "one rejected `await`", " leaves ",
+                        ticked(raise.place->describe()), " set, and later calls are turned away ",
+                        !raise.keepsPromise() && type.isDurable(*raise.place) ? "for good, since it is stored"
+                                                                              : "until the object restarts"),
+      .label = "set here",
+      .help = "reset it in a `finally` block",
+      .evidence = Story()
+                      .at(check.at, "turns calls away while it is set")
+                      .at(exit, isCaught ? "after a failure, this skips the reset"
+                                         : "if this rejects, the reset is skipped")
+                      .at(reset, "this would reset it"),
+      .fixes = raise.keepsPromise() ? fixes::Fixes() : fixes::resetInFinally(raise),
+  };
 }
 
 /// SQLite has no booleans, so a stored flag may be a 1, and it may be one column of a row.
@@ -44,11 +43,6 @@ std::optional<Mark> storedFlagOf(const Step& write) {
   return std::nullopt;
 }
 
-/// The check on the path that turns a second run away while the flag is set.
-const Guard* reentryCheck(const Step& set, const Path& path) {
-  return checkAgainst({&set, *set.place, set.value}, path);
-}
-
 /// Whether the check passes again once the flag holds this value.
 bool letsIn(const Guard& check, const Step& set, const Value& value) {
   if (set.has(Trait::AddsKey) || !set.value.has(Kind::String))
@@ -59,9 +53,9 @@ bool letsIn(const Guard& check, const Step& set, const Value& value) {
 }
 
 /// The flag is raised past its own check, success always lowers it, and a rejection does not.
-std::optional<StuckFlag> skippedReset(const DurableClass& type, const Occurrence& set) {
+std::optional<Finding> skippedReset(const DurableClass& type, const Occurrence& set) {
   const Step& raise = set.step();
-  const Guard* check = reentryCheck(raise, set.path);
+  const Guard* check = checkAgainst({&raise, *raise.place, raise.value}, set.path);
   if (!check)
     return std::nullopt;
   // A stored phase moves on to another, and need not let calls in again.
@@ -72,13 +66,13 @@ std::optional<StuckFlag> skippedReset(const DurableClass& type, const Occurrence
            (movesOn || step.is(Effect::Delete) || letsIn(*check, raise, step.value));
   };
   const Search toReset{stateChanges, lowers, anyStep};
+  const auto followsSuccess = [](const Step& it) {
+    return (it.isWaitedFor() || rejectionBefore(it)) && !it.isInCatch();
+  };
   for (const Step* from : set.path) {
     if (from->owner != check->branch->owner)
       continue;
-    const Path reset = findFirst(stepsAfter(*from), {stateChanges, lowers, [](const Step& step) {
-                                                       return (step.isWaitedFor() || rejectionBefore(step)) &&
-                                                              !step.isInCatch();
-                                                     }});
+    const Path reset = findFirst(stepsAfter(*from), {stateChanges, lowers, followsSuccess});
     if (reset.empty())
       return std::nullopt;
     const Step* rejection = rejectionBefore(*reset[0]);
@@ -95,18 +89,16 @@ std::optional<StuckFlag> skippedReset(const DurableClass& type, const Occurrence
                             [&](const Step* it) { return it->is(Effect::Await) && it->at == exit->at; }))
       rejection = exit;
     const auto callerMends = [&](const Step* call) {
-      return reaches(stepsAfter(*call), {stateChanges, lowers, [&](const Step& it) {
-                                           return Paths::in(type, Scenario::Rejecting).reaches(it);
-                                         }});
+      return reaches(stepsAfter(*call), Paths::in(type, Scenario::Rejecting).within(toReset));
     };
     if (rejection && std::none_of(set.path.begin(), std::ranges::find(set.path, from), callerMends))
-      return StuckFlag{set, check, rejection, reset.back()};
+      return skipFinding(type, set, *check, *rejection, *reset.back());
   }
   return std::nullopt;
 }
 
 /// Callers share a promise in a field, which clears the field as it succeeds and not if it rejects.
-std::optional<StuckFlag> keptRejection(const DurableClass& type, const Step& keep) {
+std::optional<Finding> keptRejection(const DurableClass& type, const Step& keep) {
   const Step* call = promisedStep(*keep.value.find(Kind::Pending));
   const Guard* check =
       keep.findGuard([&](const Guard& it) { return it.condition.origins.mentions(*keep.place); });
@@ -119,22 +111,22 @@ std::optional<StuckFlag> keptRejection(const DurableClass& type, const Step& kee
     return std::nullopt;
   const Step& reset = *resets[0].back();
   const auto asksAboutIt = [&](const Value& it) { return it.origins.mentions(*keep.place); };
-  for (const Path& remote : findAll(std::array{call}, {{Effect::Remote}, anyStep, [&](const Step& it) {
-                                                         return &it == call || passesRejectionOn(it);
-                                                       }}))
+  const auto rejectsCall = [&](const Step& it) { return &it == call || passesRejectionOn(it); };
+  for (const Path& remote : findAll(std::array{call}, {{Effect::Remote}, anyStep, rejectsCall}))
     if (const Step* exit = Paths(type, Scenario::Any, toReset, asksAboutIt)
                                .exitAfter(reset.owner == keep.owner ? keep : *remote[1]);
         exit && exit->is(Effect::Reject) && (reset.owner == keep.owner || reset.owner == call->callee))
-      return StuckFlag{type.occurrence(keep), check, exit, &reset};
+      return skipFinding(type, type.occurrence(keep), *check, *exit, reset);
   return std::nullopt;
 }
 
-void addSkippedResets(const DurableClass& type, std::vector<StuckFlag>& found) {
+void checkResets(const DurableClass& type, Context& context) {
   for (const Step* raise : joined(type.steps(Effect::Assign), type.steps(Effect::Write))) {
     if (raise->keepsPromise() && raise->keepsInField())
-      if (std::optional<StuckFlag> stuck = keptRejection(type, *raise))
-        found.push_back(std::move(*stuck));
-    if (!raisesFlag(*raise) || raise->place->isStored() != raise->is(Effect::Write))
+      if (std::optional<Finding> stuck = keptRejection(type, *raise))
+        context.report(std::move(*stuck));
+    if (!raise->place || !Mark{raise, *raise->place, raise->value}.isFlag() ||
+        raise->place->isStored() != raise->is(Effect::Write))
       continue;
     // What is stored may be put right by a later wake.
     const bool mayBeReleased =
@@ -142,42 +134,54 @@ void addSkippedResets(const DurableClass& type, std::vector<StuckFlag>& found) {
                                           type.startUp().code->effects.hasAny(durableWrites));
     for (const Occurrence& set :
          mayBeReleased ? std::vector<Occurrence>() : type.occurrences(*raise, anyStep))
-      if (std::optional<StuckFlag> stuck = skippedReset(type, set)) {
-        found.push_back(std::move(*stuck));
+      if (std::optional<Finding> stuck = skippedReset(type, set)) {
+        context.report(std::move(*stuck));
         break;
       }
   }
 }
 
-void addStoredFlag(const DurableClass& type, const Detachment& job, std::vector<StuckFlag>& found) {
+void checkStoredFlag(const DurableClass& type, const Detachment& job, Context& context) {
   const Occurrence restart = watchdogOf(type, job).restart;
   if (!restart)
     return;
   const Path resumed =
       joined({restart.path.begin(), restart.path.end() - 1}, findFirst(std::array{&restart.step()}, {waits}));
-  std::vector<const Step*> firstRun = stepsBefore(job.start.path);
-  std::ranges::copy(job.steps, std::back_inserter(firstRun));
+
   const auto outsideJob = [&](const Step& step) { return step.startsNow() && &step != &restart.step(); };
-  for (const Path& set : findAll(firstRun, {{Effect::Write}})) {
+  for (const Path& set : findAll(joined(stepsBefore(job.start.path), job.steps), {{Effect::Write}})) {
     const Step& write = *set.back();
     const std::optional<Mark> flag = storedFlagOf(write);
     // What the job writes once it has done its work is an outcome, not a flag.
     const bool isOutcome = std::ranges::count(job.steps, set[0]) > 0 && !comesBefore(set, job.job.path);
     const Guard* check = isOutcome || !flag ? nullptr : checkAgainst(*flag, resumed);
-    const Search releases{durableWrites, [&](const Step& step) { return sets(step, *write.place); },
-                          outsideJob};
+    const auto sets = [&](const Step& it) {
+      return it.place && it.place->overlaps(*write.place) && it.place->key == write.place->key;
+    };
+    const Search releases{durableWrites, sets, outsideJob};
     // A check that also asks a field, which a restart clears, may let the watchdog in.
     if (check && !check->condition.origins.has(Source::Field) &&
         !reaches(stepsOf(*restart.entry->code), releases) &&
         !reaches(stepsOf(*type.startUp().code), releases))
-      found.push_back({type.occurrence(write), check, nullptr, nullptr, &job});
+      context.report({
+          .at = sourceOfValue(type.occurrence(write).path).at,
+          .message =
+              concat(ticked(write.place->describe()),
+                     " is in storage, so after a restart it turns away the watchdog that should resume ",
+                     job.subject()),
+          .label = "set here",
+          .help = "keep this guard in a field, which a restart clears, or store a lease that expires",
+          .evidence = Story()
+                          .reaching(type.occurrence(write))
+                          .at(check->at, "the flag of the run that was cut off is still set"),
+          .overrules = {{"missing-watchdog", job.at}},
+      });
   }
 }
 
 /// The flag waits for the answer to one detached call. That is too little to be a job, which would need a
 /// watchdog.
-void addFlagOfLoneCall(const DurableClass& type, std::span<const Step* const> work,
-                       std::vector<StuckFlag>& found) {
+void checkFlagOfLoneCall(const DurableClass& type, std::span<const Step* const> work, Context& context) {
   const Path call = findFirst(work, {{Effect::Remote}, [&](const Step& it) { return !isQuick(type, it); }});
   for (const Occurrence& start : call.empty() ? std::vector<Occurrence>() : type.occurrences(*work[0]))
     for (const Path& set :
@@ -191,65 +195,33 @@ void addFlagOfLoneCall(const DurableClass& type, std::span<const Step* const> wo
         const Guard* check = mark.isFlag() ? checkAgainst(mark, start.path) : nullptr;
         if (check && !check->condition.origins.has(Source::Field) && reaches(work, changes) &&
             std::ranges::none_of(type.entries(), mayRelease) && !type.isPartlyOutOfView()) {
-          found.push_back(
-              {.set = {start.entry, branchOff(start.path, set)}, .check = check, .cutOff = call.back()});
+          const Path way = branchOff(start.path, set);
+          context.report({
+              .at = type.siteOf(way).at,
+              .message = concat("a deploy or restart during ", describeOperation(*call.back()),
+                                " leaves the mark in ", ticked(set.back()->place->describe()),
+                                " set for good, and later calls are turned away"),
+              .label = "set here",
+              .help = "store the time with the mark, and let a call in once the mark is too old",
+              .evidence = Story()
+                              .reaching({start.entry, way})
+                              .at(check->at, "turns calls away while it is set")
+                              .at(*call.back(), "nothing takes this up again"),
+          });
           return;
         }
       }
 }
 
-std::vector<StuckFlag> stuckFlags(const DurableClass& type, JobLimits limits) {
-  std::vector<StuckFlag> found;
-  addSkippedResets(type, found);
-  for (const Detachment* job : handedOffJobs(type, limits))
-    addStoredFlag(type, *job, found);
-  for (const std::vector<const Step*>& work : detachedWork(type))
-    if (!Jobs::of(type, limits).startedBy(work) &&
-        std::ranges::none_of(handedOffJobs(type, limits),
-                             [&](const Detachment* it) { return it->steps[0] == work[0]; }))
-      addFlagOfLoneCall(type, work, found);
-  return found;
-}
-
 void checkStuckBusyFlag(const DurableClass& type, Context& context) {
-  for (const StuckFlag& flag : stuckFlags(type, context.jobLimits())) {
-    const std::string name = ticked(flag.set.step().place->describe());
-    Finding finding{.at = (flag.cutOff ? type.siteOf(flag.set.path) : sourceOfValue(flag.set.path)).at,
-                    .label = "set here"};
-    Story story;
-    if (flag.job) {
-      finding.message =
-          concat(name, " is in storage, so after a restart it turns away the watchdog that should resume ",
-                 flag.job->subject());
-      finding.help = "keep this guard in a field, which a restart clears, or store a lease that expires";
-      finding.overrules.push_back({"missing-watchdog", flag.job->at});
-      story.reaching(flag.set).at(flag.check->at, "the flag of the run that was cut off is still set");
-    } else if (flag.cutOff) {
-      finding.message =
-          concat("a deploy or restart during ", describeOperation(*flag.cutOff), " leaves the mark in ", name,
-                 " set for good, and later calls are turned away");
-      finding.help = "store the time with the mark, and let a call in once the mark is too old";
-      story.reaching(flag.set)
-          .at(flag.check->at, "turns calls away while it is set")
-          .at(*flag.cutOff, "nothing takes this up again");
-    } else {
-      const bool isCaught = flag.rejection->is(Effect::Return) || flag.rejection->is(Effect::Throw);
-      finding.message = concat(isCaught ? "one failure" : "one rejected `await`", " leaves ", name,
-                               " set, and later calls are turned away ",
-                               !flag.set.step().keepsPromise() && type.isDurable(*flag.set.step().place)
-                                   ? "for good, since it is stored"
-                                   : "until the object restarts");
-      finding.help = "reset it in a `finally` block";
-      if (!flag.set.step().keepsPromise())
-        finding.fixes = fixes::resetInFinally(flag.set.step());
-      story.at(flag.check->at, "turns calls away while it is set")
-          .at(*flag.rejection,
-              isCaught ? "after a failure, this skips the reset" : "if this rejects, the reset is skipped")
-          .at(*flag.reset, "this would reset it");
-    }
-    finding.evidence = story;
-    context.report(std::move(finding));
-  }
+  checkResets(type, context);
+  const std::vector<const Detachment*> jobs = handedOffJobs(type, context.jobLimits());
+  for (const Detachment* job : jobs)
+    checkStoredFlag(type, *job, context);
+  for (const std::vector<const Step*>& work : detachedWork(type))
+    if (!Jobs::of(type, context.jobLimits()).startedBy(work) &&
+        std::ranges::none_of(jobs, [&](const Detachment* it) { return it->steps[0] == work[0]; }))
+      checkFlagOfLoneCall(type, work, context);
 }
 
 } // namespace

@@ -67,8 +67,7 @@ std::optional<Overrun> acceptedBatch(const DurableClass& worker, std::span<const
   const Jobs& jobs = Jobs::of(worker, limits);
   const Job job = jobs.startedBy(work);
   if (!job.loop || job.loop->bound || job.loop->form == Loop::Form::Stream ||
-      onlyRetries(worker, *job.loop) ||
-      !answerWith(answersAfter(start), [](Sources it) { return it.has(Source::AcknowledgingWord); }))
+      onlyRetries(worker, *job.loop) || !answerWith(answersAfter(start), {Source::AcknowledgingWord}))
     return std::nullopt;
   const std::vector<Path> calls = findAll(job.round(), {{Effect::Remote}, anyStep, isWaitedFor});
   if (calls.size() < 2 ||
@@ -80,9 +79,8 @@ std::optional<Overrun> acceptedBatch(const DurableClass& worker, std::span<const
 /// The response is a stream that stays open: one made here, or that of the model's answer.
 bool keepsResponseOpen(const Path& start, const Overrun& overrun) {
   const std::vector<const Step*> answers = answersAfter(start);
-  return answerWith(answers, [](Sources it) { return it.has(Source::Stream); }) ||
-         (overrun.operation.size() == 1 &&
-          answerWith(answers, [](Sources it) { return it.has(Source::Remote); }));
+  return answerWith(answers, {Source::Stream}) ||
+         (overrun.operation.size() == 1 && answerWith(answers, {Source::Remote}));
 }
 
 void checkWorkerWaitUntil(const DurableClass& worker, Context& context) {

@@ -19,23 +19,21 @@ void reportRefusedFile(Context& context, const SourceFile& file, std::string_vie
                 "if it matters to no Durable Object, add it to `exclude` in durable-tidy.toml");
 }
 
-/// The classes that one `main` should lead to, and the first of their hostings.
-struct Sourceless {
-  const Hosting* first = nullptr;
+/// `hostings` are those of the classes that one `main` should lead to.
+void reportSourceless(const Worker& worker, const std::vector<const Hosting*>& hostings, Context& context) {
   std::vector<std::string> names;
-};
-
-void reportSourceless(const Worker& worker, const Sourceless& classes, Context& context) {
-  const config::Value& main = *classes.first->environment->main;
+  for (const Hosting* hosting : hostings)
+    if (std::ranges::count(names, ticked(hosting->declared->name)) == 0)
+      names.push_back(ticked(hosting->declared->name));
+  const config::Value& main = *hostings[0]->environment->main;
   Finding finding{
-      .at = worker.config->at(main ? main.entrySpan() : classes.first->declared->span),
-      .message =
-          concat(listed(classes.names), classes.names.size() == 1 ? " was" : " were", " not analysed: "),
+      .at = worker.config->at(main ? main.entrySpan() : hostings[0]->declared->span),
+      .message = concat(listed(names), names.size() == 1 ? " was" : " were", " not analysed: "),
       .label = "skipped",
       .help = "keep the class's source below this config's folder, under the name that the config gives it",
   };
   bool isNamed = context.project().isNamed(worker.path());
-  if (const std::string python = pythonMainOf(worker, *classes.first->environment); !python.empty()) {
+  if (const std::string python = pythonMainOf(worker, *hostings[0]->environment); !python.empty()) {
     finding.message += concat(ticked(main.text), " is Python, and only JavaScript and TypeScript are read");
     finding.help = "review these classes by hand; the config itself was checked";
     if (context.project().files().isFile(python))
@@ -80,14 +78,11 @@ void reportUnknowns(const Worker& worker, Context& context) {
 
 void checkHostings(const Worker& worker, Context& context) {
   reportUnknowns(worker, context);
-  std::map<const config::Value*, Sourceless> byMain;
+  std::map<const config::Value*, std::vector<const Hosting*>> byMain;
   for (const Hosting& hosting : worker.hostings) {
     const std::string name = ticked(hosting.declared->name);
-    if (hosting.status == Hosting::Status::NoSource) {
-      Sourceless& classes = byMain.try_emplace(hosting.environment->main, Sourceless{&hosting}).first->second;
-      if (std::ranges::count(classes.names, name) == 0)
-        classes.names.push_back(name);
-    }
+    if (hosting.status == Hosting::Status::NoSource)
+      byMain[hosting.environment->main].push_back(&hosting);
     if (hosting.status == Hosting::Status::Unresolved)
       reportSkipped(
           context, hosting.exportedAt,
@@ -100,8 +95,8 @@ void checkHostings(const Worker& worker, Context& context) {
                     concat(name, " was not analysed: `main` does not export it"),
                     "export the class from the Worker's `main`, or delete it with a migration");
   }
-  for (const auto& [main, classes] : byMain)
-    reportSourceless(worker, classes, context);
+  for (const auto& [main, hostings] : byMain)
+    reportSourceless(worker, hostings, context);
 }
 
 void checkGaps(const DurableClass& type, Context& context) {

@@ -9,14 +9,10 @@
 namespace durable::rules {
 namespace {
 
-/// What keeps a class with hibernatable sockets from hibernating.
-struct HibernationBlocker {
-  enum class Form : uint8_t { Interval, Pings, RenewingTimeout, AcceptedSocket, LibraryTimer };
+constexpr std::string_view remedyForTimer =
+    "run the timer only while there is something to do, or use an alarm; "
+    "`setWebSocketAutoResponse` answers pings without a wake";
 
-  Form form;
-  Occurrence cause;
-  const TimerOwner* library = nullptr;
-};
 bool isInEndlessLoop(const Step* step) {
   const Loop* loop = step->waitingLoop;
   return loop && loop->form == Loop::Form::While && loop->subject.truth() == true && !loop->leavesEarly;
@@ -61,82 +57,65 @@ bool areAlternatives(const Path& first, const Path& second) {
   return false;
 }
 
-std::vector<HibernationBlocker> hibernationBlockers(const DurableClass& type) {
-  using Form = HibernationBlocker::Form;
-  std::vector<HibernationBlocker> found;
+void checkBlockedHibernation(const DurableClass& type, Context& context) {
   const bool handlesSockets = std::ranges::any_of(
       type.entries(), [](const EntryPoint& it) { return it.role == Role::Socket || it.name == "onConnect"; });
   if (!type.hibernatesSockets() || (type.steps(Effect::AcceptHibernatable).empty() && !handlesSockets))
-    return found;
+    return;
+  const auto report = [&](const Occurrence& cause, std::string_view why,
+                          std::string_view help = remedyForTimer) {
+    Story story;
+    if (!type.steps(Effect::AcceptHibernatable).empty())
+      story.at(*type.steps(Effect::AcceptHibernatable)[0], "accepts a hibernatable socket");
+    context.report({
+        .at = cause.step().at,
+        .message = concat(ticked(type.name()), " is written to hibernate but never can, because ", why),
+        .label = "holds the object in memory",
+        .help = std::string(help),
+        .evidence = story.reaching(cause),
+        .cost = costFor(context.project(), type, Cost::resident()),
+        .overrules = {{"uncleared-interval", cause.step().at}},
+    });
+  };
   for (const Step* interval : type.steps(Effect::Interval))
-    if (Occurrence start = onEveryWake(type, *interval)) {
+    if (const Occurrence start = onEveryWake(type, *interval)) {
       const TimerFate fate = fateOf(type, *interval);
       const bool stopsItself = fate.clear && reaches(*interval, {{Effect::ClearTimer}, anyStep, anyStep});
       const bool endsWithStartUp = fate.clear && reaches(stepsAfter(start.path), {{Effect::ClearTimer}});
       if (fate.verdict != TimerFate::Verdict::Unknown && (fate.leaks() || (!stopsItself && !endsWithStartUp)))
-        found.push_back({Form::Interval, std::move(start)});
+        report(start, "it starts an interval on every wake");
     } else if (onlyPings(type, *interval)) {
-      found.push_back({Form::Pings, type.occurrence(*interval)});
+      report(type.occurrence(*interval), "an interval pings its sockets",
+             "have the clients ping, and answer with `ctx.setWebSocketAutoResponse`, which needs no wake");
     }
+  constexpr std::string_view renews = "on every wake it starts a timeout that sets itself again";
   for (const Step* timeout : type.steps(Effect::Timeout))
     if (alwaysRenews(type, *timeout))
-      if (Occurrence start = onEveryWake(type, *timeout))
-        found.push_back({Form::RenewingTimeout, std::move(start)});
-  for (Path& sleep : findAll(stepsOf(*type.startUp().code), {{Effect::Sleep}}))
+      if (const Occurrence start = onEveryWake(type, *timeout))
+        report(start, renews);
+  for (const Path& sleep : findAll(stepsOf(*type.startUp().code), {{Effect::Sleep}}))
     if (std::ranges::any_of(sleep, isInEndlessLoop) && onEveryWake(type, *sleep.back()))
-      found.push_back({Form::RenewingTimeout, {&type.startUp(), std::move(sleep)}});
+      report({&type.startUp(), sleep}, renews);
   for (const Step* accept : type.steps(Effect::AcceptSocket)) {
+    const Occurrence way = type.occurrence(*accept);
     const bool isAlternative =
         std::ranges::any_of(type.steps(Effect::AcceptHibernatable), [&](const Step* other) {
-          return areAlternatives(type.occurrence(*accept).path, type.occurrence(*other).path);
+          return areAlternatives(way.path, type.occurrence(*other).path);
         });
-    if (!isAlternative && !isClosedAtOnce(*accept) && !isFallback(type, type.occurrence(*accept).path))
-      found.push_back({Form::AcceptedSocket, type.occurrence(*accept)});
+    if (!isAlternative && !isClosedAtOnce(*accept) && !isFallback(type, way.path))
+      report(way, "it also accepts a socket with `accept()`",
+             "accept this socket with `ctx.acceptWebSocket` too");
   }
   for (const Step* made : type.steps(Effect::LibraryTimer)) {
     const TimerOwner* owner = findTimerOwner(made->target, made->name);
     const bool isStopped = std::ranges::any_of(type.steps(Effect::ClearTimer), [&](const Step* clear) {
       return !clear->name.empty() && isOneOf(clear->name, {owner->stopMethod, owner->handleProperty});
     });
-    for (Occurrence& way : type.occurrences(*made))
+    for (const Occurrence& way : type.occurrences(*made))
       if (!isStopped && isKeptInField(way)) {
-        found.push_back({Form::LibraryTimer, std::move(way), owner});
+        report(way, concat("it keeps ", owner->description), owner->remedy);
         break;
       }
-  }
-  return found;
-}
-
-void checkBlockedHibernation(const DurableClass& type, Context& context) {
-  for (const HibernationBlocker& blocker : hibernationBlockers(type)) {
-    std::string cause = blocker.form == HibernationBlocker::Form::Interval
-                            ? "it starts an interval on every wake"
-                            : "on every wake it starts a timeout that sets itself again";
-    std::string help = "run the timer only while there is something to do, or use an alarm; "
-                       "`setWebSocketAutoResponse` answers pings without a wake";
-    if (blocker.form == HibernationBlocker::Form::AcceptedSocket) {
-      cause = "it also accepts a socket with `accept()`";
-      help = "accept this socket with `ctx.acceptWebSocket` too";
-    } else if (blocker.form == HibernationBlocker::Form::Pings) {
-      cause = "an interval pings its sockets";
-      help = "have the clients ping, and answer with `ctx.setWebSocketAutoResponse`, which needs no wake";
-    } else if (blocker.library) {
-      cause = concat("it keeps ", blocker.library->description);
-      help = blocker.library->remedy;
-    }
-    Story story;
-    if (!type.steps(Effect::AcceptHibernatable).empty())
-      story.at(*type.steps(Effect::AcceptHibernatable)[0], "accepts a hibernatable socket");
-    Finding finding{
-        .at = blocker.cause.step().at,
-        .message = concat(ticked(type.name()), " is written to hibernate but never can, because ", cause),
-        .label = "holds the object in memory",
-        .help = help,
-        .evidence = story.reaching(blocker.cause),
-        .cost = costFor(context.project(), type, Cost::resident()),
-    };
-    finding.overrule("uncleared-interval", {&blocker.cause.step()});
-    context.report(std::move(finding));
   }
 }
 

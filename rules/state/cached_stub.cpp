@@ -7,17 +7,9 @@ namespace {
 
 using Kind = Atom::Kind;
 
-/// A Durable Object stub that goes on being used after an error has broken it.
-struct CachedStub {
-  const Step* made;
-  /// The assignment that keeps it in a field. Null if it is made outside a retry loop.
-  const Step* kept;
-  const Step* use;
-};
-
-bool usesStub(const Step& call, const Step& made) {
-  const Atom* stub = call.has(Trait::ToObject) ? call.value.find(Kind::Stub) : nullptr;
-  return stub && stub->step->at == made.at;
+/// The stub through which the call reaches another object, if it does.
+const Atom* stubOf(const Step& call) {
+  return call.has(Trait::ToObject) ? call.value.find(Kind::Stub) : nullptr;
 }
 
 /// The stub that the value is or holds, or that a function in it calls from a variable around it.
@@ -29,7 +21,7 @@ const Atom* stubIn(const DurableClass& type, const Value& value) {
     if (atom.kind != Kind::Closure)
       return;
     for (const Step* call : type.steps(Effect::Remote)) {
-      const Atom* stub = call->has(Trait::ToObject) ? call->value.find(Kind::Stub) : nullptr;
+      const Atom* stub = stubOf(*call);
       const Frame& around = *atom.closure->scope;
       if (stub && call->owner->function == atom.closure->function && around.function &&
           stub->step->owner->function == around.function)
@@ -63,8 +55,26 @@ bool isEverReplaced(const DurableClass& type, const Step& kept) {
   });
 }
 
-std::vector<CachedStub> cachedStubs(const DurableClass& type) {
-  std::vector<CachedStub> found;
+/// `kept` is the assignment that puts the stub in a field, or null if it is made outside a retry loop.
+void reportStub(const DurableClass& type, const Step& made, const Step* kept, const Step* use,
+                Context& context) {
+  Story story;
+  story.reaching(type.occurrence(made)).at(made, "makes the stub");
+  if (use)
+    story.at(*use, kept ? "every later call uses the same stub" : "every attempt uses the same stub");
+  context.report({
+      .at = kept ? kept->at : made.at,
+      .message = concat("this stub stays broken once the object that it calls has reset, so ",
+                        kept ? "one error fails every later call through this field"
+                             : "the retries of this call fail too"),
+      .label = kept ? "kept, and never replaced" : "made once, outside the retry loop",
+      .help = kept ? "keep the namespace or the id, and make a stub for each call; that costs no request"
+                   : "make the stub inside the loop",
+      .evidence = story,
+  });
+}
+
+void checkCachedStub(const DurableClass& type, Context& context) {
   const std::vector<const Step*>& calls = type.steps(Effect::Remote);
   for (const Step* assignment : type.steps(Effect::Assign)) {
     const Atom* stub = stubIn(type, assignment->value);
@@ -73,14 +83,14 @@ std::vector<CachedStub> cachedStubs(const DurableClass& type) {
       continue;
     std::map<Location, const Step*> uses;
     for (const Step* call : calls)
-      if (usesStub(*call, *stub->step))
+      if (stubOf(*call) && stubOf(*call)->step->at == stub->step->at)
         uses.emplace(call->at, call);
     // A session's target with a single use stands for one call, and is asked for anew.
     if (!isInSession || uses.size() > 1)
-      found.push_back({stub->step, assignment, uses.empty() ? nullptr : uses.begin()->second});
+      reportStub(type, *stub->step, assignment, uses.empty() ? nullptr : uses.begin()->second, context);
   }
   for (const Step* call : calls) {
-    const Atom* stub = call->has(Trait::ToObject) ? call->value.find(Kind::Stub) : nullptr;
+    const Atom* stub = stubOf(*call);
     if (!stub || call->value.unstable)
       continue;
     // The loop may be in a retry helper that calls back, so each call below the stub's maker is looked at.
@@ -89,32 +99,11 @@ std::vector<CachedStub> cachedStubs(const DurableClass& type) {
             ? Path{call}
             : findFirst(stepsAfter(*stub->step),
                         {{Effect::Remote}, [&](const Step& step) { return &step == call; }, isWaitedFor});
-    const auto retry = std::ranges::find_if(
-        path, [&](const Step* step) { return isTriedAgain(type, *step) && !stub->step->isIn(*step->loop); });
-    if (retry != path.end())
-      found.push_back({stub->step, nullptr, call});
-  }
-  return found;
-}
-
-void checkCachedStub(const DurableClass& type, Context& context) {
-  for (const CachedStub& stub : cachedStubs(type)) {
-    Story story;
-    story.reaching(type.occurrence(*stub.made)).at(*stub.made, "makes the stub");
-    if (stub.use)
-      story.at(*stub.use,
-               stub.kept ? "every later call uses the same stub" : "every attempt uses the same stub");
-    context.report({
-        .at = (stub.kept ? stub.kept : stub.made)->at,
-        .message = concat("this stub stays broken once the object that it calls has reset, so ",
-                          stub.kept ? "one error fails every later call through this field"
-                                    : "the retries of this call fail too"),
-        .label = stub.kept ? "kept, and never replaced" : "made once, outside the retry loop",
-        .help = stub.kept
-                    ? "keep the namespace or the id, and make a stub for each call; that costs no request"
-                    : "make the stub inside the loop",
-        .evidence = story,
-    });
+    const auto retries = [&](const Step* it) {
+      return isTriedAgain(type, *it) && !stub->step->isIn(*it->loop);
+    };
+    if (std::ranges::any_of(path, retries))
+      reportStub(type, *stub->step, nullptr, call, context);
   }
 }
 

@@ -28,19 +28,13 @@ bool isEverReleased(const DurableClass& type, const Step& kept) {
   return std::ranges::any_of(type.steps(Effect::Dispose), [&](const Step* dispose) {
     const bool isThis = dispose->value.has(Kind::Duplicate) || dispose->value.origins.mentions(*kept.place) ||
                         dispose->value.origins.sources.empty();
-    const auto firesIt = [&](const Step* timer) {
-      return reaches(*timer,
-                     {{Effect::Dispose}, [&](const Step& step) { return &step == dispose; }, anyStep});
+    const Search toIt{{Effect::Dispose}, [&](const Step& it) { return &it == dispose; }, anyStep};
+    const Search keepsAgain{{Effect::Assign}, [&](const Step& it) { return it.at == kept.at; }};
+    const auto lasts = [&](const Occurrence& way) {
+      return !std::ranges::all_of(way.path, &Step::startsNow) || !reaches(stepsAfter(way.path), keepsAgain);
     };
-    if (isThis && (std::ranges::any_of(type.steps(Effect::Timeout), firesIt) ||
-                   std::ranges::any_of(type.steps(Effect::Interval), firesIt)))
-      return true;
-    return isThis && std::ranges::any_of(type.occurrences(*dispose, anyStep), [&](const Occurrence& way) {
-             const bool isLater = !std::ranges::all_of(way.path, &Step::startsNow);
-             return isLater ||
-                    !reaches(stepsAfter(way.path),
-                             {{Effect::Assign}, [&](const Step& step) { return step.at == kept.at; }});
-           });
+    return isThis && (reaches(joined(type.steps(Effect::Timeout), type.steps(Effect::Interval)), toIt) ||
+                      std::ranges::any_of(type.occurrences(*dispose, anyStep), lasts));
   });
 }
 
@@ -74,10 +68,8 @@ std::vector<PinnedStub> keptStubs(const DurableClass& type) {
     const Atom* duplicate = findWithin(assignment->value, Kind::Duplicate);
     if (!assignment->keepsInField() || (duplicate && !duplicates.insert(duplicate->text.data()).second))
       continue;
-    PinnedStub pinned{assignment};
-    pinned.call = duplicate ? nullptr : callKeptBy(*assignment);
-    if (duplicate || pinned.call)
-      kept.push_back(pinned);
+    if (const Step* call = duplicate ? nullptr : callKeptBy(*assignment); duplicate || call)
+      kept.push_back({assignment, call});
   }
   return kept;
 }

@@ -8,13 +8,12 @@ namespace durable::rules {
 namespace {
 
 void checkStartupAlarm(const DurableClass& type, Context& context) {
-  for (const StartUpArm& startUp : startUpArms(type, context.milliseconds("hibernation-seconds"))) {
-    const Occurrence& arm = startUp.arm;
+  for (const auto& [arm, checksFirst] : startUpArms(type, context.milliseconds("hibernation-seconds"))) {
     const std::optional<double> delay = delayOf(type, arm.step()).shortest;
     const bool hibernatesFirst = delay.value_or(0) >= context.milliseconds("hibernation-seconds");
     Finding finding{.at = type.siteOf(arm.path).at,
                     .evidence = Story().reaching(arm).at(arm.step(), "sets the alarm")};
-    if (startUp.cause == StartUpArm::Cause::AddsSchedule) {
+    if (arm.step().has(Trait::Scheduled)) {
       finding.message = concat("every wake of ", ticked(type.name()),
                                " adds another schedule, and each one wakes it again");
       finding.label = "one more schedule on each wake";
@@ -24,11 +23,10 @@ void checkStartupAlarm(const DurableClass& type, Context& context) {
           concat("start-up replaces the alarm that woke ", ticked(type.name()),
                  hibernatesFirst ? ", so the object wakes again and again and its handler never runs"
                                  : ", so its handler runs late");
-      finding.label = startUp.cause == StartUpArm::Cause::TreatsDueAsAbsent
-                          ? "an alarm that is due is in the past, so it is replaced"
-                          : "nothing checks for a pending alarm";
+      finding.label = checksFirst ? "an alarm that is due is in the past, so it is replaced"
+                                  : "nothing checks for a pending alarm";
       finding.help = "set it only if `await storage.getAlarm()` is null";
-      if (startUp.cause == StartUpArm::Cause::Unchecked)
+      if (!checksFirst)
         finding.fixes = fixes::guardAlarm(type, arm.path);
     }
     // Nothing is lost with a handler that does nothing.

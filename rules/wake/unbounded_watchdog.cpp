@@ -6,6 +6,11 @@
 namespace durable::rules {
 namespace {
 
+bool recordsFailure(const Detachment& job) {
+  const auto writesInCatch = [](const Step& it) { return it.isInCatch() && reaches(it, {durableWrites}); };
+  return reaches(job.steps, {durableWrites | Effects{Effect::Call}, writesInCatch});
+}
+
 void checkUnboundedWatchdog(const DurableClass& type, Context& context) {
   for (const Detachment* job : handedOffJobs(type, context.jobLimits())) {
     const Occurrence restart = watchdogOf(type, *job).restart;
