@@ -64,12 +64,6 @@ const Step* answerWith(const std::vector<const Step*>& answers, Sources wanted) 
   return found == answers.end() ? nullptr : *found;
 }
 
-bool feedsResponse(const Path& path) {
-  return std::ranges::any_of(answersAfter(path), [](const Step* it) {
-    return sourcesOf(it->value).has(Source::Stream) && !sourcesOf(it->value).has(Source::Socket);
-  });
-}
-
 bool isNamed(const Occurrence& occurrence) {
   const EntryPoint& entry = *occurrence.entry;
   if (entry.role != Role::Request && !entry.isRoute())

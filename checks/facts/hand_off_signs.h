@@ -10,8 +10,6 @@ namespace durable {
 std::vector<const Step*> answersAfter(const Path& path);
 /// The first that is made from any of those.
 const Step* answerWith(const std::vector<const Step*>& answers, Sources wanted);
-/// Whether that answer is a stream, which stays open while the work that was started on the path goes on.
-bool feedsResponse(const Path& path);
 
 /// Whether the entry point, or the route that the path takes, is named for a hand-off.
 bool isNamed(const Occurrence& occurrence);

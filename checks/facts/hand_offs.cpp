@@ -145,29 +145,6 @@ std::vector<Detachment> findDetachedJobs(const DurableClass& type, const Jobs& j
 
 } // namespace
 
-bool Detachment::isSideEffect() const {
-  const auto isPerItem = [](const Step& write) { return write.loop != nullptr; };
-  return !handOff && (job.form == Job::Form::Steps || (job.form == Job::Form::EachLoop &&
-                                                       !reaches(steps, {durableWrites, isPerItem, anyStep})));
-}
-
-bool servesOpenConnection(const DurableClass& type, const Detachment& job) {
-  const auto isSocket = [](const Value& it) { return it.origins.has(Source::Socket); };
-  const bool isListener = job.start.entry->role == Role::Handler && !job.start.entry->isRoute();
-  const bool servesSocket = !type.steps(Effect::AcceptSocket).empty() &&
-                            (isListener || std::ranges::any_of(job.start.step().arguments, isSocket) ||
-                             reaches(stepsAround(job.start.path), {{Effect::AcceptSocket}}));
-  const auto holdsResolver = [](const Step* it) { return holdsWithin(it->value, Atom::Kind::Resolver); };
-  const Activation* code = job.start.step().callee;
-  const auto takesCaller = [&](const Step& it) {
-    return (it.owner == code || std::ranges::count(job.job.functions(), it.owner->function) > 0) &&
-           std::ranges::any_of(Cells::of(type).changersOf(*it.place), holdsResolver);
-  };
-  return feedsResponse(job.start.path) ||
-         (!job.handOff &&
-          (servesSocket || (code && reaches(stepsOf(*code), {{Effect::Recall}, takesCaller}))));
-}
-
 std::string Detachment::subject() const {
   for (const ir::Function* function : job.functions())
     if (!function->name.empty())

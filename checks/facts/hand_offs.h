@@ -33,15 +33,9 @@ struct Detachment {
   /// Empty unless there is a job and a caller hands it off.
   HandOff handOff;
 
-  /// A few calls, or one for each item of a list with no record kept of each, that no caller was promised.
-  bool isSideEffect() const;
   /// "`upload`", or "the job".
   std::string subject() const;
 };
-
-/// Whether a client is still connected while the job runs for it: by a streamed answer, by a socket that does
-/// not hibernate, or by a call that waits for the job to settle its promise.
-bool servesOpenConnection(const DurableClass& type, const Detachment& job);
 
 /// Every detached job, once for each entry point that starts it.
 const std::vector<Detachment>& detachedJobs(const DurableClass& type, JobLimits limits);

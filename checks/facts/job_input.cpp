@@ -58,7 +58,10 @@ std::optional<LostInput> inputStoredLate(const DurableClass& type, const Detachm
     const bool followsWait =
         reaches(stepsBefore(Path(write.begin() + 1, write.end())), {waits, anyStep, isWaitedFor});
     const bool isStoredEarlier = std::ranges::any_of(type.steps(Effect::Write), [&](const Step* other) {
-      return other->owner != write.back()->owner && other->place->sharesKeyWith(key);
+      // The job is traced again for its restart, so its own write is there twice.
+      const bool isSame =
+          other->at == write.back()->at && other->owner->function == restart.step().callee->function;
+      return other->owner != write.back()->owner && !isSame && other->place->sharesKeyWith(key);
     });
     if (isPassedTo(restart, key) && followsWait && !isStoredEarlier)
       return LostInput{LostInput::Form::StoredLate, write.back(), &restart.step(), restart};

@@ -381,15 +381,15 @@ std::optional<NeverDeployed> Deployment::hostedNowhere(const DurableClass& type)
   if (std::ranges::any_of(type.hostings, isDeployed) || !project_.options().config.empty() ||
       !project_.options().environment.empty())
     return std::nullopt;
+  if (!type.hostings.empty() && std::ranges::all_of(type.hostings, [&](const Hosting* it) {
+        return archived(*it->worker).has_value();
+      }))
+    return archived(*type.hostings[0]->worker);
   for (const auto& other : project_.classes())
     if (isCopyOf(type, *other) && std::ranges::any_of(other->hostings, isDeployed))
       return NeverDeployed{
           concat("the Workers host another ", ticked(type.name()), ", and none hosts this copy"),
           other->location(), "this is the one that is hosted"};
-  if (!type.hostings.empty() && std::ranges::all_of(type.hostings, [&](const Hosting* it) {
-        return archived(*it->worker).has_value();
-      }))
-    return archived(*type.hostings[0]->worker);
   if (std::ranges::any_of(project_.workers(), [&](const Worker& it) { return mayHostUnseen(it, type); }))
     return std::nullopt;
   const std::string_view package = packageFolderOf(project_, type.location().file->path());

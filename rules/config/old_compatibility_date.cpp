@@ -1,4 +1,6 @@
 #include "checks/facts/alarms.h"
+#include "checks/facts/cells.h"
+#include "checks/facts/hand_off_signs.h"
 #include "checks/fixes/fixes.h"
 #include "checks/platform/compatibility.h"
 #include "checks/report/rule.h"
@@ -9,6 +11,35 @@
 
 namespace durable::rules {
 namespace {
+
+/// A few calls, or one for each item of a list with no record kept of each, that no caller was promised.
+bool isSideEffect(const Detachment& job) {
+  const Search recordsItem{durableWrites, [](const Step& it) { return it.loop != nullptr; }, anyStep};
+  return !job.handOff && (job.job.form == Job::Form::Steps ||
+                          (job.job.form == Job::Form::EachLoop && !reaches(job.steps, recordsItem)));
+}
+
+/// Whether a client is still connected while the job runs for it: by a streamed answer, by a socket that does
+/// not hibernate, or by a call that waits for the job to settle its promise.
+bool servesOpenConnection(const DurableClass& type, const Detachment& job) {
+  const auto isSocket = [](const Value& it) { return it.origins.has(Source::Socket); };
+  const bool isListener = job.start.entry->role == Role::Handler && !job.start.entry->isRoute();
+  const bool servesSocket = !type.steps(Effect::AcceptSocket).empty() &&
+                            (isListener || std::ranges::any_of(job.start.step().arguments, isSocket) ||
+                             reaches(stepsAround(job.start.path), {{Effect::AcceptSocket}}));
+  const auto holdsResolver = [](const Step* it) { return holdsWithin(it->value, Atom::Kind::Resolver); };
+  const Activation* code = job.start.step().callee;
+  const auto takesCaller = [&](const Step& it) {
+    return (it.owner == code || std::ranges::count(job.job.functions(), it.owner->function) > 0) &&
+           std::ranges::any_of(Cells::of(type).changersOf(*it.place), holdsResolver);
+  };
+  const auto isStream = [](const Step* it) {
+    return sourcesOf(it->value).has(Source::Stream) && !sourcesOf(it->value).has(Source::Socket);
+  };
+  return std::ranges::any_of(answersAfter(job.start.path), isStream) ||
+         (!job.handOff &&
+          (servesSocket || (code && reaches(stepsOf(*code), {{Effect::Recall}, takesCaller}))));
+}
 
 /// A request to another server holds the object already, as does an open response. Best-effort work is over
 /// before an eviction.
@@ -28,7 +59,7 @@ bool needsKeepAlive(const DurableClass& type, const Detachment& job) {
               {waits, [&](const Step& it) { return it.is(Effect::Sleep) || !isQuick(type, it); }, anyStep});
   const bool isKeptAlive = std::ranges::any_of(joined(job.start.path, job.job.path),
                                                [](const Step* it) { return it->has(Trait::KeptAlive); });
-  return mayBeLong && !isKeptAlive && !job.isSideEffect() && !servesOpenConnection(type, job) &&
+  return mayBeLong && !isKeptAlive && !isSideEffect(job) && !servesOpenConnection(type, job) &&
          (job.job.form == Job::Form::Named || reaches(job.steps, {waits, isUnprotected, anyStep}));
 }
 
