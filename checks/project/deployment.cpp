@@ -463,7 +463,9 @@ bool Deployment::mayBeUsedWithoutHosting(const DurableClass& type, std::string_v
   const std::string_view name = type.name();
   // Source: the docs of Durable Object facets, and of the Agents SDK's sub-agents and agent tools.
   const auto startsFacet = [](Code it) {
-    return goesBy(it, {"facets", "subAgent", "agentTool", "runAgentTool"});
+    const bool isOwnVariable =
+        it.is(ir::Kind::Name) && it.node->variable && it.node->variable->importedFrom.empty();
+    return !isOwnVariable && goesBy(it, {"facets", "subAgent", "agentTool", "runAgentTool"});
   };
   const auto runsIt = [&](const ir::Module& script) {
     const bool hasFacets = hasNode(script, startsFacet);

@@ -7,7 +7,8 @@
 #include <iterator>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Format.h>
+#include <llvm/Support/ScopedPrinter.h>
 
 namespace durable {
 namespace {
@@ -25,7 +26,8 @@ public:
     switch (code.node->kind) {
     case ir::Kind::String: return {{.pattern = std::string(code.node->text), .literals = {code.at()}}};
     case ir::Kind::Number:
-      return {{.pattern = llvm::formatv("{0:F0}", code.node->number).str(), .literals = {code.at()}}};
+      return {
+          {.pattern = llvm::to_string(llvm::format("%.15g", code.node->number)), .literals = {code.at()}}};
     case ir::Kind::Nothing: return {};
     case ir::Kind::Template: return joined(code, 0, {Shape()});
     case ir::Kind::Binary: return code.node->text == "+" ? joined(code, 0, {Shape()}) : varying(false);

@@ -157,7 +157,7 @@ table("a class", "uncleared-interval", { ...worker, "extra/buoy.js": buoy }, /ho
       ["a comment speaks of facets", '// Unlike facets, "Buoy" is not in ctx.exports.Buoy or a subAgent.'],
       ["a message speaks of facets", 'console.log("no facets for Buoy", "ctx.exports.Buoy");'],
       ["a logger has its name", 'export const log = console.log.bind(null, "Buoy");'],
-      ["a variable's name has the word", 'import { Buoy } from "../extra/buoy.js";\nexport const subAgents = [Buoy], facetsSeen = 0;'],
+      ["a variable's name has the word", 'import { Buoy } from "../extra/buoy.js";\nexport const subAgents = [Buoy], facets = 0;'],
       ["a tool is given another class", 'console.log("Buoy");\nexport const binding = { className: "Tally" };'],
     ].map(([title, text]) => [title, { ...entry, "src/other.js": text }]),
     ["a comment in the library names its file", { ...library, "lib/index.js": '// See "../extra/buoy.js".' }],
