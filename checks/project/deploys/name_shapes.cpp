@@ -8,12 +8,18 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Format.h>
-#include <llvm/Support/ScopedPrinter.h>
+#include <llvm/Support/raw_ostream.h>
 
 namespace durable {
 namespace {
 
 using Shapes = std::vector<Shape>;
+
+std::string digitsOf(double number) {
+  std::string digits;
+  llvm::raw_string_ostream(digits) << llvm::format("%.15g", number);
+  return digits;
+}
 
 class ShapeReader {
 public:
@@ -25,9 +31,7 @@ public:
       return varying(true);
     switch (code.node->kind) {
     case ir::Kind::String: return {{.pattern = std::string(code.node->text), .literals = {code.at()}}};
-    case ir::Kind::Number:
-      return {
-          {.pattern = llvm::to_string(llvm::format("%.15g", code.node->number)), .literals = {code.at()}}};
+    case ir::Kind::Number: return {{.pattern = digitsOf(code.node->number), .literals = {code.at()}}};
     case ir::Kind::Nothing: return {};
     case ir::Kind::Template: return joined(code, 0, {Shape()});
     case ir::Kind::Binary: return code.node->text == "+" ? joined(code, 0, {Shape()}) : varying(false);
