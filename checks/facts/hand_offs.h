@@ -10,6 +10,8 @@ struct HandOff {
   const Step* record = nullptr;
   /// What that write sets.
   Place cell{};
+  /// It gives the cell one value, and the job's end gives it another. Otherwise it stores the job's input.
+  bool isStatus = false;
   /// The `return` that acknowledges it.
   const Step* acknowledgement = nullptr;
   /// It is called `submit` or `enqueue`.
@@ -31,15 +33,9 @@ struct Detachment {
   /// Empty unless there is a job and a caller hands it off.
   HandOff handOff;
 
-  /// A few calls, or one for each item of a list with no record kept of each, that no caller was promised.
-  bool isSideEffect() const;
   /// "`upload`", or "the job".
   std::string subject() const;
 };
-
-/// Whether a client is still connected while the job runs for it: by a streamed answer, by a socket that does
-/// not hibernate, or by a call that waits for the job to settle its promise.
-bool servesOpenConnection(const DurableClass& type, const Detachment& job);
 
 /// Every detached job, once for each entry point that starts it.
 const std::vector<Detachment>& detachedJobs(const DurableClass& type, JobLimits limits);

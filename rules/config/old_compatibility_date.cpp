@@ -1,12 +1,45 @@
 #include "checks/facts/alarms.h"
+#include "checks/facts/cells.h"
+#include "checks/facts/hand_off_signs.h"
 #include "checks/fixes/fixes.h"
 #include "checks/platform/compatibility.h"
 #include "checks/report/rule.h"
 #include "checks/report/saved_findings.h"
 #include "parsers/text.h"
 
+#include <iterator>
+
 namespace durable::rules {
 namespace {
+
+/// A few calls, or one for each item of a list with no record kept of each, that no caller was promised.
+bool isSideEffect(const Detachment& job) {
+  const Search recordsItem{durableWrites, [](const Step& it) { return it.loop != nullptr; }, anyStep};
+  return !job.handOff && (job.job.form == Job::Form::Steps ||
+                          (job.job.form == Job::Form::EachLoop && !reaches(job.steps, recordsItem)));
+}
+
+/// Whether a client is still connected while the job runs for it: by a streamed answer, by a socket that does
+/// not hibernate, or by a call that waits for the job to settle its promise.
+bool servesOpenConnection(const DurableClass& type, const Detachment& job) {
+  const auto isSocket = [](const Value& it) { return it.origins.has(Source::Socket); };
+  const bool isListener = job.start.entry->role == Role::Handler && !job.start.entry->isRoute();
+  const bool servesSocket = !type.steps(Effect::AcceptSocket).empty() &&
+                            (isListener || std::ranges::any_of(job.start.step().arguments, isSocket) ||
+                             reaches(stepsAround(job.start.path), {{Effect::AcceptSocket}}));
+  const auto holdsResolver = [](const Step* it) { return holdsWithin(it->value, Atom::Kind::Resolver); };
+  const Activation* code = job.start.step().callee;
+  const auto takesCaller = [&](const Step& it) {
+    return (it.owner == code || std::ranges::count(job.job.functions(), it.owner->function) > 0) &&
+           std::ranges::any_of(Cells::of(type).changersOf(*it.place), holdsResolver);
+  };
+  const auto isStream = [](const Step* it) {
+    return sourcesOf(it->value).has(Source::Stream) && !sourcesOf(it->value).has(Source::Socket);
+  };
+  return std::ranges::any_of(answersAfter(job.start.path), isStream) ||
+         (!job.handOff &&
+          (servesSocket || (code && reaches(stepsOf(*code), {{Effect::Recall}, takesCaller}))));
+}
 
 /// A request to another server holds the object already, as does an open response. Best-effort work is over
 /// before an eviction.
@@ -26,7 +59,7 @@ bool needsKeepAlive(const DurableClass& type, const Detachment& job) {
               {waits, [&](const Step& it) { return it.is(Effect::Sleep) || !isQuick(type, it); }, anyStep});
   const bool isKeptAlive = std::ranges::any_of(joined(job.start.path, job.job.path),
                                                [](const Step* it) { return it->has(Trait::KeptAlive); });
-  return mayBeLong && !isKeptAlive && !job.isSideEffect() && !servesOpenConnection(type, job) &&
+  return mayBeLong && !isKeptAlive && !isSideEffect(job) && !servesOpenConnection(type, job) &&
          (job.job.form == Job::Form::Named || reaches(job.steps, {waits, isUnprotected, anyStep}));
 }
 
@@ -43,20 +76,20 @@ Evidence exposedJob(const DurableClass& type, JobLimits limits) {
   return {job.at, concat(ticked(type.name()), " runs ", job.subject(), " in the background")};
 }
 
-/// The environments that share one date, and what they host.
-struct DateGroup {
-  std::vector<const config::Environment*> environments;
+/// `environments` are those that share one date.
+void reportDate(const Worker& worker, const std::vector<const config::Environment*>& environments,
+                Context& context) {
+  const config::Value& date = *environments[0]->date;
   std::vector<const Hosting*> hostings;
-};
-
-void report(const Worker& worker, const config::Value& date, const DateGroup& group, Context& context) {
+  for (const config::Environment* environment : environments)
+    std::ranges::copy(worker.hostedIn(*environment), std::back_inserter(hostings));
   const std::string cause =
       date ? concat("compatibility date ", date.text, " is before ", compatibility::keepAliveDate)
            : "there is no compatibility date";
   const bool isCamelCase = worker.config->dialect == config::Dialect::CloudflareConfig ||
                            worker.config->dialect == config::Dialect::Alchemy;
   Finding finding{
-      .at = worker.config->at(date ? date.entrySpan() : group.hostings[0]->declared->span),
+      .at = worker.config->at(date ? date.entrySpan() : hostings[0]->declared->span),
       .message =
           concat(cause, ", so work that a Durable Object leaves pending does not keep it from being evicted"),
       .label = "keep-alive is off",
@@ -65,12 +98,12 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
                      compatibility::keepAliveDate, " or later"),
       .severity = Severity::Note,
   };
-  for (const config::Environment* environment : group.environments)
+  for (const config::Environment* environment : environments)
     finding.environments.push_back(environmentName(*environment));
   Story story;
   std::vector<std::string> exposed;
   std::set<const DurableClass*> asked{nullptr};
-  for (const Hosting* hosting : group.hostings) {
+  for (const Hosting* hosting : hostings) {
     if (!asked.insert(hosting->type).second || std::ranges::count(exposed, ticked(hosting->type->name())) > 0)
       continue;
     const JobLimits limits = context.jobLimits();
@@ -92,26 +125,21 @@ void report(const Worker& worker, const config::Value& date, const DateGroup& gr
     finding.help = concat("run `durable-tidy audit`, which says whether to add ",
                           ticked(compatibility::keepAliveFlag), ", move the date or opt out");
   const bool isCodeMissing = std::ranges::all_of(
-      group.hostings, [](const Hosting* it) { return it->status == Hosting::Status::NoSource; });
+      hostings, [](const Hosting* it) { return it->status == Hosting::Status::NoSource; });
   if (!exposed.empty() || (isCodeMissing && context.project().isNamed(worker.path())))
     finding.severity = Severity::Warning;
   finding.evidence = story;
-  finding.fixes = fixes::enableKeepAlive(context.project(), worker, group.environments, !exposed.empty());
+  finding.fixes = fixes::enableKeepAlive(context.project(), worker, environments, !exposed.empty());
   context.report(std::move(finding));
 }
 
 void checkOldCompatibilityDate(const Worker& worker, Context& context) {
-  std::map<const config::Value*, DateGroup> groups;
-  for (const config::Environment* environment : worker.environments) {
-    const std::vector<const Hosting*> hosted = worker.hostedIn(*environment);
-    if (hosted.empty() || compatibility::keepAliveIn(*environment) != compatibility::KeepAlive::Off)
-      continue;
-    DateGroup& group = groups[environment->date];
-    group.environments.push_back(environment);
-    group.hostings.insert(group.hostings.end(), hosted.begin(), hosted.end());
-  }
-  for (const auto& [date, group] : groups)
-    report(worker, *date, group, context);
+  std::map<const config::Value*, std::vector<const config::Environment*>> byDate;
+  for (const config::Environment* it : worker.environments)
+    if (!worker.hostedIn(*it).empty() && compatibility::keepAliveIn(*it) == compatibility::KeepAlive::Off)
+      byDate[it->date].push_back(it);
+  for (const auto& [date, environments] : byDate)
+    reportDate(worker, environments, context);
 }
 
 } // namespace
