@@ -76,6 +76,8 @@ std::string describeOperation(const Step& step) {
     return "a sleep";
   if (step.name == "read" && step.target.empty())
     return "a remote stream";
+  if (step.place)
+    return concat("a query on ", ticked(step.place->key));
   const bool isBinding = !step.target.empty() && !step.has(Trait::ModelWithTools);
   return ticked(
       concat(isBinding ? step.target : "", isBinding ? "." : "", step.name.empty() ? "fetch" : step.name));

@@ -241,10 +241,11 @@ Progress progressOf(const Detachment& detachment) {
   if (job.repeated) {
     checkpoint = findFirst(job.round(), {durableWrites, savesPosition, anyButFailure});
     // A row in D1 outlasts a restart as the object's own storage does.
+    const auto savesRow = [](const Step& it) {
+      return it.place && it.access() != Effect::Read && savesPosition(it);
+    };
     if (checkpoint.empty())
-      checkpoint = findFirst(
-          job.round(),
-          {{Effect::Remote}, [](const Step& it) { return it.place && savesPosition(it); }, anyButFailure});
+      checkpoint = findFirst(job.round(), {{Effect::Remote}, savesRow, anyButFailure});
     // A job in phases that saves between them has progress, even if one phase is a loop.
     if (const std::vector<Path> earlier = writesBetweenWaits(detachment, job.path);
         checkpoint.empty() && earlier.size() > 1)
