@@ -79,9 +79,15 @@ public:
       for (const Path& path : findAll(stepsOf(*entry->code), resets))
         if (const std::optional<Cause> cause = judge(*entry, path))
           found.push_back({*cause, {entry, path}, placeOf(path), &counter_, increment_.back(), reArm_});
-    if (const Location at = resetBeforeIncrement())
-      found.push_back(
-          {Cause::NewVersion, {reArm_.entry, increment_}, at, &counter_, increment_.back(), reArm_});
+    // A new version's first event of any kind will do.
+    for (const Step* write : Cells::of(type_).changersOf(counter_)) {
+      const Location chosen = resetWithin(*write);
+      for (const Occurrence& way :
+           chosen || resets.accept(*write) ? type_.waysTo(*write) : std::vector<Occurrence>())
+        if (chosen || (way.entry->isAskedFor() && followsDeploy(way.path) && !isLimited(way.path)))
+          found.push_back({Cause::NewVersion, way, chosen ? chosen : placeOf(way.path), &counter_,
+                           increment_.back(), reArm_});
+    }
   }
 
 private:
@@ -96,9 +102,9 @@ private:
   }
 
   /// `changed ? 0 : stored.count` resets the count, although what stores the result comes later.
-  Location resetBeforeIncrement() const {
+  Location resetWithin(const Step& write) const {
     Location at;
-    forEachTermOf(valueGiven(*increment_.back(), counter_), [&](const Term& term) {
+    const auto visit = [&](const Term& term) {
       const Value& given = term.kind == Term::Kind::Overwrite ? term.right : term.left;
       const Value& count = given.option(counter_.member) ? *given.option(counter_.member) : given;
       bool resets = term.kind != Term::Kind::Variable && count.greatest() == 0.0 && isFresh(count) &&
@@ -106,15 +112,24 @@ private:
       for (const Guard* guard = term.guards; guard && resets; guard = guard->outer)
         resets = !isStoredLimit(type_, *guard);
       at = resets ? term.guards->at : at;
-    });
+    };
+    forEachTermOf(valueGiven(write, counter_), visit);
+    forEachTermOf(write.value.has(Kind::Object) && write.place->key == counter_.key ? write.value : Value(),
+                  visit);
     return at;
   }
 
+  bool followsDeploy(const Path& reset) const {
+    return findGuard(reset, [&](const Guard& it) { return comparesVersions(type_, it); });
+  }
+
+  bool isLimited(const Path& reset) const {
+    return findGuard(reset, [&](const Guard& it) { return isStoredLimit(type_, it); });
+  }
+
   std::optional<Cause> judge(const EntryPoint& entry, const Path& reset) const {
-    if (findGuard(reset, [&](const Guard& guard) { return comparesVersions(type_, guard); })) {
-      const bool isLimited = findGuard(reset, [&](const Guard& it) { return isStoredLimit(type_, it); });
-      return isLimited ? std::nullopt : std::optional(Cause::NewVersion);
-    }
+    if (followsDeploy(reset))
+      return isLimited(reset) ? std::nullopt : std::optional(Cause::NewVersion);
     if (entry.role == Role::StartUp) {
       // A field's initial value is only a placeholder until it is loaded.
       const bool isBlind =

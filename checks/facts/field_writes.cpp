@@ -198,7 +198,8 @@ bool FieldWrites::holds(const Step& write, Content content) const {
   default:
     // A record may count what it holds, and still be more than a count.
     return (origins.hasAny({Source::Input, Source::Stream}) ||
-            (content == Content::GivenOrMadeUp && origins.has(Source::Random))) &&
+            (content == Content::GivenOrMadeUp && origins.has(Source::Random) &&
+             !failureOn(type_, type_.occurrence(write).path))) &&
            (!origins.has(Source::Incremented) || (value.has(Kind::Object) && origins.has(Source::Counted))) &&
            !putsBack(write);
   }

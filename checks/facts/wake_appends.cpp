@@ -12,7 +12,7 @@ using Kind = Atom::Kind;
 std::string_view wakeEventIn(const Value& record) {
   std::string_view event;
   forEachAtomWithin(record, [&](const Atom& atom) {
-    if (atom.kind == Kind::String && vocabulary::isWakeEvent(atom.text))
+    if (event.empty() && atom.kind == Kind::String && vocabulary::isWakeEvent(atom.text))
       event = atom.text;
   });
   return event;
@@ -39,22 +39,26 @@ bool namesRecord(const Step& call, const Step& write) {
   return found;
 }
 
-/// The guard looks for a record by something that the site gives, and that is the same on each wake.
-bool looksUpStableKey(const Guard& guard, const Step& site) {
+/// The site gives something to look a record up by, which is the same on each wake.
+bool givesStableKey(const Step& site) {
   bool hasKey = false;
   // Beside a record there may be options, which are no key of it.
   const bool isRecordApart =
       site.has(Trait::SharesTrace) && std::ranges::any_of(site.arguments, [](const Value& it) {
         return it.has(Kind::Object) && !wakeEventIn(it).empty();
       });
-  for (const Value& argument : site.arguments)
+  for (const Value& argument : site.arguments) {
+    const std::string_view event = wakeEventIn(argument);
+    const auto isKey = [&](const Slot& it) {
+      return !it.value.origins.hasAny({Source::Random, Source::Clock}) && !it.value.has(Kind::Object) &&
+             (!it.value.origins.has(Source::WakeWord) || (it.value.constant() && it.value.string() != event));
+    };
     forEachAtomWithin(argument, [&](const Atom& atom) {
-      if (atom.kind == Kind::Object && !(isRecordApart && wakeEventIn(argument).empty()))
-        for (const Slot& slot : atom.object->slots)
-          hasKey |= !slot.value.origins.hasAny({Source::Random, Source::Clock, Source::WakeWord}) &&
-                    !slot.value.has(Kind::Object);
+      hasKey |= atom.kind == Kind::Object && !(isRecordApart && event.empty()) &&
+                std::ranges::any_of(atom.object->slots, isKey);
     });
-  return hasKey && !guard.condition.origins.has(Source::Random);
+  }
+  return hasKey;
 }
 
 /// A shared trace has the branches for every kind of record, and this one may be for another kind.
@@ -106,14 +110,7 @@ public:
            return !breaksChain(it);
          }).must(*entry.code))
       return std::nullopt;
-    // The helper looks the record up before it adds it.
-    const auto looksUp = [&](const Guard& guard) {
-      return guard.condition.origins.mentions(*write.place) &&
-             (looksUpStableKey(guard, **site) || guard.anyTest([&](const Comparison& test, bool) {
-               return !append.event.empty() && test.right.string() == append.event;
-             }));
-    };
-    if (findGuard(Path(site + 1, path.end()), looksUp) || isTriedOnce(path) ||
+    if (isLookedUpFirst(append, {site + 1, path.end()}) || isTriedOnce(path) ||
         (append.event.empty() && refillsTable(path)))
       return std::nullopt;
     findArm(append, static_cast<size_t>(site - path.begin()));
@@ -121,6 +118,28 @@ public:
   }
 
 private:
+  /// The helper looks for the record before it adds it: on its way to the write, or in an earlier loop that
+  /// sifts the batch.
+  static bool isLookedUpFirst(const WakeAppend& append, const Path& inHelper) {
+    const auto looksUp = [&](const Value& condition) {
+      const auto namesEvent = [&](const Comparison& test, bool) {
+        return !append.event.empty() && test.right.string() == append.event;
+      };
+      return condition.origins.mentions(*append.write.step().place) &&
+             ((givesStableKey(*append.site) && !condition.origins.has(Source::Random)) ||
+              anyTestIn(condition, true, namesEvent));
+    };
+    const auto asksIfThere = [](const Comparison& test, bool) {
+      return test.operation.empty() || test.right.isNothing();
+    };
+    const auto sifts = [&](const Step* it) {
+      return it->is(Effect::Branch) && it->loop && looksUp(it->value) &&
+             anyTestIn(it->value, true, asksIfThere);
+    };
+    return findGuard(inHelper, [&](const Guard& it) { return looksUp(it.condition); }) ||
+           std::ranges::any_of(stepsBefore(inHelper), sifts);
+  }
+
   /// A condition that may come out differently on the next wake because of this one.
   bool breaksChain(const Value& condition) const {
     const Origins origins = condition.origins;
@@ -172,10 +191,12 @@ private:
                });
       });
     };
-    append.arm = findFirst(after, {{Effect::Arm}, anyStep, isOpen});
+    // An alarm that is set only after a failure is not the one that keeps a healthy object busy.
+    const Paths& healthy = Paths::in(type_, Scenario::Succeeding);
+    append.arm = findFirst(after, healthy.within({{Effect::Arm}, anyStep, isOpen}));
     append.armsUnconditionally = !append.arm.empty();
-    if (append.arm.empty())
-      append.arm = findFirst(after, {{Effect::Arm}});
+    for (const Search& search : {healthy.within({{Effect::Arm}}), Search{{Effect::Arm}}})
+      append.arm = append.arm.empty() ? findFirst(after, search) : append.arm;
   }
 
   const DurableClass& type_;

@@ -95,6 +95,8 @@ Story& Story::showing(const Job& job) {
 std::string describe(const EntryPoint& entry) {
   if (entry.role == Role::StartUp)
     return "start-up";
+  if (entry.isRoute())
+    return concat("the route ", ticked(entry.route));
   return entry.role == Role::Handler ? "a callback" : ticked(entry.name);
 }
 

@@ -253,9 +253,9 @@ private:
             !reaches(sinceWait, {{Effect::Read, Effect::Recall, Effect::Write}, isOfQueue}) &&
             !StaleReads(type_, *queue->cell, StaleReads::Counted::All).usesBy(deletion.step()).empty() &&
             std::ranges::none_of(marks, keepsOut))
-          return report(deletion, *queue, other.arm,
-                        concat("deletes it after a wait, so what a caller adds to ", workName(*queue),
-                               " meanwhile is left with none"));
+          return report(
+              deletion, *queue, other.arm,
+              "deletes it after a wait, so work that a caller sets it for meanwhile is left with none");
       }
     return false;
   }

@@ -6,6 +6,8 @@
 namespace durable::rules {
 namespace {
 
+constexpr Effects realWork = durableWrites | Effects{Effect::Remote, Effect::Send};
+
 /// Beside Workers that host other classes, one that none hosts is a base for subclasses.
 bool mayBeArmedOutOfView(const DurableClass& type, const Project& project) {
   const Framework* framework = type.type().framework;
@@ -23,19 +25,28 @@ bool setsFirstAlarm(const DurableClass& type, const Step& arm, const Context& co
   });
 }
 
+/// All that the handler does is to call methods that a caller's event calls too, so it is only a fallback.
+bool isDoneOnRequest(const DurableClass& type, const EntryPoint& handler) {
+  const auto isByCaller = [](const Occurrence& it) { return it.entry->isAskedFor(); };
+  return std::ranges::all_of(handler.code->steps, [&](const Step* step) {
+    return !step->reach().hasAny(realWork) ||
+           (step->callee && std::ranges::any_of(type.occurrences(*step->callee->steps[0]), isByCaller));
+  });
+}
+
 void checkNeverArmedAlarm(const DurableClass& type, Context& context) {
   const std::vector<const Step*>& arms = type.steps(Effect::Arm);
   for (const EntryPoint& handler : type.entries()) {
-    const Path work =
-        handler.role == Role::Alarm && !handler.alsoCalledInside &&
-                !mayBeArmedOutOfView(type, context.project())
-            ? findFirst(stepsOf(*handler.code), {durableWrites | Effects{Effect::Remote, Effect::Send}})
-            : Path();
+    const Path work = handler.role == Role::Alarm && !handler.alsoCalledInside &&
+                              !mayBeArmedOutOfView(type, context.project())
+                          ? findFirst(stepsOf(*handler.code), {realWork})
+                          : Path();
     if (work.empty() ||
         std::ranges::any_of(arms, [&](const Step* it) { return setsFirstAlarm(type, *it, context); }))
       continue;
+    const bool isFallback = isDoneOnRequest(type, handler);
     Story story;
-    story.through(work).at(*work.back(), "this work never runs");
+    story.through(work).at(*work.back(), isFallback ? "only requests do this work" : "this work never runs");
     if (!arms.empty())
       story.at(*arms[0], "only the handler itself sets it");
     Finding finding{
@@ -46,6 +57,7 @@ void checkNeverArmedAlarm(const DurableClass& type, Context& context) {
         .help =
             "call `setAlarm` where the work arrives, if no earlier alarm is pending; or delete the handler",
         .evidence = story,
+        .severity = isFallback ? Severity::Note : Severity::Warning,
     };
     for (const ReArm& reArm : reArmsOf(type, handler))
       finding.overrule("endless-alarm", reArm.path);

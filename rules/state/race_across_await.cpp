@@ -53,8 +53,8 @@ RaceWording wordingOf(const Race& race, const std::string& name) {
             concat("set ", name, " straight after the check, before any `await`"),
             "meanwhile, a second call finds it unchanged"};
   case Race::Form::SpendsTwice:
-    return {"replaces it with the answer, so calls that arrive together all send the old value",
-            "until here, a second call sends the value that this one has used up",
+    return {"only then replaces it, so calls that arrive together all use the old value",
+            "until here, a second call takes the value that this one has used up",
             "keep the promise in a field as the call starts, and have later callers await the same one",
             "meanwhile, a second call reads the same value"};
   default:

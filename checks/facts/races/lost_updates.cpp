@@ -11,23 +11,24 @@
 namespace durable {
 
 /// The event adds to what it read, in the value that it writes or by changing that beforehand.
-bool Suspect::accumulates() const {
+bool Suspect::accumulates(const Occurrence& write) const {
   const auto adds = [&](const Step& it) {
     return it.has(Trait::Mutates) && it.place && it.place->sharesKeyWith(cell_) &&
            (it.name.empty() ? !it.value.isNothing() : buildsOn(it.value, *it.place));
   };
-  return !totalsOf(write_.step()).empty() || reaches(stepsBefore(write_.path), {{Effect::Assign}, adds});
+  return !totalsOf(write.step()).empty() || reaches(stepsBefore(write.path), {{Effect::Assign}, adds});
 }
 
-/// Others get in only for a quick call or two, which an event that is rare seldom hits.
+/// Others get in only during calls to the platform's stores, which an event that is rare seldom hits. An
+/// alarm is rare itself, so it may make more than a couple.
 bool Suspect::isBrief() const {
   constexpr size_t few = 2;
-  const auto isQuickCall = [&](const Path& it) {
-    return isQuick(type_, *it.back()) && !it.back()->has(Trait::ToObject) &&
-           std::ranges::none_of(it, &Step::waitingLoop);
+  const auto isToStore = [&](const Path& it) {
+    return isQuick(type_, *it.back()) && !it.back()->has(Trait::ToObject);
   };
-  return wait_.back()->is(Effect::Remote) && calls().size() <= few &&
-         std::ranges::all_of(calls(), isQuickCall);
+  const auto repeats = [](const Path& it) { return std::ranges::any_of(it, &Step::waitingLoop); };
+  return wait_.back()->is(Effect::Remote) && std::ranges::all_of(calls(), isToStore) &&
+         (write_.entry->isWake() || (calls().size() <= few && std::ranges::none_of(calls(), repeats)));
 }
 
 /// Each call is made only to fill in a member that is missing, so the event waits once in the object's life.
@@ -83,13 +84,19 @@ std::optional<Race> Suspect::lostChange() const {
                                     : rewrites(other) || (!cell_.isStored() && other.has(Trait::Mutates));
   };
   // A row that is added to another database replaces none that an event has changed.
-  const bool isUnlikely = waitsOnlyOnce() || (isRepeatable(write_) && failureOn(type_, write_.path)) ||
-                          startsAfresh(write) || (cell_.isOutside() && write.has(Trait::Appends));
-  // Two requests seldom edit the same one of many records at once, unless each adds to it.
-  const bool isSeldom = (!cell_.isSingle() && !write_.entry->isWake()) || isBrief();
+  const bool isUnlikely = waitsOnlyOnce() || failureOn(type_, write_.path) || startsAfresh(write) ||
+                          (cell_.isOutside() && write.has(Trait::Appends));
+  // Events that add to a record come in numbers. Others seldom meet in a brief wait, or on one of many
+  // records.
+  const bool comesOften = !write_.entry->isWake() && accumulates(write_);
+  const auto adds = [&](const Occurrence& it) { return accumulates(it); };
+  const bool drains = write_.entry->isWake() || sourcesOf(write.value).has(Source::Cut);
+  if (Occurrence other = drains && isBrief() ? rival(isUndone, adds) : Occurrence())
+    return raceOf(Race::Form::WritesBack, std::move(other), isUnlikely);
+  const bool isSeldom = !comesOften && ((!cell_.isSingle() && !write_.entry->isWake()) || isBrief());
   if (Occurrence other = rival(isUndone))
-    return raceOf(Race::Form::WritesBack, std::move(other), isUnlikely || (isSeldom && !accumulates()));
-  return isRepeatable(write_) && accumulates() && claims().empty()
+    return raceOf(Race::Form::WritesBack, std::move(other), isUnlikely || isSeldom);
+  return isRepeatable(write_) && comesOften && claims().empty()
              ? std::optional(raceOf(Race::Form::WritesBack, {}, isUnlikely))
              : std::nullopt;
 }

@@ -27,7 +27,7 @@ private:
   Occurrence rival(const StepFilter& wanted, const std::function<bool(const Occurrence&)>& suits = {}) const;
 
   // In lost_updates.cpp.
-  bool accumulates() const;
+  bool accumulates(const Occurrence& write) const;
   bool isBrief() const;
   bool waitsOnlyOnce() const;
   std::optional<Race> lostChange() const;

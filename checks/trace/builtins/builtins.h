@@ -14,7 +14,10 @@ namespace durable::models {
 Value callGlobal(Tracer& tracer, const Atom& callee, const CallSite& site);
 Value sleep(Tracer& tracer, const CallSite& site);
 /// The times in the value as `Date` objects, or else as numbers.
-Value asDates(Values& values, const Value& times, bool areDates = true);
+Value asDates(Values& values, Value times, bool areDates = true);
+/// The milliseconds of a date, which are known to be a timestamp even if the date is not known.
+Value epochOf(Values& values, const Value& date);
+bool isEpoch(const Value& value);
 
 // promises.cpp
 Value newPromise(Tracer& tracer, const CallSite& site);

@@ -208,7 +208,9 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
     return values.join(receiver, Value::unknown(values.deepOrigins(site.arguments).with(Source::Extended)));
   if (name == "deserializeAttachment")
     return readFromSocket(tracer, site);
-  if (isOneOf(name, {"getTime", "valueOf", "trim"}))
+  if (name == "getTime")
+    return epochOf(values, asDates(values, receiver, false));
+  if (isOneOf(name, {"valueOf", "trim"}))
     return asDates(values, receiver, false);
   if (isOneOf(name, {"has", "includes", "startsWith", "endsWith", "delete", "clear", "indexOf"}))
     return Value::unknown(values.origins()

@@ -171,13 +171,31 @@ Value construct(Tracer& tracer, std::string_view name, const CallSite& site) {
 
 } // namespace
 
-Value asDates(Values& values, const Value& times, bool areDates) {
+Value asDates(Values& values, Value times, bool areDates) {
+  if (areDates && times.open && isEpoch(times))
+    times = values.computed(times, {Term::Kind::Arithmetic, "date", times});
   if (!times.has(Kind::Time))
     return times;
   std::vector<Atom> atoms(times.atoms().begin(), times.atoms().end());
   for (Atom& atom : atoms)
     atom.flag = atom.kind == Kind::Time ? areDates : atom.flag;
   return values.withAtoms(times, atoms);
+}
+
+Value epochOf(Values& values, const Value& date) {
+  return date.open ? values.computed(date, {Term::Kind::Arithmetic, "epoch", date}) : date;
+}
+
+bool isEpoch(const Value& value) {
+  const auto isTimestamp = [](const Atom& it) {
+    return (it.kind == Kind::Time && !it.flag) || it.kind == Kind::EpochSeconds;
+  };
+  const Term* term = value.term;
+  if (term && term->kind == Term::Kind::Arithmetic)
+    if (term->text == "epoch" || (isOneOf(term->text, {"+", "-"}) && term->right.constant() &&
+                                  term->right.least() && isEpoch(term->left)))
+      return true;
+  return value.count > 0 && !value.open && std::ranges::all_of(value.atoms(), isTimestamp);
 }
 
 Value sleep(Tracer& tracer, const CallSite& site) {
@@ -222,6 +240,8 @@ Value callGlobal(Tracer& tracer, const Atom& callee, const CallSite& site) {
     return combinePromises(tracer, method, site);
   if (name == "Date" && method == "now")
     return now(tracer);
+  if (name == "Date" && method == "parse")
+    return epochOf(values, values.derivedFrom(site.arguments));
   if (name == "crypto" && isOneOf(method, {"randomUUID", "getRandomValues"}))
     return Value::unknown(Source::Random);
   if (name == "Math")

@@ -94,15 +94,7 @@ Value schedule(Tracer& tracer, const ClassValue& type, Provided effect, const Ca
   Step& step = tracer.flow().add(Effect::Arm, site.at);
   step.traits.add(Trait::Scheduled);
   step.value = timeOf(values, when);
-  const auto isEpoch = [](const Atom& it) {
-    return (it.kind == Kind::Time && !it.flag) || it.kind == Kind::EpochSeconds;
-  };
-  // Whatever the date is, these give its milliseconds.
-  const ir::Node* given = first == 1 && site.node ? site.node->optional(1) : nullptr;
-  const ir::Node* method =
-      given && given->kind == ir::Kind::Call && (*given)[0].kind == ir::Kind::Member ? &(*given)[0] : nullptr;
-  if ((when.count > 0 && !when.open && std::ranges::all_of(when.atoms(), isEpoch)) ||
-      (method && (method->text == "getTime" || (method->text == "parse" && (*method)[0].text == "Date"))))
+  if (isEpoch(when))
     step.traits.add(Trait::EpochAsDelay);
   if (type.framework->callbacksOption.empty() && !site.argument(first).open)
     step.traits.add(Trait::CallsMethod);

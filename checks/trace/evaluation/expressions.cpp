@@ -24,6 +24,15 @@ bool isPlain(const ir::Node& node) {
   return node.operands.empty();
 }
 
+/// The side of a `?:` that gives the atom. Null if the value is no such choice.
+const Term* choiceOf(const Atom& atom, const Value& value) {
+  if (value.term && value.term->kind == Term::Kind::Either)
+    for (const Value* side : {&value.term->left, &value.term->right})
+      if (side->term && side->term->kind == Term::Kind::When && side->constant() && *side->first == atom)
+        return side->term;
+  return nullptr;
+}
+
 } // namespace
 
 Value Tracer::evaluate(const ir::Node& node) {
@@ -224,10 +233,21 @@ void Tracer::spreadInto(Value& target, const Value& source) {
     if (atom.kind == Kind::Object)
       atom.object->isHandedOut = true;
   const bool isCertain = source.count == 1 && !source.open;
-  for (const Atom& atom : source.atoms())
-    if (atom.kind == Kind::Object)
-      for (const Slot& slot : atom.object->slots)
-        values_.setSlot(record, slot.name, memberOfRecord(*atom.object, slot.name, {}), isCertain);
+  for (const Atom& atom : source.atoms()) {
+    if (atom.kind != Kind::Object)
+      continue;
+    const Term* choice = isCertain ? nullptr : choiceOf(atom, source);
+    for (const Slot& slot : atom.object->slots) {
+      const Value member = memberOfRecord(*atom.object, slot.name, {});
+      values_.setSlot(record, slot.name,
+                      choice ? values_.computed(member, {.kind = Term::Kind::When,
+                                                         .left = member,
+                                                         .step = choice->step,
+                                                         .guards = choice->guards})
+                             : member,
+                      isCertain);
+    }
+  }
   const bool isPartlyUnknown =
       source.open || std::ranges::any_of(source.atoms(), [](const Atom& atom) {
         return atom.kind == Kind::Object ? !atom.object->elements.isUnset() : !atom.isData();
