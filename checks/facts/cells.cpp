@@ -68,6 +68,19 @@ bool writesFixedRow(const Step& write) {
   return key && (key->kind == Kind::Number || (key->isExactString() && !write.has(Trait::Appends)));
 }
 
+bool mayWriteSameRow(const Step& write, const Step& other) {
+  if (!writesFixedRow(write) || partsWrittenBy(other).empty())
+    return true;
+  const Atom& own = *partsWrittenBy(write)[0].value.first;
+  const Value key = partsWrittenBy(other)[0].value;
+  const auto mayBeOwn = [&](const Atom& it) {
+    return it.kind == Kind::String && own.kind == Kind::String
+               ? Place{.key = it.text}.sharesKeyWith({.key = own.text})
+               : it == own;
+  };
+  return key.open || key.unstable || std::ranges::any_of(key.atoms(), mayBeOwn);
+}
+
 bool testsWhatItSets(const Step& write) {
   return !write.filter.empty() && std::ranges::any_of(partsWrittenBy(write), [&](const Slot& part) {
     return !part.name.empty() && std::ranges::count(write.filter, part.name, &Place::member) > 0;

@@ -32,6 +32,8 @@ Place memberOf(const Place& whole, std::string_view name);
 Place wholeOf(const Place& cell);
 /// The statement gives the first column a constant, as one does for a table with a single row.
 bool writesFixedRow(const Step& write);
+/// False if the first statement writes such a row, and the other's first column cannot be that constant.
+bool mayWriteSameRow(const Step& write, const Step& other);
 
 /// The statement's `WHERE` tests a column that it changes, so of two that run on one row only the first does
 /// so.

@@ -85,5 +85,19 @@ TEST(Caps, AGuardOnManyKeysForgetsNone) {
   EXPECT_THAT(startUp("seen", 100), IsEmpty());
 }
 
+TEST(Caps, ACacheIsKnownWhateverElseItsCallIsGiven) {
+  const auto lookUp = [](std::string_view key, int others) {
+    return findingsOfClass(
+        concat("async ask(q) { const kv = this.ctx.storage.kv; const body = JSON.stringify([",
+               numbered(others, "q.m#, "), "q.text]); const key = `answer:${q.", key, "}`;",
+               "const known = kv.get(key); if (known) return known;",
+               "const reply = await fetch('https://example.com/', { method: 'POST', body });",
+               "const answer = await reply.json(); kv.put(key, answer); return answer; }"));
+  };
+  EXPECT_THAT(lookUp("requestId", 2), ElementsAre("warning race-across-await a.js:1"));
+  EXPECT_THAT(lookUp("text", 2), IsEmpty());
+  EXPECT_THAT(lookUp("text", 20), IsEmpty());
+}
+
 } // namespace
 } // namespace durable::testing

@@ -73,27 +73,26 @@ std::optional<Race> Suspect::lostChange() const {
     if (write.has(Trait::OnRows))
       return std::ranges::any_of(columnsWrittenBack(write), [&](const Place& total) {
         const std::optional<Change> change = changeBy(other, total);
-        const bool isOtherRow =
-            writesFixedRow(write) && writesFixedRow(other) &&
-            !(*partsWrittenBy(write)[0].value.first == *partsWrittenBy(other)[0].value.first);
         return change && change->kind != Change::Kind::Clear && isMadeFrom(change->value, total) &&
-               !isOtherRow;
+               mayWriteSameRow(write, other);
       });
     // Long work that writes its record back also brings back one that was deleted meanwhile.
     return other.is(Effect::Delete) ? !isOnlyCount && !isRepeatable(write_)
                                     : rewrites(other) || (!cell_.isStored() && other.has(Trait::Mutates));
   };
+  const bool followsFailure = bool(failureOn(type_, write_.path));
   // A row that is added to another database replaces none that an event has changed.
-  const bool isUnlikely = waitsOnlyOnce() || failureOn(type_, write_.path) || startsAfresh(write) ||
-                          (cell_.isOutside() && write.has(Trait::Appends));
-  // Events that add to a record come in numbers. Others seldom meet in a brief wait, or on one of many
-  // records.
+  const bool isUnlikely = waitsOnlyOnce() || (followsFailure && isRepeatable(write_)) ||
+                          startsAfresh(write) || (cell_.isOutside() && write.has(Trait::Appends));
+  // Events that add to a record come in numbers. Others seldom meet in a brief wait, in a call that fails, or
+  // on one of many records.
+  const bool isNarrow = isBrief() || followsFailure;
   const bool comesOften = !write_.entry->isWake() && accumulates(write_);
   const auto adds = [&](const Occurrence& it) { return accumulates(it); };
   const bool drains = write_.entry->isWake() || sourcesOf(write.value).has(Source::Cut);
-  if (Occurrence other = drains && isBrief() ? rival(isUndone, adds) : Occurrence())
+  if (Occurrence other = drains && isNarrow ? rival(isUndone, adds) : Occurrence())
     return raceOf(Race::Form::WritesBack, std::move(other), isUnlikely);
-  const bool isSeldom = !comesOften && ((!cell_.isSingle() && !write_.entry->isWake()) || isBrief());
+  const bool isSeldom = !comesOften && ((!cell_.isSingle() && !write_.entry->isWake()) || isNarrow);
   if (Occurrence other = rival(isUndone))
     return raceOf(Race::Form::WritesBack, std::move(other), isUnlikely || isSeldom);
   return isRepeatable(write_) && comesOften && claims().empty()

@@ -28,7 +28,8 @@ bool Suspect::isKeyedByRequest(const Step& operation) const {
       return it == part || (part->member.empty() && it->sharesKeyWith(*part));
     });
   };
-  return !named.empty() && !sent.empty() && std::ranges::none_of(named, isSent);
+  return !named.empty() && !sent.empty() && sent.size() < mostOutsidePlaces &&
+         std::ranges::none_of(named, isSent);
 }
 
 /// Doing it twice does harm: it is known to, or the mark is a record that it was done and no cache.
