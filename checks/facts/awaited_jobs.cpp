@@ -8,10 +8,11 @@ namespace durable {
 namespace {
 
 const EntryPoint* statusReportOf(const DurableClass& type, const EntryPoint& handOff, const Place& record) {
+  const auto isOtherWait = [](const Step& it) { return !it.has(Trait::Selects); };
   for (const EntryPoint& entry : type.entries())
     if (&entry != &handOff && (entry.role == Role::Rpc || entry.role == Role::Request) &&
         !entry.alsoCalledInside && isMadeFrom(entry.code->result, wholeOf(record)) &&
-        !entry.code->effects.hasAny(waits))
+        !reaches(stepsOf(*entry.code), {waits, isOtherWait, anyStep}))
       return &entry;
   return nullptr;
 }
@@ -68,11 +69,12 @@ private:
         return guard.form == Guard::Form::Enclosing &&
                guard.condition.origins.hasAny({Source::Remote, Source::PendingAlarm});
       };
+      const auto isMoreWork = [](const Step& it) { return it.access() != Effect::Write; };
       if (findGuard(wait.path, dependsOnOutcome) ||
-          reaches(stepsAfter(wait.path), {waits, anyStep, startsNormally}))
+          reaches(stepsAfter(wait.path), {waits, isMoreWork, startsNormally}))
         return false;
-      handOff = recordOf(wait.path, job.repeated == &wait.step() ? awaited.steps : Path{&wait.step()}, job);
-      if (handOff.isStatus && handOff.record->is(Effect::Write) && !wait.entry->alsoCalledInside)
+      handOff = recordOf(wait.path, awaited.steps, job);
+      if (handOff.isStatus && handOff.record->access() == Effect::Write && !wait.entry->alsoCalledInside)
         awaited.statusReport = statusReportOf(type_, *wait.entry, handOff.cell);
       if (!awaited.statusReport)
         return false;

@@ -223,7 +223,10 @@ private:
     // What a failure writes too, such as the record's owner, is no sign of progress.
     const auto movesOn = [&](const Slot& slot) {
       const Value* onFailure = increment_.back()->value.option(slot.name);
-      return isAdvance(slot.value) &&
+      // Nor is a status that says the attempt has begun, and that its failure replaces.
+      const bool isPhase = onFailure && !onFailure->string().empty() && !slot.value.string().empty() &&
+                           reaches(stepsAfter(reset), {{Effect::Remote}, anyStep, isOnMainPath});
+      return isAdvance(slot.value) && !isPhase &&
              !(onFailure && onFailure->origins.sources == slot.value.origins.sources &&
                std::ranges::equal(onFailure->atoms(), slot.value.atoms()));
     };

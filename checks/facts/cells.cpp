@@ -44,6 +44,11 @@ bool mayBeEmpty(const DurableClass& type, const Change& change) {
   });
 }
 
+sql::Statement statementOf(const Step& step) {
+  const std::vector<sql::Statement> all = sql::parse(step.query ? step.query->text : "");
+  return all.empty() ? sql::Statement() : all[0];
+}
+
 bool isBesideWipe(const Step& step) {
   return step.owner->effects.has(Effect::Wipe);
 }
@@ -87,11 +92,14 @@ bool testsWhatItSets(const Step& write) {
   });
 }
 
+bool passesOver(const Step& statement, const Place& column, std::string_view word) {
+  return !word.empty() &&
+         std::ranges::any_of(statementOf(statement).equalities, [&](const sql::Assignment& it) {
+           return it.column == column.member && it.expression != word;
+         });
+}
+
 bool mayTakeRowFrom(const Step& read, const Step& step) {
-  const auto statementOf = [](const Step& it) {
-    const std::vector<sql::Statement> all = sql::parse(it.query ? it.query->text : "");
-    return all.empty() ? sql::Statement() : all[0];
-  };
   const sql::Statement picking = statementOf(read);
   const sql::Statement changing = statementOf(step);
   const auto isAmong = [](const sql::Assignment& wanted, const std::vector<sql::Assignment>& all,

@@ -34,6 +34,10 @@ const Guard* checkAgainst(const Mark& mark, const Path& path, bool mayLapse) {
   const auto turnsAway = [&](const Comparison& test, bool holds) {
     if (test.operation == "==" && !test.right.string().empty())
       return !word.empty() && names(test.left) && holds != (test.right.string() == word);
+    // The members of an enum are numbers.
+    if (test.operation == "==" && test.right.constant() && test.right.least() > 0.0)
+      return mark.value.constant() && mark.value.least() && names(test.left) &&
+             holds != (test.right.least() == mark.value.least());
     if (test.operation == "<")
       return !holds && test.left.constant() && test.left.least() == 0.0 && names(test.right) &&
              test.right.origins.has(Source::Counted);

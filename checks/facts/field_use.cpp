@@ -69,10 +69,19 @@ bool FieldUse::isField(const Step& step) const {
   return step.is(Effect::Assign) && step.place && step.place->overlaps(field_);
 }
 
+bool FieldUse::setsOneMember(const Step& step) const {
+  return step.has(Trait::Mutates) && !step.name.empty() && step.name != field_.member;
+}
+
+bool FieldUse::needsRecord(const Step& step) const {
+  return step.has(Trait::Mutates) && step.place->member != field_.member &&
+         field_.owner == type_.type().definition &&
+         !reaches(stepsOf(*type_.startUp().code),
+                  {{Effect::Assign}, [&](const Step& it) { return fills(it); }, notHandedOn});
+}
+
 bool FieldUse::fills(const Step& step) const {
-  const bool marksEntry =
-      step.has(Trait::Mutates) && step.name != field_.member && !step.name.empty() && step.value.constant();
-  return isField(step) && !step.value.isNothing() && !marksEntry;
+  return isField(step) && !step.value.isNothing() && !(setsOneMember(step) && step.value.constant());
 }
 
 std::vector<const Step*> FieldUse::reads() const {
@@ -176,7 +185,9 @@ bool FieldUse::hasOtherSource(const Step& read) const {
 
 bool FieldUse::isRefilledFor(const Occurrence& read) const {
   // To start afresh brings nothing back.
-  const auto fillsIt = [&](const Step& step) { return fills(step) && !isBlank(step); };
+  const auto fillsIt = [&](const Step& step) {
+    return fills(step) && !isBlank(step) && (!step.has(Trait::Lengthens) || canBeGotBack(step.value.origins));
+  };
   const auto isFallback = [&](const Step& step) {
     const Guard* test =
         step.findGuard([&](const Guard& guard) { return testsPresence(guard, field_, false); });
@@ -202,7 +213,7 @@ bool FieldUse::isRefilledFor(const Occurrence& read) const {
   // One more item brings none of the others back, which matters unless each is saved under its own key.
   const auto savesAnItem = [&](const Step& it) { return !it.place->isSingle() && isGiven(it, field_); };
   const auto replaces = [&](const Step& step) {
-    return fills(step) &&
+    return fills(step) && !needsRecord(step) &&
            (!step.has(Trait::Lengthens) || reaches(stepsAfter(read.path), {{Effect::Write}, savesAnItem})) &&
            !step.value.origins.mentions(field_) && !(step.guards && isBlank(step));
   };
@@ -221,8 +232,8 @@ bool FieldUse::isReplacedAfter(const Occurrence& read) const {
         fills(step) && !step.has(Trait::Lengthens) && !keepsWhatIsLeft(step, read.step())
             ? changeBy(step, field_)
             : std::nullopt;
-    return change && (change->kind != Change::Kind::Clear || step.value.count > 1) &&
-           (step.name.empty() || step.name == field_.member || !step.has(Trait::Mutates));
+    return change && (change->kind != Change::Kind::Clear || step.value.count > 1) && !setsOneMember(step) &&
+           !needsRecord(step);
   };
   const Search replacement{{Effect::Assign}, replaces, [&](const Step& step) {
                              return step.startsNow() && !step.findGuard([&](const Guard& guard) {

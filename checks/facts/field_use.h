@@ -48,6 +48,9 @@ protected:
   Place field_;
 
 private:
+  bool setsOneMember(const Step& step) const;
+  /// It changes a part of the record in the object's own field, and a wake leaves no record there.
+  bool needsRecord(const Step& step) const;
   bool isSkippedAfterWake(const Occurrence& read) const;
   bool onlyEmpties(const Step& step) const;
   bool onlyPrunes(const Step& read) const;

@@ -1,5 +1,6 @@
 #include "checks/facts/field_writes.h"
 
+#include "checks/facts/claims.h"
 #include "checks/facts/paths.h"
 #include "checks/facts/requests.h"
 
@@ -190,7 +191,7 @@ bool FieldWrites::holds(const Step& write, Content content) const {
     // One that follows a failure only spares a service, and is set again by the next failure.
     return !canBeGotBack(origins) && !failureOn(type_, type_.occurrence(write).path) &&
            (holdsWithin(value, Kind::Time) || (write.has(Trait::AddsKey) && origins.has(Source::Input)) ||
-            (value.has(Kind::Boolean) && value.truth() == true && !write.has(Trait::Mutates)));
+            (Mark{&write, field_, value}.isFlag() && !write.has(Trait::Mutates) && !value.open));
   case Content::SetUp:
     return !write.has(Trait::Mutates) && ((origins.has(Source::Stored) && origins.has(Source::Remembered) &&
                                            !origins.has(Source::Incremented)) ||

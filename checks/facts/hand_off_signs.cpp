@@ -142,7 +142,8 @@ Job namedJob(const Occurrence& occurrence, std::span<const Step* const> started)
 
     const Activation& body = *path.back()->callee;
     if (!body.effects.has(Effect::Recovered) &&
-        (!body.effects.hasAny(durableWrites | Effects{Effect::Read}) || reaches(stepsOf(body), outside)))
+        (!body.effects.hasAny(durableWrites | Effects{Effect::Read, Effect::Arm}) ||
+         reaches(stepsOf(body), outside)))
       return {Job::Form::Named, path};
   }
   return {};

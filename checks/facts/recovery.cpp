@@ -205,8 +205,13 @@ private:
         (detachment_.handOff.record && detachment_.handOff.record->has(Trait::UsesSql)) ||
         reaches(detachment_.steps,
                 {durableWrites, [](const Step& step) { return step.has(Trait::UsesSql); }, anyStep});
+    const HandOff& handOff = detachment_.handOff;
+    const std::optional<Change> busy =
+        handOff.isStatus ? changeBy(*handOff.record, handOff.cell) : std::nullopt;
     const auto touchesState = [&](const Step& step) {
-      return step.place && isState(*step.place) &&
+      const bool prunesOthers =
+          busy && step.is(Effect::Delete) && passesOver(step, handOff.cell, busy->value.string());
+      return step.place && isState(*step.place) && !prunesOthers &&
              (usesSql || !step.has(Trait::UsesSql) || !step.place->key.empty());
     };
     const auto readsField = [&](const Step& step) {

@@ -159,10 +159,19 @@ private:
         (!holders_[0]->has(Trait::Mutates) || holders_[0]->place->owner == type_.type().definition);
     if (!isInOneField)
       return {};
+    // Once enough players have joined, each further one finds so too.
+    const auto mayTurnFalse = [](const Comparison& test, bool holds) {
+      const Value& more = holds ? test.right : test.left;
+      return !test.comparesSize() || !more.origins.has(Source::Counted) ||
+             !(holds ? test.left : test.right).constant();
+    };
+    const auto consultsState = [&](const Guard& it) {
+      return it.condition.origins.hasAny(
+                 {Source::Field, Source::Stored, Source::Sockets, Source::Unresolved}) &&
+             (it.form == Guard::Form::PossibleExit || it.anyTest(mayTurnFalse) || it.testsFailure());
+    };
     const auto isBlind = [&](const Step& step) {
-      const Sources consulted = step.guards ? step.guards->all.sources : Sources();
-      return !consulted.hasAny({Source::Field, Source::Stored, Source::Sockets, Source::Unresolved}) &&
-             !reaches(stepsBefore(step), toClear(startsNow));
+      return !step.findGuard(consultsState) && !reaches(stepsBefore(step), toClear(startsNow));
     };
     if (!isBlind(timer_) || !isBlind(*holders_[0]))
       return {};

@@ -4,6 +4,7 @@
 #include "checks/trace/flow.h"
 #include "checks/trace/member_index.h"
 #include "checks/trace/values.h"
+#include "parsers/sql/statements.h"
 
 #include <deque>
 #include <map>
@@ -98,6 +99,8 @@ public:
   const BindingNames& bindings() const { return bindings_; }
   Object& newObject(Object::Shape shape);
   void noteScheduled(std::string_view method) { scheduledNames_.insert(method); }
+  /// The columns of each table that a statement traced so far has created.
+  std::map<std::string, std::vector<sql::Column>>& tables() { return tables_; }
   void noteCallbacks(const Value& byName);
   /// The `RpcTarget` in the value serves a client for as long as its socket is open.
   void noteSession(const Value& target);
@@ -107,6 +110,7 @@ public:
   /// The value, as given only if the current point is reached.
   Value givenHere(const Value& value);
   Value member(const Value& object, std::string_view name, Location at);
+  void assignMember(const Value& object, std::string_view name, const Value& value, Location at);
   Value invoke(const Value& callee, const CallSite& site);
   /// Calls a callback as the platform would. With `asPromise` the call is a promise even if the callback
   /// is not async.
@@ -248,7 +252,6 @@ private:
   const Constants& constantsIn(const ir::Class& definition);
   Value methodsNamedInStrings(Object& object, Location at);
   FieldRecord& fieldRecord(const ClassValue& type, std::string_view name);
-  void assignMember(const Value& object, std::string_view name, const Value& value, Location at);
   void assignField(Object& object, std::string_view name, const Value& value, Location at);
   const Place& placeOf(const Object& object, std::string_view field);
   const Place& socketProperty(std::string_view name);
@@ -302,6 +305,7 @@ private:
   std::map<std::string_view, bool> acts_;
   std::set<std::string_view> unresolvedNames_;
   std::set<std::string_view> scheduledNames_;
+  std::map<std::string, std::vector<sql::Column>> tables_;
   std::set<const ir::Module*> modulesUsed_;
 
   std::vector<const Step*> functionsPutInFields_;

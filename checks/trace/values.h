@@ -70,8 +70,9 @@ public:
   Value derivedFrom(std::span<const Value> values) { return Value::unknown(deepOrigins(values)); }
   /// An entry that is plain data comes from a caller also if only its key does.
   Value keyedBy(const Value& entry, const Value& key) {
-    return entry.open ? entry
-                      : withOrigins(entry, key.origins.sources & Sources{Source::Input, Source::Stream});
+    return entry.open && !(entry.unstable && entry.has(Atom::Kind::String))
+               ? entry
+               : withOrigins(entry, key.origins.sources & Sources{Source::Input, Source::Stream});
   }
   /// Notes that the platform or a library is given the values.
   void handOut(std::span<const Value> values);

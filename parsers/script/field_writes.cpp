@@ -18,6 +18,8 @@ struct FieldWriteFinder {
   const Function* method = nullptr;
 
   void note(const Node& target, const Node& value, bool replaces, bool inConstructor) {
+    if (target.kind == Kind::Index && !replaces)
+      return note(target[0], value, false, inConstructor);
     if (target.kind != Kind::Member || !isThis(target[0]))
       return;
     const bool isScalar = value.kind == Kind::Nothing || value.kind == Kind::Boolean ||

@@ -73,6 +73,18 @@ void readInsert(Tokens tokens, Statement& statement) {
     statement.assignments.push_back(assignmentOf(i < columns.size() ? columns[i][0] : Token(), values[i]));
 }
 
+void readCreation(Tokens tokens, Statement& statement) {
+  const Tokens named = after(tokens, {"table"});
+  const Tokens target = withoutSchema(named.size() > 3 && named[0].is("if") ? named.subspan(3) : named);
+  if (target.size() < 2 || !target[1].is("("))
+    return;
+  statement.createdTable = tableAt(target);
+  const auto makesUnique = [](const Token& it) { return it.isAny({"primary", "unique"}); };
+  for (const Tokens item : items(target.subspan(2), 1))
+    if (!item[0].isAny({"primary", "unique", "constraint", "check", "foreign"}))
+      statement.columns.push_back({item[0].text, std::ranges::any_of(item, makesUnique)});
+}
+
 /// `<>` and `->` do not count.
 bool comparesBySize(Tokens condition) {
   std::string text;
@@ -118,6 +130,8 @@ Statement statementOf(Tokens tokens) {
     statement.table = tableAt(after(rest, {"from"}));
   } else {
     statement.verb = Verb::Schema;
+    if (verb == "create")
+      readCreation(rest, statement);
     statement.failsIfRepeated = after(rest, {"if"}).empty();
   }
   statement.overwrites = !after(tokens, {"update", "replace"}).empty();

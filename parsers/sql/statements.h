@@ -22,6 +22,12 @@ struct Assignment {
   bool isString = false;
 };
 
+struct Column {
+  std::string name;
+  /// It is unique by itself, and not only together with others.
+  bool isUnique = false;
+};
+
 struct Statement {
   /// Part of the text that was parsed.
   std::string_view text;
@@ -45,6 +51,9 @@ struct Statement {
   std::vector<std::string> conditionNames;
   /// The literals that its `WHERE` demands of columns, as in `sent = 0 AND …`.
   std::vector<Assignment> equalities;
+  /// What a `CREATE TABLE` makes.
+  std::string createdTable;
+  std::vector<Column> columns;
   /// An `ALTER`, or a `CREATE` or `DROP` with no `IF`.
   bool failsIfRepeated = false;
 };

@@ -12,14 +12,14 @@ using Kind = Atom::Kind;
 
 /// One failure leaves a guard against running twice set. `exit` is the `await` whose rejection skips the
 /// reset, or the `return` that does after a failure.
-Finding skipFinding(const DurableClass& type, const Occurrence& set, const Guard& check, const Step& exit,
-                    const Step& reset) {
+Finding skipFinding(const DurableClass& type, const Occurrence& set, const Place& flag, const Guard& check,
+                    const Step& exit, const Step& reset) {
   const Step& raise = set.step();
   const bool isCaught = exit.is(Effect::Return) || exit.is(Effect::Throw);
   return {
       .at = sourceOfValue(set.path).at,
       .message = concat(isCaught ? "one failure" : "one rejected `await`", " leaves ",
-                        ticked(raise.place->describe()), " set, and later calls are turned away ",
+                        ticked(flag.describe()), " set, and later calls are turned away ",
                         !raise.keepsPromise() && type.isDurable(*raise.place) ? "for good, since it is stored"
                                                                               : "until the object restarts"),
       .label = "set here",
@@ -29,7 +29,9 @@ Finding skipFinding(const DurableClass& type, const Occurrence& set, const Guard
                       .at(exit, isCaught ? "after a failure, this skips the reset"
                                          : "if this rejects, the reset is skipped")
                       .at(reset, "this would reset it"),
-      .fixes = raise.keepsPromise() ? fixes::Fixes() : fixes::resetInFinally(raise),
+      .fixes = raise.keepsPromise() || flag.member != raise.place->member || check.branch->owner != exit.owner
+                   ? fixes::Fixes()
+                   : fixes::resetInFinally(raise),
   };
 }
 
@@ -44,56 +46,61 @@ std::optional<Mark> storedFlagOf(const Step& write) {
 }
 
 /// Whether the check passes again once the flag holds this value.
-bool letsIn(const Guard& check, const Step& set, const Value& value) {
-  if (set.has(Trait::AddsKey) || !set.value.has(Kind::String))
+bool letsIn(const Guard& check, const Mark& flag, const Value& value) {
+  if (flag.step->has(Trait::AddsKey) || flag.value.has(Kind::Boolean))
     return value.truth() == false;
   return check.anyTest([&](const Comparison& test, bool holds) {
-    return test.left.origins.mentions(*set.place) && holds == (test.right.string() == value.string());
+    const bool passes = test.operation.empty() ? value.truth() == true
+                                               : std::ranges::equal(test.right.atoms(), value.atoms());
+    return test.left.origins.mentions(flag.cell) && holds == passes;
   });
 }
 
 /// The flag is raised past its own check, success always lowers it, and a rejection does not.
-std::optional<Finding> skippedReset(const DurableClass& type, const Occurrence& set) {
-  const Step& raise = set.step();
-  const Guard* check = checkAgainst({&raise, *raise.place, raise.value}, set.path);
+std::optional<Finding> skippedReset(const DurableClass& type, const Occurrence& set, const Mark& flag) {
+  const Guard* check = checkAgainst(flag, set.path);
   if (!check)
     return std::nullopt;
   // A stored phase moves on to another, and need not let calls in again.
-  const bool isDurable = type.isDurable(*raise.place);
+  const bool isDurable = type.isDurable(flag.cell);
   const auto lowers = [&](const Step& step) {
-    const bool movesOn = isDurable && step.value.constant() && step.value.string() != raise.value.string();
-    return step.place == raise.place &&
-           (movesOn || step.is(Effect::Delete) || letsIn(*check, raise, step.value));
+    const std::optional<Change> change =
+        step.place == flag.step->place ? changeBy(step, flag.cell) : std::nullopt;
+    const bool movesOn =
+        change && isDurable && change->value.constant() && change->value.string() != flag.value.string();
+    return change && (movesOn || step.is(Effect::Delete) || letsIn(*check, flag, change->value));
   };
   const Search toReset{stateChanges, lowers, anyStep};
   const auto followsSuccess = [](const Step& it) {
     return (it.isWaitedFor() || rejectionBefore(it)) && !it.isInCatch();
   };
-  for (const Step* from : set.path) {
-    if (from->owner != check->branch->owner)
-      continue;
-    const Path reset = findFirst(stepsAfter(*from), {stateChanges, lowers, followsSuccess});
-    if (reset.empty())
-      return std::nullopt;
-    const Step* rejection = rejectionBefore(*reset[0]);
-    if (rejection && reaches(stepsAfter(*reset[0]), toReset))
-      return std::nullopt;
-    // Only a rejection on the way to the reset skips it.
-    const Step* exit = rejection ? nullptr : Paths(type, Scenario::Any, toReset).exitAfter(*from);
-    // The failure may be caught, and still lead past the reset.
-    if (exit && !exit->is(Effect::Reject) && Paths(type, Scenario::Succeeding, toReset).mustAfter(*from))
-      rejection = Paths(type, Scenario::Rejecting, toReset).exitAfter(*from);
-    if (exit && exit->is(Effect::Reject) &&
-        std::ranges::count(exit->value.atoms(), from, promisedStep) == 0 &&
-        std::ranges::any_of(stepsBefore(*reset[0]),
-                            [&](const Step* it) { return it->is(Effect::Await) && it->at == exit->at; }))
-      rejection = exit;
-    const auto callerMends = [&](const Step* call) {
-      return reaches(stepsAfter(*call), Paths::in(type, Scenario::Rejecting).within(toReset));
-    };
-    if (rejection && std::none_of(set.path.begin(), std::ranges::find(set.path, from), callerMends))
-      return skipFinding(type, set, *check, *rejection, *reset.back());
-  }
+  // A helper that checks and raises it tells its caller whether to go on.
+  auto level = std::ranges::find(set.path, check->branch->owner, &Step::owner);
+  const bool tellsCaller = level != set.path.begin() && check->branch->owner->result.has(Kind::Boolean) &&
+                           !reaches(stepsAfter(**level), toReset);
+  const Step* from = tellsCaller ? level[-1] : *level;
+  const auto asksHelper = [&](const Value& it) { return tellsCaller && it.origins.mentions(flag.cell); };
+  const Path reset = findFirst(stepsAfter(*from), {stateChanges, lowers, followsSuccess});
+  if (reset.empty())
+    return std::nullopt;
+  const Step* rejection = rejectionBefore(*reset[0]);
+  if (rejection && reaches(stepsAfter(*reset[0]), toReset))
+    return std::nullopt;
+  // Only a rejection on the way to the reset skips it.
+  const Step* exit = rejection ? nullptr : Paths(type, Scenario::Any, toReset, asksHelper).exitAfter(*from);
+  // The failure may be caught, and still lead past the reset.
+  if (exit && !exit->is(Effect::Reject) &&
+      Paths(type, Scenario::Succeeding, toReset, asksHelper).mustAfter(*from))
+    rejection = Paths(type, Scenario::Rejecting, toReset, asksHelper).exitAfter(*from);
+  if (exit && exit->is(Effect::Reject) && std::ranges::count(exit->value.atoms(), from, promisedStep) == 0 &&
+      std::ranges::any_of(stepsBefore(*reset[0]),
+                          [&](const Step* it) { return it->is(Effect::Await) && it->at == exit->at; }))
+    rejection = exit;
+  const auto callerMends = [&](const Step* call) {
+    return reaches(stepsAfter(*call), Paths::in(type, Scenario::Rejecting).within(toReset));
+  };
+  if (rejection && std::none_of(set.path.begin(), std::ranges::find(set.path, from), callerMends))
+    return skipFinding(type, set, flag.cell, *check, *rejection, *reset.back());
   return std::nullopt;
 }
 
@@ -116,8 +123,18 @@ std::optional<Finding> keptRejection(const DurableClass& type, const Step& keep)
     if (const Step* exit = Paths(type, Scenario::Any, toReset, asksAboutIt)
                                .exitAfter(reset.owner == keep.owner ? keep : *remote[1]);
         exit && exit->is(Effect::Reject) && (reset.owner == keep.owner || reset.owner == call->callee))
-      return skipFinding(type, type.occurrence(keep), *check, *exit, reset);
+      return skipFinding(type, type.occurrence(keep), *keep.place, *check, *exit, reset);
   return std::nullopt;
+}
+
+void checkReset(const DurableClass& type, const Mark& flag, Context& context) {
+  // What is stored may be put right by a later wake.
+  if (type.isDurable(flag.cell) && (std::ranges::any_of(type.entries(), &EntryPoint::isWake) ||
+                                    type.startUp().code->effects.hasAny(durableWrites)))
+    return;
+  for (const Occurrence& set : type.occurrences(*flag.step, anyStep))
+    if (std::optional<Finding> stuck = skippedReset(type, set, flag))
+      return context.report(std::move(*stuck));
 }
 
 void checkResets(const DurableClass& type, Context& context) {
@@ -125,19 +142,11 @@ void checkResets(const DurableClass& type, Context& context) {
     if (raise->keepsPromise() && raise->keepsInField())
       if (std::optional<Finding> stuck = keptRejection(type, *raise))
         context.report(std::move(*stuck));
-    if (!raise->place || !Mark{raise, *raise->place, raise->value}.isFlag() ||
-        raise->place->isStored() != raise->is(Effect::Write))
-      continue;
-    // What is stored may be put right by a later wake.
-    const bool mayBeReleased =
-        type.isDurable(*raise->place) && (std::ranges::any_of(type.entries(), &EntryPoint::isWake) ||
-                                          type.startUp().code->effects.hasAny(durableWrites));
-    for (const Occurrence& set :
-         mayBeReleased ? std::vector<Occurrence>() : type.occurrences(*raise, anyStep))
-      if (std::optional<Finding> stuck = skippedReset(type, set)) {
-        context.report(std::move(*stuck));
-        break;
-      }
+    if (raise->place && raise->place->isStored() == raise->is(Effect::Write))
+      for (const Mark& flag : marksBy(*raise))
+        if (flag.isFlag() ||
+            (!raise->has(Trait::Mutates) && flag.value.constant() && flag.value.least() > 0.0))
+          checkReset(type, flag, context);
   }
 }
 

@@ -22,26 +22,33 @@ bool endsSooner(const Loop& loop, double limitMs) {
   });
 }
 
-/// The most that the sleep at the end of the path can take over all the rounds of the loops around it.
+/// How long the sleep at the end of the path takes over all the rounds of the loops around it. A retry counts
+/// only for the pauses that it is sure to make before it gives up.
 double sleptOn(const DurableClass& type, const Path& sleep, double limitMs) {
-  double total = sleep.back()->value.greatest().value_or(0);
+  bool isRetry = bool(failureOn(type, sleep));
+  bool isEndless = false;
+  double rounds = 1;
   for (const Step* step : sleep)
     for (const Loop* loop = step->waitingLoop; loop; loop = loop->outer) {
-      if (onlyRetries(type, *loop))
-        return 0;
+      const bool retries = onlyRetries(type, *loop);
+      isRetry |= retries;
+      // No pause follows the last try.
       if (loop->bound)
-        total *= *loop->bound;
-      else if (loop->form == Loop::Form::While && !endsSooner(*loop, limitMs))
-        total = limitMs;
+        rounds *= retries ? *loop->bound - 1 : *loop->bound;
+      else
+        isEndless |= loop->form == Loop::Form::While && !endsSooner(*loop, limitMs);
     }
-  return total;
+  const Value& pause = sleep.back()->value;
+  if (isRetry)
+    return pause.open ? 0 : std::max(rounds * pause.least().value_or(0), pause.greatest().value_or(0));
+  return isEndless ? limitMs : rounds * pause.greatest().value_or(0);
 }
 
 std::optional<Overrun> overrunOf(const DurableClass& type, std::span<const Step* const> work,
                                  double limitMs) {
   const auto isPartOfIt = [&](const Step& it) {
     return (it.isWaitedFor() || std::ranges::count(work, &it) > 0) && !it.has(Trait::Raced) &&
-           !it.isInCatch();
+           (!it.isInCatch() || !it.reach().has(Effect::Remote));
   };
   const auto isLong = [](const Step& it) { return it.has(Trait::ModelWithTools) || callsContainer(it); };
   if (const Path call = findFirst(work, {{Effect::Remote}, isLong, isPartOfIt}); !call.empty())
@@ -49,8 +56,6 @@ std::optional<Overrun> overrunOf(const DurableClass& type, std::span<const Step*
                                                                  : "waits for a container"};
   double slept = 0;
   for (const Path& sleep : findAll(work, {{Effect::Sleep}, anyStep, isPartOfIt})) {
-    if (failureOn(type, sleep))
-      continue;
     slept += sleptOn(type, sleep, limitMs);
     if (slept >= limitMs)
       return Overrun{sleep, std::ranges::any_of(sleep, &Step::waitingLoop)

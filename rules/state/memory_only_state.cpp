@@ -95,10 +95,11 @@ bool turnsCallerAway(const FieldUse& use, const Occurrence& write, const Occurre
   const Value& answer = read.entry->code->result;
   const std::vector<const Step*> after = stepsAfter(read.path);
   const std::vector<const Step*> beside = stepsAround({&write.step()});
+  const bool isWord = write.step().value.has(Atom::Kind::String) && !write.step().has(Trait::Mutates);
   // A switch that its own event asks for is a guard. One that is raised or read amid other work is about that
   // work.
   const bool isGuard =
-      write.step().value.has(Atom::Kind::Boolean) &&
+      (write.step().value.has(Atom::Kind::Boolean) || isWord) &&
       (areOneEvent(write, read) || write.step().guards ||
        reaches(stepsAround(write.path), {waits | durableWrites, anyStep, anyStep}) ||
        reaches(stepsBefore(read.path), {waits}) || std::ranges::any_of(read.path, &Step::loop));

@@ -27,6 +27,11 @@ RaceWording wordingOf(const Race& race, const std::string& name) {
                 : concat("read ", name,
                          " again after the `await`, and change and write it with no wait in between"),
             concat("meanwhile, ", other, " changes it")};
+  case Race::Form::Overtakes:
+    return {"stores a value that beat the old one, so a better one from a second call is overwritten",
+            "compared with the old value only",
+            concat("read ", name, " and compare again after the `await`, with no wait before the write"),
+            "meanwhile, a second call stores a better value"};
   case Race::Form::Empties:
     return {concat("empties it, so what ", other, " adds in between is dropped unsent"),
             "this also removes what came in meanwhile",

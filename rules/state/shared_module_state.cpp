@@ -25,7 +25,9 @@ bool leadsToObject(const DurableClass& type, const Value& value, int depth = 2) 
 
 /// A key that is not a constant may be the object's name, or belong to one object only.
 bool isKeyed(const Step& write) {
-  return write.has(Trait::Mutates) && write.arguments.size() > 1 && !write.argument(0).constant();
+  const Atom* key = write.argument(0).constant();
+  return write.has(Trait::Mutates) && write.arguments.size() > 1 &&
+         (!key || (key->kind == Kind::String && !key->isExactString()));
 }
 
 bool isKeyedByObject(const DurableClass& type, const Step& write) {
@@ -47,6 +49,9 @@ bool marksSetUp(const Step& write) {
 /// What of one object's own the write puts there. Empty if it is the same for all.
 std::string_view ownStateIn(const DurableClass& type, const Step& write) {
   const Sources sources = sourcesOf(write.value);
+  // A record of sums over all the objects is a statistic.
+  if (write.has(Trait::Mutates) && !write.name.empty() && sources.has(Source::Adjusted))
+    return "";
   // A set of all the objects of an isolate is a register, not one object's state.
   if (leadsToObject(type, write.value))
     return write.has(Trait::Mutates) && write.name.empty() && write.arguments.size() == 1 ? "" : "storage";

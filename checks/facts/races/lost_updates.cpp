@@ -152,6 +152,35 @@ std::optional<Race> Suspect::lostSwitch() const {
   return std::nullopt;
 }
 
+/// A caller's value is stored because it beat the old one, as a bid does. A better one may have come since.
+std::optional<Race> Suspect::lostLead() const {
+  const Step& write = write_.step();
+  for (const Slot& part : isRepeatable(write_) && write.access() != Effect::Delete &&
+                                  !write.has(Trait::Appends) && !testsWhatItSets(write)
+                              ? partsWrittenBy(write)
+                              : std::vector<Slot>()) {
+    const Place best = memberOf(cell_, part.name);
+    const std::vector<const Place*> offer = inputsOf({&part.value, 1});
+    const auto beats = [&](const Value& given, const Value& kept) {
+      return inputsOf({&given, 1}) == offer && !isMadeFrom(given, cell_) && kept.origins.names(best) &&
+             isMadeFrom(kept, best);
+    };
+    const auto compares = [&](const Comparison& test, bool) {
+      return test.comparesSize() && !test.sources().hasAny({Source::Clock, Source::Counted}) &&
+             (beats(test.left, test.right) || beats(test.right, test.left));
+    };
+    if (offer.size() == 1 && !isMadeFrom(part.value, cell_) && claims().empty() &&
+        findGuard(wait_, [&](const Guard& it) {
+          return it.form != Guard::Form::PossibleExit && it.anyTest(compares);
+        })) {
+      Race race = raceOf(Race::Form::Overtakes);
+      race.cell = best;
+      return race;
+    }
+  }
+  return std::nullopt;
+}
+
 /// A flag says that something has changed and is to be sent, and is lowered only after the call.
 std::optional<Race> Suspect::lostMark() const {
   constexpr double hourMs = 3'600'000;

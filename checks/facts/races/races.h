@@ -9,6 +9,8 @@ struct Race {
   enum class Form : uint8_t {
     /// It writes back what it read, changed, over what the other event wrote.
     WritesBack,
+    /// It stores a value that beat the old one, over a better one from the other event.
+    Overtakes,
     /// It empties a collection that the other event has added to.
     Empties,
     /// It marks as sent what the other event has changed and marked again.

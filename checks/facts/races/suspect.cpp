@@ -23,9 +23,9 @@ std::optional<Race> Suspect::race(StaleReads::Counted counted) const {
     return found && found->form == Race::Form::Empties ? found : std::nullopt;
   }
 
-  for (const auto form :
-       {&Suspect::lostMark, &Suspect::lostAddition, &Suspect::lostChange, &Suspect::lostSwitch,
-        &Suspect::lateClaim, &Suspect::lateCount, &Suspect::lateLock, &Suspect::doubleSpend})
+  for (const auto form : {&Suspect::lostMark, &Suspect::lostAddition, &Suspect::lostChange,
+                          &Suspect::lostSwitch, &Suspect::lostLead, &Suspect::lateClaim, &Suspect::lateCount,
+                          &Suspect::lateLock, &Suspect::doubleSpend})
     if (std::optional<Race> found = (this->*form)())
       return found;
   return std::nullopt;
@@ -34,7 +34,14 @@ std::optional<Race> Suspect::race(StaleReads::Counted counted) const {
 Race Suspect::raceOf(Race::Form form, Occurrence rival, bool isMild) const {
   isMild |= rival && !isCalled_(*rival.entry);
   const auto reader = std::ranges::find(write_.path, stale_.read->owner, &Step::owner);
-  const Step& site = type_.siteOf({reader, write_.path.end()});
+  // A helper that reads, runs a callback and writes is wrong only for a caller whose callback waits.
+  const auto isThatWait = [&](const Value& it) {
+    const Atom* callback = it.find(Atom::Kind::Closure);
+    return callback && stale_.wait->callee && callback->closure->function == stale_.wait->callee->function;
+  };
+  const bool isGivenWait =
+      reader != write_.path.begin() && std::ranges::any_of(reader[-1]->arguments, isThatWait);
+  const Step& site = type_.siteOf({isGivenWait ? reader - 1 : reader, write_.path.end()});
   return {form, cell_, stale_.read, wait_, write_, std::move(rival), isMild, &site};
 }
 

@@ -33,6 +33,7 @@ private:
   std::optional<Race> lostChange() const;
   std::optional<Race> lostMember() const;
   std::optional<Race> lostSwitch() const;
+  std::optional<Race> lostLead() const;
   std::optional<Race> lostMark() const;
   std::optional<Race> lostAddition() const;
 

@@ -202,6 +202,8 @@ std::optional<Value> callDataMethod(Tracer& tracer, const CallSite& site) {
     return object ? values.withOrigins(values.listOf(element, &tracer.module()), element.origins)
                   : Value::unknown(element.origins);
   }
+  if (name == "fill" && object)
+    return values.listOf(site.argument(0), &tracer.module());
   if (name == "entries" && object)
     return values.listOf(values.listOf(values.elementOf(receiver), &tracer.module()), &tracer.module());
   if (name == "concat")

@@ -121,6 +121,14 @@ Value callObject(Tracer& tracer, std::string_view name, const CallSite& site) {
   Value merged = values.join(first, values.derivedFrom(site.arguments));
   for (const Value& source : site.arguments.subspan(std::min<size_t>(1, site.arguments.size()))) {
     tracer.noteMutation(first, "", source, site.at);
+    // A helper that is filled from storage may get any of its fields back.
+    if (const Atom* helper = first.find(Kind::Object);
+        helper && helper->object->type && source.origins.has(Source::Stored))
+      for (const Slot& field : std::vector(helper->object->slots.begin(), helper->object->slots.end()))
+        if (std::ranges::all_of(field.value.atoms(), [](const Atom& it) {
+              return it.isData() || (it.kind == Kind::Object && !it.object->type);
+            }))
+          tracer.assignMember({helper, 1}, field.name, tracer.member(source, field.name, site.at), site.at);
     for (const Atom& target : first.atoms())
       if (target.kind == Kind::Object) {
         target.object->escaped = true;

@@ -135,6 +135,15 @@ Value portionOf(Tracer& tracer, const CallSite& site, const Value& result) {
                                                                : result;
 }
 
+/// A literal, or a row of them such as `Array(8).fill(null)`.
+bool isBlankElement(const ir::Node& node) {
+  using Node = ir::Kind;
+  if (node.kind == Node::Call)
+    return node[0].kind == Node::Member && node[0].text == "fill";
+  return node.kind == Node::String || node.kind == Node::Number || node.kind == Node::Boolean ||
+         node.kind == Node::Nothing || (node.kind == Node::Array && node.operands.empty());
+}
+
 void notePush(Tracer& tracer, const CallSite& site) {
   const ir::Node* list = site.node ? (*site.node)[0].optional(0) : nullptr;
   const bool runsOnce = list && list->kind == ir::Kind::Name && list->variable && !tracer.flow().loop() &&
@@ -234,10 +243,10 @@ std::optional<Value> makeSizedList(Tracer& tracer, const Atom& callee, const Cal
       (first.has(Kind::Number) || first.origins.has(Source::Counted)))
     return withExtent(tracer, values.listOf(Value::unknown(first.origins), &tracer.module()),
                       extentOfCount(values, first));
-  // Only a function that gives a string as it stands is looked into.
+  // Only a function that takes nothing and gives a blank element is looked into.
   const Atom* mapper = callee.member == "from" ? site.argument(1).find(Kind::Closure) : nullptr;
   const ir::Node* body = mapper ? mapper->closure->function->body : nullptr;
-  if (!body || body->kind != ir::Kind::Return || !body->optional(0) || (*body)[0].kind != ir::Kind::String)
+  if (!body || body->kind != ir::Kind::Return || !body->optional(0) || !isBlankElement((*body)[0]))
     return std::nullopt;
   const Value* length = first.option("length");
   return withExtent(tracer, values.listOf(tracer.callBack(site.argument(1), {}, site.at), &tracer.module()),

@@ -5,6 +5,7 @@
 #include "parsers/text.h"
 
 #include <llvm/ADT/StringRef.h>
+#include <utility>
 
 namespace durable::models {
 namespace {
@@ -79,8 +80,24 @@ void put(Tracer& tracer, const CallSite& site) {
     write("", {}, entries->object->elements);
 }
 
-bool addsRow(const sql::Statement& statement, std::span<const Value> parameters) {
-  if (statement.verb != sql::Verb::Insert || statement.copiesRows)
+/// `INSERT … VALUES` with no list of columns fills them in the table's order.
+void nameColumns(sql::Statement& statement, std::span<const sql::Column> columns) {
+  for (size_t i = 0; i < std::min(statement.assignments.size(), columns.size()); ++i)
+    if (statement.assignments[i].column.empty())
+      statement.assignments[i].column = columns[i].name;
+}
+
+bool addsRow(const sql::Statement& statement, std::span<const Value> parameters,
+             std::span<const sql::Column> columns) {
+  const auto isFixedKey = [&](const sql::Assignment& it) {
+    const auto column = std::ranges::find(columns, it.column, &sql::Column::name);
+    const Atom* bound = it.parameter >= 0 && std::cmp_less(it.parameter, parameters.size())
+                            ? parameters[it.parameter].constant()
+                            : nullptr;
+    return column != columns.end() && column->isUnique && (it.isString || (bound && bound->isExactString()));
+  };
+  if (statement.verb != sql::Verb::Insert || statement.copiesRows ||
+      (statement.handlesConflict && std::ranges::any_of(statement.assignments, isFixedKey)))
     return false;
   // Conflict handling protects nothing if the key, taken to be the first column, is new each time.
   const int key = statement.assignments.empty() ? -1 : statement.assignments[0].parameter;
@@ -200,7 +217,12 @@ Value runSql(Tracer& tracer, const CallSite& site, SqlCall::Form form) {
   if (statements.empty())
     statements.emplace_back(sql::Statement(), call->text.find(Kind::String));
   Value result = Value::unknown();
-  for (const auto& [statement, script] : statements) {
+  for (auto& [statement, script] : statements) {
+    if (!statement.createdTable.empty())
+      tracer.tables().try_emplace(statement.createdTable, statement.columns);
+    const auto table = tracer.tables().find(statement.table);
+    const auto columns = table == tracer.tables().end() ? std::span<const sql::Column>() : table->second;
+    nameColumns(statement, columns);
     const bool writes = statement.verb == sql::Verb::Insert || statement.verb == sql::Verb::Update ||
                         statement.verb == sql::Verb::Unknown;
     const Value row = writes && !site.arguments.empty() ? rowOf(tracer, statement, site.arguments.subspan(1))
@@ -217,7 +239,7 @@ Value runSql(Tracer& tracer, const CallSite& site, SqlCall::Form form) {
     if (statement.verb == sql::Verb::Unknown)
       step.traits.add(Trait::Unclear);
 
-    if (addsRow(statement, call->bindings))
+    if (addsRow(statement, call->bindings, columns))
       step.traits.add(Trait::Appends);
     result = tracer.values().join(result, storedValue(tracer, step.place->key));
   }

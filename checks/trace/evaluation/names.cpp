@@ -114,8 +114,12 @@ Value Tracer::read(const ir::Variable& variable, Frame& frame) {
   OriginTable& origins = values_.origins();
   if (!variable.reassigned) {
     const Atom* held = variable.owner || !definition ? nullptr : value.constant();
-    // An empty collection of the module is there for events to fill. Its origins go with its imports.
-    if (held && held->kind == Kind::Object && held->object->isEmpty() && !held->object->isWeak &&
+    // An empty collection of the module is there for events to fill, and a record whose members the module
+    // sets is there for them to change. Its origins go with its imports.
+    const auto isSet = [&](const Slot& it) { return frame.module->assignedProperties.contains(it.name); };
+    if (held && held->kind == Kind::Object && !held->object->isWeak &&
+        (held->object->isEmpty() ||
+         (!held->object->type && std::ranges::any_of(held->object->slots, isSet))) &&
         value.origins.places().empty())
       slot = values_.withOrigins(value, origins.of(origins.shared(frame.module, variable.name)));
     return held ? slot : value;
