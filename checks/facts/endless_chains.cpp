@@ -50,18 +50,19 @@ bool spins(const DurableClass& type, const ReArm& reArm) {
                    anyStep});
 }
 
-/// The loop over due rows that can leave one as it was, while the arm takes the earliest time of them all.
-const Loop* loopThatSkipsDueRow(const DurableClass& type, const ReArm& reArm) {
+/// What can leave a due row as it was, while the arm takes the earliest time of them all: a loop over the
+/// rows, or a statement that only marks them.
+Location whatLeavesDueRow(const DurableClass& type, const ReArm& reArm) {
   const Places sources = reArm.step().value.origins.places();
   if (!delayOf(type, reArm.step()).isStoredDeadline || sources.size() != 1 || type.isPartlyOutOfView())
-    return nullptr;
+    return {};
   const auto isOfTable = [&](const Step& step) { return step.place->sharesKeyWith(*sources[0]); };
   // The time is that of the last query on the way.
   const std::vector<Path> reads = findAll(stepsBefore(reArm.path), {{Effect::Read}, isOfTable});
   const auto earliest =
       std::ranges::max_element(reads, comesBefore, [&](const Path& it) { return branchOff(reArm.path, it); });
   if (earliest == reads.end() || !earliest->back()->has(Trait::OnRows) || !earliest->back()->filter.empty())
-    return nullptr;
+    return {};
   const std::vector<Path> changes = findAll(stepsOf(*reArm.entry->code), {durableWrites, isOfTable});
   const auto goesThroughRows = [&](const Step& it) {
     return it.loop && it.loop->subject.origins.mentions(wholeOf(*sources[0]));
@@ -70,18 +71,29 @@ const Loop* loopThatSkipsDueRow(const DurableClass& type, const ReArm& reArm) {
     if (const Path work = findFirst(stepsOf(*reArm.entry->code),
                                     {{Effect::Call, Effect::Remote, Effect::Send}, goesThroughRows});
         !work.empty())
-      return work.back()->loop;
+      return work.back()->loop->at;
+  const auto onlyMarks = [](const Path& it) {
+    const auto isMark = [](const Slot& part) {
+      return part.value.constant() && !part.value.isNothing() && !part.value.has(Atom::Kind::Time);
+    };
+    return it.back()->is(Effect::Write) && !it.back()->filter.empty() &&
+           std::ranges::all_of(partsWrittenBy(*it.back()), isMark);
+  };
+  if (!changes.empty() && std::ranges::all_of(changes, onlyMarks) &&
+      !reArm.entry->code->effects.has(Effect::Wipe) && !asksAbout(reArm.path, Source::Clock) &&
+      !asksAbout(reArm.path, Source::Counted))
+    return changes[0].back()->at;
   const Loop* loop = nullptr;
   for (const Path& change : changes) {
     const auto inLoop = std::ranges::find_if(change, [&](const Step* step) {
       return step->loop && step->loop->subject.origins.mentions(*change.back()->place);
     });
     if (inLoop == change.end())
-      return nullptr;
+      return {};
     loop = (*inLoop)->loop;
   }
-  return loop && Paths(type, Scenario::Succeeding, {durableWrites, isOfTable}).goesRound(*loop) ? loop
-                                                                                                : nullptr;
+  return loop && Paths(type, Scenario::Succeeding, {durableWrites, isOfTable}).goesRound(*loop) ? loop->at
+                                                                                                : Location();
 }
 
 /// The chain of a handler that sets itself again on every path, unless something cancels it.
@@ -128,8 +140,8 @@ void addChainsOf(const DurableClass& type, const EntryPoint& handler, std::vecto
   for (const ReArm& reArm : reArms)
     if (spins(type, reArm))
       chains.push_back({EndlessChain::Cause::Spins, reArm, 0, firstArmFor(type, handler)});
-    else if (const Loop* loop = loopThatSkipsDueRow(type, reArm))
-      chains.push_back({EndlessChain::Cause::StaysOverdue, reArm, 0, firstArmFor(type, handler), loop});
+    else if (const Location skip = whatLeavesDueRow(type, reArm))
+      chains.push_back({EndlessChain::Cause::StaysOverdue, reArm, 0, firstArmFor(type, handler), skip});
 }
 
 } // namespace

@@ -14,8 +14,8 @@ struct EndlessChain {
   std::optional<double> period;
   /// The first arm. Empty if nothing in view sets one.
   Occurrence start;
-  /// For `StaysOverdue`: the loop that can pass a due row over.
-  const Loop* loop = nullptr;
+  /// For `StaysOverdue`: the loop or statement that can leave a due row's time as it was.
+  Location skip;
   /// The part of the period that the handler spends asleep, and so billed.
   double sleepsMs = 0;
 };

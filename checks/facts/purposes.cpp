@@ -5,8 +5,13 @@
 namespace durable {
 
 bool addsItem(const Step& write) {
+  // A row under the object's own id is its only one.
+  const auto isOwnId = [](const Slot& it) {
+    return it.value.origins.has(Source::Identity) && !it.value.origins.has(Source::Input);
+  };
   if (write.has(Trait::OnRows))
-    return write.filter.empty() && !writesFixedRow(write);
+    return write.filter.empty() && !writesFixedRow(write) &&
+           (partsWrittenBy(write).empty() || !isOwnId(partsWrittenBy(write)[0]));
   return !write.place->isSingle() || write.has(Trait::Appends) ||
          (write.has(Trait::Mutates) && write.name.empty());
 }
@@ -23,11 +28,15 @@ Purpose::Care careOn(const Path& arm) {
 }
 
 Purposes::Purposes(const DurableClass& type, const EntryPoint& handler) : type_(type) {
-  for (const Path& path :
-       findAll(stepsOf(*handler.code), {{Effect::Branch, Effect::Arm, Effect::Read, Effect::Delete}})) {
+  for (const Path& path : findAll(stepsOf(*handler.code), {{Effect::Branch, Effect::Arm, Effect::Read,
+                                                            Effect::Delete, Effect::Remote}})) {
     const Step& step = *path.back();
-    if (step.has(Trait::OnRows))
+    if (step.has(Trait::OnRows) && (!step.is(Effect::Remote) || step.has(Trait::RowsPastLimit)))
       addDuty(*step.place, path, step.has(Trait::RowsPastLimit));
+    if (step.is(Effect::Remote))
+      continue;
+    if (step.is(Effect::Branch))
+      addMembers(path);
     const bool isDeadline =
         step.is(Effect::Arm) ? delayOf(type, step).isStoredDeadline : step.value.origins.has(Source::Clock);
     for (const Place* cell : step.value.origins.places())
@@ -53,6 +62,16 @@ void Purposes::addDuty(const Place& cell, const Path& test, bool isDeadline) {
     duty = {&cell, test, true};
 }
 
+void Purposes::addMembers(const Path& test) {
+  anyTestIn(test.back()->value, true, [&](const Comparison& it, bool) {
+    const Places cells = (it.left.origins.places().empty() ? it.right : it.left).origins.places();
+    if (it.comparesSize() && it.sources().has(Source::Clock) && cells.size() == 1 &&
+        !cells[0]->member.empty() && std::ranges::count(members_, cells[0], &Duty::cell) == 0)
+      members_.push_back({cells[0], test, true});
+    return false;
+  });
+}
+
 void Purposes::addPurpose(Occurrence arm) {
   Purpose purpose{{}, delayOf(type_, arm.step()), careOn(arm.path)};
   // What comes later in a router may be another route's.
@@ -63,8 +82,10 @@ void Purposes::addPurpose(Occurrence arm) {
       return guard.form == Guard::Form::Enclosing && guard.branch && guard.branch->index > onPath.index;
     });
   });
-  const auto fills = [](const Step& it) { return it.place && it.value.truth() != false; };
-  for (const Path& write : findAll(own, {{Effect::Write, Effect::Assign}, fills})) {
+  const auto fills = [](const Step& it) {
+    return it.place && it.value.truth() != false && (!it.is(Effect::Remote) || it.has(Trait::Appends));
+  };
+  for (const Path& write : findAll(own, {{Effect::Write, Effect::Assign, Effect::Remote}, fills})) {
     const Place& cell = *purpose.writes.emplace_back(write.back())->place;
     for (const Duty& duty : duties_)
       if (cell.sharesKeyWith(*duty.cell) && cell.isKnown() == duty.cell->isKnown())

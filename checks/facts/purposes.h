@@ -44,16 +44,20 @@ public:
   Purposes& operator=(const Purposes&) = delete;
 
   const std::vector<Duty>& duties() const { return duties_; }
+  /// The members of records that the handler holds against the clock. A whole record is one of `duties`.
+  const std::vector<Duty>& members() const { return members_; }
   const std::vector<Purpose>& all() const { return purposes_; }
   /// Whether the event has the cell in mind: it tests it on the way, or certainly changes it.
   bool attendsTo(const Occurrence& event, const Place& cell) const;
 
 private:
   void addDuty(const Place& cell, const Path& test, bool isDeadline);
+  void addMembers(const Path& test);
   void addPurpose(Occurrence arm);
 
   const DurableClass& type_;
   std::vector<Duty> duties_;
+  std::vector<Duty> members_;
   /// Of each key, table or field in `duties_`.
   std::map<std::pair<const void*, std::string_view>, size_t> positions_;
   std::vector<Purpose> purposes_;

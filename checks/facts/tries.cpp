@@ -120,9 +120,17 @@ TryLimit limitOn(const DurableClass& type, const Occurrence& again) {
   for (const Path& path :
        findAll(stepsOf(*again.entry->code), {stateChanges | Effects{Effect::Return}, checksCount}))
     note(*path.back()->guards, false);
-  // So may a `WHERE`, and one that deletes old rows is a deadline.
+  // So may a `WHERE`, and to delete old items unsent is a deadline.
   const auto purges = [&](const Step& step) {
-    return step.has(Trait::RowsPastLimit) && asksAbout(again.path, *step.place) &&
+    const Guard* test = step.guards;
+    const auto callsOut = [&](const Guard& it, const Step& inside) {
+      return it.holds == test->holds && inside.reach().has(Effect::Remote);
+    };
+    const bool dropsOldItem = test && test->form == Guard::Form::Enclosing && test->branch &&
+                              test->condition.origins.has(Source::Clock) &&
+                              test->condition.origins.mentions(wholeOf(*step.place)) &&
+                              !encloses(*test->branch, callsOut);
+    return (step.has(Trait::RowsPastLimit) || dropsOldItem) && asksAbout(again.path, *step.place) &&
            !sparesWaitingRows(again.path, step);
   };
   limit.lasts |= std::ranges::any_of(counts, [&](const Place& it) { return cells.choosesRows(it); }) ||

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/trace/step.h"
+#include "checks/trace/recent_times.h"
 #include "checks/trace/values.h"
 
 #include <functional>
@@ -33,6 +33,15 @@ public:
   bool isOnOnlyPath() const { return !guards_ && targets_.empty(); }
   /// What decides whether the current point is reached.
   Origins controlOrigins() const { return guards_ ? guards_->all : Origins(); }
+
+  void noteAssignment(const ir::Node& target, const Value& value) {
+    times_.note(target, value, activation_, guards_, loop_);
+  }
+  /// The time that this call has just put in the member, or else the value that was read from it.
+  Value latest(const ir::Node& member, const Value& read) const {
+    const Value* time = times_.find(member, activation_, guards_, loop_);
+    return time ? *time : read;
+  }
 
   Step& add(Effect effect, Location at);
   void jump(Jump kind, std::string_view label = {});
@@ -104,6 +113,7 @@ private:
   const Guard* guards_ = nullptr;
   const Loop* loop_ = nullptr;
   std::vector<Target> targets_;
+  RecentTimes times_;
   std::string_view nextLoopLabel_;
   /// The outermost place that a jump has led to within the current side: 0 is out of the function.
   uint32_t exitDepth_ = ~0U;

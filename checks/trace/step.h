@@ -137,6 +137,8 @@ enum class Trait : uint8_t {
   RowsPastLimit,
   /// A read that stops at a limit, and so may leave rows.
   Limited,
+  /// A read of a list, of which only the first few elements are then taken.
+  Sliced,
   /// A change of schema that throws if it was made before.
   OnlyOnce,
   /// The statement's text is not known, or the code did not parse, so it may do anything.

@@ -96,6 +96,8 @@ public:
   Flow& flow() const { return *scope_.flow; }
   const ir::Module& module() const { return *scope_.frame->module; }
   bool isAtModuleLevel() const { return scope_.flow->activation().function == nullptr; }
+  /// The object whose class is traced. Null until it is made.
+  Object* self() const { return self_; }
   const BindingNames& bindings() const { return bindings_; }
   Object& newObject(Object::Shape shape);
   void noteScheduled(std::string_view method) { scheduledNames_.insert(method); }

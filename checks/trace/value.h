@@ -153,6 +153,8 @@ struct Object {
   const Extent* extent = nullptr;
   /// A collection that gives pairs of a key and a value to a loop.
   bool isMap = false;
+  /// What `filter` gave of a list from which nothing had been cut.
+  bool filtersWhole = false;
   /// A `WeakMap` or `WeakSet`, which tells nothing to code that does not hold the key.
   bool isWeak = false;
   /// It was made during start-up, so every event sees the same one.

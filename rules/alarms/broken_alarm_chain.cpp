@@ -1,6 +1,8 @@
 #include "checks/facts/paths.h"
 #include "checks/facts/purposes.h"
+#include "checks/facts/requests.h"
 #include "checks/report/rule.h"
+#include "checks/trace/query.h"
 #include "parsers/text.h"
 
 namespace durable::rules {
@@ -170,11 +172,17 @@ std::optional<Finding> breakByReturn(const DurableClass& type, const ReArm& reAr
       return false;
     const Step* exit = plainExitAt(passed);
     const auto takesWork = [&](const Step& it) {
-      return (it.has(Trait::OnRows) || !it.place->isSingle()) && Cells::of(type).isQueue(*it.place) &&
-             !passed.condition.origins.mentions(*it.place);
+      // One stored list is a queue if the next alarm is set while it has items.
+      const auto asksIfAny = [&](const Guard& guard) {
+        return guard.condition.origins.has(Source::Counted) && guard.condition.origins.mentions(*it.place);
+      };
+      const bool isQueue = it.has(Trait::OnRows) || !it.place->isSingle()
+                               ? it.is(Effect::Delete) && Cells::of(type).isQueue(*it.place)
+                               : findGuard(reArm.path, asksIfAny) != nullptr;
+      return isQueue && !passed.condition.origins.mentions(*it.place);
     };
     if (!exit || reaches(stepsBefore(*passed.branch), {{Effect::Arm}}) ||
-        !reaches(stepsAfter(*passed.branch), {{Effect::Delete}, takesWork}))
+        !reaches(stepsAfter(*passed.branch), {{Effect::Delete, Effect::Write}, takesWork}))
       return false;
     const Path toExit = branchOff(reArm.path, {exit});
     if (reaches(stepsAround({toExit.begin(), toExit.end() - 1}), {{Effect::Arm}}))
@@ -199,15 +207,30 @@ std::optional<Finding> breakByReturn(const DurableClass& type, const ReArm& reAr
   return found;
 }
 
+bool keepsFirstFew(const Step& write) {
+  const Atom* list = write.value.find(Atom::Kind::Object);
+  return write.value.has(Atom::Kind::Portion) ||
+         (list && list->object->extent && list->object->extent->most > 0 &&
+          std::isfinite(list->object->extent->most));
+}
+
 /// The handler takes a limited batch off a queue, once.
 std::optional<Finding> breakByBatch(const DurableClass& type, const EntryPoint& handler) {
   const auto repeats = [](const Step* it) { return it->loop || it->has(Trait::Recursive); };
-  for (const Path& read : findAll(stepsOf(*handler.code),
-                                  {{Effect::Read}, [](const Step& it) { return it.has(Trait::Limited); }})) {
+  for (const Path& read :
+       findAll(stepsOf(*handler.code), {{Effect::Read}, [](const Step& it) {
+                                          return it.has(Trait::Limited) ||
+                                                 (it.has(Trait::Sliced) && !it.has(Trait::OnRows));
+                                        }})) {
     const Place& queue = *read.back()->place;
     const std::vector<const Step*> after = stepsAfter(read);
     const auto isOfQueue = [&](const Step& it) { return it.place->sharesKeyWith(queue); };
     const auto takesSome = [&](const Step& it) {
+      // A list that is only cut to length loses its tail, which nothing has worked on.
+      if (queue.isSingle() && !it.has(Trait::OnRows))
+        return isOfQueue(it) && isMadeFrom(it.value, queue) &&
+               reaches(after, {{Effect::Remote}, [&](const Step& call) { return isGiven(call, queue); }}) &&
+               !keepsFirstFew(it);
       return isOfQueue(it) && !it.has(Trait::EveryRow) &&
              (it.is(Effect::Delete) || std::ranges::any_of(read.back()->filter, [&](const Place* column) {
                 return !it.filter.empty() && changeBy(it, *column);

@@ -6,6 +6,8 @@
 #include "checks/report/rule.h"
 #include "parsers/text.h"
 
+#include <cmath>
+
 namespace durable::rules {
 namespace {
 
@@ -17,7 +19,8 @@ bool gives(const Purpose& event, const Place& cell, const std::function<bool(con
     bool found = (cell.member.empty() || write->place->member == cell.member) && wanted(write->value);
     forEachAtomWithin(write->value, [&](const Atom& it) {
       const Value* member = it.kind == Atom::Kind::Object ? it.object->slot(cell.member) : nullptr;
-      found |= member && wanted(*member);
+      // What was assigned to a shared default may be another event's.
+      found |= member && !member->unstable && wanted(*member);
     });
     return found && write->place->sharesKeyWith(cell);
   });
@@ -42,7 +45,7 @@ public:
       // Other code that the event goes on to has the last word.
       const auto setsAgain = [&](const Step& it) { return it.at != purpose.arm.step().at; };
       if (!reaches(stepsAfter(purpose.arm.path), {{Effect::Arm}, setsAgain}) && !byOwnItem(purpose) &&
-          !bySomeDeadlines(purpose))
+          !bySomeDeadlines(purpose) && !byOtherMember(purpose) && !bySecondCall(purpose))
         byOtherPurpose(purpose);
     }
     for (const Step* deletion : type_.steps(Effect::Disarm))
@@ -141,6 +144,49 @@ private:
             return report(purpose.arm, {deadline, full.path}, other.arm, harm(*deadline));
     }
     return false;
+  }
+
+  /// One record holds several deadlines, and each event sets the alarm for its own.
+  bool byOtherMember(const Purpose& purpose) {
+    const auto isTime = [](const Value& it) { return it.origins.has(Source::Clock); };
+    if (purpose.care != Care::Overwrites || isSoon(purpose))
+      return false;
+    for (const Duty& own : purposes_.members())
+      for (const Duty& victim : own.cell->isStored() && gives(purpose, *own.cell, isTime)
+                                    ? std::span(purposes_.members())
+                                    : std::span<const Duty>())
+        for (const Purpose& other : purposes_.all())
+          if (victim.cell->sharesKeyWith(*own.cell) && !isOfOnePhase(victim) &&
+              other.arm.step().at != purpose.arm.step().at &&
+              (purpose.delay.shortest > other.delay.longest || !handler_.code->effects.has(Effect::Arm)) &&
+              !purpose.arm.step().value.origins.has(Source::Remembered) &&
+              leavesOut(purpose, other, *victim.cell))
+            return report(purpose.arm, victim, other.arm,
+                          concat("sets it without the deadline in ", workName(*victim.cell),
+                                 ", so that work runs late"));
+    return false;
+  }
+
+  /// The handler looks at the deadline only while a stored status is some word.
+  static bool isOfOnePhase(const Duty& duty) {
+    const auto namesPhase = [](const Comparison& test, bool) { return !test.right.string().empty(); };
+    return anyTestIn(duty.test.back()->value, true, namesPhase) ||
+           findGuard(duty.test, [&](const Guard& it) { return it.anyTest(namesPhase); });
+  }
+
+  /// The event has just set the alarm for an earlier deadline, as if it could have two.
+  bool bySecondCall(const Purpose& purpose) {
+    const Step& second = purpose.arm.step();
+    const std::vector<const Step*> before = stepsBefore(second);
+    const auto first = std::find_if(before.rbegin(), before.rend(), [](const Step* it) {
+      return it->reach().hasAny(waits | Effects{Effect::Arm});
+    });
+    if (first == before.rend() || !(*first)->is(Effect::Arm) || (*first)->guards != second.guards ||
+        purpose.duties.empty() || !purpose.delay.shortest ||
+        delayOf(type_, **first).longest.value_or(INFINITY) >= *purpose.delay.shortest)
+      return false;
+    return report(purpose.arm, *purpose.duties[0], {purpose.arm.entry, branchOff(purpose.arm.path, {*first})},
+                  "replaces the earlier one that was just set, so that work runs late");
   }
 
   /// The other event puts a deadline in a record, which this one saves with no look at that.

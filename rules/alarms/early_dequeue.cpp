@@ -1,4 +1,5 @@
 #include "checks/facts/alarms.h"
+#include "checks/facts/claims.h"
 #include "checks/facts/paths.h"
 #include "checks/facts/requests.h"
 #include "checks/report/rule.h"
@@ -7,37 +8,84 @@
 namespace durable::rules {
 namespace {
 
-/// The column by which rows are chosen, if the statement gives it a constant.
+/// As `sent_at` is: the present time, in a column that no statement holds against a limit.
+bool isStamp(const DurableClass& type, const Place& column, const Value& time) {
+  return time.least(Atom::Kind::Time) == 0.0 &&
+         std::ranges::none_of(type.steps(Effect::Read), [&](const Step* it) {
+           return it->has(Trait::RowsPastLimit) && it->place->sharesKeyWith(column) &&
+                  std::ranges::count(it->filter, column.member, &Place::member) > 0;
+         });
+}
+
+/// The column by which rows are chosen, if the statement gives it a constant or the present time.
 std::optional<Place> columnMarkedBy(const DurableClass& type, const Step& write) {
   for (const auto& [name, value] :
        write.has(Trait::OnRows) && !write.filter.empty() ? partsWrittenBy(write) : std::vector<Slot>())
     if (const Place column = memberOf(*write.place, name);
-        !name.empty() && value.constant() && !value.has(Atom::Kind::Time) &&
+        !name.empty() && value.constant() && (!value.has(Atom::Kind::Time) || isStamp(type, column, value)) &&
         // A status in a database that other code shares may be a claim that is recovered there.
         !(column.isOutside() && value.has(Atom::Kind::String)) && Cells::of(type).choosesRows(column))
       return column;
   return std::nullopt;
 }
 
-/// It takes items out of storage, or marks them so that no later run picks them.
-bool takesOut(const DurableClass& type, const Path& path) {
-  const Step& step = *path.back();
-  if (step.access() == Effect::Delete)
-    return true;
-  if (const std::optional<Place> column = columnMarkedBy(type, step))
-    // A mark that something else changes again is a claim.
-    return std::ranges::none_of(Cells::of(type).changesOf(*column), [&](const Change& it) {
-      return it.step->access() == Effect::Write && it.step->at != step.at && !it.step->filter.empty() &&
-             std::ranges::any_of(it.step->filter,
-                                 [&](const Place* by) { return by->member == column->member; });
-    });
-  const auto shortens = [&](const Step& it) {
-    return it.has(Trait::Mutates) && it.place && it.place->sharesKeyWith(*step.place) && it.name.empty() &&
-           it.value.isNothing();
+/// A statement takes rows out, or marks them so that no later run picks them.
+bool takesRowsOut(const DurableClass& type, const Step& step) {
+  const std::optional<Place> column = columnMarkedBy(type, step);
+  // A mark that something else changes again is a claim.
+  return column && std::ranges::none_of(Cells::of(type).changesOf(*column), [&](const Change& it) {
+           return it.step->access() == Effect::Write && it.step->at != step.at &&
+                  std::ranges::count(it.step->filter, column->member, &Place::member) > 0;
+         });
+}
+
+bool isEmptyList(const Value& value) {
+  const Atom* list = value.constant();
+  return list && list->kind == Atom::Kind::Object && list->object->isEmpty();
+}
+
+/// The list is split by two filters: one part is stored, and the call works on the other.
+bool keepsOtherPart(const Step& write, const Path& operation) {
+  const auto partIn = [&](const Value& it) {
+    const Atom* list = it.find(Atom::Kind::Object);
+    return list && list->object->filtersWhole && isMadeFrom(it, *write.place) ? list->object : nullptr;
   };
-  const Atom* list = step.value.constant();
-  return !step.has(Trait::OnRows) && ((list && list->kind == Atom::Kind::Object && list->object->isEmpty()) ||
-                                      reaches(stepsBefore(path), {{Effect::Assign}, shortens}));
+  const Object* kept = partIn(write.value);
+  const auto isOtherPart = [&](const Value& it) { return partIn(it) && partIn(it) != kept; };
+  return kept && std::ranges::any_of(operation, [&](const Step* it) {
+           return (it->loop && isOtherPart(it->loop->subject)) ||
+                  std::ranges::any_of(it->arguments, isOtherPart);
+         });
+}
+
+/// Whether the write leaves out, or marks as done, what the operation is given.
+bool takesOut(const DurableClass& type, const Path& removal, const Path& operation) {
+  const Step& step = *removal.back();
+  const Step& call = *operation.back();
+  const bool isSent = isGiven(call, *step.place);
+  const auto worksOn = [&](const Place& list) {
+    return isGiven(call, list) || (isSent && std::ranges::any_of(operation, [&](const Step* it) {
+                                     return it->loop && isMadeFrom(it->loop->subject, list);
+                                   }));
+  };
+  if (step.access() == Effect::Delete || step.has(Trait::OnRows))
+    return isSent && (step.access() == Effect::Delete || takesRowsOut(type, step));
+  const auto leavesOut = [&](const Mark& it) {
+    const bool shortens = it.step->has(Trait::Mutates) && it.step->name.empty() && it.value.isNothing();
+    if (shortens || isEmptyList(it.value) || it.step->has(Trait::Empties))
+      return worksOn(it.cell);
+    // A flag that is raised after other calls says how those went.
+    return isSent && it.value.has(Atom::Kind::Boolean) && it.isFlag() && checkAgainst(it, removal) &&
+           !reaches(stepsBefore(removal), {{Effect::Remote}});
+  };
+  // The record may have been changed before it is stored, also in a field.
+  const auto isSaved = [&](const Step& it) {
+    return it.place && (it.place->sharesKeyWith(*step.place) || isMadeFrom(step.value, *it.place)) &&
+           leavesOut({&it, *it.place, it.value});
+  };
+  return std::ranges::any_of(marksBy(step), leavesOut) ||
+         reaches(stepsBefore(removal), {{Effect::Assign}, isSaved}) ||
+         (isSent && keepsOtherPart(step, operation));
 }
 
 /// Callers leave it there for an alarm to deal with, or add it to a batch that this removal takes whole.
@@ -65,7 +113,10 @@ Path removalBefore(const DurableClass& type, const EntryPoint& entry, const Path
   const std::vector<const Step*> before = stepsBefore(operation);
   const auto isSent = [&](const Step& it) {
     return it.place && !it.traits.hasAny({Trait::Unclear, Trait::Appends, Trait::Selects}) &&
-           isGiven(call, *it.place);
+           (isGiven(call, *it.place) ||
+            std::ranges::any_of(it.value.origins.places(), [&](const Place* field) {
+              return !field->isStored() && isGiven(call, *field);
+            }));
   };
   for (const Path& inner : findAll(before, {{Effect::Delete, Effect::Write, Effect::Remote}, isSent})) {
     const Step& removal = *inner.back();
@@ -77,7 +128,7 @@ Path removalBefore(const DurableClass& type, const EntryPoint& entry, const Path
     };
     const auto comesBack = [&](const Step& it) {
       return it.is(Effect::Arm) ? it.has(Trait::Scheduled) && isGiven(it, cell)
-                                : it.at != removal.at && !it.has(Trait::Selects) &&
+                                : &it != &removal && !it.has(Trait::Selects) &&
                                       (reads(it) || (keeps(it) && followsFailure(type, it)));
     };
     // What is read after the removal is what is left, such as the rows that have not lapsed.
@@ -86,8 +137,9 @@ Path removalBefore(const DurableClass& type, const EntryPoint& entry, const Path
       return it.at != call.at && !reads(it) && isGiven(it, cell) &&
              repetitionOfCall(it) != Repetition::Harmless;
     };
-    if (!reads(call) && holdsCallersWork(type, entry, path) && takesOut(type, path) &&
-        !reaches(stepsBefore(path), {{Effect::Remote}, carriesOut}) && !removal.isInCatch() &&
+    if (!reads(call) && holdsCallersWork(type, entry, path) && takesOut(type, path, operation) &&
+        !reaches(stepsBefore(path), {{Effect::Remote}, carriesOut}) &&
+        std::ranges::none_of(path, &Step::isInCatch) &&
         std::ranges::none_of(findAll(before, {{Effect::Read}, reads}), isReadAfter) &&
         !reaches(before, {{Effect::Write, Effect::Remote}, keeps}) &&
         !reaches(stepsAfter(operation),

@@ -41,7 +41,7 @@ void checkEndlessAlarm(const DurableClass& type, Context& context) {
     if (chain.cause == Cause::StaysOverdue) {
       label = "the earliest time of all rows, the skipped ones included";
       help = "leave the skipped rows out of this query, or move their time on";
-      story.at(chain.loop->at, "a pass of this loop can leave its row as it was");
+      story.at(chain.skip, "this can leave a row with its old time");
     } else if (chain.cause == Cause::Recurs) {
       label = "nothing cancels this schedule";
       help = "call `cancelSchedule` when no work remains, and schedule it again when work arrives";

@@ -223,8 +223,9 @@ bool slowsOrEnds(const DurableClass& type, FlatRetry& retry, const Context& cont
                        type.sourcesBehind(origins).hasAny({Source::Remote, Source::Failure}) ||
                        (handler.role == Role::Scheduled && origins.has(Source::Input));
   const TryLimit limit = limitOn(type, retry.reArm);
-  if (delay.longest.value_or(0) >= context.milliseconds("reprobe-seconds") || limit.lasts ||
-      (isPaced && !isFixed))
+  // The platform's count stays at zero for a handler that does not throw.
+  const std::optional<double> last = origins.has(Source::RetryCount) ? delay.shortest : delay.longest;
+  if (last.value_or(0) >= context.milliseconds("reprobe-seconds") || limit.lasts || (isPaced && !isFixed))
     return true;
   // A count in a field works while the object stays awake, or if the work is lost along with it.
   const auto inField = std::ranges::find_if_not(origins.places(), &Place::isStored);

@@ -127,8 +127,11 @@ Value iterate(Tracer& tracer, const CallSite& site) {
                   .left = element,
                   .guards = tracer.arena().make<Guard>(values.asCondition(outcome), true,
                                                        Guard::Form::Enclosing, site.at, loop.head)});
-  if (isOneOf(site.name, {"filter", "sort", "toSorted"}))
-    return values.withOrigins(values.listOf(kept, &tracer.module()), origins.without({Source::Extended}));
+  if (isOneOf(site.name, {"filter", "sort", "toSorted"})) {
+    const Value list = values.listOf(kept, &tracer.module());
+    list.first->object->filtersWhole = site.name == "filter" && !remaining.origins.has(Source::Cut);
+    return values.withOrigins(list, origins.without({Source::Extended}));
+  }
   const Value answer = Value::unknown(origins.without(dataMarks));
   // The list may be empty.
   if (outcome.term && (site.name == "some" || site.name == "every"))

@@ -155,6 +155,12 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
     return *wrapped;
   if (const Framework* part = findFrameworkPart(specifier, name))
     return makePart(tracer, *part, site);
+  if (Object* self = tracer.self(); self && self->type->framework && givesCurrentAgent(specifier, name)) {
+    Object& context = tracer.newObject(Object::Shape::Record);
+    values.setSlot(context, "agent", values.of(*self), true);
+    values.addElement(context, Value::unknown(Source::Unresolved));
+    return values.of(context);
+  }
   if (servesSession(specifier, name))
     tracer.noteSession(site.argument(1));
   if (const Atom* binding = site.argument(0).find(Kind::Binding); makesStub(specifier, name))

@@ -135,6 +135,14 @@ Value portionOf(Tracer& tracer, const CallSite& site, const Value& result) {
                                                                : result;
 }
 
+void noteFirstFew(const CallSite& site) {
+  if (site.argument(0).constant() && site.argument(0).least() == 0.0 && site.argument(1).least())
+    forEachTermOf(site.receiver, [](const Term& it) {
+      if (it.kind == Term::Kind::Result && it.step->is(Effect::Read))
+        it.step->owner->steps[it.step->index]->traits.add(Trait::Sliced);
+    });
+}
+
 /// A literal, or a row of them such as `Array(8).fill(null)`.
 bool isBlankElement(const ir::Node& node) {
   using Node = ir::Kind;
@@ -213,8 +221,10 @@ Value measured(Tracer& tracer, const CallSite& site, Value result) {
     tracer.markExtended((*site.node)[0][0], Source::Cut);
   if (name == "concat" && origins.hasAny({Source::Stored, Source::Field}) && !site.receiver.has(Kind::String))
     result = values.join(result, values.listOf(Value::unknown(result.origins), &tracer.module()));
-  if (name == "slice" || name == "splice")
+  if (name == "slice" || name == "splice") {
     result = portionOf(tracer, site, result);
+    noteFirstFew(site);
+  }
   const bool shortens =
       !site.arguments.empty() &&
       (isOneOf(name, {"slice", "splice", "toSpliced"}) ||

@@ -55,11 +55,12 @@ Value Tracer::evaluate(const ir::Node& node) {
   case Node::Name: return lookUp(node);
   case Node::This: return scope_.frame->self;
   case Node::Member:
-    return node[0].kind == Node::Super ? superMember(node.text, here(node))
-                                       : member(evaluate(node[0]), node.text, here(node));
+    return node[0].kind == Node::Super
+               ? superMember(node.text, here(node))
+               : flow().latest(node, member(evaluate(node[0]), node.text, here(node)));
   case Node::Index: {
     const Value object = evaluate(node[0]);
-    return indexed(object, evaluate(node[1]), here(node));
+    return flow().latest(node, indexed(object, evaluate(node[1]), here(node)));
   }
   case Node::Call:
   case Node::New: return call(node);
@@ -368,6 +369,7 @@ void Tracer::bind(const ir::Node& pattern, const Value& value, bool declares, Lo
   }
   default: break;
   }
+  flow().noteAssignment(pattern, value);
 }
 
 } // namespace durable
