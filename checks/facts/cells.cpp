@@ -1,9 +1,9 @@
 #include "checks/facts/cells.h"
 
 #include "checks/trace/query.h"
-#include "parsers/sql/statements.h"
-
 #include "checks/trace/values.h"
+#include "parsers/sql/statements.h"
+#include "parsers/sql/tokens.h"
 
 #include <iterator>
 
@@ -90,6 +90,14 @@ bool testsWhatItSets(const Step& write) {
   return !write.filter.empty() && std::ranges::any_of(partsWrittenBy(write), [&](const Slot& part) {
     return !part.name.empty() && std::ranges::count(write.filter, part.name, &Place::member) > 0;
   });
+}
+
+bool takesEveryRow(const Step& read) {
+  const auto chooses = [](const sql::Token& it) {
+    return it.isAny({"where", "case", "iif", "join", "having"});
+  };
+  return read.has(Trait::OnRows) && read.filter.empty() &&
+         std::ranges::none_of(sql::tokenize(read.query ? read.query->text : ""), chooses);
 }
 
 bool passesOver(const Step& statement, const Place& column, std::string_view word) {

@@ -38,6 +38,8 @@ bool mayWriteSameRow(const Step& write, const Step& other);
 /// The statement's `WHERE` tests a column that it changes, so of two that run on one row only the first does
 /// so.
 bool testsWhatItSets(const Step& write);
+/// The query has no condition of any kind.
+bool takesEveryRow(const Step& read);
 /// The statement's `WHERE` demands another word of that column.
 bool passesOver(const Step& statement, const Place& column, std::string_view word);
 /// Whether the step can make a row no longer one of those that the read picks.

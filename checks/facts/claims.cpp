@@ -62,6 +62,28 @@ const Guard* checkAgainst(const Mark& mark, const Path& path, bool mayLapse) {
   return exact ? exact : findGuard(path, keepsOut);
 }
 
+std::vector<Mark> flagsRaisedBefore(const Path& path) {
+  std::vector<Mark> flags;
+  const std::vector<const Step*> before = stepsBefore(path);
+  for (const Path& write : findAll(before, {{Effect::Write, Effect::Assign}}))
+    for (const Mark& mark : marksBy(*write.back())) {
+      // A test of the flag itself only spares a write.
+      const auto maySkipIt = [&](const Guard& it) {
+        return it.form == Guard::Form::Enclosing && !it.condition.origins.names(mark.cell) &&
+               !findGuard(path, [&](const Guard& own) { return own.at == it.at; });
+      };
+      // A change to a copy of a stored record shows only once that is saved.
+      const auto isOfRecord = [&](const Step& it) { return it.place->sharesKeyWith(mark.cell); };
+      const auto savesIt = [&](const Path& it) {
+        return !comesBefore(branchOff(path, it), branchOff(path, write));
+      };
+      if (mark.isFlag() && mark.cell.isStored() && !findGuard(write, maySkipIt) &&
+          std::ranges::any_of(findAll(before, {{Effect::Write}, isOfRecord}), savesIt))
+        flags.push_back(mark);
+    }
+  return flags;
+}
+
 std::vector<Mark> claimsBefore(const Path& path) {
   std::vector<Mark> claims;
   const std::vector<const Step*> after = stepsAfter(path);

@@ -21,6 +21,8 @@ std::vector<Mark> marksBy(const Step& step);
 /// that also asks the clock counts only with `mayLapse`.
 const Guard* checkAgainst(const Mark& mark, const Path& path, bool mayLapse = false);
 
+/// The flags that the event has certainly put in storage by the time of the path's last step.
+std::vector<Mark> flagsRaisedBefore(const Path& path);
 /// The flags that the event raises before the path's last step, in order to keep others out meanwhile.
 std::vector<Mark> claimsBefore(const Path& path);
 /// Whether the path runs under a lock, behind a promise, or as a promise that other events share.

@@ -61,7 +61,7 @@ Location whatLeavesDueRow(const DurableClass& type, const ReArm& reArm) {
   const std::vector<Path> reads = findAll(stepsBefore(reArm.path), {{Effect::Read}, isOfTable});
   const auto earliest =
       std::ranges::max_element(reads, comesBefore, [&](const Path& it) { return branchOff(reArm.path, it); });
-  if (earliest == reads.end() || !earliest->back()->has(Trait::OnRows) || !earliest->back()->filter.empty())
+  if (earliest == reads.end() || !takesEveryRow(*earliest->back()))
     return {};
   const std::vector<Path> changes = findAll(stepsOf(*reArm.entry->code), {durableWrites, isOfTable});
   const auto goesThroughRows = [&](const Step& it) {

@@ -101,7 +101,7 @@ bool FieldUse::isEverLoaded() const {
 const Step* FieldUse::branchOn(const Step& read) const {
   for (const Step* from : joined({&read}, type_.callersOf(*read.owner))) {
     // What is looked up in the field is no longer known to come from this read, unless nothing came between.
-    bool isNext = from == &read;
+    bool isNext = from == &read || read.owner->result.origins.mentions(*read.place);
     for (const Step* step : stepsOf(*from->owner).subspan(from->index + 1)) {
       if (step->is(Effect::Branch))
         return comesFrom(step->value, read) || step->at.span.contains(read.at.span) ||
@@ -120,9 +120,18 @@ bool FieldUse::isTestedBy(const Occurrence& read) const {
 }
 
 bool FieldUse::onlyChanges(const Step& read) const {
-  const auto resets = [&](const Guard&, const Step& step) { return onlyEmpties(step); };
   const Step* branch = branchOn(read);
-  return (branch && encloses(*branch, resets) && !encloses(*branch, std::not_fn(resets))) ||
+  const auto hangsOnIt = [&](const Step* it) {
+    return it->findGuard([&](const Guard& guard) { return guard.branch == branch; }) != nullptr;
+  };
+  const auto changesIt = [&](const Step* it) {
+    return hangsOnIt(it) && (onlyEmpties(*it) || (isField(*it) && it->has(Trait::Lengthens)));
+  };
+  const auto doesMore = [&](const Step* it) {
+    return hangsOnIt(it) && !changesIt(it) && !(it->is(Effect::Return) && it->value.isNothing());
+  };
+  return (branch && std::ranges::any_of(branch->owner->steps, changesIt) &&
+          std::ranges::none_of(branch->owner->steps, doesMore)) ||
          onlyPrunes(read) ||
          std::ranges::any_of(stepsOf(*read.owner).subspan(read.index + 1), [&](const Step* step) {
            return step->is(Effect::Assign) && step->place && step->place->sharesKeyWith(field_) &&
@@ -160,18 +169,26 @@ bool FieldUse::hasOtherSource(const Step& read) const {
     return isKept(test.left) &&
            (test.operation.empty() ? !holds : test.operation == "==" && holds && test.right.isNothing());
   };
-  bool found = read.guards && read.guards->form == Guard::Form::Enclosing && read.guards->anyTest(isMissing);
-  bool hasReturnedKept = false;
+  // `if (this.peer) return this.peer; return lookUp()`, also with the test in a function of its own.
+  const auto looksUpInstead = [&](const Step* step) {
+    return step->is(Effect::Return) && step->value.open && step->value.count == 0 &&
+           !step->value.origins.has(Source::Input) && !step->value.origins.sources.empty() &&
+           !isMadeFrom(step->value, *read.place) && isMadeFrom(step->owner->result, *read.place) &&
+           step->findGuard([&](const Guard& it) {
+             return it.form != Guard::Form::PossibleExit && testsPresence(it, field_, false);
+           });
+  };
+  const Step* branch = branchOn(read);
+  bool found =
+      (read.guards && read.guards->form == Guard::Form::Enclosing && read.guards->anyTest(isMissing)) ||
+      std::ranges::any_of((branch ? branch : &read)->owner->steps, looksUpInstead);
+  // The other `return` comes first, or a test of what it gives chooses between the two.
+  const bool prefersKept = std::ranges::any_of(read.owner->steps, [&](const Step* it) {
+    return it->is(Effect::Return) && isKept(it->value) &&
+           (it->index < read.index || (it->guards && isKept(it->guards->condition)));
+  });
   for (const Step* step : read.owner->steps) {
-    hasReturnedKept |= step->is(Effect::Return) && step->index < read.index && isKept(step->value);
-    found |= hasReturnedKept && step->is(Effect::Return) && step->at.span.contains(read.at.span);
-    // `if (this.peer) return this.peer; return lookUp()`
-    found |= step->is(Effect::Return) && step->value.open && step->value.count == 0 &&
-             !step->value.origins.has(Source::Input) && !step->value.origins.sources.empty() &&
-             !isMadeFrom(step->value, *read.place) && isMadeFrom(read.owner->result, *read.place) &&
-             step->findGuard([&](const Guard& it) {
-               return it.form == Guard::Form::EarlyExit && testsPresence(it, field_, false);
-             });
+    found |= prefersKept && step->is(Effect::Return) && step->at.span.contains(read.at.span);
     if (step->index > read.index && step->value.origins.mentions(*read.place))
       forEachTermOf(step->value, [&](const Term& it) {
         found |=

@@ -25,7 +25,7 @@ public:
   /// `if (this.owner === id) this.owner = null` does right by an empty field, and
   /// `this.sessions.delete(socket)` names one without needing what is in it.
   bool onlyChanges(const Step& read) const;
-  /// Its function takes the value from elsewhere where it can: by an earlier `return`, or on the other side
+  /// Its function takes the value from elsewhere where it can: by another `return`, or on the other side
   /// of `||` or `??`.
   bool hasOtherSource(const Step& read) const;
   /// The event fills the field before it reads it, or has another source or way for when it is empty.

@@ -1,5 +1,6 @@
 #include "checks/facts/field_writes.h"
 
+#include "checks/facts/alarms.h"
 #include "checks/facts/claims.h"
 #include "checks/facts/paths.h"
 #include "checks/facts/requests.h"
@@ -39,6 +40,16 @@ double longestSpanIn(const Value& value) {
     std::ranges::for_each(term.right.atoms(), note);
   });
   return longest;
+}
+
+/// A key is kept because a server said yes to it, and can be asked about again.
+bool remembersAnswer(const Occurrence& write) {
+  const Step& step = write.step();
+  const auto changesSomething = [](const Step& it) { return repetitionOfCall(it) != Repetition::Harmless; };
+  const auto asksIfKept = [&](const Guard& it) { return testsPresence(it, *step.place, false); };
+  return step.traits.hasAny({Trait::AddsKey, Trait::Lengthens}) && asksAbout(write.path, Source::Remote) &&
+         findGuard(write.path, asksIfKept) &&
+         !reaches(stepsBefore(write.path), {{Effect::Remote}, changesSomething});
 }
 
 bool alsoSetsAlarm(const Occurrence& write) {
@@ -248,7 +259,7 @@ Occurrence FieldWrites::lasting(Content content) const {
          !lasting && holds(*write, content) ? type_.occurrences(*write) : std::vector<Occurrence>())
       if (!lasting && way.entry->servesCaller() &&
           (way.entry->role < Role::Overridable || way.entry->isRoute()) && !lastsOneEvent(way) &&
-          !belongsToWorkInFlight(way)) {
+          !belongsToWorkInFlight(way) && !remembersAnswer(way)) {
         const std::optional<double> window = windowOf(way);
         if (window ? *window <= minuteMs
                    : content == Content::Restriction && holdsWithin(write->value, Kind::Time))
@@ -342,7 +353,11 @@ Occurrence FieldWrites::ofSocket() const {
 Occurrence FieldWrites::markFor(const Occurrence& wake) const {
   const Step* branch = branchOn(wake.step());
   const auto needsMark = [&](const Guard& it) {
-    return it.branch == branch && (it.holds || it.condition.origins.places().size() == 1) &&
+    bool holds = it.holds;
+    for (const Term* term = it.condition.term;
+         term && (term->kind == Term::Kind::Not || term->kind == Term::Kind::When); term = term->left.term)
+      holds = holds != (term->kind == Term::Kind::Not);
+    return it.branch == branch && (holds || it.condition.origins.places().size() == 1) &&
            testsPresence(it, field_, true);
   };
   const auto works = [&](const Step& it) {

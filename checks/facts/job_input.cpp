@@ -58,10 +58,10 @@ std::optional<LostInput> inputStoredLate(const DurableClass& type, const Detachm
     const bool followsWait =
         reaches(stepsBefore(Path(write.begin() + 1, write.end())), {waits, anyStep, isWaitedFor});
     const bool isStoredEarlier = std::ranges::any_of(type.steps(Effect::Write), [&](const Step* other) {
-      // The job is traced again for its restart, so its own write is there twice.
-      const bool isSame =
-          other->at == write.back()->at && other->owner->function == restart.step().callee->function;
-      return other->owner != write.back()->owner && !isSame && other->place->sharesKeyWith(key);
+      const auto isOutsideJob = [&](const Occurrence& it) {
+        return !passesThrough(it.path, *restart.step().callee->function);
+      };
+      return other->place->sharesKeyWith(key) && std::ranges::any_of(type.occurrences(*other), isOutsideJob);
     });
     if (isPassedTo(restart, key) && followsWait && !isStoredEarlier)
       return LostInput{LostInput::Form::StoredLate, write.back(), &restart.step(), restart};

@@ -137,16 +137,22 @@ bool onlyRetries(const DurableClass& type, const Loop& loop) {
   return loop.leavesEarly && !Paths::in(type, Scenario::Succeeding).goesRound(loop);
 }
 
+std::optional<double> deadlineOf(const Loop& loop) {
+  std::optional<double> span;
+  anyTestIn(loop.subject, true, [&](const Comparison& test, bool holds) {
+    if (holds && test.comparesSize() && test.left.origins.has(Source::Clock) && test.right.constant())
+      span = test.right.least(test.right.has(Atom::Kind::Time) ? Atom::Kind::Time : Atom::Kind::Number);
+    return span.has_value();
+  });
+  return span;
+}
+
 /// It makes too few rounds to be a job, or gives up on one thing after a few tries or short pauses.
 bool Jobs::isBrief(const Loop& loop, const Step& wait) const {
-  const auto isFarOff = [&](const Comparison& test, bool holds) {
-    return holds && test.comparesSize() && test.left.origins.has(Source::Clock) &&
-           test.right.least(test.right.has(Atom::Kind::Time) ? Atom::Kind::Time : Atom::Kind::Number) >
-               limits_.sleepSeconds * millisecondsPerSecond;
-  };
+  if (const std::optional<double> deadline = deadlineOf(loop))
+    return *deadline <= limits_.sleepSeconds * millisecondsPerSecond;
   if (!loop.bound)
-    return !anyTestIn(loop.subject, true, isFarOff) && onlyRetries(type_, loop) &&
-           !neverGivesUp(Paths::in(type_, Scenario::Rejecting), loop) &&
+    return onlyRetries(type_, loop) && !neverGivesUp(Paths::in(type_, Scenario::Rejecting), loop) &&
            !neverGivesUp(Paths::in(type_, Scenario::Refused), loop);
   if (*loop.bound < limits_.stepsInARow || (*loop.bound <= limits_.retryAttempts && loop.leavesEarly))
     return true;

@@ -98,6 +98,9 @@ private:
 /// Whether success ends the loop, so that it goes round only to try one thing again.
 bool onlyRetries(const DurableClass& type, const Loop& loop);
 
+/// For how many milliseconds its test lets it go on. Empty if that does not ask the clock, or is not known.
+std::optional<double> deadlineOf(const Loop& loop);
+
 bool callsContainer(const Step& call);
 /// Whether the wait is over in moments: a call to one of the platform's stores or to another object, or a
 /// short pause. Another server, a service, a model or a container may take any time.

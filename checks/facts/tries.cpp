@@ -1,6 +1,8 @@
 #include "checks/facts/tries.h"
 
 #include "checks/facts/alarms.h"
+#include "checks/facts/claims.h"
+#include "checks/facts/paths.h"
 
 namespace durable {
 namespace {
@@ -43,6 +45,52 @@ bool endsOutside(const DurableClass& type, const Guard& guard) {
          (guard.anyTest(isCount) && Paths::in(type, Scenario::Rejecting).mayStopAt(guard));
 }
 
+/// The failure stores something that ends the tries: a flag that the way to the next one tests, or one more
+/// entry in a list whose length has a limit.
+bool usesUpTries(const DurableClass& type, const Path& again) {
+  const std::vector<const Step*> around = stepsAround(again);
+  const auto isStored = [](const Step& it) { return it.place && it.place->isStored(); };
+  for (const Path& write : findAll(around, {{Effect::Write, Effect::Assign}, isStored}))
+    for (const Mark& mark :
+         failureOn(type, branchOff(again, write)) ? marksBy(*write.back()) : std::vector<Mark>()) {
+      const auto limitsLength = [&](const Comparison& test, bool) {
+        const bool isLeft = test.left.origins.has(Source::Counted);
+        return test.comparesSize() && (isLeft ? test.left : test.right).origins.mentions(mark.cell) &&
+               (isLeft ? test.right : test.left).least() > 1.0;
+      };
+      // A list that is cut back at its limit is only a log.
+      const auto cuts = [&](const Guard&, const Step& it) {
+        return changeBy(it, mark.cell) && it.is(Effect::Assign);
+      };
+      const auto endsAtLimit = [&](const Step& it) {
+        return anyTestIn(it.value, true, limitsLength) && !encloses(it, cuts);
+      };
+      const bool lengthens = !mark.cell.member.empty() && (mark.step->has(Trait::Lengthens) ||
+                                                           sourcesOf(mark.value).has(Source::Extended));
+      if ((lengthens && reaches(around, {{Effect::Branch}, endsAtLimit})) ||
+          (mark.isFlag() && checkAgainst(mark, again)))
+        return true;
+    }
+  return false;
+}
+
+/// The item is deleted for its age, and not sent.
+bool dropsOldItem(const Path& deletion) {
+  return findGuard(deletion, [&](const Guard& test) {
+    const auto callsOut = [&](const Guard& it, const Step& inside) {
+      return it.holds == test.holds && inside.reach().has(Effect::Remote);
+    };
+    const auto isAfterCall = [&](const Step* it) {
+      return it->index > test.branch->index && it->owner == test.branch->owner &&
+             it->reach().has(Effect::Remote);
+    };
+    return test.form != Guard::Form::PossibleExit && test.branch &&
+           test.condition.origins.has(Source::Clock) && !test.condition.origins.has(Source::Counted) &&
+           test.condition.origins.mentions(wholeOf(*deletion.back()->place)) &&
+           !encloses(*test.branch, callsOut) && std::ranges::none_of(stepsBefore(deletion), isAfterCall);
+  });
+}
+
 /// A schedule's payload is stored, so what a scheduled callback is given lasts.
 bool countsInPayload(const Occurrence& again, const Guard& guard) {
   return again.entry->role == Role::Scheduled && guard.anyTest([](const Comparison& test, bool) {
@@ -81,7 +129,7 @@ TryLimit limitOn(const DurableClass& type, const Occurrence& again) {
       });
     });
   };
-  TryLimit limit;
+  TryLimit limit{.lasts = usesUpTries(type, again.path)};
   const auto note = [&](const Guard& guard, bool isOnWay) {
     guard.anyTest([&](const Comparison& test, bool holds) {
       // A time that must have come before the try is made never ends the tries.
@@ -121,20 +169,14 @@ TryLimit limitOn(const DurableClass& type, const Occurrence& again) {
        findAll(stepsOf(*again.entry->code), {stateChanges | Effects{Effect::Return}, checksCount}))
     note(*path.back()->guards, false);
   // So may a `WHERE`, and to delete old items unsent is a deadline.
-  const auto purges = [&](const Step& step) {
-    const Guard* test = step.guards;
-    const auto callsOut = [&](const Guard& it, const Step& inside) {
-      return it.holds == test->holds && inside.reach().has(Effect::Remote);
-    };
-    const bool dropsOldItem = test && test->form == Guard::Form::Enclosing && test->branch &&
-                              test->condition.origins.has(Source::Clock) &&
-                              test->condition.origins.mentions(wholeOf(*step.place)) &&
-                              !encloses(*test->branch, callsOut);
-    return (step.has(Trait::RowsPastLimit) || dropsOldItem) && asksAbout(again.path, *step.place) &&
-           !sparesWaitingRows(again.path, step);
+  const auto isOfWork = [&](const Step& it) {
+    return asksAbout(again.path, *it.place) && !sparesWaitingRows(again.path, it);
+  };
+  const auto purges = [&](const Path& it) {
+    return it.back()->has(Trait::RowsPastLimit) || dropsOldItem(it);
   };
   limit.lasts |= std::ranges::any_of(counts, [&](const Place& it) { return cells.choosesRows(it); }) ||
-                 reaches(stepsBefore(again.path), {{Effect::Delete}, purges});
+                 std::ranges::any_of(findAll(stepsBefore(again.path), {{Effect::Delete}, isOfWork}), purges);
   return limit;
 }
 

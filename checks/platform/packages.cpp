@@ -161,6 +161,11 @@ std::optional<double> lengthOfUnit(std::string_view spelling) {
   return std::nullopt;
 }
 
+// Source: the AI SDK's reference for `tool`.
+bool describesTool(std::string_view specifier, std::string_view name) {
+  return specifier == "ai" && isOneOf(name, {"tool", "dynamicTool"});
+}
+
 // Source: the Agents SDK's page on `getCurrentAgent`.
 bool givesCurrentAgent(std::string_view specifier, std::string_view name) {
   return specifier == "agents" && name == "getCurrentAgent";

@@ -46,6 +46,8 @@ std::optional<double> durationFrom(std::string_view specifier, std::string_view 
 std::optional<double> lengthOfUnit(std::string_view spelling);
 /// It serves the `RpcTarget` in its second argument over a WebSocket.
 bool servesSession(std::string_view specifier, std::string_view name);
+/// It gives back the description of a model's tool that it is given.
+bool describesTool(std::string_view specifier, std::string_view name);
 /// It gives a record whose `agent` is the object that is running.
 bool givesCurrentAgent(std::string_view specifier, std::string_view name);
 /// It is the method of an MCP server that takes a tool's name and its handler.

@@ -26,27 +26,22 @@ std::vector<const ir::Module*> modulesReachedFrom(const Project& project, const 
   return reached;
 }
 
-/// A handler's second parameter is the environment, whatever it is called.
-bool isHandlersEnv(const ir::Node& node) {
-  const ir::Function* owner = node.kind == ir::Kind::Name && node.variable ? node.variable->owner : nullptr;
-  return owner && isOneOf(owner->name, {"fetch", "scheduled", "queue", "email", "tail"}) &&
-         owner->parameters.size() > 1 && owner->parameters[1]->kind == ir::Kind::Name &&
-         owner->parameters[1]->variable == node.variable;
-}
-
-/// `env`, `this.env`, `c.env`, `getEnv()`.
-bool isEnv(const ir::Node& node) {
-  const std::vector<std::string> words = wordsOf(node.kind == ir::Kind::Call ? node[0].text : node.text);
-  return isHandlersEnv(node) || (!words.empty() && isOneOf(words.back(), {"env", "environment", "bindings"}));
+/// The environment is given to the code, or imported under the platform's name for it. So it is anything but
+/// a constant of a module, such as an enum with a member of the binding's name.
+bool mayBeEnv(const ir::Node& node) {
+  if (node.kind == ir::Kind::Member)
+    return node.text == "env" || mayBeEnv(node[0]);
+  return node.kind != ir::Kind::Name ||
+         (node.variable && (node.variable->owner || node.variable->importedName == "env"));
 }
 
 bool readsBinding(const ir::Node& node, std::string_view binding) {
   if (node.kind == ir::Kind::Member)
-    return node.text == binding && isEnv(node[0]);
+    return node.text == binding && mayBeEnv(node[0]);
   if (node.kind == ir::Kind::Index)
-    return node[1].kind == ir::Kind::String && node[1].text == binding && isEnv(node[0]);
+    return node[1].kind == ir::Kind::String && node[1].text == binding && mayBeEnv(node[0]);
   return node.kind == ir::Kind::Declare && node[0].kind == ir::Kind::ObjectPattern && node.optional(1) &&
-         isEnv(node[1]) && std::ranges::count(node[0].operands, binding, &ir::Node::text) > 0;
+         mayBeEnv(node[1]) && std::ranges::count(node[0].operands, binding, &ir::Node::text) > 0;
 }
 
 bool isTested(const ir::Node& condition, std::string_view binding) {

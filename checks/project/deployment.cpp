@@ -111,20 +111,16 @@ bool mayHostUnseen(const Worker& worker, const DurableClass& type) {
          std::ranges::any_of(worker.config->environments, bindsElsewhere);
 }
 
-/// They have one name and mostly the same methods, and `original` does not build on `copy`.
+/// They have one name and a method in common, and `original` does not build on `copy`.
 bool isCopyOf(const DurableClass& copy, const DurableClass& original) {
   if (copy.name() != original.name() || original.usesFile(copy.location().file))
     return false;
   // The platform's handlers are the same in classes that have nothing to do with each other.
-  int own = 0;
-  int shared = 0;
-  for (const ir::Member& member : copy.type().definition->members)
-    if (const EntryPoint* entry = copy.entry(member.name);
-        !member.isField && (!entry || entry->role == Role::Rpc)) {
-      ++own;
-      shared += original.type().find(member.name, member.isStatic).member ? 1 : 0;
-    }
-  return 2 * shared > own;
+  return std::ranges::any_of(copy.type().definition->members, [&](const ir::Member& member) {
+    const EntryPoint* entry = copy.entry(member.name);
+    return !member.isField && (!entry || entry->role == Role::Rpc) &&
+           original.type().find(member.name, member.isStatic).member;
+  });
 }
 
 /// The name of its file, up to the first dot.

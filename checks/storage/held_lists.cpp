@@ -240,7 +240,7 @@ private:
       if (std::ranges::count(list.additions, step) > 0)
         return false;
       // A default for a list that is not there yet, and the first value of a field, remove nothing.
-      if (replaces && step->findGuard([&](const Guard& it) {
+      if (replaces && !step->is(Effect::Delete) && step->findGuard([&](const Guard& it) {
             return it.form == Guard::Form::Enclosing && !it.condition.origins.has(Source::Counted) &&
                    it.condition.origins.mentions(*step->place) && !hasOtherMember(it, *list.place);
           }))

@@ -23,6 +23,14 @@ void Tracer::noteCallbacks(const Value& byName) {
       }
 }
 
+void Tracer::leaveTools(const Value& tools) {
+  forEachAtomWithin(tools, [&](const Atom& atom) {
+    if (atom.kind == Kind::Closure && !atom.closure->scope->function && !atom.closure->invoked &&
+        !isAtModuleLevel())
+      made_.push_back({atom.closure, &flow().activation(), flow().guards()});
+  });
+}
+
 void Tracer::noteSession(const Value& target) {
   forEachAtomWithin(target, [&](const Atom& atom) {
     if (atom.kind == Kind::Object && atom.object->type && atom.object->type->otherPlatformBase == "RpcTarget")

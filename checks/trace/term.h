@@ -15,7 +15,7 @@ struct Term {
     Failure,      // true if something threw; left: the promise, for a `.catch`
     Statement,    // left: the text of a prepared D1 statement; right: the list of its parameters
     Member,       // left, text
-    Arithmetic,   // left, text, right; `min`, `max`, `epoch` and `date` are operators too
+    Arithmetic,   // left, text, right; also `min`, `max`, `epoch`, `date` and `rest`
     Comparison,   // left, text, right
     Not,          // left
     And,          // left, right

@@ -104,6 +104,8 @@ public:
   /// The columns of each table that a statement traced so far has created.
   std::map<std::string, std::vector<sql::Column>>& tables() { return tables_; }
   void noteCallbacks(const Value& byName);
+  /// A model may call these, also the ones that a module has made.
+  void leaveTools(const Value& tools);
   /// The `RpcTarget` in the value serves a client for as long as its socket is open.
   void noteSession(const Value& target);
   /// False if the object's method only logs.

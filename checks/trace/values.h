@@ -38,6 +38,11 @@ public:
   Value resultOf(const Step& step, const Value& value) {
     return computed(value, {.kind = Term::Kind::Result, .step = &step});
   }
+  /// The list, as what is left of a longer one without its first elements.
+  Value restOf(const Value& list) {
+    return list.origins.has(Source::Remembered) ? computed(list, {Term::Kind::Arithmetic, "rest", list})
+                                                : list;
+  }
   /// The condition that something threw.
   Value failure(const Value& promise = {});
   /// The condition that one of two holds.

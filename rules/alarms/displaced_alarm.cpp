@@ -176,16 +176,21 @@ private:
 
   /// The event has just set the alarm for an earlier deadline, as if it could have two.
   bool bySecondCall(const Purpose& purpose) {
-    const Step& second = purpose.arm.step();
-    const std::vector<const Step*> before = stepsBefore(second);
-    const auto first = std::find_if(before.rbegin(), before.rend(), [](const Step* it) {
+    const std::vector<const Step*> before = stepsBefore(purpose.arm.path);
+    const auto last = std::find_if(before.rbegin(), before.rend(), [](const Step* it) {
       return it->reach().hasAny(waits | Effects{Effect::Arm});
     });
-    if (first == before.rend() || !(*first)->is(Effect::Arm) || (*first)->guards != second.guards ||
-        purpose.duties.empty() || !purpose.delay.shortest ||
-        delayOf(type_, **first).longest.value_or(INFINITY) >= *purpose.delay.shortest)
+    const auto isCertain = [&](const Step& it) {
+      return !it.reach().hasAny(waits) &&
+             (!it.guards || std::ranges::count(purpose.arm.path, it.guards, &Step::guards) > 0);
+    };
+    const Path first =
+        last == before.rend() ? Path() : findFirst(std::array{*last}, {{Effect::Arm}, anyStep, isCertain});
+    if (first.empty() || purpose.duties.empty() || purpose.care != Care::Overwrites ||
+        !purpose.delay.shortest ||
+        delayOf(type_, *first.back()).longest.value_or(INFINITY) >= *purpose.delay.shortest)
       return false;
-    return report(purpose.arm, *purpose.duties[0], {purpose.arm.entry, branchOff(purpose.arm.path, {*first})},
+    return report(purpose.arm, *purpose.duties[0], {purpose.arm.entry, branchOff(purpose.arm.path, first)},
                   "replaces the earlier one that was just set, so that work runs late");
   }
 

@@ -8,13 +8,17 @@
 namespace durable::rules {
 namespace {
 
-/// As `sent_at` is: the present time, in a column that no statement holds against a limit.
+/// As `sent_at` is: the present time, in a column of which queries ask only whether it is null.
 bool isStamp(const DurableClass& type, const Place& column, const Value& time) {
+  const auto holdsAgainstLimit = [&](const Step* read) {
+    for (size_t i = 0; read->has(Trait::RowsPastLimit) && i < read->filter.size(); ++i)
+      if (read->filter[i]->overlaps(column) &&
+          (i + 1 == read->filter.size() || read->filter[i + 1]->member != "is"))
+        return true;
+    return false;
+  };
   return time.least(Atom::Kind::Time) == 0.0 &&
-         std::ranges::none_of(type.steps(Effect::Read), [&](const Step* it) {
-           return it->has(Trait::RowsPastLimit) && it->place->sharesKeyWith(column) &&
-                  std::ranges::count(it->filter, column.member, &Place::member) > 0;
-         });
+         std::ranges::none_of(type.steps(Effect::Read), holdsAgainstLimit);
 }
 
 /// The column by which rows are chosen, if the statement gives it a constant or the present time.
@@ -72,7 +76,8 @@ bool takesOut(const DurableClass& type, const Path& removal, const Path& operati
     return isSent && (step.access() == Effect::Delete || takesRowsOut(type, step));
   const auto leavesOut = [&](const Mark& it) {
     const bool shortens = it.step->has(Trait::Mutates) && it.step->name.empty() && it.value.isNothing();
-    if (shortens || isEmptyList(it.value) || it.step->has(Trait::Empties))
+    const bool lacksHead = it.value.term && it.value.term->text == "rest" && isMadeFrom(it.value, it.cell);
+    if (shortens || lacksHead || isEmptyList(it.value) || it.step->has(Trait::Empties))
       return worksOn(it.cell);
     // A flag that is raised after other calls says how those went.
     return isSent && it.value.has(Atom::Kind::Boolean) && it.isFlag() && checkAgainst(it, removal) &&
@@ -124,7 +129,8 @@ Path removalBefore(const DurableClass& type, const EntryPoint& entry, const Path
     Path path = branchOff(operation, inner);
     const auto reads = [&](const Step& it) { return it.place && it.place->sharesKeyWith(cell); };
     const auto keeps = [&](const Step& it) {
-      return it.at != removal.at && it.access() == Effect::Write && isMadeFrom(it.value, cell);
+      return (it.at != removal.at || it.place != removal.place) && it.access() == Effect::Write &&
+             isMadeFrom(it.value, cell);
     };
     const auto comesBack = [&](const Step& it) {
       return it.is(Effect::Arm) ? it.has(Trait::Scheduled) && isGiven(it, cell)

@@ -25,13 +25,19 @@ bool setsFirstAlarm(const DurableClass& type, const Step& arm, const Context& co
   });
 }
 
-/// All that the handler does is to call methods that a caller's event calls too, so it is only a fallback.
+/// A caller's event runs the very code of all that the handler does, so that is only a fallback.
 bool isDoneOnRequest(const DurableClass& type, const EntryPoint& handler) {
   const auto isByCaller = [](const Occurrence& it) { return it.entry->isAskedFor(); };
-  return std::ranges::all_of(handler.code->steps, [&](const Step* step) {
-    return !step->reach().hasAny(realWork) ||
-           (step->callee && std::ranges::any_of(type.occurrences(*step->callee->steps[0]), isByCaller));
-  });
+  const auto isShared = [&](const Step* deed) {
+    return std::ranges::any_of(type.steps(deed->effect), [&](const Step* it) {
+      return it->at == deed->at && it->place == deed->place &&
+             std::ranges::any_of(type.occurrences(*it), isByCaller);
+    });
+  };
+  const std::vector<Path> deeds =
+      findAll(stepsOf(*handler.code),
+              {realWork | stateChanges | Effects{Effect::Read}, std::not_fn(&Step::keepsPromise)});
+  return std::ranges::all_of(deeds, [&](const Path& it) { return isShared(it.back()); });
 }
 
 void checkNeverArmedAlarm(const DurableClass& type, Context& context) {

@@ -30,6 +30,9 @@ double sleptOn(const DurableClass& type, const Path& sleep, double limitMs) {
   double rounds = 1;
   for (const Step* step : sleep)
     for (const Loop* loop = step->waitingLoop; loop; loop = loop->outer) {
+      // To ask again until a deadline is to poll.
+      if (deadlineOf(*loop) >= limitMs)
+        return limitMs;
       const bool retries = onlyRetries(type, *loop);
       isRetry |= retries;
       // No pause follows the last try.

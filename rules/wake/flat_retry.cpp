@@ -59,6 +59,16 @@ bool shortensOnlyOnSuccess(const Step& write, const Paths& failing) {
   return found;
 }
 
+/// The operation's rejection ends the handler, with no alarm set before it or in a `finally`.
+bool throwsPastArm(const Path& operation, const ReArm& reArm) {
+  const auto leadsToArm = [](const Step* it) {
+    return it->is(Effect::Reject) && reaches(stepsAfter(*it), {{Effect::Arm}});
+  };
+  return !comesBefore(reArm.path, operation) && std::ranges::all_of(operation, [&](const Step* it) {
+    return passesRejectionOn(*it) && std::ranges::none_of(it->owner->steps, leadsToArm);
+  });
+}
+
 /// The arm is for work that remains, only success takes the work away, and a failure gets to the arm.
 std::optional<FlatRetry> retryOfKeptWork(const DurableClass& type, const ReArm& reArm, Scenario scenario) {
   const Paths& failing = Paths::in(type, scenario);
@@ -98,7 +108,8 @@ std::optional<FlatRetry> retryOfKeptWork(const DurableClass& type, const ReArm& 
     return std::nullopt;
   const Path operation =
       findFirst(stepsBefore(*end), failing.within({{Effect::Remote}, anyStep, isWaitedFor}));
-  if (operation.empty())
+  if (operation.empty() ||
+      (scenario == Scenario::Rejecting && throwsPastArm(branchOff(*end, operation), reArm)))
     return std::nullopt;
 
   FlatRetry retry{{reArm, operation.back()->at},

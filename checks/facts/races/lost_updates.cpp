@@ -26,7 +26,10 @@ bool Suspect::isBrief() const {
   const auto isToStore = [&](const Path& it) {
     return isQuick(type_, *it.back()) && !it.back()->has(Trait::ToObject);
   };
-  const auto repeats = [](const Path& it) { return std::ranges::any_of(it, &Step::waitingLoop); };
+  const auto repeats = [&](const Path& call) {
+    return std::ranges::any_of(
+        call, [&](const Step* it) { return it->waitingLoop && !onlyRetries(type_, *it->waitingLoop); });
+  };
   return wait_.back()->is(Effect::Remote) && std::ranges::all_of(calls(), isToStore) &&
          (write_.entry->isWake() || (calls().size() <= few && std::ranges::none_of(calls(), repeats)));
 }
@@ -190,8 +193,17 @@ std::optional<Race> Suspect::lostMark() const {
       reaches(*stale_.read, {{Effect::Read}, [&](const Step& it) {
                                return std::ranges::count(it.filter, lowered->first, &Place::member) > 0;
                              }});
-  if (!lowered || lowered->second || !(picksMarkedRows || asksAbout(wait_, cell_)) ||
-      std::ranges::any_of(claims(), [&](const Mark& it) {
+  // It is lowered only if what was sent is found to be the same after the wait.
+  const auto looksAgain = [&](const Guard& it) {
+    const auto comparesReads = [](const Comparison& test, bool holds) {
+      return holds && test.operation == "==" && test.left.origins.has(Source::Remembered) &&
+             test.right.origins.has(Source::Remembered);
+    };
+    return it.anyTest(comparesReads) &&
+           !findGuard(wait_, [&](const Guard& earlier) { return earlier.at == it.at; });
+  };
+  if (!lowered || lowered->second || findGuard(write_.path, looksAgain) ||
+      !(picksMarkedRows || asksAbout(wait_, cell_)) || std::ranges::any_of(claims(), [&](const Mark& it) {
         const auto flag = flagSetBy(type_, *it.step);
         return it.cell.sharesKeyWith(cell_) &&
                (!writesFixedRow(*it.step) || (flag && flag->first == lowered->first));

@@ -61,11 +61,15 @@ const std::vector<Path>& Suspect::calls() const {
 }
 
 bool Suspect::isKeptOut(const Occurrence& other) const {
-  return std::ranges::any_of(claims(), [&](const Mark& claim) {
-    const auto asks = [&](const Step& it) { return it.place->sharesKeyWith(claim.cell); };
-    return checkAgainst(claim, other.path) ||
-           (claim.cell.source == Source::Field && reaches(stepsBefore(other.path), {{Effect::Recall}, asks}));
-  });
+  if (!flags_)
+    flags_ = flagsRaisedBefore(wait_);
+  return std::ranges::any_of(*flags_, [&](const Mark& it) { return checkAgainst(it, other.path); }) ||
+         std::ranges::any_of(claims(), [&](const Mark& claim) {
+           const auto asks = [&](const Step& it) { return it.place->sharesKeyWith(claim.cell); };
+           return checkAgainst(claim, other.path) ||
+                  (claim.cell.source == Source::Field &&
+                   reaches(stepsBefore(other.path), {{Effect::Recall}, asks}));
+         });
 }
 
 Occurrence Suspect::rival(const StepFilter& wanted,

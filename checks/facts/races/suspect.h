@@ -53,6 +53,7 @@ private:
   Place cell_;
   Path wait_;
   mutable std::optional<std::vector<Mark>> claims_;
+  mutable std::optional<std::vector<Mark>> flags_;
   mutable std::optional<std::vector<Path>> calls_;
 };
 

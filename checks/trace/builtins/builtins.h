@@ -20,6 +20,7 @@ Value epochOf(Values& values, const Value& date);
 bool isEpoch(const Value& value);
 
 // promises.cpp
+Value withRejectionsHandled(Values& values, const Value& promise);
 Value newPromise(Tracer& tracer, const CallSite& site);
 Value settle(Tracer& tracer, const Atom& resolver, const CallSite& site);
 Value combinePromises(Tracer& tracer, std::string_view combinator, const CallSite& site);

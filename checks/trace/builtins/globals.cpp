@@ -203,7 +203,10 @@ bool isEpoch(const Value& value) {
     if (term->text == "epoch" || (isOneOf(term->text, {"+", "-"}) && term->right.constant() &&
                                   term->right.least() && isEpoch(term->left)))
       return true;
-  return value.count > 0 && !value.open && std::ranges::all_of(value.atoms(), isTimestamp);
+  // The present time plus an amount that is not known is one too.
+  const bool isCertain = !value.open || (value.count == 1 && !value.unstable &&
+                                         std::isnan(value.first->number) && (!term || term->text == "+"));
+  return value.count > 0 && isCertain && std::ranges::all_of(value.atoms(), isTimestamp);
 }
 
 Value sleep(Tracer& tracer, const CallSite& site) {

@@ -161,6 +161,8 @@ Value callPackage(Tracer& tracer, const Atom& callee, const CallSite& site) {
     values.addElement(context, Value::unknown(Source::Unresolved));
     return values.of(context);
   }
+  if (describesTool(specifier, name) && tracer.isAtModuleLevel())
+    return site.argument(0);
   if (servesSession(specifier, name))
     tracer.noteSession(site.argument(1));
   if (const Atom* binding = site.argument(0).find(Kind::Binding); makesStub(specifier, name))
@@ -230,6 +232,8 @@ Value callClient(Tracer& tracer, const Atom& client, const CallSite& site) {
   if ((callsModel(client.text) && site.argument(0).option("tools")) ||
       (client.step && client.step->has(Trait::ModelWithTools)))
     step.traits.add(Trait::ModelWithTools);
+  if (const Value* tools = callsModel(client.text) ? site.argument(0).option("tools") : nullptr)
+    tracer.leaveTools(*tools);
   const Value answer = isQueryBuilder(client.text) ? buildRemoteStatement(tracer, client.step, step, site)
                                                    : Value::unknown(Source::Remote);
   Value chain =

@@ -224,6 +224,8 @@ Value measured(Tracer& tracer, const CallSite& site, Value result) {
   if (name == "slice" || name == "splice") {
     result = portionOf(tracer, site, result);
     noteFirstFew(site);
+    if (name == "slice" && site.arguments.size() == 1 && site.argument(0).least() > 0.0)
+      result = values.restOf(result);
   }
   const bool shortens =
       !site.arguments.empty() &&

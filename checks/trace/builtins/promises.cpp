@@ -38,6 +38,8 @@ Value outcomeOf(Tracer& tracer, const Value& result, const Value& promise, Locat
   return values.of(outcome);
 }
 
+} // namespace
+
 Value withRejectionsHandled(Values& values, const Value& promise) {
   std::vector<Atom> atoms(promise.atoms().begin(), promise.atoms().end());
   for (Atom& atom : atoms)
@@ -46,8 +48,6 @@ Value withRejectionsHandled(Values& values, const Value& promise) {
   // With no promise in view, this one stands for the fact that nothing is left to reject.
   return values.join(values.withAtoms(promise, atoms), values.ofStep(Kind::Pending, nullptr));
 }
-
-} // namespace
 
 Value newPromise(Tracer& tracer, const CallSite& site) {
   Values& values = tracer.values();

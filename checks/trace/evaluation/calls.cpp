@@ -375,7 +375,10 @@ Activation& Tracer::run(const Closure& closure, std::span<const Value> arguments
     activation.steps.back()->traits.add(Trait::Implied);
   }
 
-  activation.result = values_.join(activation.result, scope_.adopted);
+  activation.result =
+      values_.join(activation.result, activation.mayReject || scope_.adopted.count == 0
+                                          ? scope_.adopted
+                                          : models::withRejectionsHandled(values_, scope_.adopted));
   activation.returnsPromise |= scope_.adopted.count > 0;
   activation.leavesClosures |=
       std::any_of(made_.begin() + static_cast<long>(std::min(closuresBefore, made_.size())), made_.end(),

@@ -360,8 +360,9 @@ void Tracer::bind(const ir::Node& pattern, const Value& value, bool declares, Lo
     // Positions are not tracked, so each name may be any element.
     Value element = values_.elementOf(value);
     element.open = true;
-    const Value rest =
-        value.origins.has(Source::Remembered) ? values_.withOrigins(value, {{Source::Cut}}) : value;
+    const Value rest = value.origins.has(Source::Remembered)
+                           ? values_.restOf(values_.withOrigins(value, {{Source::Cut}}))
+                           : value;
     for (const ir::Node* part : pattern.operands)
       bind(part->kind == Node::Spread ? (*part)[0] : *part, part->kind == Node::Spread ? rest : element,
            declares, at);

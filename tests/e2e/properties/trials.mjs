@@ -57,8 +57,9 @@ export function* everything(cases, names = rewriteNames) {
       const random = randomFor(`mixture ${original.name} ${round}`);
       const single = names[(randomFor(original.name).below(names.length) + round) % names.length];
       const mixture = new Set(Array.from({ length: 2 + random.below(2) }, () => random.pick(names)));
-      // The compiler comes last, as it does in life.
-      const steps = [...mixture].sort((a, b) => Number(a === "compileToEs2020") - Number(b === "compileToEs2020"));
+      // The compiler comes last, as it does in life. Renaming does not reach into JSON, so it comes before that.
+      const late = ["constantsInJson", "compileToEs2020"];
+      const steps = [...mixture].sort((a, b) => late.indexOf(a) - late.indexOf(b));
       yield { original, recipe: round < names.length ? single : `${steps.join("+")}@${round}` };
     }
 }
