@@ -1,5 +1,7 @@
 #include "checks/trace/tracer.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
 #include <utility>
 
 namespace durable {

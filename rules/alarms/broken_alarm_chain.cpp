@@ -5,6 +5,8 @@
 #include "checks/trace/query.h"
 #include "parsers/text.h"
 
+#include <cmath>
+
 namespace durable::rules {
 namespace {
 

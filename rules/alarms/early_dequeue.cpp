@@ -76,7 +76,9 @@ bool takesOut(const DurableClass& type, const Path& removal, const Path& operati
     return isSent && (step.access() == Effect::Delete || takesRowsOut(type, step));
   const auto leavesOut = [&](const Mark& it) {
     const bool shortens = it.step->has(Trait::Mutates) && it.step->name.empty() && it.value.isNothing();
-    const bool lacksHead = it.value.term && it.value.term->text == "rest" && isMadeFrom(it.value, it.cell);
+    const Term* term = it.value.term;
+    const bool lacksHead =
+        term && term->kind == Term::Kind::Arithmetic && term->text == "rest" && isMadeFrom(it.value, it.cell);
     if (shortens || lacksHead || isEmptyList(it.value) || it.step->has(Trait::Empties))
       return worksOn(it.cell);
     // A flag that is raised after other calls says how those went.

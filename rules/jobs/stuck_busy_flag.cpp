@@ -59,7 +59,8 @@ bool letsIn(const Guard& check, const Mark& flag, const Value& value) {
 /// The flag is raised past its own check, success always lowers it, and a rejection does not.
 std::optional<Finding> skippedReset(const DurableClass& type, const Occurrence& set, const Mark& flag) {
   const Guard* check = checkAgainst(flag, set.path);
-  if (!check)
+  const auto level = check ? std::ranges::find(set.path, check->branch->owner, &Step::owner) : set.path.end();
+  if (level == set.path.end())
     return std::nullopt;
   // A stored phase moves on to another, and need not let calls in again.
   const bool isDurable = type.isDurable(flag.cell);
@@ -75,7 +76,6 @@ std::optional<Finding> skippedReset(const DurableClass& type, const Occurrence& 
     return (it.isWaitedFor() || rejectionBefore(it)) && !it.isInCatch();
   };
   // A helper that checks and raises it tells its caller whether to go on.
-  auto level = std::ranges::find(set.path, check->branch->owner, &Step::owner);
   const bool tellsCaller = level != set.path.begin() && check->branch->owner->result.has(Kind::Boolean) &&
                            !reaches(stepsAfter(**level), toReset);
   const Step* from = tellsCaller ? level[-1] : *level;

@@ -5,6 +5,7 @@
 #include "checks/report/costs.h"
 #include "parsers/text.h"
 
+#include <cmath>
 #include <iterator>
 
 namespace durable::rules {

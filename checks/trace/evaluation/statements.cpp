@@ -1,6 +1,8 @@
 #include "checks/trace/builtins/builtins.h"
 #include "checks/trace/tracer.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace durable {
 namespace {
 
