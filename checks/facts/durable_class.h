@@ -109,6 +109,8 @@ public:
   const std::vector<EntryPoint>& entries() const;
   const EntryPoint& startUp() const { return traced().entries_.front(); }
   const EntryPoint* entry(std::string_view name) const;
+  /// What the platform or a framework calls the member for. Empty if neither does. It takes no trace.
+  std::optional<Role> roleOf(const ir::Member& member) const;
   /// The handlers that run when the arm fires.
   std::vector<const EntryPoint*> wokenBy(const Step& arm) const;
   bool hibernatesSockets() const { return traced().hibernatesSockets_; }
@@ -180,7 +182,6 @@ private:
   void traceLate();
   void trace();
   void traceEntries();
-  std::optional<Role> roleOf(const ir::Member& member) const;
   void index();
   struct Behind {
     Sources sources;

@@ -113,12 +113,11 @@ bool mayHostUnseen(const Worker& worker, const DurableClass& type) {
 
 /// They have one name and a method in common, and `original` does not build on `copy`.
 bool isCopyOf(const DurableClass& copy, const DurableClass& original) {
-  if (copy.name() != original.name() || original.usesFile(copy.location().file))
+  if (copy.name() != original.name() || original.files().contains(copy.location().file))
     return false;
   // The platform's handlers are the same in classes that have nothing to do with each other.
   return std::ranges::any_of(copy.type().definition->members, [&](const ir::Member& member) {
-    const EntryPoint* entry = copy.entry(member.name);
-    return !member.isField && (!entry || entry->role == Role::Rpc) &&
+    return !member.isField && copy.roleOf(member).value_or(Role::Rpc) == Role::Rpc &&
            original.type().find(member.name, member.isStatic).member;
   });
 }

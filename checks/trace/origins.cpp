@@ -110,7 +110,7 @@ const PlaceList* OriginTable::intern(std::span<const Place*> places) {
     return known;
   PlaceList& made = *arena_.make<PlaceList>();
   made.onlyInside = outside.empty() ? &made : inside.empty() ? nullptr : intern(inside);
-  made.inside = arena_.copy(inside);
+  made.inside = !outside.empty() && made.onlyInside ? made.onlyInside->inside : arena_.copy(inside);
   made.outside = arena_.copy(outside);
   return tables_->lists[hash] = &made;
 }
