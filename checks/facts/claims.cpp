@@ -58,8 +58,8 @@ const Guard* checkAgainst(const Mark& mark, const Path& path, bool mayLapse) {
     return !word.empty() && test.right.string() == word;
   };
   const Guard* exact =
-      findGuard(path, [&](const Guard& it) { return it.anyTest(namesWord) && keepsOut(it); });
-  return exact ? exact : findGuard(path, keepsOut);
+      findCheck(path, [&](const Guard& it) { return it.anyTest(namesWord) && keepsOut(it); });
+  return exact ? exact : findCheck(path, keepsOut);
 }
 
 std::vector<Mark> flagsRaisedBefore(const Path& path) {

@@ -78,7 +78,9 @@ Step& Flow::add(Effect effect, Location at) {
 
 void Flow::push(Guard guard) {
   guard.outer = guards_;
-  guard.all = values_.origins().join(controlOrigins(), guard.condition.origins.without(dataMarks));
+  guard.all = guard.isRepeated
+                  ? controlOrigins()
+                  : values_.origins().join(controlOrigins(), guard.condition.origins.without(dataMarks));
   guards_ = memory_.lasting.make<Guard>(guard);
 }
 
@@ -156,7 +158,7 @@ void Flow::keepExitGuards(const Side& side, bool isOnlyWayOn) {
   Guard passed = *side.own;
   passed.holds = !passed.holds;
   passed.form = side.frontier.empty() ? Guard::Form::EarlyExit : Guard::Form::PossibleExit;
-  passed.exitDepth = side.exitDepth;
+  passed.exitDepth = static_cast<uint16_t>(side.exitDepth);
   if (!isOnlyWayOn)
     push(passed);
   if (side.frontier.empty())
@@ -193,6 +195,22 @@ void Flow::either(size_t count, const std::function<void(size_t)>& body) {
     after = merged(after, frontier_);
   }
   frontier_ = count > 0 ? after : before;
+}
+
+void Flow::repeatCheck(const Value& condition, Location at) {
+  const Guard* before = guards_;
+  const uint32_t exitDepth = exitDepth_;
+  guarded(condition, at, [&] {
+    // Most ask whether the object is set up, so no other rule takes the throw to happen.
+    add(Effect::Throw, at).traits.add(Trait::Speculative);
+    jump(Jump::Throw);
+  });
+  exitDepth_ = exitDepth;
+  if (guards_ == before)
+    return;
+  Guard passed = *std::exchange(guards_, before);
+  passed.isRepeated = true;
+  push(passed);
 }
 
 void Flow::guarded(const Value& condition, Location at, const Body& body) {

@@ -53,6 +53,9 @@ public:
   /// Runs `body(i)` for each of `count` alternatives, none of which has a condition.
   void either(size_t count, const std::function<void(size_t)>& body);
   void guarded(const Value& condition, Location at, const Body& body);
+  /// Stands for a callee's check that throws if the condition holds. What is computed later does not depend
+  /// on it.
+  void repeatCheck(const Value& condition, Location at);
   /// `test` gives the condition for another round. `update` runs between rounds.
   void repeat(Loop& loop, bool bodyFirst, const std::function<Value()>& test, const Body& body,
               const Body& update);

@@ -174,6 +174,16 @@ bool encloses(const Step& branch, const std::function<bool(const Guard&, const S
   return false;
 }
 
+const Guard* findCheck(const Path& path, const std::function<bool(const Guard&)>& wanted) {
+  if (const Guard* own = findGuard(path, wanted))
+    return own;
+  for (const Step* step : path)
+    for (const Guard* guard = step->guards; guard; guard = guard->outer)
+      if (guard->isRepeated && wanted(*guard))
+        return guard;
+  return nullptr;
+}
+
 const Guard* findGuard(const Path& path, const std::function<bool(const Guard&)>& wanted) {
   for (const Step* step : path)
     if (const Guard* guard = step->findGuard([&](const Guard& it) {

@@ -64,6 +64,8 @@ const Step* exitAvoiding(const Step& from, const StepFilter& isBarrier);
 bool encloses(const Step& branch, const std::function<bool(const Guard&, const Step&)>& wanted);
 
 const Guard* findGuard(const Path& path, const std::function<bool(const Guard&)>& wanted);
+/// The same, or else a wanted check that a callee has made on the way, and that throws.
+const Guard* findCheck(const Path& path, const std::function<bool(const Guard&)>& wanted);
 /// The first call of the path that is passed the very value of its last step, or else that step. A helper
 /// that only uses what it is given is not where a wrong value comes from.
 const Step& sourceOfValue(const Path& path);

@@ -213,7 +213,9 @@ struct Guard {
   /// The origins of this condition and all outer ones.
   [[no_unique_address]] Origins all;
   /// How many constructs enclose the place that the exit leads to.
-  uint32_t exitDepth = 0;
+  uint16_t exitDepth = 0;
+  /// It stands for a check that a callee has made, and only `findCheck` sees it.
+  bool isRepeated = false;
 
   /// With `&&` and `||`, not all of its tests need hold.
   bool anyTest(const TestFilter& wanted) const { return anyTestIn(condition, holds, wanted); }
@@ -305,7 +307,7 @@ struct Step {
   template <typename Predicate>
   const Guard* findGuard(Predicate predicate) const {
     for (const Guard* guard = guards; guard; guard = guard->outer)
-      if (predicate(*guard))
+      if (!guard->isRepeated && predicate(*guard))
         return guard;
     return nullptr;
   }

@@ -110,11 +110,7 @@ void Tracer::repeatChecks(const Activation& callee, Location at) {
         guard->condition.origins.hasAny({Source::Stored, Source::Field}))
       checks.push_back(guard);
   for (const Guard* check : llvm::reverse(checks))
-    flow().guarded(check->holds ? values_.negate(check->condition) : check->condition, at, [&] {
-      // Most ask whether the object is set up, so no other rule takes the throw to happen.
-      flow().add(Effect::Throw, at).traits.add(Trait::Speculative);
-      flow().jump(Flow::Jump::Throw);
-    });
+    flow().repeatCheck(check->holds ? values_.negate(check->condition) : check->condition, at);
 }
 
 Activation* Tracer::enterClosure(const Value& callee, std::span<const Value> arguments) {

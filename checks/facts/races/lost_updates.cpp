@@ -173,7 +173,7 @@ std::optional<Race> Suspect::lostLead() const {
              (beats(test.left, test.right) || beats(test.right, test.left));
     };
     if (offer.size() == 1 && !isMadeFrom(part.value, cell_) && claims().empty() &&
-        findGuard(wait_, [&](const Guard& it) {
+        findCheck(wait_, [&](const Guard& it) {
           return it.form != Guard::Form::PossibleExit && it.anyTest(compares);
         })) {
       Race race = raceOf(Race::Form::Overtakes);

@@ -113,10 +113,10 @@ std::optional<Race> Suspect::lateCount() const {
                     (write.has(Trait::OnRows) && write.filter.empty() && !partsWrittenBy(write).empty() &&
                      partsWrittenBy(write)[0].value.origins.has(Source::Remote));
   for (const Path& call :
-       adds&& isRepeatable(write_) && findGuard(write_.path, turnsAway) ? calls() : std::vector<Path>()) {
+       adds&& isRepeatable(write_) && findCheck(write_.path, turnsAway) ? calls() : std::vector<Path>()) {
     Race race = raceOf(Race::Form::CountsLate, {}, isDetour(*call[0]));
     race.wait = branchOff(write_.path, call);
-    if (repetitionOfCall(*call.back()) == Repetition::Unsafe && findGuard(race.wait, turnsAway) &&
+    if (repetitionOfCall(*call.back()) == Repetition::Unsafe && findCheck(race.wait, turnsAway) &&
         !failureOn(type_, write_.path) && claims().empty())
       return race;
   }

@@ -54,9 +54,11 @@ StaleReads::Ages StaleReads::effectOf(const Step& step, bool seesReads) const {
     return {true};
   // A call whose result is dropped brings its caller nothing newer, unless it is a check that throws. Any
   // other that may read is taken to.
-  const Guard* checks = step.callee->checks;
-  seesReads &= counted_ == Counted::All || !step.has(Trait::ResultUnused) ||
-               (checks && step.callee->mayReject && checks->all.mentions(cell_));
+  const Guard* check = step.callee->checks;
+  while (check && !check->condition.origins.mentions(cell_))
+    check = check->outer;
+  seesReads &=
+      counted_ == Counted::All || !step.has(Trait::ResultUnused) || (check && step.callee->mayReject);
   const Ages own = summaryOf(*step.callee, seesReads).atEnd;
   if (step.timing == Timing::Gate)
     return own.fresh || own.stale ? Ages{.fresh = &step} : Ages{true};
