@@ -98,7 +98,9 @@ bool comparesBySize(Tokens condition) {
 
 std::vector<Assignment> equalitiesIn(Tokens condition) {
   std::vector<Assignment> found;
-  for (size_t i = 0; i + 2 < condition.size() && after(condition, {"or"}).empty(); ++i) {
+  if (!after(condition, {"or"}).empty())
+    return found;
+  for (size_t i = 0; i + 2 < condition.size(); ++i) {
     const Token& literal = condition[i + 2];
     if (condition[i].depth == 0 && (i == 0 || condition[i - 1].is("and")) && condition[i + 1].text == "=" &&
         literal.parameter < 0 &&

@@ -180,7 +180,7 @@ test("in a monorepo, the open file's findings come first and the others follow",
 });
 
 test("with no workspace, a file is judged with the project around it", async (t) => {
-  const files = { ...below("worker", { ...clean, "src/helper.ts": leakyHelper }), "notes/room.ts": leakyRoom };
+  const files = { ...below("worker", { ...clean, "src/helper.ts": leakyHelper }), "notes/room.ts": leakyRoom.replace("class Room", "class Sketch") };
   const editor = await Editor.start(t, files, { rootUri: null });
   assert.deepEqual(await editor.faults(), []);
   editor.open("worker/src/room.ts");
